@@ -1,0 +1,64 @@
+"""What the commands print."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from qgptables.release.checks import Check
+    from qgptables.release.manifest import Manifest
+
+# No markup: paths and recipe keys hold square brackets.
+console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+_errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+_MOST_LISTED = 10
+
+
+def print_error(message: str) -> None:
+    _errors.print(f"Error: {message}", style="red")
+
+
+def print_checks(checks: Sequence["Check"], release: Path) -> None:
+    for kind in ("invariant", "validation", "finding"):
+        if counts := Counter(check.status.replace("_", " ") for check in checks if check.kind == kind):
+            console.print(f"{kind.capitalize()} checks: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+    blocking = [check for check in checks if check.kind != "finding"]
+    if failed := [check for check in blocking if check.status == "failed"]:
+        console.print(f"{release} FAILED validation. Do not publish physics on it.", style="bold red")
+        for check in failed[:_MOST_LISTED]:
+            console.print(f"  {check.describe()}")
+        if len(failed) > _MOST_LISTED:
+            console.print(f"  and {len(failed) - _MOST_LISTED} more, which the report lists")
+    elif any(check.status == "not_run" for check in blocking):
+        console.print(f"Not fully validated. With a network, run `qgptables validate {release}`.", style="yellow")
+
+
+def print_manifest(manifest: "Manifest") -> None:
+    console.print(f"Release {manifest.name}, format {manifest.format_version}, by qgptables {manifest.code_version}")
+    for name, entry in manifest.tables.items():
+        console.print(f"\n{name}: {entry.description.title}", style="bold")
+        for dim, axis in entry.axes.items():
+            console.print(f"  {dim} ({axis.size}): {axis.span}")
+        console.print(f"  variables: {', '.join(entry.description.variables)}", soft_wrap=False)
+        if entry.status_summary:
+            console.print(f"  status: {entry.status_summary}")
+    console.print()
+
+
+def print_table(table: "xr.Dataset") -> None:
+    from qgptables.release.inspection import summarise_axis
+
+    console.print(table.attrs.get("title", "Not a qgptables table"), style="bold")
+    for dim in table.coords:
+        axis = summarise_axis(table[dim])
+        console.print(f"  {dim} ({axis.size}): {axis.span}")
+    listing = Table("variable", "units", "meaning", box=None)
+    for name, variable in table.data_vars.items():
+        listing.add_row(str(name), variable.attrs.get("units", ""), variable.attrs.get("long_name", ""))
+    console.print(listing, soft_wrap=False)

@@ -1,0 +1,9 @@
+"""Physical constants, and the array type that the kernels share."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+HBARC_GEV_FM = 0.1973269804
+GEV_PER_MEV = 1e-3

@@ -1,0 +1,67 @@
+"""Where the model is defined, and where data test it. Points are (..., 4): T, mu_B, mu_Q, mu_S in GeV."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import qmc
+
+from qgptables.constants import Array
+
+T_RANGE_GEV = (0.03, 0.8)
+BOX_GEV = np.array([0.6, 0.1, 0.25])
+BALL_FROM_GEV, BALL_RADIUS = 0.17, 4.0
+DESCRIPTION = (
+    f"T from {T_RANGE_GEV[0]} to {T_RANGE_GEV[1]} GeV with |mu_B| <= {BOX_GEV[0]}, |mu_Q| <= {BOX_GEV[1]} "
+    f"and |mu_S| <= {BOX_GEV[2]} GeV, and from T = {BALL_FROM_GEV} GeV up also |mu|/T <= {BALL_RADIUS:g}"
+)
+
+# The gas hands over to the quasi-partons in this window of T + WINDOW_CURVATURE mu_B^2.
+WINDOW_GEV = (0.10, 0.14)
+WINDOW_CURVATURE_PER_GEV = 0.11
+
+TESTED_MU_OVER_T = np.array([3.5, 0.5, 1.2])
+_SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
+
+
+def contains(points: Array) -> NDArray[np.bool_]:
+    t_gev, mu_gev = points[..., 0], points[..., 1:]
+    in_box = (np.abs(mu_gev) <= BOX_GEV * _SLACK).all(axis=-1)
+    in_ball = (t_gev * _SLACK >= BALL_FROM_GEV) & (np.linalg.norm(mu_gev, axis=-1) <= BALL_RADIUS * _SLACK * t_gev)
+    return np.asarray(in_range(t_gev, T_RANGE_GEV) & (in_box | in_ball))
+
+
+def in_range(t_gev: Array, bounds: tuple[float, float]) -> NDArray[np.bool_]:
+    return (t_gev * _SLACK >= bounds[0]) & (t_gev <= bounds[1] * _SLACK)
+
+
+def within_tested_densities(points: Array) -> NDArray[np.bool_]:
+    return np.asarray((np.abs(points[..., 1:]) <= TESTED_MU_OVER_T * _SLACK * points[..., :1]).all(axis=-1))
+
+
+def shifted_temperature(points: Array) -> Array:
+    """Return the temperature at zero density that is as far from the crossover as the point is."""
+    return points[..., 0] + WINDOW_CURVATURE_PER_GEV * points[..., 1] ** 2
+
+
+def sample_box(count: int, t_gev: tuple[float, float], *, seed: int, reach: float = 1.0) -> Array:
+    """Return quasi-random points, even in ln T. With reach > 1 the surplus lies on faces and corners."""
+    unit = qmc.Halton(4, rng=seed).random(count)
+    return np.column_stack([_log_uniform(unit[:, 0], t_gev), np.clip(reach * (2 * unit[:, 1:] - 1), -1, 1) * BOX_GEV])
+
+
+def sample_ball(count: int, t_gev: tuple[float, float], *, seed: int, radius: float = BALL_RADIUS) -> Array:
+    """Return quasi-random points, even in ln T and in the volume of the ball |mu|/T <= radius."""
+    t, r, height, turn = qmc.Halton(4, rng=seed).random(count).T
+    cosine, angle = 2 * height - 1, 2 * np.pi * turn
+    sine = np.sqrt(1 - cosine**2)
+    mu_over_t = radius * np.cbrt(r) * np.array([cosine, sine * np.cos(angle), sine * np.sin(angle)])
+    return np.asarray((_log_uniform(t, t_gev) * np.vstack([np.ones(count), mu_over_t])).T)
+
+
+def sample(count: int, *, seed: int) -> Array:
+    """Return points of the whole domain: half in the box, half in the ball."""
+    box = sample_box(count // 2, T_RANGE_GEV, seed=seed)
+    return np.vstack([box, sample_ball(count - len(box), (BALL_FROM_GEV, T_RANGE_GEV[1]), seed=seed)])
+
+
+def _log_uniform(unit: Array, bounds: tuple[float, float]) -> Array:
+    return np.asarray(bounds[0] * (bounds[1] / bounds[0]) ** unit)

@@ -1,0 +1,13 @@
+"""Errors that a user can cure. The command line prints them without a traceback."""
+
+
+class QgpTablesError(Exception):
+    """A fault in the input or the environment. The message names the cause and the cure."""
+
+
+class OutOfRangeError(QgpTablesError, ValueError):
+    """A point lies outside the range in which a model or a table is defined."""
+
+
+class DownloadError(QgpTablesError):
+    """A file could not be reached. A file that arrives corrupt is a plain `QgpTablesError`."""

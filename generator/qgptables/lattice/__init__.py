@@ -1,0 +1,1 @@
+"""Lattice QCD data, smooth fits to them, and the hadron resonance gas."""

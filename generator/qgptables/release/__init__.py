@@ -1,0 +1,1 @@
+"""The pipeline from a recipe to a checked release. It knows no physics."""

@@ -1,0 +1,46 @@
+"""`registry.txt`: the SHA-256 of every other file of a release, in pooch's format."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pooch
+
+from qgptables.errors import QgpTablesError
+from qgptables.release.files import write_text
+
+REGISTRY = "registry.txt"
+# No part of a name may be "." or "..", so no name leads out of the release or the cache.
+_PART = r"\.?\w[\w.-]*"
+_LINE = re.compile(rf"({_PART}(?:/{_PART})*) ([0-9a-f]{{64}})", re.ASCII)
+
+
+def read_registry(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        raise QgpTablesError(f"{path.parent} is not a release: it has no {REGISTRY}. Build one with `qgptables build`.")
+    lines = [_LINE.fullmatch(line) for line in path.read_text(encoding="ascii", errors="replace").splitlines()]
+    if not lines or not all(lines):
+        raise QgpTablesError(f"{path} is not a registry: each line must be a relative name and a SHA-256.")
+    return {line[1]: line[2] for line in lines if line}
+
+
+def hash_files(release: Path, under: str = "") -> dict[str, str]:
+    files = [path for path in (release / under).rglob("*") if path.is_file() and path != release / REGISTRY]
+    return {path.relative_to(release).as_posix(): pooch.file_hash(path) for path in files}
+
+
+def write_registry(release: Path, hashes: Mapping[str, str]) -> None:
+    write_text(release / REGISTRY, "".join(f"{name} {hashes[name]}\n" for name in sorted(hashes)))
+
+
+def entries_of(hashes: Mapping[str, str], name: str) -> dict[str, str]:
+    """Return the lines of one file or one folder."""
+    return {entry: sha256 for entry, sha256 in hashes.items() if name in (entry, entry.split("/")[0])}
+
+
+def file_faults(release: Path, hashes: Mapping[str, str]) -> Iterator[str]:
+    for name, sha256 in hashes.items():
+        if not (release / name).is_file():
+            yield f"{release / name} is missing"
+        elif pooch.file_hash(release / name) != sha256:
+            yield f"{release / name} is changed or cut short: its SHA-256 is not the one in {REGISTRY}"

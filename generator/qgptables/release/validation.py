@@ -1,0 +1,78 @@
+"""Compares a release with the references, and writes its report."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from qgptables.errors import QgpTablesError
+from qgptables.release.checks import Check, select, write_checks
+from qgptables.release.files import write_text
+from qgptables.release.manifest import read_manifest
+from qgptables.release.product import Evidence, Product
+from qgptables.release.reading import open_path
+from qgptables.release.recipe import Recipe, load_recipe
+from qgptables.release.references import Reference, References
+from qgptables.release.registry import REGISTRY, entries_of, hash_files, read_registry, write_registry
+from qgptables.release.stage import Result
+from qgptables.release.verification import check_tables, checksums, tables_of
+from qgptables.release.workers import Workers
+from qgptables.report.page import Chapter, Picture, render_page, to_picture
+
+
+def validate(release: Path, products: Sequence[Product], workers: Workers) -> list[Check]:
+    """Rewrite `report/` and its lines in the registry. Nothing is written unless every comparison can run."""
+    manifest, hashes = read_manifest(release), read_registry(release / REGISTRY)
+    kept = {name: sha256 for name, sha256 in hashes.items() if name not in entries_of(hashes, "report")}
+    require_invariants([checksums(release, kept)], f"{release} is damaged")
+    references = References()
+    recipe = load_recipe(release / "recipe.toml", products)
+    references.paths(r for product in present(recipe, list(manifest.tables)) for r in product.references)
+    checks = write_report(release, recipe, check_tables(release, tables_of(products)), references, workers)
+    write_registry(release, kept | hash_files(release, "report"))
+    return checks
+
+
+def require_invariants(checks: Sequence[Check], consequence: str) -> None:
+    if failed := select(checks, "invariant", "failed"):
+        raise QgpTablesError(f"{consequence}:" + "".join(f"\n  {check.describe()}" for check in failed))
+
+
+def present(recipe: Recipe, tables: Sequence[str]) -> list[Product]:
+    return [p for p in recipe.products if any(table.schema.name in tables for table in p.tables)]
+
+
+def write_report(
+    release: Path, recipe: Recipe, invariants: Sequence[Check], references: References, workers: Workers
+) -> list[Check]:
+    manifest = read_manifest(release)
+    products = present(recipe, list(manifest.tables))
+    tasks = [
+        partial(_assess, release.absolute(), product, recipe.section(product), references.available(product.references), part)
+        for product in products
+        for part in ("checks", "plots")
+    ]
+    if references.failure:
+        workers.console.print(f"Comparisons that need reference data are not run. {references.failure}")
+    outcomes = workers.run("checks and plots", tasks)
+    chapters = []
+    for product, checks, pictures in zip(products, outcomes[::2], outcomes[1::2], strict=True):
+        names = tuple(table.schema.name for table in product.tables if table.schema.name in manifest.tables)
+        own = [check.model_copy(update={"tables": check.tables or names}) for check in checks]
+        chapters.append(Chapter(product.title, [*own, *(c for c in invariants if c.tables[0] in names)], pictures))
+    checks = [check for chapter in chapters for check in chapter.checks]
+    write_checks(release, checks)
+    write_text(release / "report" / "index.html", render_page(manifest, chapters))
+    return checks
+
+
+def _assess(
+    release: Path, product: Product, settings: Any, files: dict[Reference, Path], part: str
+) -> list[Check] | list[Picture]:
+    manifest = read_manifest(release)
+    results = {name: Result.load(release / "models" / f"{name}.npz") for name in manifest.stages}
+    with ExitStack() as stack:
+        tables = {name: stack.enter_context(open_path(release / f"{name}.nc")) for name in manifest.tables}
+        evidence = Evidence(settings, results, tables, files)
+        return list(product.checks(evidence)) if part == "checks" else [to_picture(p) for p in product.plots(evidence)]

@@ -1,0 +1,1 @@
+"""Check results as a self-contained HTML page."""
