@@ -15,7 +15,9 @@ from qgptables.errors import QgpTablesError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 RecipeOption = Annotated[str, typer.Option(help="A TOML file, or a built-in recipe: default, paper, quick.")]
-WorkersOption = Annotated[int | None, typer.Option(min=1, max=256, help="Local workers. Default: one per core, up to 8.")]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, max=256, help="Local workers. Default: one per core, up to 8.")
+]
 SchedulerOption = Annotated[str | None, typer.Option(help="Address of a Dask scheduler, in place of local workers.")]
 RetrainOption = Annotated[bool, typer.Option("--retrain", help="Ignore cached and shipped results.")]
 PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
@@ -130,9 +132,9 @@ def validate(
 @app.command()
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
+    from qgptables.release.checks import read_checks
     from qgptables.release.manifest import MANIFEST, read_manifest
     from qgptables.release.reading import SUFFIXES, open_path
-    from qgptables.release.checks import read_checks
 
     if path.suffix in SUFFIXES.values() and not (path / MANIFEST).exists():
         with open_path(path) as table:

@@ -13,7 +13,7 @@ from qgptables.eos.model import Model
 from qgptables.eos.schemas import DENSITIES
 from qgptables.eos.stages import all_models
 from qgptables.eos.state import State
-from qgptables.eos.susceptibilities import NAMES, at_zero_density, susceptibilities
+from qgptables.eos.susceptibilities import NAMES, susceptibilities
 from qgptables.lattice import catalogue, flavour
 from qgptables.lattice.hadron_gas import HadronGas
 from qgptables.lattice.hotqcd import hotqcd_pressure_over_t4
@@ -49,13 +49,15 @@ def checks(evidence: Evidence) -> Iterator[Check]:
 
 def _shape_at_zero_density(model: Model) -> Iterator[Check]:
     rises = np.diff(predict(model, "cs2", np.linspace(0.1, 0.8, 701))) > 0
-    turns = np.count_nonzero(np.diff(rises)) if rises[-1] else np.inf
+    turns = float(np.diff(rises).sum()) if rises[-1] else np.inf
     yield judge("cs2: turning points from 100 to 800 MeV, on a 1 MeV grid", "validation", turns, 1, lower_limit=1)
 
     chi = susceptibilities(model, np.linspace(0.51, 0.8, 30))
     distances = [np.abs(chi[name] - flavour.weights(name) @ flavour.STEFAN_BOLTZMANN) for name in NAMES[:-2]]
     retreat = max(np.max(distance - np.minimum.accumulate(distance)) for distance in distances)
-    yield judge("p/T^4 and susceptibilities above 510 MeV: largest retreat from the free gas", "validation", retreat, 1e-4)
+    yield judge(
+        "p/T^4 and susceptibilities above 510 MeV: largest retreat from the free gas", "validation", retreat, 1e-4
+    )
 
     t_gev = np.linspace(0.13, 0.4, 55)
     distance = np.abs(predict(model, "", t_gev) / hotqcd_pressure_over_t4(t_gev) - 1).max()
@@ -63,7 +65,12 @@ def _shape_at_zero_density(model: Model) -> Iterator[Check]:
 
 
 def _hadron_gas(model: Model, gas: HadronGas) -> Iterator[Check]:
-    axes = (np.linspace(0.03, 0.11, 17), np.linspace(0, 0.3, 7), np.linspace(-0.1, 0.1, 5), np.linspace(-0.25, 0.25, 11))
+    axes = (
+        np.linspace(0.03, 0.11, 17),
+        np.linspace(0, 0.3, 7),
+        np.linspace(-0.1, 0.1, 5),
+        np.linspace(-0.25, 0.25, 11),
+    )
     points = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 4)
     state, exact = model(points), State(points, *gas.derivatives(points))
     for name, ratio in [("p", state.pressure / exact.pressure), ("e", state.energy / exact.energy)]:
@@ -76,7 +83,9 @@ def _soundness(central: Model, members: Sequence[Model]) -> Iterator[Check]:
     state = central(points)
     yield judge("unphysical among 100,000 random points of the domain", "validation", (~state.physical).sum(), 0)
     if members:
-        count = sum((~member(domain.sample(20_000, seed=_SEED + i)).physical).sum() for i, member in enumerate(members, 1))
+        count = sum(
+            (~member(domain.sample(20_000, seed=_SEED + i)).physical).sum() for i, member in enumerate(members, 1)
+        )
         yield judge("unphysical among 20,000 random points for each member", "validation", count, 0)
     few = slice(None, None, 20)
     mirror = central(points[few] * _CONJUGATE)

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from qgptables.constants import Array
 from qgptables.eos.model import Model
 from qgptables.eos.neutrality import solve_neutral
@@ -40,9 +38,9 @@ def predict(model: Model, quantity: str, t_gev: Array, mu_b_over_t: float = 0.0,
     if quantity in ("entropy", "baryon_density"):
         return state.gradient[:, int(quantity == "baryon_density")]
     if quantity in LABELS:
-        return np.asarray(getattr(state, quantity or "pressure"))
+        return getattr(state, quantity or "pressure")
     first, second = charge_directions(quantity)
-    return np.asarray(state.hessian[:, 1:, 1:] @ first @ second)
+    return state.hessian[:, 1:, 1:] @ first @ second
 
 
 @dataclass(frozen=True)

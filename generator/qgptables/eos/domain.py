@@ -26,7 +26,7 @@ def contains(points: Array) -> NDArray[np.bool_]:
     t_gev, mu_gev = points[..., 0], points[..., 1:]
     in_box = (np.abs(mu_gev) <= BOX_GEV * _SLACK).all(axis=-1)
     in_ball = (t_gev * _SLACK >= BALL_FROM_GEV) & (np.linalg.norm(mu_gev, axis=-1) <= BALL_RADIUS * _SLACK * t_gev)
-    return np.asarray(in_range(t_gev, T_RANGE_GEV) & (in_box | in_ball))
+    return in_range(t_gev, T_RANGE_GEV) & (in_box | in_ball)
 
 
 def in_range(t_gev: Array, bounds: tuple[float, float]) -> NDArray[np.bool_]:
@@ -34,12 +34,17 @@ def in_range(t_gev: Array, bounds: tuple[float, float]) -> NDArray[np.bool_]:
 
 
 def within_tested_densities(points: Array) -> NDArray[np.bool_]:
-    return np.asarray((np.abs(points[..., 1:]) <= TESTED_MU_OVER_T * _SLACK * points[..., :1]).all(axis=-1))
+    return (np.abs(points[..., 1:]) <= TESTED_MU_OVER_T * _SLACK * points[..., :1]).all(axis=-1)
 
 
 def shifted_temperature(points: Array) -> Array:
     """Return the temperature at zero density that is as far from the crossover as the point is."""
     return points[..., 0] + WINDOW_CURVATURE_PER_GEV * points[..., 1] ** 2
+
+
+def needs_gas(points: Array) -> NDArray[np.intp]:
+    """Return the indices of the points (n, 4) at which the hadron gas has a share."""
+    return np.flatnonzero(shifted_temperature(points) < WINDOW_GEV[1])
 
 
 def sample_box(count: int, t_gev: tuple[float, float], *, seed: int, reach: float = 1.0) -> Array:
@@ -54,7 +59,7 @@ def sample_ball(count: int, t_gev: tuple[float, float], *, seed: int, radius: fl
     cosine, angle = 2 * height - 1, 2 * np.pi * turn
     sine = np.sqrt(1 - cosine**2)
     mu_over_t = radius * np.cbrt(r) * np.array([cosine, sine * np.cos(angle), sine * np.sin(angle)])
-    return np.asarray((_log_uniform(t, t_gev) * np.vstack([np.ones(count), mu_over_t])).T)
+    return (_log_uniform(t, t_gev) * np.vstack([np.ones(count), mu_over_t])).T
 
 
 def sample(count: int, *, seed: int) -> Array:
@@ -64,4 +69,4 @@ def sample(count: int, *, seed: int) -> Array:
 
 
 def _log_uniform(unit: Array, bounds: tuple[float, float]) -> Array:
-    return np.asarray(bounds[0] * (bounds[1] / bounds[0]) ** unit)
+    return bounds[0] * (bounds[1] / bounds[0]) ** unit

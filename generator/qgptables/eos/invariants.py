@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from qgptables.constants import Array
 from qgptables.eos.neutrality import CHARGE_PER_BARYON
@@ -21,10 +22,11 @@ def hessian_of(table: xr.Dataset) -> Array:
 def _euler(table: xr.Dataset) -> float:
     pairs = zip(DENSITIES, ("temperature", "mu_b", "mu_q", "mu_s"), strict=True)
     terms = [table["energy_density"], table["pressure"], *(-table[n] * table[mu] for n, mu in pairs)]
-    return float(np.max(abs(sum(terms)) / sum(map(abs, terms))))
+    stacked = np.array(xr.broadcast(*terms))
+    return float(np.max(np.abs(stacked.sum(axis=0)) / np.abs(stacked).sum(axis=0)))
 
 
-def _unflagged(table: xr.Dataset, sound: xr.DataArray | Array) -> float:
+def _unflagged(table: xr.Dataset, sound: xr.DataArray | NDArray[np.bool_]) -> float:
     return float(((table["status"] != Status.UNPHYSICAL) & np.logical_not(sound)).sum())
 
 
@@ -38,7 +40,9 @@ def _sound(table: xr.Dataset) -> float:
 
 
 def _neutral(table: xr.Dataset) -> float:
-    excess = abs(table["strangeness_density"]) + abs(table["charge_density"] - CHARGE_PER_BARYON * table["baryon_density"])
+    excess = abs(table["strangeness_density"]) + abs(
+        table["charge_density"] - CHARGE_PER_BARYON * table["baryon_density"]
+    )
     return _unflagged(table, excess <= 1e-9 * abs(table["baryon_density"]) + 1e-13 * table["entropy_density"])
 
 

@@ -99,7 +99,9 @@ def _at_finite_density(evidence: Evidence, model: Model, *, neutral: bool) -> Fi
         (main, strip), colour = pairs[quantities.index(comparison.quantity)], colours[comparison.mu_b_over_t]
         main.plot(t_gev, comparison.predict(model, t_gev), color=colour, label=f"{comparison.mu_b_over_t:g}")
         if data := comparison.data(evidence.files):
-            main.fill_between(data.t_gev, data.value - data.error, data.value + data.error, color=colour, alpha=0.2, linewidth=0)
+            main.fill_between(
+                data.t_gev, data.value - data.error, data.value + data.error, color=colour, alpha=0.2, linewidth=0
+            )
             strip.plot(data.t_gev, data.pulls(comparison.predict(model, data.t_gev)), color=colour, linewidth=1)
         main.set_title(label(comparison.quantity))
         strip.set_xlabel("T [GeV]")

@@ -48,7 +48,7 @@ class Model:
                 )
                 masses[batch] = over_t[0].numpy() * flat[batch, :1]
             if self.gas:
-                cold = domain.shifted_temperature(flat) < domain.WINDOW_GEV[1]
+                cold = domain.needs_gas(flat)
                 share = pressure.parton_share(torch.from_numpy(flat[cold]))
                 jets[:, cold] = pressure.blend(jets[:, cold], gas_jet(self.gas, flat[cold]), share)
         value, gradient, hessian = jet.unpack(jets.reshape(15, *points.shape[:-1]))

@@ -58,10 +58,7 @@ class Objective:
     def smoothness(self) -> Term:
         """Iron out ripples in T: the T' expansion has some of its own at large mu, and the blend adds more."""
         centres = np.vstack(
-            [
-                self._box(750, (0.1, 0.23), reach=1.4, shifted=True),
-                self._ball(250, (0.165, 0.3), radius=4.2),
-            ]
+            [self._box(750, (0.1, 0.23), reach=1.4, shifted=True), self._ball(250, (0.165, 0.3), radius=4.2)]
         )
         points = np.repeat(centres, 3, axis=0)
         points[:, 0] *= np.tile(np.exp([-_RIPPLE_STEP, 0, _RIPPLE_STEP]), len(centres))
@@ -98,10 +95,7 @@ class Objective:
 
     def _t_prime(self) -> Term:
         points = np.vstack(
-            [
-                self._box(700, (0.13, 0.3), reach=1.2, shifted=True),
-                self._ball(900, (0.16, _T_TOP_GEV), radius=4.2),
-            ]
+            [self._box(700, (0.13, 0.3), reach=1.2, shifted=True), self._ball(900, (0.16, _T_TOP_GEV), radius=4.2)]
         )
         mu_over_t = points[:, 1:] / points[:, :1]
         target = t_prime.radial_slope(self.curves, points[:, 0], mu_over_t)
@@ -126,7 +120,7 @@ class Objective:
 
     def _with_gas(self, points: Array, *more: Array) -> list[Tensor]:
         """Return the points, the parts of the blend that no weight changes, and the other data."""
-        cold = domain.shifted_temperature(points) < domain.WINDOW_GEV[1]
+        cold = domain.needs_gas(points)
         gas = torch.zeros(15, len(points), dtype=torch.float64)
         gas[:, cold] = gas_jet(self.gas, points[cold])
         tensor, *rest = _tensors(points, *more)

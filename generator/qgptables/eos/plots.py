@@ -33,7 +33,12 @@ _STATUS_COLOURS = ("#a8dbb5", "#f7dd8f", "#c0392b")
 def plots(evidence: Evidence) -> Iterator[Plot]:
     models = all_models(evidence.settings, evidence.results)
     central = models[0]
-    yield Plot("status", "Where to trust the tables", "The flag `status`, with the other two potentials at zero.", _status(central))
+    yield Plot(
+        "status",
+        "Where to trust the tables",
+        "The flag `status`, with the other two potentials at zero.",
+        _status(central),
+    )
     yield from lattice_plots(evidence, models)
     yield Plot(
         "diagonal",
@@ -92,7 +97,9 @@ def _diagonal(model: Model, curves: Curves) -> Figure:
         points = np.geomspace(0.06, 0.6, 150)[:, None] * np.r_[1, mu_over_t]
         inside = domain.contains(points)
         t_gev, step = points[:, 0], 1e-4
-        below, pressure, above = (t_prime.pressure_over_t4(curves, t_gev * np.exp(h), mu_over_t) for h in (-step, 0, step))
+        below, pressure, above = (
+            t_prime.pressure_over_t4(curves, t_gev * np.exp(h), mu_over_t) for h in (-step, 0, step)
+        )
         energy = 3 * pressure + (above - below) / (2 * step)
         expansion = (pressure, energy, energy + pressure - t_prime.radial_slope(curves, t_gev, mu_over_t))
         for (main, strip), values, reference in zip(pairs, _thermal(model(points[inside])), expansion, strict=True):
@@ -126,7 +133,10 @@ def _sound(model: Model) -> Figure:
     for axis in range(3):
         mu_gev = np.linspace(0, domain.BOX_GEV[axis], 5)
         state = model(_plane(axis, t_gev, mu_gev))
-        for axes, values, title in [(panels[axis], state.heat_capacity, "C_V/T^3"), (panels[3 + axis], state.cs2, "cs2")]:
+        for axes, values, title in [
+            (panels[axis], state.heat_capacity, "C_V/T^3"),
+            (panels[3 + axis], state.cs2, "cs2"),
+        ]:
             for (mu, colour), curve in zip(plotting.shades(mu_gev.tolist()), values, strict=True):
                 axes.plot(t_gev, curve, color=colour, label=f"{mu:g}")
             axes.set_title(title)
@@ -156,11 +166,14 @@ def _freeze_out(models: Sequence[Model], gas: HadronGas, sqrt_s: Array, t_gev: A
         plotting.ensemble(axes, x, [state.c_bs for state in states])
         axes.plot(x, gases[0].c_bs, "k:o", markersize=3, label="hadron gas")
         axes.set_title("C_BS")
-    for name, colour, pick in zip(
-        ("p", "e", "nB"), plotting.DATA_COLOURS, (lambda s: s.pressure, lambda s: s.energy, lambda s: s.gradient[:, 1]), strict=False
-    ):
-        offsets = [100 * (pick(state) / pick(exact) - 1) for state, exact in zip(states, gases, strict=True)]
-        plotting.ensemble(distance, sqrt_s, offsets, name, colour)
+    ratios = np.array(
+        [
+            [state.pressure / exact.pressure, state.energy / exact.energy, state.gradient[:, 1] / exact.gradient[:, 1]]
+            for state, exact in zip(states, gases, strict=True)
+        ]
+    )
+    for i, name in enumerate(("p", "e", "nB")):
+        plotting.ensemble(distance, sqrt_s, list(100 * (ratios[:, i] - 1)), name, plotting.DATA_COLOURS[i])
     by_mu.set_xlabel("mu_B [GeV]")
     distance.set_title("model / hadron gas - 1 [%]")
     for axes in (by_energy, distance):

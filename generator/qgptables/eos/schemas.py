@@ -45,7 +45,9 @@ def _thermodynamics(dims: tuple[str, ...]) -> dict[str, Variable]:
     return {
         "pressure": Variable(dims=dims, long_name="pressure", units="GeV fm^-3"),
         "energy_density": Variable(dims=dims, long_name="energy density", units="GeV fm^-3"),
-        **{n: Variable(dims=dims, long_name=text, units="fm^-3") for n, text in zip(DENSITIES, long_names, strict=True)},
+        **{
+            n: Variable(dims=dims, long_name=text, units="fm^-3") for n, text in zip(DENSITIES, long_names, strict=True)
+        },
     }
 
 
@@ -75,7 +77,12 @@ EOS = TableSchema(
     name="eos",
     title="Four-dimensional equation of state",
     summary="Thermodynamics of QCD matter with three conserved charges, all derived from one pressure.",
-    limits=(_TRUST, _FOURTH_ORDER, _GAS, "This is the central model; `eos_neutral` and `susceptibilities` have the members."),
+    limits=(
+        _TRUST,
+        _FOURTH_ORDER,
+        _GAS,
+        "This is the central model; `eos_neutral` and `susceptibilities` have the members.",
+    ),
     cite=CITE,
     coordinates=_TEMPERATURE | _MU_B | coordinate("mu_q", _MU_Q, "GeV") | coordinate("mu_s", _MU_S, "GeV"),
     variables=_eos_variables(("temperature", "mu_b", "mu_q", "mu_s")),

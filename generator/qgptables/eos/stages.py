@@ -8,7 +8,7 @@ from qgptables.eos import paper
 from qgptables.eos.model import Model
 from qgptables.eos.settings import EosSettings
 from qgptables.eos.training import train
-from qgptables.lattice.product import GAS_STAGE, FIT_STAGE, gas_from, fit_from
+from qgptables.lattice.product import FIT_STAGE, GAS_STAGE, fit_from, gas_from
 from qgptables.release.stage import Job, Result, Results, Stage
 
 _VERSION = 1
@@ -20,7 +20,13 @@ def stages(settings: EosSettings) -> list[Stage]:
     training, lattice = settings.training.model_dump(), (GAS_STAGE, FIT_STAGE)
     central = Stage(_CENTRAL, _VERSION, training, partial(_train, settings, 0), lattice)
     return [central] + [
-        Stage(_name(i), _VERSION, training | {"members": settings.members.model_dump()}, partial(_train, settings, i), (*lattice, _CENTRAL))
+        Stage(
+            _name(i),
+            _VERSION,
+            training | {"members": settings.members.model_dump()},
+            partial(_train, settings, i),
+            (*lattice, _CENTRAL),
+        )
         for i in range(1, settings.members.count + 1)
     ]
 

@@ -21,7 +21,7 @@ class State:
     @cached_property
     def energy(self) -> Array:
         """e/T^4, by Euler's relation: arXiv:2604.22352, Eq. (13)."""
-        return np.asarray((self.points * self.gradient).sum(axis=-1) / self.points[..., 0] - self.pressure)
+        return (self.points * self.gradient).sum(axis=-1) / self.points[..., 0] - self.pressure
 
     @property
     def trace(self) -> Array:
@@ -30,7 +30,7 @@ class State:
     @property
     def cs2(self) -> Array:
         """The squared speed of sound at fixed n_X/s: g H^-1 g / (e + p)."""
-        return np.asarray((self._response * self.gradient).sum(axis=-1) / (self.energy + self.pressure))
+        return (self._response * self.gradient).sum(axis=-1) / (self.energy + self.pressure)
 
     @property
     def heat_capacity(self) -> Array:
@@ -46,20 +46,20 @@ class State:
     def physical(self) -> NDArray[np.bool_]:
         """Whether the state is finite, stable, and has 0 < cs2 < 0.5."""
         positive = (self.pressure > 0) & (self.gradient[..., 0] > 0) & (self.energy > 0)
-        return np.asarray(positive & positive_definite(self.hessian) & (self.cs2 > 0) & (self.cs2 < MAX_CS2))
+        return positive & positive_definite(self.hessian) & (self.cs2 > 0) & (self.cs2 < MAX_CS2)
 
     @cached_property
     def _inverse_hessian(self) -> Array:
         unit, scale = _unit_diagonal(self.hessian)
-        return np.asarray(np.linalg.inv(unit) / scale)
+        return np.linalg.inv(unit) / scale
 
     @property
     def _response(self) -> Array:
-        return np.asarray((self._inverse_hessian * self.gradient[..., None, :]).sum(axis=-1))
+        return (self._inverse_hessian * self.gradient[..., None, :]).sum(axis=-1)
 
 
 def positive_definite(hessian: Array) -> NDArray[np.bool_]:
-    return np.asarray(np.linalg.eigvalsh(_unit_diagonal(hessian)[0])[..., 0] > 0)
+    return np.linalg.eigvalsh(_unit_diagonal(hessian)[0])[..., 0] > 0
 
 
 def _unit_diagonal(hessian: Array) -> tuple[Array, Array]:

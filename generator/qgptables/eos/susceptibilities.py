@@ -1,7 +1,5 @@
 """The model's susceptibilities at zero chemical potential, from its Hessian along the three charge axes."""
 
-import math
-
 import numpy as np
 from numpy.polynomial import chebyshev
 
@@ -18,8 +16,8 @@ _TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 def hessian_route(charges: str) -> tuple[int, int, int]:
     """Return an axis (B, Q, S = 0, 1, 2), and the Hessian's element to differentiate along it."""
     axis = max(charges, key=charges.count)
-    row, column = charges.replace(axis, "", len(charges) - 2)
-    return "BQS".index(axis), "TBQS".index(row), "TBQS".index(column)
+    row, column = map("TBQS".index, charges.replace(axis, "", len(charges) - 2))
+    return "BQS".index(axis), row, column
 
 
 def susceptibilities(model: Model, t_gev: Array) -> dict[str, Array]:

@@ -58,7 +58,7 @@ class Curves:
 
     def combination(self, flavour_weights: Array, t_gev: Array, order: int = 0) -> Array:
         """Return a weighted sum of the independent functions, or its derivative in ln T."""
-        return np.asarray((basis(t_gev, order) @ self.coefficients.T * flavour_weights).sum(axis=-1))
+        return (basis(t_gev, order) @ self.coefficients.T * flavour_weights).sum(axis=-1)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class LatticeFit:
     def error(self, quantity: str, t_gev: Array) -> Array:
         central = self.central(quantity, t_gev)
         shifted = [Curves(self.coefficients + s)(quantity, t_gev) for s in self.shifts.reshape(-1, *SHAPE)]
-        return np.asarray(np.linalg.norm(np.array(shifted) - central, axis=0))
+        return np.linalg.norm(np.array(shifted) - central, axis=0)
 
     def member(self, index: int, *, count: int, seed: int) -> Curves:
         """Return the central curves (index 0), or one of `count` sets that span the errors.

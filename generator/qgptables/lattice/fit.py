@@ -6,7 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from qgptables.constants import Array
-from qgptables.lattice.curves import CENTRES_PER_GEV, RATIOS, SHAPE, T_MAX_GEV, T_MIN_GEV, Curves, LatticeFit, basis, design
+from qgptables.lattice.curves import (
+    CENTRES_PER_GEV,
+    RATIOS,
+    SHAPE,
+    T_MAX_GEV,
+    T_MIN_GEV,
+    Curves,
+    LatticeFit,
+    basis,
+    design,
+)
 from qgptables.lattice.flavour import INDEPENDENT, STEFAN_BOLTZMANN, isospin_partner, weights
 from qgptables.lattice.hadron_gas import HadronGas
 from qgptables.lattice.measurement import Measurement
@@ -68,7 +78,7 @@ def fit_curves(
 def _solve(rows: Sequence[_Rows]) -> Array:
     matrix = np.vstack([r.matrix / r.sigma[:, None] for r in rows])
     target = np.concatenate([r.target / r.sigma for r in rows])
-    return np.asarray(np.linalg.lstsq(matrix, target, rcond=None)[0].reshape(SHAPE))
+    return np.linalg.lstsq(matrix, target, rcond=None)[0].reshape(SHAPE)
 
 
 def _data(m: Measurement, matrix: Array, target: Array) -> _Data:

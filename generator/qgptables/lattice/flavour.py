@@ -16,11 +16,7 @@ _IN_QUARK_BASIS = dict(zip("BQS", QUARK_MU.T, strict=True)) | dict(zip("uds", np
 _IN_CHARGE_BASIS = {name: np.linalg.solve(QUARK_MU, vector) for name, vector in _IN_QUARK_BASIS.items()}
 
 # What isospin symmetry leaves independent: 1 + 4 + 9 functions of temperature.
-INDEPENDENT = (
-    "",
-    *("uu", "ss", "ud", "us"),
-    *("uuuu", "ssss", "uuud", "uudd", "uuus", "uuds", "uuss", "udss", "usss"),
-)
+INDEPENDENT = ("", *("uu", "ss", "ud", "us"), *("uuuu", "ssss", "uuud", "uudd", "uuus", "uuds", "uuss", "udss", "usss"))
 _FREE_GAS = {"": 19 * np.pi**2 / 36, "uu": 1, "ss": 1, "uuuu": 6 / np.pi**2, "ssss": 6 / np.pi**2}
 STEFAN_BOLTZMANN = np.array([_FREE_GAS.get(name, 0.0) for name in INDEPENDENT])
 

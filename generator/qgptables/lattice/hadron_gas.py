@@ -11,6 +11,7 @@ So one spline per sector replaces the hadron list.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.interpolate import BSpline, make_interp_spline
@@ -91,7 +92,7 @@ class HadronGas:
         """Per sector, ln F + threshold/T as a function of ln T."""
         return [make_interp_spline(_LOG_TEMPERATURE, values, k=5) for values in self.log_pressure]
 
-    def _terms(self, points: Array) -> Iterator[tuple[Array, ...]]:
+    def _terms(self, points: Array) -> Iterator[tuple[Any, ...]]:
         """Yield each sector's series, flattened over points and orders k."""
         t_gev = points[:, 0]
         if np.any(t_gev > MAX_TEMPERATURE_GEV):

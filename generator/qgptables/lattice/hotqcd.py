@@ -10,4 +10,4 @@ def hotqcd_pressure_over_t4(t_gev: Array) -> Array:
     t = t_gev / 0.154
     numerator = 95 * np.pi**2 / 180 - 8.7704 / t + 3.9200 / t**2 + 0.3419 / t**4
     denominator = 1 - 1.2600 / t + 0.8425 / t**2 - 0.0475 / t**4
-    return np.asarray((1 + np.tanh(3.8706 * (t - 0.9761))) / 2 * numerator / denominator)
+    return (1 + np.tanh(3.8706 * (t - 0.9761))) / 2 * numerator / denominator

@@ -26,7 +26,7 @@ def radial_slope(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
     shift = excess / (6 * np.abs(curves.combination(second, t_gev, order=1)) + tiny)
     bound = np.where(shift < 0, *_SHIFT_BOUNDS)
     t_prime = t_gev * (1 + bound * np.tanh(shift / bound))
-    return np.asarray((1 + free_ratio / 6) * curves.combination(second, t_prime))
+    return (1 + free_ratio / 6) * curves.combination(second, t_prime)
 
 
 def pressure_over_t4(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
@@ -34,4 +34,4 @@ def pressure_over_t4(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
     nodes, weights = np.polynomial.legendre.leggauss(16)
     fractions = (nodes + 1) / 2
     slopes = [radial_slope(curves, t_gev, fraction * mu_over_t) / fraction for fraction in fractions]
-    return np.asarray(curves("", t_gev) + weights / 2 @ np.array(slopes))
+    return curves("", t_gev) + weights / 2 @ np.array(slopes)

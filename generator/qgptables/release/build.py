@@ -44,7 +44,7 @@ def build(
     out.mkdir(parents=True, exist_ok=True)
     with _locked(release, workers.console):
         recover_folder(release)
-        if release.exists() and not (release / MANIFEST).is_file():
+        if release.exists() and not all((release / file).is_file() for file in (MANIFEST, "recipe.toml")):
             raise QgpTablesError(f"{release} exists and is not a release, so it is left alone. Choose another name.")
         if release.exists() and not replace:
             reason = "--retrain would change it" if retrain else _difference(release, recipe, tables, stages)

@@ -39,9 +39,19 @@ _CHECK_LIST = TypeAdapter(list[Check])
 _FILE = "report/checks.json"
 
 
-def judge(name: str, kind: Kind, value: float | None, limit: float, *, lower_limit: float | None = None, tables: tuple[str, ...] = ()) -> Check:
+def judge(
+    name: str,
+    kind: Kind,
+    value: float | None,
+    limit: float,
+    *,
+    lower_limit: float | None = None,
+    tables: tuple[str, ...] = (),
+) -> Check:
     """Compare a value with its limits. None means that the data to measure it were not there."""
-    check = Check(name=name, kind=kind, status="not_run", value=None, limit=limit, lower_limit=lower_limit, tables=tables)
+    check = Check(
+        name=name, kind=kind, status="not_run", value=None, limit=limit, lower_limit=lower_limit, tables=tables
+    )
     if value is None:
         return check.model_copy(update={"note": "needs reference data"})
     if not math.isfinite(value):

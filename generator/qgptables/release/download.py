@@ -44,7 +44,7 @@ def download(base: str, name: str, sha256: str | None, target: Path) -> Path:
     try:
         pooch.retrieve(origin, sha256, fname=target.name, path=target.parent, downloader=downloader)
     except requests.HTTPError as error:
-        raise DownloadError(f"Cannot download {origin}: HTTP {error.response.status_code}.") from error
+        raise DownloadError(f"Cannot download: {error}.") from error
     except requests.RequestException as error:
         raise DownloadError(f"Cannot reach {base} ({type(error).__name__}).") from error
     except ValueError as error:

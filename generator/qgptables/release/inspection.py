@@ -66,7 +66,9 @@ def _inspect_values(path: Path, table: xr.Dataset, schema: TableSchema, invarian
     if faults:
         return Inspection(checks, None)
     for invariant, value in zip(invariants, worst, strict=True):
-        checks.append(judge(f"{path.name}: {invariant.name}", "invariant", value, invariant.limit, tables=(schema.name,)))
+        checks.append(
+            judge(f"{path.name}: {invariant.name}", "invariant", value, invariant.limit, tables=(schema.name,))
+        )
     content = [f"{name} {table[name].values.tolist()}" for name in schema.coordinates]
     content += [f"{name} {hashes[name].hexdigest()}" for name in sorted(hashes)]
     entry = TableEntry(

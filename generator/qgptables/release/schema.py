@@ -39,7 +39,9 @@ def coordinate(name: str, long_name: str, units: str | None, **more: Any) -> dic
 
 
 def status_variable(dims: tuple[str, ...], comment: str) -> Variable:
-    return Variable(dims=dims, long_name="how far to trust the node", units="1", dtype="int8", notes={"comment": comment})
+    return Variable(
+        dims=dims, long_name="how far to trust the node", units="1", dtype="int8", notes={"comment": comment}
+    )
 
 
 class TableSchema(BaseModel):

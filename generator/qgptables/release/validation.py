@@ -49,7 +49,14 @@ def write_report(
     manifest = read_manifest(release)
     products = present(recipe, list(manifest.tables))
     tasks = [
-        partial(_assess, release.absolute(), product, recipe.section(product), references.available(product.references), part)
+        partial(
+            _assess,
+            release.absolute(),
+            product,
+            recipe.section(product),
+            references.available(product.references),
+            part,
+        )
         for product in products
         for part in ("checks", "plots")
     ]

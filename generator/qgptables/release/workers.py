@@ -63,7 +63,7 @@ class Workers:
         return Progress(*columns, console=self.console, transient=True, disable=not self.console.is_terminal)
 
     def submit(self, function: Callable[[], Any]) -> Future[Any]:
-        return self.client.submit(function, pure=False)  # type: ignore[no-any-return]
+        return self.client.submit(function, pure=False)
 
     def run(self, title: str, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         """Run the tasks behind a progress bar, and return their results in order."""

@@ -101,7 +101,9 @@ def _copy_to_netcdf(store: Path, target: Path, schema: TableSchema, slabs: list[
                 variable[:] = array[:].astype("S")[:, None].view("S1")
                 attributes["_Encoding"] = "ascii"
             else:
-                variable = file.createVariable(name, spec.dtype, spec.dims, "zlib", complevel=1, chunksizes=array.chunks)
+                variable = file.createVariable(
+                    name, spec.dtype, spec.dims, "zlib", complevel=1, chunksizes=array.chunks
+                )
                 variable.set_var_chunk_cache(size=1)  # whole chunks are written: a cache only holds memory
                 for slab in slabs if name in schema.variables else [slice(None)]:
                     variable[_index(spec, schema, slab)] = array[_index(spec, schema, slab)]

@@ -38,7 +38,9 @@ def panels_with_pulls(count: int, columns: int) -> tuple[Figure, list[tuple[Axes
     return figure, pairs
 
 
-def ensemble(axes: Axes, x: Array, curves: Sequence[Array], label: str = "model", colour: object = MODEL_COLOUR) -> None:
+def ensemble(
+    axes: Axes, x: Array, curves: Sequence[Array], label: str = "model", colour: object = MODEL_COLOUR
+) -> None:
     """Draw the first curve, in a band of the others' rms distance from it."""
     central, *members = curves
     axes.plot(x, central, color=colour, linewidth=1.4, label=label, zorder=3)

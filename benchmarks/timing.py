@@ -1,0 +1,19 @@
+"""What the benchmarks share. Their baselines are the slow, obvious versions that the tests use."""
+
+import sys
+import timeit
+from pathlib import Path
+
+from qgptables.products import PRODUCTS
+from qgptables.release import training
+from qgptables.release.recipe import load_recipe
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+
+def best_seconds(function, repeat=5):
+    return min(timeit.repeat(function, number=1, repeat=repeat))
+
+
+def shipped():
+    return training.stored(training.all_stages(load_recipe("default", PRODUCTS)), [training.SHIPPED])

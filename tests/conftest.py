@@ -1,0 +1,77 @@
+import os
+import socket
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from rich.console import Console
+
+from qgptables.products import PRODUCTS
+from qgptables.release import training
+from qgptables.release.build import build
+from qgptables.release.download import local_folder
+from qgptables.release.recipe import load_recipe
+from qgptables.release.references import References
+from qgptables.release.workers import Workers
+
+
+@pytest.fixture(scope="session")
+def closed_url():
+    with socket.socket() as bound:  # bound but not listening, so that every connection is refused
+        bound.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{bound.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory, closed_url):
+    """Give the tests a cache of their own, and references only from this machine."""
+    mirror = os.environ.get("QGPTABLES_REFERENCE_URL", "")
+    if mirror and local_folder(mirror):
+        mirror = str(local_folder(mirror).absolute())
+    elif urlsplit(mirror).hostname not in ("127.0.0.1", "localhost"):
+        mirror = closed_url
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("QGPTABLES_REFERENCE_URL", mirror)
+        patch.setenv("QGPTABLES_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("QGPTABLES_SOURCE", raising=False)
+        yield
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache, for one test."""
+    monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def files(isolated):
+    references = References()
+    found = references.available(reference for product in PRODUCTS for reference in product.references)
+    if references.failure:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
+    return found
+
+
+@pytest.fixture(scope="session")
+def workers(isolated):
+    with Workers(Console(soft_wrap=True), count=2) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+def recipe():
+    return load_recipe("default", PRODUCTS)
+
+
+@pytest.fixture(scope="session")
+def shipped(recipe):
+    return training.stored(training.all_stages(recipe), [training.SHIPPED])
+
+
+@pytest.fixture(scope="session")
+def default_release(tmp_path_factory, recipe, workers) -> Path:
+    out = tmp_path_factory.mktemp("default") / "tables"
+    build("v1", out, recipe, workers, only=(), retrain=False, replace=False)
+    return out / "v1"

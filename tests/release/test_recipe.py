@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from qgptables import QgpTablesError
+from qgptables.products import PRODUCTS
+from qgptables.release.recipe import BUILT_IN, load_recipe
+from qgptables.release.settings import Axis
+
+
+def load(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "mine.toml").write_text(text, encoding=encoding)
+    return load_recipe(tmp_path / "mine.toml", PRODUCTS).settings
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_written_recipe_reads_back_the_same(tmp_path, name):
+    recipe = load_recipe(name, PRODUCTS)
+    assert load(tmp_path, recipe.to_toml()).model_dump() == recipe.settings.model_dump()
+
+
+def test_a_recipe_changes_only_what_it_names(tmp_path):
+    settings = load(tmp_path, 'based_on = "quick"\r\n[eos.grid]\r\nmu_b = { start = 0 }', encoding="utf-8-sig")
+    assert settings.eos.grid.mu_b.nodes().tolist() == [0, 0.2, 0.4, 0.6]
+    assert settings.eos.training.width == 8
+
+
+def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
+    text = "[eos.grid]\ntemperature = { start = 0.25 }\nmu_q = { start = -0.5, stop = 0.5 }"
+    assert load(tmp_path, text).eos.grid.mu_q.size == 41
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[eos.grid]\ntemperature = { start = 30, stop = 800, step = 5 }", "give GeV, not MeV"),
+        ("[eos.grid]\nmu_b = { start = 0, stop = 600, step = 25 }", "give GeV, not MeV"),
+        ("[eos.grid]\nmu_q = { stop = 0.2 }", "pions condense"),
+        ("[eos.grid]\nmu_s = { stop = 0.3 }", "outside the model's domain"),
+        ("[eos.grid]\nneutral_mu_b = { stop = 0.9 }", "neutral_mu_b must lie"),
+        ("[eos.grid]\nmu_b = { step = 0.07 }", "not a whole number of steps"),
+        ("[eos.grid]\nmu_b = { step = 0 }", "greater than 0"),
+        ("[eos.grid]\nmu_b = { step = nan }", "finite"),
+        ("[eos.grid]\nmu_b = { start = 0.6, stop = 0 }", "below start"),
+        ("[eos.grid]\nmu_b = { step = 1e-300 }", "past the limit"),
+        ("[eos.grid]\nmu_b = { step = 0.0001 }", "past the limit"),
+        ("[eos.grid]\nmu_b = 0.3", "should be a table"),
+        ("[eos.grid]\ntemprature = { step = 0.01 }", r"eos.grid.temprature: unknown key. Did you mean temperature\?"),
+        ("[EOS]\n", "Did you mean eos"),
+        ("[eos.training]\nsteps = true", "valid integer"),
+        ("[eos.training]\nwidth = 128", "more than the 8000"),
+        ("[eos.members]\ncount = 2", "cannot span"),
+        ('[lattice]\nhadron_list = "mine"', "QMHRG2020"),
+        ('based_on = "slow"', "based_on must be one of"),
+        ("format_version = 2", "format_version"),
+        ("steps: 3", "not TOML"),
+    ],
+)
+def test_a_wrong_recipe_names_the_cause(tmp_path, text, message):
+    with pytest.raises(QgpTablesError, match=message):
+        load(tmp_path, text)
+
+
+def test_nodes_are_the_decimals_that_a_user_would_type():
+    rng = np.random.default_rng(0)
+    for start, step, steps in zip(
+        rng.integers(-600, 600, 50), rng.integers(1, 50, 50), rng.integers(0, 99, 50), strict=True
+    ):
+        mev = start + step * np.arange(steps + 1)
+        assert (
+            Axis(start=mev[0] / 1000, stop=mev[-1] / 1000, step=step / 1000).nodes().tolist() == (mev / 1000).tolist()
+        )

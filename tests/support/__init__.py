@@ -1,0 +1,1 @@
+"""Slow, obvious versions and toy inputs that several tests share."""

@@ -1,0 +1,97 @@
+"""Whole builds of the built-in recipes."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+from support.command import run
+
+from qgptables import open_table
+from qgptables.products import PRODUCTS
+from qgptables.release import training
+from qgptables.release.checks import read_checks, select
+from qgptables.release.verification import tables_of
+
+SCHEMAS = Path(__file__).parents[1] / "schemas"
+SMALL_GRID = "[eos.grid]\ntemperature = { step = 0.11 }\nmu_b = { step = 0.3 }\nneutral_mu_b = { step = 0.3 }\n"
+
+
+@pytest.fixture
+def build(tmp_path, capsys, workers):
+    def build(recipe_text, *more):
+        (tmp_path / "mine.toml").write_text(recipe_text)
+        place = ("--out", tmp_path, "--release", "mine", "--recipe", tmp_path / "mine.toml")
+        return run(capsys, "build", *place, "--scheduler", workers.client.scheduler.address, *more)
+
+    return build
+
+
+def test_the_shipped_results_match_their_keys(recipe, shipped):
+    stages = training.all_stages(recipe)
+    assert list(shipped) == [stage.name for stage in stages], "run scripts/ship_models.py"
+    files = list(training.SHIPPED.iterdir())
+    assert {path.name for path in files} == {stage.file_name(shipped) for stage in stages}
+    assert sum(path.stat().st_size for path in files) < 20e6
+
+
+def test_the_default_release_passes_every_validation(files, default_release):
+    checks = [check for check in read_checks(default_release) if check.kind != "finding"]
+    assert [check.describe() for check in checks if check.status != "passed"] == []
+
+
+def test_the_default_release_obeys_the_published_schemas(default_release):
+    documents = {
+        name: open_table(name, release="v1", source=default_release.parent).to_dict(data=False)
+        for name in tables_of(PRODUCTS)
+    }
+    documents["manifest"] = json.loads((default_release / "manifest.json").read_text())
+    for name, document in documents.items():
+        as_json = json.loads(json.dumps(document, default=lambda array: array.tolist()))
+        jsonschema.validate(as_json, json.loads((SCHEMAS / f"{name}.json").read_text()))
+    assert all(path.read_bytes().isascii() for path in default_release.glob("*.zarr/.zmetadata"))
+
+
+def test_check_and_info_accept_the_default_release(default_release, capsys):
+    assert run(capsys, "check", default_release)[0] == 0
+    assert "temperature (155): 0.03 to 0.8 GeV" in run(capsys, "info", default_release)[1]
+    assert "GeV fm^-3" in run(capsys, "info", default_release / "eos.zarr")[1]
+
+
+def test_with_no_network_a_new_grid_builds_and_is_validated_later(
+    build, tmp_path, capsys, cache, closed_url, files, workers
+):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
+        status, printed = build(SMALL_GRID, "--only", "eos_neutral")
+        assert (status, printed.count("Cannot reach")) == (0, 1)
+        assert "Computed" not in printed
+        assert "qgptables validate" in printed
+        assert run(capsys, "validate", tmp_path / "mine")[0] == 1
+    assert [path.name for path in (tmp_path / "mine").glob("*.nc")] == ["eos_neutral.nc"]
+    assert all(c.status == "not_run" for c in read_checks(tmp_path / "mine") if "rms pull" in c.name)
+    assert run(capsys, "validate", tmp_path / "mine", "--scheduler", workers.client.scheduler.address)[0] == 0
+    assert not select(read_checks(tmp_path / "mine"), "validation", "not_run")
+    assert "up to date" in build(SMALL_GRID, "--only", "eos_neutral")[1]
+
+
+def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, closed_url, monkeypatch, tmp_path):
+    monkeypatch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
+    status, printed = build('[lattice]\nhadron_list = "PDG2025"')
+    assert status == 1
+    assert "Stage hadron_gas needs reference data" in printed
+    assert not (tmp_path / "mine").exists()
+
+
+def test_the_quick_recipe_trains_from_scratch_on_another_hadron_list(build, files):
+    status, printed = build('based_on = "quick"\n[lattice]\nhadron_list = "PDG2025"', "--retrain")
+    assert status == 0
+    assert "Computed eos_member_3" in printed
+
+
+def test_the_paper_recipe_is_flagged_and_not_stopped(build, tmp_path):
+    text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 300\ndensity = 0.2\n' + SMALL_GRID
+    status, printed = build(text, "--only", "eos,eos_neutral,susceptibilities")
+    assert status == 0
+    assert "FAILED validation" in printed
+    assert (open_table("eos", release="mine", source=tmp_path)["status"] == 2).any()
