@@ -29,7 +29,7 @@ def susceptibilities(model: Model, t_gev: Array) -> dict[str, Array]:
     results = {"": centre.pressure}
     for charges in NAMES[1:]:
         (axis, row, column), order = hessian_route(charges), len(charges) - 2
-        stencil = chebyshev.chebval(0, chebyshev.chebder(_TO_CHEBYSHEV, order)) / math.pow(_REACH[axis], order)
+        stencil = chebyshev.chebval(0, chebyshev.chebder(_TO_CHEBYSHEV, order)) / _REACH[axis] ** order
         results[charges] = stencil @ hessian[axis, :, :, row, column] if order else centre.hessian[:, row, column]
     return results
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 from uuid import uuid4
 
@@ -10,7 +11,6 @@ from distributed import Future, get_worker
 
 from qgptables.errors import DownloadError, QgpTablesError
 from qgptables.release.download import cache_dir
-from qgptables.release.files import replacing
 from qgptables.release.recipe import Recipe
 from qgptables.release.references import References
 from qgptables.release.stage import Job, Result, Results, Stage
@@ -58,8 +58,8 @@ def obtain(stages: Sequence[Stage], workers: Workers, references: References, re
     if not waiting:
         return results
     files = {stage.name: _files_of(stage, references) for stage in waiting}
-    with replacing(_cache() / "writable") as probe:  # fail now, not after the training
-        probe.touch()
+    _cache().mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=_cache()).close()  # a read-only cache must fail now, not after the training
     running: dict[Future[Any], Stage] = {}
     topic = f"qgptables-{uuid4()}"
     with workers.progress() as progress:
