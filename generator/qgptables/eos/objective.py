@@ -20,6 +20,8 @@ from qgptables.lattice.hadron_gas import HadronGas
 _T_TOP_GEV = 0.85  # train a little past the domain, whose edge would otherwise be fitted worst
 _STEP = 0.02  # mu/T at which fourth derivatives are read off
 _RIPPLE_STEP = 0.025  # in ln T
+_RAY = np.linspace(0.15, 0.75, 5)  # mu_B/T; an odd polynomial through n_B there gives chi_600 and chi_800
+_FROM_RAY = torch.tensor(np.linalg.inv(_RAY[:, None] ** np.arange(1, 10, 2))[2:4].T * [120, 5040])
 _CS2_LIMIT = 0.38
 # Second order: B, Q, S and the light quarks together. Fourth order needs nine directions; more is kinder.
 _SECOND = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [3, 0, 1]], dtype=float)
@@ -39,7 +41,7 @@ class Objective:
         self.curves, self.gas, self.density, self.seed = curves, gas, density, seed
 
     def fit_terms(self) -> list[Term]:
-        return [self._second_order(), self._fourth_order(), self._hadron_gas(), self._t_prime()]
+        return [self._second_order(), self._fourth_order(), self._higher_orders(), self._hadron_gas(), self._t_prime()]
 
     def stability(self) -> Term:
         """Keep H - g g / (c (e + p)) positive definite, which means stable and cs2 < c."""
@@ -83,6 +85,19 @@ class Objective:
         sigma = tolerance * (np.abs(target) + weights @ flavour.STEFAN_BOLTZMANN)
         points = t_gev[:, None] * np.column_stack([np.ones(len(t_gev)), _STEP * directions])
         return Term("fourth order", _fourth_order_residuals, self._with_gas(points, directions, target, sigma))
+
+    def _higher_orders(self) -> Term:
+        """Take chi_600 and chi_800 from the T' expansion or the gas. They are published, and else left to chance."""
+        t_gev = 1 / np.linspace(1 / 0.11, 1 / _T_TOP_GEV, self._count(40))
+        points = np.zeros((len(t_gev), len(_RAY), 4))
+        points[..., 0], points[..., 1] = t_gev[:, None], np.outer(t_gev, _RAY)
+        points = points.reshape(-1, 4)
+        tensor, gas, share = self._with_gas(points)
+        expansion = t_prime.radial_slope(self.curves, points[:, 0], points[:, 1:] / points[:, :1])
+        density = torch.lerp(gas[:, 2], torch.tensor(expansion * points[:, 0] / points[:, 1]), share[:, 0])
+        rays = [column.unflatten(0, (-1, len(_RAY))) for column in (tensor, gas, share, density)]
+        tolerance = np.outer(0.02 + np.minimum(0.2 / t_gev, 1) ** 4, [0.005, 0.03])
+        return Term("higher orders", _higher_order_residuals, [*rays, torch.tensor(tolerance)])
 
     def _hadron_gas(self) -> Term:
         """Match the quasi-partons alone to the gas: a mismatch inside the window would show in cs2."""
@@ -169,6 +184,12 @@ def _fourth_order_residuals(
     excess = (hessian[..., 1:, 1:] * direction[..., None, :]).sum(dim=-1) - gradient[..., 1:] / _STEP
     fourth = 3 * (excess * direction).sum(dim=-1) / _STEP**2
     return ((fourth - target) / sigma)[..., None]
+
+
+def _higher_order_residuals(
+    weights: Weights, points: Tensor, gas: Tensor, share: Tensor, density: Tensor, tolerance: Tensor
+) -> Tensor:
+    return (_blended(weights, points, gas, share)[1][..., 1] - density) @ _FROM_RAY / tolerance
 
 
 def _gas_residuals(

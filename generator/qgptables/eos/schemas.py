@@ -114,7 +114,7 @@ _CONSTRAINED_BY = {
     "SS": "arXiv:2202.05574 from 130 to 275 MeV, and arXiv:1112.4416 to 400 MeV.",
     **dict.fromkeys(("BQ", "BS", "QS"), _OFF_DIAGONAL),
     "BBBB": "arXiv:1805.04445 from 135 to 220 MeV, and a Wuppertal-Budapest table to 500 MeV.",
-    **dict.fromkeys(("B" * 6, "B" * 8), "No data: it follows from the T' expansion and the networks. Indicative only."),
+    **dict.fromkeys(("B" * 6, "B" * 8), "No lattice points: it follows the T' expansion. Indicative only."),
 }
 _PRIOR_ONLY = "No lattice points: the parametrisation of arXiv:1902.06723 is a loose prior from 135 to 500 MeV."
 
