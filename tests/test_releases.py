@@ -89,6 +89,20 @@ def test_the_quick_recipe_trains_from_scratch_on_another_hadron_list(build, file
     assert "Computed eos_member_3" in printed
 
 
+def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files, tmp_path):
+    text = """based_on = "quick"
+        [quasiparticles]
+        training = { integrals = "surrogate", steps = 50 }
+        surrogate = { steps = 1500 }
+        setups.mine = { mass_shift = 0.06 }"""
+    assert build(text, "--only", "quasiparticles")[0] == 0
+    mine = open_table("quasiparticles", release="mine", source=tmp_path).sel(setup="mine")
+    assert (mine["mass_strange"] - mine["mass_light"]).values == pytest.approx(0.06)
+    errors = [check.value for check in read_checks(tmp_path / "mine") if check.name.startswith("surrogate")]
+    assert len(errors) == 3
+    assert all(0 < error < 0.5 for error in errors)
+
+
 def test_the_paper_recipe_is_flagged_and_not_stopped(build, tmp_path):
     text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 300\ndensity = 0.2\n' + SMALL_GRID
     status, printed = build(text, "--only", "eos,eos_neutral,susceptibilities")

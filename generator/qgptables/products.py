@@ -2,5 +2,6 @@
 
 from qgptables.eos.product import EOS
 from qgptables.lattice.product import LATTICE
+from qgptables.quasiparticles.product import QUASIPARTICLES
 
-PRODUCTS = (LATTICE, EOS)
+PRODUCTS = (LATTICE, EOS, QUASIPARTICLES)

@@ -40,7 +40,9 @@ def build(
     release = out / release_name(name)
     tables = _choose_tables(recipe, only)
     products = present(recipe, [table.schema.name for _, table in tables])
-    stages = training.with_inputs(recipe, training.named_stages(recipe, [p.name for p in products]))
+    stages = training.with_inputs(
+        recipe, training.named_stages(recipe, [n for p in products for n in (p.name, *p.borrows)])
+    )
     out.mkdir(parents=True, exist_ok=True)
     with _locked(release, workers.console):
         recover_folder(release)

@@ -66,3 +66,4 @@ class Product:
     references: Sequence[Reference] = ()  # all that its stages, checks and plots read
     checks: Callable[[Evidence], Iterable[Check]] = lambda _: ()
     plots: Callable[[Evidence], Iterable[Plot]] = lambda _: ()
+    borrows: Sequence[str] = ()  # other products' stages that its tables read directly

@@ -79,6 +79,7 @@ def _explain(fault: ErrorDetails, defaults: Mapping[str, Any]) -> str:
         message = "should be a table of keys" if fault["type"] == "model_type" else fault["msg"]
         return f"{where}: {message}, not {fault['input']!r}."
     for key in fault["loc"][:-1]:
-        defaults = defaults.get(str(key)) or next(iter(defaults.values()))  # a new entry is like its siblings
+        # An entry that the user adds to a table of tables may have any key of its siblings.
+        defaults = defaults.get(str(key)) or {name: None for sibling in defaults.values() for name in sibling}
     close = difflib.get_close_matches(str(fault["loc"][-1]).lower(), list(defaults), n=1)
     return f"{where}: unknown key. " + (f"Did you mean {close[0]}?" if close else f"Use {', '.join(defaults)}.")
