@@ -6,13 +6,18 @@ from typing import TYPE_CHECKING, Any
 from qgptables.errors import OutOfRangeError, QgpTablesError
 
 if TYPE_CHECKING:
+    from qgptables.eos.lookup import EquationOfState
     from qgptables.release.reading import fetch, open_table
 
 __version__ = "0.1.0"
-__all__ = ["OutOfRangeError", "QgpTablesError", "fetch", "open_table"]
+__all__ = ["EquationOfState", "OutOfRangeError", "QgpTablesError", "fetch", "open_table"]
 
 # Imported on first use, so that the command line starts without xarray.
-_LAZY = {"fetch": "qgptables.release.reading", "open_table": "qgptables.release.reading"}
+_LAZY = {
+    "EquationOfState": "qgptables.eos.lookup",
+    "fetch": "qgptables.release.reading",
+    "open_table": "qgptables.release.reading",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,13 @@
 """What the commands print."""
 
+import csv
+import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from rich import progress
 from rich.console import Console
 from rich.table import Table
 
@@ -13,11 +16,17 @@ if TYPE_CHECKING:
 
     from qgptables.release.checks import Check
     from qgptables.release.manifest import Manifest
+    from qgptables.release.schema import TableSchema
 
 # No markup: paths and recipe keys hold square brackets.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 _errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 _MOST_LISTED = 10
+Item = TypeVar("Item")
+
+
+def track(items: Iterable[Item], title: str) -> Iterable[Item]:
+    return progress.track(items, title, console=console, transient=True, disable=not console.is_terminal)
 
 
 def print_error(message: str) -> None:
@@ -28,6 +37,11 @@ def print_checks(checks: Sequence["Check"], release: Path) -> None:
     for kind in ("invariant", "validation", "finding"):
         if counts := Counter(check.status.replace("_", " ") for check in checks if check.kind == kind):
             console.print(f"{kind.capitalize()} checks: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+    print_verdict(checks, release)
+
+
+def print_verdict(checks: Sequence["Check"], release: Path) -> None:
+    """Say nothing of a release that passed."""
     blocking = [check for check in checks if check.kind != "finding"]
     if failed := [check for check in blocking if check.status == "failed"]:
         console.print(f"{release} FAILED validation. Do not publish physics on it.", style="bold red")
@@ -62,3 +76,21 @@ def print_table(table: "xr.Dataset") -> None:
     for name, variable in table.data_vars.items():
         listing.add_row(str(name), variable.attrs.get("units", ""), variable.attrs.get("long_name", ""))
     console.print(listing, soft_wrap=False)
+
+
+def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
+    from qgptables.release.schema import Status
+
+    for name, (value,) in values.items():
+        unit = Status(value).name.lower() if name == "status" else schema.everything[name].units
+        console.print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
+
+
+def print_csv(values: Mapping[str, Any], schema: "TableSchema") -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(schema.everything[name].heading(name) for name in values)
+    writer.writerows(zip(*(map(_cell, column.tolist()) for column in values.values()), strict=True))
+
+
+def _cell(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value + 0:.9g}"

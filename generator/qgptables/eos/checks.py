@@ -6,14 +6,14 @@ import numpy as np
 import xarray as xr
 
 from qgptables.constants import HBARC_GEV_FM, Array
-from qgptables.eos import domain
+from qgptables.eos import domain, inverse_table
 from qgptables.eos.comparisons import COMPARISONS, label, predict
 from qgptables.eos.invariants import hessian_of
 from qgptables.eos.model import Model
-from qgptables.eos.schemas import DENSITIES
 from qgptables.eos.stages import all_models
 from qgptables.eos.state import State
 from qgptables.eos.susceptibilities import NAMES, susceptibilities
+from qgptables.eos.variables import DENSITIES
 from qgptables.lattice import catalogue, flavour
 from qgptables.lattice.hadron_gas import HadronGas
 from qgptables.lattice.hotqcd import hotqcd_pressure_over_t4
@@ -45,6 +45,8 @@ def checks(evidence: Evidence) -> Iterator[Check]:
     if "eos" in evidence.tables:
         name = "eos: tabulated derivatives against differences of the model's pressure"
         yield judge(name, "invariant", _derivative_error(central, evidence.tables["eos"]), 1e-5, tables=("eos",))
+    if "eos_inverse" in evidence.tables:
+        yield from inverse_table.checks(central, evidence.tables["eos_inverse"], seed=_SEED)
 
 
 def _shape_at_zero_density(model: Model) -> Iterator[Check]:

@@ -18,6 +18,7 @@ DESCRIPTION = (
 WINDOW_GEV = (0.10, 0.14)
 WINDOW_CURVATURE_PER_GEV = 0.11
 
+COLLISION_T_GEV, COLLISION_MU_GEV = (0.14, 0.5), np.array([0.4, 0.05, 0.15])
 TESTED_MU_OVER_T = np.array([3.5, 0.5, 1.2])
 _SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
 
@@ -27,6 +28,17 @@ def contains(points: Array) -> NDArray[np.bool_]:
     in_box = (np.abs(mu_gev) <= BOX_GEV * _SLACK).all(axis=-1)
     in_ball = (t_gev * _SLACK >= BALL_FROM_GEV) & (np.linalg.norm(mu_gev, axis=-1) <= BALL_RADIUS * _SLACK * t_gev)
     return in_range(t_gev, T_RANGE_GEV) & (in_box | in_ball)
+
+
+def nearest(points: Array) -> Array:
+    """Return the points (n, 4), with those outside moved onto the domain. For solvers, never for results."""
+    t_gev, mu_gev = points[:, :1].clip(*T_RANGE_GEV), points[:, 1:]
+    in_box = mu_gev.clip(-BOX_GEV, BOX_GEV)
+    in_ball = mu_gev / np.maximum(np.linalg.norm(mu_gev, axis=1, keepdims=True) / (BALL_RADIUS * t_gev), 1)
+    to_ball, to_box = (np.linalg.norm(moved - mu_gev, axis=1, keepdims=True) for moved in (in_ball, in_box))
+    # From just below the ball, the shorter way may be up in T, which moves the densities about six times as much.
+    lift = np.maximum(BALL_FROM_GEV - t_gev, 0)
+    return np.where(to_ball + 6 * lift < to_box, np.hstack([t_gev + lift, in_ball]), np.hstack([t_gev, in_box]))
 
 
 def in_range(t_gev: Array, bounds: tuple[float, float]) -> NDArray[np.bool_]:
@@ -66,6 +78,11 @@ def sample(count: int, *, seed: int) -> Array:
     """Return points of the whole domain: half in the box, half in the ball."""
     box = sample_box(count // 2, T_RANGE_GEV, seed=seed)
     return np.vstack([box, sample_ball(count - len(box), (BALL_FROM_GEV, T_RANGE_GEV[1]), seed=seed)])
+
+
+def sample_collisions(count: int, *, seed: int) -> Array:
+    """Return points in the range that a hydrodynamic simulation of a collision needs most."""
+    return sample_box(count, COLLISION_T_GEV, seed=seed) * np.r_[1, COLLISION_MU_GEV / BOX_GEV]
 
 
 def _log_uniform(unit: Array, bounds: tuple[float, float]) -> Array:

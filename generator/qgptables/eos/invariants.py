@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from qgptables.constants import Array
 from qgptables.eos.neutrality import CHARGE_PER_BARYON
-from qgptables.eos.schemas import DENSITIES, HESSIAN
 from qgptables.eos.state import MAX_CS2, positive_definite
+from qgptables.eos.variables import DENSITIES, HESSIAN, POINT
 from qgptables.release.product import Invariant
 from qgptables.release.schema import Status
 
@@ -20,7 +20,7 @@ def hessian_of(table: xr.Dataset) -> Array:
 
 
 def _euler(table: xr.Dataset) -> float:
-    pairs = zip(DENSITIES, ("temperature", "mu_b", "mu_q", "mu_s"), strict=True)
+    pairs = zip(DENSITIES, POINT, strict=True)
     terms = [table["energy_density"], table["pressure"], *(-table[n] * table[mu] for n, mu in pairs)]
     stacked = np.array(xr.broadcast(*terms))
     return float(np.max(np.abs(stacked.sum(axis=0)) / np.abs(stacked).sum(axis=0)))

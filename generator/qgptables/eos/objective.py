@@ -89,9 +89,8 @@ class Objective:
     def _higher_orders(self) -> Term:
         """Take chi_600 and chi_800 from the T' expansion or the gas. They are published, and else left to chance."""
         t_gev = 1 / np.linspace(1 / 0.11, 1 / _T_TOP_GEV, self._count(40))
-        points = np.zeros((len(t_gev), len(_RAY), 4))
-        points[..., 0], points[..., 1] = t_gev[:, None], np.outer(t_gev, _RAY)
-        points = points.reshape(-1, 4)
+        points = np.zeros((len(t_gev) * len(_RAY), 4))
+        points[:, 0], points[:, 1] = t_gev.repeat(len(_RAY)), np.outer(t_gev, _RAY).ravel()
         tensor, gas, share = self._with_gas(points)
         expansion = t_prime.radial_slope(self.curves, points[:, 0], points[:, 1:] / points[:, :1])
         density = torch.lerp(gas[:, 2], torch.tensor(expansion * points[:, 0] / points[:, 1]), share[:, 0])

@@ -2,17 +2,16 @@
 
 from qgptables.eos.network import SPECIES
 from qgptables.eos.susceptibilities import NAMES
+from qgptables.eos.variables import DENSITIES, HESSIAN, POINT
 from qgptables.lattice.flavour import table_name
 from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
 
 CITE = "arXiv:2604.22352 for the model and arXiv:2504.01881 for the T' expansion"
-DENSITIES = ("entropy_density", "baryon_density", "charge_density", "strangeness_density")
-HESSIAN = {f"chi_{'tbqs'[i]}{'tbqs'[j]}": (i, j) for i in range(4) for j in range(i, 4)}
 _VARIABLES = ("T", "mu_B", "mu_Q", "mu_S")
 
 _TEMPERATURE = coordinate("temperature", "temperature", "GeV")
-_MU_B = coordinate("mu_b", "baryon chemical potential", "GeV")
-_MEMBER = coordinate("member", "ensemble member; 0 is the central model", "1", dtype="int32")
+_MU_B = coordinate("mu_b", "baryon chemical potential", "GeV", default=0)
+_MEMBER = coordinate("member", "ensemble member; 0 is the central model", "1", dtype="int32", default=0)
 _MU_Q, _MU_S = "electric-charge chemical potential", "strangeness chemical potential"
 _CS2 = "squared speed of sound at fixed n_X/s"
 _C_BS = "baryon-strangeness correlation, -3 chi_BS / chi_SS"
@@ -84,8 +83,11 @@ EOS = TableSchema(
         "This is the central model; `eos_neutral` and `susceptibilities` have the members.",
     ),
     cite=CITE,
-    coordinates=_TEMPERATURE | _MU_B | coordinate("mu_q", _MU_Q, "GeV") | coordinate("mu_s", _MU_S, "GeV"),
-    variables=_eos_variables(("temperature", "mu_b", "mu_q", "mu_s")),
+    coordinates=_TEMPERATURE
+    | _MU_B
+    | coordinate("mu_q", _MU_Q, "GeV", default=0)
+    | coordinate("mu_s", _MU_S, "GeV", default=0),
+    variables=_eos_variables(POINT),
 )
 
 _NEUTRAL_DIMS = ("member", "temperature", "mu_b")
@@ -142,5 +144,32 @@ SUSCEPTIBILITIES = TableSchema(
             for charges in NAMES
         },
         "status": status_variable(("member", "temperature"), "That of `eos` at zero chemical potential."),
+    },
+)
+
+_TILDE = ("t_tilde", "mu_b_tilde", "mu_q_tilde", "mu_s_tilde")
+EOS_INVERSE = TableSchema(
+    name="eos_inverse",
+    title="Inverse equation of state",
+    summary="T, mu and p as functions of the energy and charge densities, on the tilde axes of MUSIC's 4D format. "
+    "In the axes' formulas e is in GeV^4 and n in GeV^3.",
+    limits=(
+        "Most of this box of densities holds no state of the model. Those nodes have status 2 and smooth stand-ins; "
+        "the others are as trustworthy as `eos`.",
+        "It covers the model's whole domain from T = 0.1 GeV up, so its axes are not evenly spaced. For MUSIC, "
+        "use `qgptables export music-4d`; between nodes, `EquationOfState.inverse` is more accurate.",
+    ),
+    cite=CITE,
+    coordinates=coordinate(_TILDE[0], "(12 e / (19 pi^2))^(1/4)", "GeV")
+    | coordinate(_TILDE[1], "(5 n_B - n_Q + 2 n_S) / t_tilde^2", "GeV", default=0)
+    | coordinate(_TILDE[2], "(-n_B + 2 n_Q - n_S) / t_tilde^2", "GeV", default=0)
+    | coordinate(_TILDE[3], "(2 n_B - n_Q + 2 n_S) / t_tilde^2", "GeV", default=0),
+    variables={
+        **{
+            name: Variable(dims=_TILDE, long_name=spec.long_name, units="GeV") for name, spec in EOS.coordinates.items()
+        },
+        "pressure": Variable(dims=_TILDE, long_name="pressure", units="GeV fm^-3"),
+        "cs2": Variable(dims=_TILDE, long_name=_CS2, units="1", dtype="float32"),
+        "status": status_variable(_TILDE, "That of `eos` at the solution; 2 where the model's domain holds none."),
     },
 )

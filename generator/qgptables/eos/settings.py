@@ -6,6 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from qgptables.constants import Array
 from qgptables.eos import domain
 from qgptables.release.settings import Axis, Settings
 
@@ -79,19 +80,47 @@ class Grid(Settings):
         return self
 
 
+class StretchedAxis(Settings):
+    """Nodes on both sides of zero: evenly spaced near it, then ever wider, out to the edge of the domain."""
+
+    step: float = Field(ge=0.001, le=1, description="The spacing near zero, in GeV.")
+    nodes: int = Field(ge=1, le=200, description="How many on each side of zero.")
+
+    def out_to(self, reach: float) -> Array:
+        k = np.arange(-self.nodes, self.nodes + 1)
+        stretch = max(reach / (self.step * self.nodes), 1) ** (k / self.nodes) ** 4
+        return (self.step * k * stretch).round(4) + 0.0
+
+
+class InverseGrid(Settings):
+    t_tilde_nodes: int = Field(ge=2, le=1000, description="Evenly spaced in the logarithm.")
+    mu_b_tilde: StretchedAxis
+    mu_q_tilde: StretchedAxis
+    mu_s_tilde: StretchedAxis
+
+    def axes(self) -> list[Array]:
+        """Their ends enclose the model's domain from T = 0.1 GeV up, which a check confirms."""
+        mu_tildes = [self.mu_b_tilde.out_to(5.0), self.mu_q_tilde.out_to(4.0), self.mu_s_tilde.out_to(5.0)]
+        return [np.geomspace(0.048, 1.15, self.t_tilde_nodes).round(6), *mu_tildes]
+
+
 class EosSettings(Settings):
     training: Training
     members: Members
     grid: Grid
+    inverse: InverseGrid
 
     @model_validator(mode="after")
     def _within_the_size_limit(self) -> Self:
         grid, models = self.grid, self.members.count + 1
         per_temperature = math.prod(axis.size for axis in (grid.mu_b, grid.mu_q, grid.mu_s))
         per_member = grid.temperature.size * grid.neutral_mu_b.size
+        t_tildes, *mu_tildes = map(len, self.inverse.axes())
         for what, nodes, limit in [
             ("eos would have {} nodes", per_temperature * grid.temperature.size, MAX_NODES),
             ("eos would have {} nodes per temperature", per_temperature, MAX_NODES_PER_TEMPERATURE),
+            ("eos_inverse would have {} nodes", t_tildes * math.prod(mu_tildes), MAX_NODES),
+            ("eos_inverse would have {} nodes per t_tilde", math.prod(mu_tildes), MAX_NODES_PER_TEMPERATURE),
             ("eos_neutral would have {} nodes", per_member * models, MAX_NODES // 10),
             ("eos_neutral would have {} nodes per member", per_member, MAX_NODES_PER_TEMPERATURE),
         ]:

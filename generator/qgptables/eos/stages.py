@@ -43,6 +43,13 @@ def all_models(settings: EosSettings, results: Results) -> list[Model]:
     return [model_from(results, member) for member in range(settings.members.count + 1)]
 
 
+def member_count(results: Results) -> int | None:
+    """Return how many members stand beside the central model, or None if that is missing too."""
+    return (
+        next(count for count in range(len(results)) if _name(count + 1) not in results) if _CENTRAL in results else None
+    )
+
+
 def _name(member: int) -> str:
     return f"eos_member_{member}" if member else _CENTRAL
 

@@ -1,4 +1,4 @@
-"""Thermodynamics from the pressure and its derivatives. Everything here is in units of T."""
+"""Thermodynamics from the pressure and its derivatives. All is in units of T, unless said otherwise."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,12 @@ class State:
         """e/T^4, by Euler's relation: arXiv:2604.22352, Eq. (13)."""
         return (self.points * self.gradient).sum(axis=-1) / self.points[..., 0] - self.pressure
 
+    @cached_property
+    def densities(self) -> Array:
+        """(e, n_B, n_Q, n_S) in powers of GeV."""
+        t_gev = self.points[..., :1]
+        return np.concatenate([self.energy[..., None] * t_gev, self.gradient[..., 1:]], axis=-1) * t_gev**3
+
     @property
     def trace(self) -> Array:
         return self.energy - 3 * self.pressure
@@ -30,7 +36,7 @@ class State:
     @property
     def cs2(self) -> Array:
         """The squared speed of sound at fixed n_X/s: g H^-1 g / (e + p)."""
-        return (self._response * self.gradient).sum(axis=-1) / (self.energy + self.pressure)
+        return (self._response_to(self.gradient) * self.gradient).sum(axis=-1) / (self.energy + self.pressure)
 
     @property
     def heat_capacity(self) -> Array:
@@ -53,9 +59,16 @@ class State:
         unit, scale = _unit_diagonal(self.hessian)
         return np.linalg.inv(unit) / scale
 
-    @property
-    def _response(self) -> Array:
-        return (self._inverse_hessian * self.gradient[..., None, :]).sum(axis=-1)
+    def step_to(self, missing: Array) -> Array:
+        """Return the change of (T, mu)/T that adds these small `densities`."""
+        t_gev = self.points[..., :1]
+        change = missing / t_gev ** np.array([4, 3, 3, 3])
+        change[..., 0] -= (self.points[..., 1:] / t_gev * change[..., 1:]).sum(axis=-1)  # T ds = de - mu.dn
+        return self._response_to(change)
+
+    def _response_to(self, change: Array) -> Array:
+        """Return the change of (T, mu)/T that makes this small change of the gradient."""
+        return (self._inverse_hessian * change[..., None, :]).sum(axis=-1)
 
 
 def positive_definite(hessian: Array) -> NDArray[np.bool_]:

@@ -12,6 +12,7 @@ from qgptables.eos.settings import EosSettings
 from qgptables.eos.stages import model_from
 from qgptables.eos.state import State
 from qgptables.eos.susceptibilities import at_zero_density, susceptibilities
+from qgptables.eos.variables import DENSITIES, HESSIAN
 from qgptables.lattice.flavour import table_name
 from qgptables.release.product import Arrays, Table
 from qgptables.release.schema import Status
@@ -29,7 +30,7 @@ def _thermodynamics(state: State) -> dict[str, Array]:
     return {
         "pressure": state.pressure * t_gev * per_fm3,
         "energy_density": state.energy * t_gev * per_fm3,
-        **{name: state.gradient[..., i] * per_fm3 for i, name in enumerate(schemas.DENSITIES)},
+        **{name: state.gradient[..., i] * per_fm3 for i, name in enumerate(DENSITIES)},
         "cs2": state.cs2,
         "c_bs": state.c_bs,
     }
@@ -46,7 +47,7 @@ def _eos(_settings: EosSettings, results: Results, coordinates: Arrays) -> Array
         **_thermodynamics(state),
         "trace_anomaly": state.trace,
         "heat_capacity": state.heat_capacity,
-        **{name: state.hessian[..., i, j] for name, (i, j) in schemas.HESSIAN.items()},
+        **{name: state.hessian[..., i, j] for name, (i, j) in HESSIAN.items()},
         **{f"mass_{species}": masses[..., i] for i, species in enumerate(SPECIES)},
         "status": status(model, state),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,9 @@ def lattice_points(files: Mapping[Reference, Path]) -> dict[str, Measurement]:
         return {}
     newer = read_finite_density(lattice.WB_NEUTRAL, files[lattice.WB_NEUTRAL])[0.0]["SS"]
     older = read_zero_density(lattice.WB_SECOND_ORDER, files[lattice.WB_SECOND_ORDER])["SS"].between(0.276)
-    joined = {name: np.concatenate([getattr(m, name) for m in (newer, older)]) for name in ("t_gev", "value", "error")}
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(m, name) for m in (newer, older)]) for name in ("t_gev", "value", "error")
+    }
     points = {
         "entropy_over_t3": read_zero_density(lattice.WB_EOS, files[lattice.WB_EOS])["entropy"],
         "chi2_b": read_zero_density(lattice.WB_BARYON, files[lattice.WB_BARYON])["BB"],

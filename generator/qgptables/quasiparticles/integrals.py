@@ -38,7 +38,7 @@ class Spectrum:
         # The integrands turn on at w = m within a width, so the nodes crowd there from both sides.
         scale = torch.minimum(mass, width).detach()
         offsets, weights = [], []
-        for length, sign, (nodes, node_weights) in [(mass, -1, _BELOW), (_REACH, 1, _ABOVE)]:
+        for length, sign, (nodes, node_weights) in [(mass, -1, _BELOW), (mass.new_tensor(_REACH), 1, _ABOVE)]:
             top = torch.asinh(length / scale)
             offsets.append(sign * scale * torch.sinh(top * nodes))
             weights.append(scale * top * torch.cosh(top * nodes) * node_weights)

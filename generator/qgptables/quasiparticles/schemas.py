@@ -5,7 +5,7 @@ from qgptables.quasiparticles.settings import RECOMMENDED
 from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
 
 _DIMS = ("setup", "temperature")
-_COORDINATES = coordinate("setup", "how the model was fitted", None, dtype="str") | coordinate(
+_COORDINATES = coordinate("setup", "how the model was fitted", None, dtype="str", default=RECOMMENDED) | coordinate(
     "temperature", "temperature", "GeV"
 )
 _STATUS = status_variable(
@@ -43,7 +43,7 @@ QUASIPARTICLES = TableSchema(
     title="Quasi-particle masses and widths",
     summary="Off-shell gluons and quarks with Lorentzian spectral functions, fitted to lattice thermodynamics.",
     limits=(
-        "Take setup A. Three lattice curves cannot fix six functions: the widths and the gluon mass lean on the DQPM prior.",
+        "Take setup A. Three lattice curves cannot fix six functions: widths and gluon mass lean on the DQPM prior.",
         _SETUP,
         _ENVELOPE,
         "The width is gamma in rho = 4 gamma w / ((w^2 - p^2 - m^2)^2 + 4 gamma^2 w^2): the half width, so a "
@@ -74,8 +74,8 @@ TRANSPORT = TableSchema(
     title="Transport coefficients",
     summary="Shear and bulk viscosity and electric conductivity of the quasi-particle plasma at zero density.",
     limits=(
-        "Take setup A and the variables without `_paper`. These are model predictions: no transport data were fitted, "
-        "and the spread between setups is a fairer error than that between seeds.",
+        "Take setup A and the variables without `_paper`. These are model predictions: no transport data were "
+        "fitted, and the spread between setups is a fairer error than that of the seeds.",
         "The plain variables reduce to kinetic theory with relaxation time 1/(2 gamma) for narrow widths, so they match "
         "a transport code that uses these widths. The `_paper` ones do not, and only reproduce the paper's figures.",
         _SETUP,

@@ -31,12 +31,13 @@ def _evaluate(_settings: QuasiparticleSettings, results: Results, coordinates: A
     return {name: array[None] for name, array in row.items()}
 
 
-def masses_and_widths(table: xr.Dataset) -> list[Tensor]:
+def masses_and_widths(table: xr.Dataset) -> tuple[Tensor, Tensor]:
     """Return the tabulated masses and widths over T, as `plasma` takes them."""
-    return [
+    masses, widths = (
         torch.tensor(np.stack([table[f"{kind}_{name}"] / table["temperature"] for name in plasma.SPECIES], axis=-1))
         for kind in ("mass", "width")
-    ]
+    )
+    return masses, widths
 
 
 def largest_error(table: xr.Dataset, expected: Mapping[str, Tensor]) -> float:

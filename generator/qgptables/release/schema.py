@@ -23,6 +23,11 @@ class Variable(BaseModel):
     units: str | None  # None for labels
     dtype: Literal["float64", "float32", "int32", "int8", "str"] = "float64"
     notes: dict[str, str] = {}  # further attributes
+    default: float | str | None = None  # of a coordinate, for a point that leaves it out
+
+    def heading(self, name: str) -> str:
+        """Return the name with its unit, for a CSV file."""
+        return name if self.units in ("1", None) else f"{name} [{self.units}]"
 
     def attributes(self, name: str) -> dict[str, Any]:
         attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}

@@ -1,0 +1,44 @@
+"""Commands that examine a release."""
+
+import typer
+
+from qgptables.cli.options import PathArgument, ReleaseArgument, SchedulerOption, WorkersOption
+from qgptables.cli.output import console, print_checks, print_manifest, print_table
+
+
+def check(path: PathArgument) -> None:
+    """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
+    from qgptables.products import PRODUCTS
+    from qgptables.release.validation import require_invariants
+    from qgptables.release.verification import check_path
+
+    checks = check_path(path, PRODUCTS)
+    require_invariants(checks, f"{path} is faulty; copy or build it again")
+    console.print(f"{path} passed all {len(checks)} checks.")
+
+
+def validate(release: ReleaseArgument, workers: WorkersOption = None, scheduler: SchedulerOption = None) -> None:
+    """Compare a release with the references and rewrite its report. Exits with 1 if it fails."""
+    from qgptables.products import PRODUCTS
+    from qgptables.release.validation import validate
+    from qgptables.release.workers import Workers
+
+    with Workers(console, count=workers, scheduler=scheduler) as pool:
+        checks = validate(release, PRODUCTS, pool)
+    print_checks(checks, release)
+    console.print(f"Rewrote {release / 'report' / 'index.html'}.")
+    raise typer.Exit(any(c.kind != "finding" and c.status != "passed" for c in checks))
+
+
+def info(path: PathArgument) -> None:
+    """Show what a release or a table holds."""
+    from qgptables.release.checks import read_checks
+    from qgptables.release.manifest import MANIFEST, read_manifest
+    from qgptables.release.reading import SUFFIXES, open_path
+
+    if path.suffix in SUFFIXES.values() and not (path / MANIFEST).exists():
+        with open_path(path) as table:
+            print_table(table)
+    else:
+        print_manifest(read_manifest(path))
+        print_checks(read_checks(path), path)

@@ -1,0 +1,1 @@
+"""Files that unmodified hydrodynamic codes read."""

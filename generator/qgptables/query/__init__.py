@@ -1,0 +1,1 @@
+"""Values of a gridded table between its nodes."""
