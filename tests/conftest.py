@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from rich.console import Console
 
+from support.needs import missing
+from qgptables.eos.stages import all_models
 from qgptables.products import PRODUCTS
 from qgptables.release import training
 from qgptables.release.build import build
@@ -49,8 +51,7 @@ def files(isolated):
     references = References()
     found = references.available(reference for product in PRODUCTS for reference in product.references)
     if references.failure:
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("needs reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
+        missing("reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
     return found
 
 
@@ -68,6 +69,16 @@ def recipe():
 @pytest.fixture(scope="session")
 def shipped(recipe):
     return training.stored(training.all_stages(recipe), [training.SHIPPED])
+
+
+@pytest.fixture(scope="session")
+def models(recipe, shipped):
+    return all_models(recipe.settings.eos, shipped)
+
+
+@pytest.fixture(scope="session")
+def model(models):
+    return models[0]
 
 
 @pytest.fixture(scope="session")

@@ -43,6 +43,14 @@ def test_bad_input_gets_a_short_error(arguments, message, capsys, tmp_path, monk
     assert not Path("tables/v1").exists()
 
 
+def test_look_ups_load_no_torch(default_release):
+    code = (
+        f"import sys, qgptables; eos = qgptables.EquationOfState(release='v1', source={str(default_release.parent)!r})\n"
+        "print(round(eos.inverse(eos.forward(0.2).energy_density).temperature, 6), 'torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0.2 False\n"
+
+
 def test_a_read_only_disk_is_named(capsys, monkeypatch):
     def refuse(path, **_):
         raise OSError(errno.EROFS, "Read-only file system", str(path))

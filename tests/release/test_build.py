@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import xarray as xr
 from rich.console import Console
+from support.needs import need_programs
 from support.toy import TOY, build_toy, use_toy_defaults
 
 from qgptables import QgpTablesError, open_table
@@ -191,8 +192,8 @@ def test_validate_restores_the_report_and_blesses_nothing_else(out, workers, mon
         validate(out / "v1", [TOY], workers)
 
 
-@pytest.mark.skipif(not shutil.which("ncdump"), reason="needs ncdump, from Debian's netcdf-bin")
 def test_the_system_netcdf_library_reads_values_and_labels(out, workers):
+    need_programs("ncdump")
     build_toy(out, workers)
     text = subprocess.run(["ncdump", out / "v1" / "line.nc"], capture_output=True, text=True, check=True).stdout
     assert '"doubled"' in text
