@@ -65,6 +65,7 @@ def test_charge_conjugation_and_isospin_hold_for_any_weights():
 
 
 def test_susceptibilities_equal_nested_autograd(model):
+    """Each derivative of the polynomial magnifies rounding, so the sixth order has a wider tolerance."""
     t_gev = np.array([0.15, 0.2, 0.5])
     results = susceptibilities(model, t_gev)
     for charges in NAMES[:-1]:
@@ -73,7 +74,7 @@ def test_susceptibilities_equal_nested_autograd(model):
         value = parton_pressure(model, torch.column_stack([t, mu * t[:, None]])) / t**4
         for charge in charges:
             value = torch.autograd.grad(value.sum(), mu, create_graph=True)[0][:, "BQS".index(charge)]
-        np.testing.assert_allclose(results[charges], value.detach(), rtol=1e-6, atol=1e-9, err_msg=charges)
+        np.testing.assert_allclose(results[charges], value.detach(), rtol=1e-6, atol=1e-9 * 30 ** (len(charges) > 4), err_msg=charges)
 
 
 def test_susceptibilities_to_eighth_order_are_those_of_the_gas_at_low_temperature(model):

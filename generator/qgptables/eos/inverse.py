@@ -17,7 +17,7 @@ from qgptables.eos.model import Model
 from qgptables.eos.susceptibilities import at_zero_density
 from qgptables.lattice.flavour import QUARK_MU
 
-_ITERATIONS = 30
+_ITERATIONS, _STALLS = 30, 3
 _LONGEST_STEP = np.array([0.15, 1.0, 1.0, 1.0])  # in ln T and mu/T
 _MOST_QUARKS = 0.65  # |n_quark| / e^(3/4) stays under 0.55 in the domain, so denser nodes need no search
 _SMOOTHING_SWEEPS = 40
@@ -34,6 +34,7 @@ def solve(model: Model, densities: Array, start: Array | None = None, *, toleran
     ratios, solved = np.full((len(points), 2), 0.2), np.zeros(len(points), dtype=bool)
     quarks = np.linalg.norm(densities[:, 1:] @ np.linalg.inv(QUARK_MU), axis=1)
     active = np.flatnonzero(quarks < _MOST_QUARKS * densities[:, 0] ** 0.75)
+    shortest, stalls = np.full(len(points), np.inf), np.zeros(len(points), dtype=int)
     for _ in range(_ITERATIONS):
         if not len(active):
             break
@@ -41,15 +42,15 @@ def solve(model: Model, densities: Array, start: Array | None = None, *, toleran
         ratios[active] = np.column_stack([state.pressure / state.energy, state.cs2])
         here, step = _natural(state.points), state.step_to(densities[active] - state.densities)
         step[:, 1:] -= here[:, 1:] * step[:, :1]
-        done = np.abs(step).max(axis=1) < tolerance
-        solved[active] = done & state.physical
-        step /= np.maximum(np.abs(step / _LONGEST_STEP).max(axis=1, keepdims=True), 1)
-        target = here + step
-        moved = domain.nearest(np.exp(target[:, :1]) * np.column_stack([np.ones(len(target)), target[:, 1:]]))
-        points[active] = moved
-        # A point that the boundary holds back has its solution outside the domain.
-        free = np.abs(_natural(moved) - here).max(axis=1) > 0.05 * np.abs(step).max(axis=1)
-        active = active[free & ~done]
+        size = np.abs(step / _LONGEST_STEP).max(axis=1)
+        solved[active] = (size < tolerance) & state.physical
+        target = here + step / np.maximum(size, 1)[:, None]
+        points[active] = domain.nearest(np.exp(target[:, :1]) * np.column_stack([np.ones(len(target)), target[:, 1:]]))
+        # A point that keeps hitting the boundary and comes no nearer has its solution outside the domain.
+        blocked = np.abs(_natural(points[active]) - target).max(axis=1) > 1e-12
+        stalls[active] += blocked & (size > 0.7 * shortest[active])
+        shortest[active] = np.minimum(shortest[active], size)
+        active = active[(size >= tolerance) & (stalls[active] < _STALLS)]
     return Solution(np.hstack([points, ratios]), solved)
 
 

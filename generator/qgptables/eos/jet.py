@@ -13,13 +13,18 @@ _PAIR[_ROW, _COLUMN] = _PAIR[_COLUMN, _ROW] = torch.arange(10)
 
 
 def variables(values: Tensor) -> Tensor:
-    """Return the jets (15, ..., 4) of the four variables themselves, from their values (..., 4)."""
-    seeds = torch.eye(14, 4, dtype=values.dtype).reshape(14, *[1] * (values.ndim - 1), 4)
-    return torch.cat([values[None], seeds.expand(14, *values.shape)])
+    """Return the jets (15, 4, ...) of the four variables themselves, from their values (..., 4)."""
+    seeds = torch.eye(14, 4, dtype=values.dtype).reshape(14, 4, *[1] * (values.ndim - 1))
+    return torch.cat([values.movedim(-1, 0)[None].contiguous(), seeds.expand(14, 4, *values.shape[:-1])])
+
+
+def triangle(hessian: Tensor) -> Tensor:
+    """Return the distinct elements (10, ...) of symmetric matrices (..., 4, 4)."""
+    return hessian.movedim((-2, -1), (0, 1))[_ROW, _COLUMN]
 
 
 def pack(value: Tensor, gradient: Tensor, hessian: Tensor) -> Tensor:
-    return torch.cat([value[None], gradient.movedim(-1, 0), hessian[..., _ROW, _COLUMN].movedim(-1, 0)])
+    return torch.cat([value[None], gradient.movedim(-1, 0), triangle(hessian)])
 
 
 def unpack(jet: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -79,11 +84,3 @@ def sigmoid(jet: Tensor) -> Tensor:
 def softplus(jet: Tensor) -> Tensor:
     s = jet[0].sigmoid()
     return chain(jet, torch.logaddexp(jet[0], torch.zeros_like(s)), s, s * (1 - s))
-
-
-def silu(jet: Tensor, bias: Tensor) -> Tensor:
-    """Return the jet of SiLU(u + bias)."""
-    u = jet[0] + bias
-    s = u.sigmoid()
-    bell = s * (1 - s)
-    return chain(jet, u * s, s + u * bell, bell * (2 + u * (1 - 2 * s)))

@@ -42,15 +42,15 @@ class Model:
         flat = np.ascontiguousarray(points, dtype=float).reshape(-1, 4)
         jets, masses = torch.zeros(15, len(flat), dtype=torch.float64), np.zeros((len(flat), 3))
         with torch.no_grad():
-            for batch in np.array_split(np.flatnonzero(~self.is_gas(flat)), len(flat) // _BATCH + 1):
+            for batch in _batches(np.flatnonzero(~self.is_gas(flat))):
                 jets[:, batch], over_t = pressure.quasi_partons(
                     self.weights, torch.from_numpy(flat[batch]), symmetric=self.symmetric
                 )
                 masses[batch] = over_t[0].numpy() * flat[batch, :1]
             if self.gas:
-                cold = domain.needs_gas(flat)
-                share = pressure.parton_share(torch.from_numpy(flat[cold]))
-                jets[:, cold] = pressure.blend(jets[:, cold], gas_jet(self.gas, flat[cold]), share)
+                for cold in _batches(domain.needs_gas(flat)):
+                    share = pressure.parton_share(torch.from_numpy(flat[cold]))
+                    jets[:, cold] = pressure.blend(jets[:, cold], gas_jet(self.gas, flat[cold]), share)
         value, gradient, hessian = jet.unpack(jets.reshape(15, *points.shape[:-1]))
         state = State(points, value.numpy(), gradient.numpy(), hessian.numpy())
         return state, masses.reshape(*points.shape[:-1], 3)
@@ -62,6 +62,10 @@ class Model:
     def is_constrained(self, points: Array) -> NDArray[np.bool_]:
         tested = domain.in_range(points[..., 0], self.data_range_gev) & domain.within_tested_densities(points)
         return tested | self.is_gas(points)
+
+
+def _batches(indices: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    return [indices[start : start + _BATCH] for start in range(0, len(indices), _BATCH)]
 
 
 def gas_jet(gas: HadronGas, points: Array) -> Tensor:

@@ -32,12 +32,30 @@ def layers_of(weights: Weights, species: str) -> list[tuple[Tensor, Tensor]]:
 
 
 def outputs(weights: Weights, features: Tensor) -> Tensor:
-    """Return the jets (15, ..., 3) of the three positive outputs, from those of the features."""
-    results = []
-    for species in SPECIES:
-        (weight, bias), *blocks, last = layers_of(weights, species)
-        hidden = jet.silu(features @ weight, bias)
-        for weight, bias in blocks:
-            hidden = hidden + jet.silu(hidden @ weight, bias)
-        results.append(jet.add_constant(hidden @ last[0], last[1]))
-    return jet.softplus(torch.cat(results, dim=-1))
+    """Return the jets (15, 3, ...) of the three positive outputs, from those (15, ..., inputs) of the features."""
+    return jet.softplus(torch.stack([_output(layers_of(weights, species), features) for species in SPECIES], dim=1))
+
+
+def _output(layers: list[tuple[Tensor, Tensor]], features: Tensor) -> Tensor:
+    """Carry only gradients forward. With one output, the Hessian is then a sum over the SiLU units of
+
+        (d output / d unit) SiLU''(z) grad z grad z,
+
+    which takes one backward pass, and a third of the work of carrying whole jets through.
+    """
+    *hidden_layers, (last, last_bias) = layers
+    value, gradient, units = features[0], features[1:5], []
+    for index, (weight, bias) in enumerate(hidden_layers):
+        z, dz = value @ weight + bias, gradient @ weight
+        s = z.sigmoid()
+        bell = s * (1 - s)
+        slope = torch.addcmul(s, z, bell)
+        units.append((weight, dz, slope, bell * (2 + z * (1 - 2 * s))))
+        value, gradient = (torch.addcmul(value, z, s), torch.addcmul(gradient, slope, dz)) if index else (z * s, slope * dz)
+    influence, hessians = last[:, 0], []
+    for index, (weight, dz, slope, curvature) in reversed(list(enumerate(units))):
+        hessians.append((influence * curvature * dz).movedim(0, -2) @ dz.movedim(0, -1))
+        through = (influence * slope) @ weight.T
+        influence = influence + through if index else through
+    hessian = jet.triangle(torch.stack(hessians).sum(dim=0)) + (features[5:] * influence).sum(dim=-1)
+    return torch.cat([(value @ last[:, 0] + last_bias[0])[None], gradient @ last[:, 0], hessian])

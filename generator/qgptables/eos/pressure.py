@@ -12,40 +12,39 @@ from qgptables.eos.domain import WINDOW_CURVATURE_PER_GEV, WINDOW_GEV
 from qgptables.eos.ideal_gas import gluon_partials, quark_partials
 from qgptables.lattice.flavour import QUARK_MU
 
-_TO_QUARKS = torch.tensor(QUARK_MU.T)
-# From (mu_u, mu_d, mu_s) to a = (mu_u + mu_d)/2, d = (mu_u - mu_d)/2 and z = mu_s.
-_TO_ISOSPIN = torch.tensor([[0.5, 0.5, 0], [0.5, -0.5, 0], [0, 0, 1]], dtype=torch.float64)
-_INVARIANT_SCALES = torch.tensor([2.0, 3.0, 8.0, 4.0], dtype=torch.float64)  # of a^2, d^2, z^2 and a z
+_TO_QUARKS = torch.tensor(QUARK_MU)
 WINDOW_STEEPNESS = 3.5
 
 
 def quasi_partons(weights: network.Weights, points: Tensor, *, symmetric: bool) -> tuple[Tensor, Tensor]:
     """Return the jets of the quasi-parton pressure (15, ...) and of the masses over T (15, ..., 3)."""
-    t_gev = points[..., :1]
-    scaled = jet.variables(points / t_gev)
-    inverse_t = jet.power(scaled[..., :1], -1)
-    quark_mu = jet.multiply(scaled[..., 1:] @ _TO_QUARKS, inverse_t)
+    # Short axes come before the points' own: torch is slow along a short last axis.
+    t_gev, scaled = points[..., 0], jet.variables(points / points[..., :1])
+    inverse_t = jet.power(scaled[:, :1], -1)
+    quark_mu = jet.multiply(torch.einsum("fc,jc...->jf...", _TO_QUARKS, scaled[:, 1:]).contiguous(), inverse_t)
     if symmetric:
-        masses = network.outputs(weights, _invariant_features(scaled[..., :1] * t_gev, quark_mu))
+        masses = network.outputs(weights, _invariant_features(scaled[:, 0] * t_gev, quark_mu))
     else:  # as in the paper: T and mu in, masses out, all in GeV
-        masses = jet.multiply(network.outputs(weights, scaled * t_gev), inverse_t) / t_gev
-    quark_mass, gluon_mass = masses[..., [0, 0, 1]], masses[..., 2]
-    quarks = jet.chain2(quark_mass, quark_mu, quark_partials(quark_mass[0], quark_mu[0]))
-    gluons = jet.chain(gluon_mass, *gluon_partials(gluon_mass[0]))
-    return jet.multiply(quarks.sum(dim=-1) + gluons, jet.power(scaled[..., 0], 4)), masses
+        masses = jet.multiply(network.outputs(weights, (scaled * t_gev).movedim(1, -1)), inverse_t) / t_gev
+    light, strange, gluon = masses.unbind(dim=1)
+    total = jet.chain(gluon, *gluon_partials(gluon[0]))
+    for mass, mu in zip((light, light, strange), quark_mu.unbind(dim=1), strict=True):
+        total = total + jet.chain2(mass, mu, quark_partials(mass[0], mu[0]))
+    return jet.multiply(total, jet.power(scaled[:, 0], 4)), masses.movedim(1, -1)
 
 
 def _invariant_features(t_gev: Tensor, quark_mu: Tensor) -> Tensor:
     """Return ln T and the four invariants of charge conjugation and isospin, each of order one."""
-    isospin = quark_mu @ _TO_ISOSPIN
-    invariants = jet.multiply(isospin[..., [0, 1, 2, 0]], isospin[..., [0, 1, 2, 2]])
-    return torch.cat([3 * jet.log(t_gev / 0.17), jet.asinh(invariants / _INVARIANT_SCALES)], dim=-1)
+    up, down, z = quark_mu.unbind(dim=1)
+    a, d = (up + down) / 2, (up - down) / 2
+    invariants = jet.multiply(torch.stack([a / 2, d / 3, z / 8, a / 4], dim=1), torch.stack([a, d, z, z], dim=1))
+    return torch.stack([3 * jet.log(t_gev / 0.17), *jet.asinh(invariants).unbind(dim=1)], dim=-1)
 
 
 def parton_share(points: Tensor) -> Tensor:
     """Return the jet of the quasi-partons' weight: infinitely smooth, and exactly 0 and 1 outside the window."""
-    in_gev = jet.variables(points / points[..., :1]) * points[..., :1]
-    shifted = in_gev[..., 0] + WINDOW_CURVATURE_PER_GEV * jet.multiply(in_gev[..., 1], in_gev[..., 1])
+    t_gev, mu_b, *_ = (jet.variables(points / points[..., :1]) * points[..., 0]).unbind(dim=1)
+    shifted = t_gev + WINDOW_CURVATURE_PER_GEV * jet.multiply(mu_b, mu_b)
     low, high = WINDOW_GEV
     across = jet.add_constant(shifted, -(low + high) / 2) * 2 / (high - low)
     u = across[0].clamp(-0.999, 0.999)  # where the sigmoid is already 0 or 1 in float64

@@ -8,13 +8,14 @@ The Bose and Fermi series need the same function only: p = Sum_k (+-1)^(k+1) F(T
 So one spline per sector replaces the hadron list.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import BSpline, make_interp_spline
+from scipy.interpolate import make_interp_spline
 from scipy.special import kve
 
 from qgptables.constants import Array
@@ -84,20 +85,21 @@ class HadronGas:
         total = np.zeros(len(t_gev))
         for q, point, k, _, even, *_ in self._terms(points):
             factor = np.prod([q @ direction for direction in charge_directions(charges)])
-            total += factor * np.bincount(point, k ** len(charges) * even, len(t_gev))
+            total += factor * np.bincount(point, k ** float(len(charges)) * even, len(t_gev))
         return total
 
     @cached_property
-    def splines(self) -> list[BSpline]:
-        """Per sector, ln F + threshold/T as a function of ln T."""
-        return [make_interp_spline(_LOG_TEMPERATURE, values, k=5) for values in self.log_pressure]
+    def _splines(self) -> Array:
+        """Per sector, the quintic spline of `log_pressure` in ln T, as Taylor coefficients (6, nodes)."""
+        spline = make_interp_spline(_LOG_TEMPERATURE, self.log_pressure, k=5, axis=1)
+        return np.stack([spline(_LOG_TEMPERATURE, order) / math.factorial(order) for order in range(6)], axis=1)
 
     def _terms(self, points: Array) -> Iterator[tuple[Any, ...]]:
         """Yield each sector's series, flattened over points and orders k."""
         t_gev = points[:, 0]
         if np.any(t_gev > MAX_TEMPERATURE_GEV):
             raise OutOfRangeError(f"The hadron gas ends at T = {MAX_TEMPERATURE_GEV} GeV.")
-        for q, threshold, spline in zip(self.charges, self.threshold_gev, self.splines, strict=True):
+        for q, threshold, spline in zip(self.charges, self.threshold_gev, self._splines, strict=True):
             mu = (points[:, 1:] * q).sum(axis=1)
             gap = threshold - np.abs(mu)
             if np.any(gap < 2 * _SERIES_E_FOLDS * np.exp(_LOG_TEMPERATURE[0])):
@@ -108,13 +110,24 @@ class HadronGas:
             # Each point has its own number of terms, so its value does not depend on its neighbours.
             orders = (_SERIES_E_FOLDS * t_gev / gap).astype(int) + 1
             point = np.repeat(np.arange(len(points)), orders)
-            k = np.arange(len(point)) - np.repeat(np.cumsum(orders) - orders, orders) + 1.0
+            k = np.arange(len(point)) - np.repeat(np.cumsum(orders) - orders, orders) + 1
             tau = t_gev[point] / k
             y = mu[point] / tau
-            distinct, where = np.unique(tau, return_inverse=True)  # grids repeat their temperatures
-            log_f, slope, curvature = (spline(np.log(distinct), order)[where] for order in range(3))
-            sign = np.where(k % 2 == 0, (-1.0) ** q[0], 1.0)
-            leading = sign * np.exp(log_f - gap[point] / tau) / (2 * t_gev[point] ** 4)
+            log_f, slope, curvature = _evaluate(spline, np.log(tau))
+            sign = 2 * (k & 1) - 1 if q[0] % 2 else 1
+            leading = sign * np.exp(log_f - gap[point] / tau) / (2 * t_gev**4)[point]
             reverse = np.expm1(-2 * np.abs(y))  # keeps small net densities exact
             even, odd = leading * (2 + reverse), -np.sign(y) * leading * reverse
             yield q, point, k, y, even, odd, slope + threshold / tau, curvature - threshold / tau
+
+
+def _evaluate(spline: Array, log_t: Array) -> tuple[Array, Array, Array]:
+    """Return the value and two derivatives by Horner's rule. Even nodes need no search, which SciPy would make."""
+    node = ((log_t - _LOG_TEMPERATURE[0]) / (_LOG_TEMPERATURE[1] - _LOG_TEMPERATURE[0])).astype(np.intp)
+    offset = log_t - _LOG_TEMPERATURE[node]
+    value, slope, half_curvature = spline[5][node], np.zeros_like(offset), np.zeros_like(offset)
+    for coefficients in spline[4::-1]:
+        half_curvature = half_curvature * offset + slope
+        slope = slope * offset + value
+        value = value * offset + coefficients[node]
+    return value, slope, 2 * half_curvature
