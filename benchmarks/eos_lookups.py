@@ -44,5 +44,7 @@ def by_root():
 
 back = eos.inverse(state.energy_density, **charges)
 ours, theirs = best_seconds(lambda: eos.inverse(state.energy_density, **charges), 3), best_seconds(by_root, 2)
-print(f"inverse: {ours:.3f} s per million; scipy.optimize.root takes {theirs / len(targets) / (ours / len(points)):.0f}x")
+print(
+    f"inverse: {ours:.3f} s per million; scipy.optimize.root takes {theirs / len(targets) / (ours / len(points)):.0f}x"
+)
 print(f"round trip, largest error of T and mu in MeV: {1000 * np.abs(np.column_stack(back[:4]) - points).max(axis=0)}")

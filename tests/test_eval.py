@@ -21,7 +21,10 @@ def evaluate(default_release, capsys):
 
 def read(tmp_path, text):
     (tmp_path / "points.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return {name: c.numbers("GeV").tolist() for name, c in user_table.read_user_table(tmp_path / "points.csv", NAMES).items()}
+    return {
+        name: c.numbers("GeV").tolist()
+        for name, c in user_table.read_user_table(tmp_path / "points.csv", NAMES).items()
+    }
 
 
 @pytest.mark.parametrize(
@@ -76,7 +79,9 @@ def test_cubics_and_exponentials_are_interpolated_exactly():
     x_axis, y_axis, (x, y) = np.sort(rng.uniform(-1, 1, 9)), np.linspace(0, 1, 5), rng.uniform(0, 0.5, (2, 50))
     stencils = [Stencil.around(x_axis, x), Stencil.around(y_axis, y)]
     block = gather(np.outer(x_axis**2 - x_axis, np.exp(30 * y_axis)), stencils)
-    np.testing.assert_allclose(interpolate(block, stencils, np.ones(50, dtype=bool)), (x**2 - x) * np.exp(30 * y), rtol=1e-9)
+    np.testing.assert_allclose(
+        interpolate(block, stencils, np.ones(50, dtype=bool)), (x**2 - x) * np.exp(30 * y), rtol=1e-9
+    )
 
 
 def test_a_file_of_points_gives_the_model(evaluate, model, tmp_path):

@@ -37,9 +37,13 @@ def test_music_1d(exported, eos):
     rows = np.fromfile(exported("music-1d") / "EOS/hotQCD/hrg_hotqcd_eos_binary.dat").reshape(100_000, 4)
     np.testing.assert_allclose(np.diff(rows[:, 0]), rows[1, 0] - rows[0, 0], rtol=1e-9)
     state = eos.inverse(rows[10:30_000, 0])
-    np.testing.assert_allclose(rows[10:30_000, 1:].T, [state.pressure, state.entropy_density, state.temperature], rtol=2e-4)
+    np.testing.assert_allclose(
+        rows[10:30_000, 1:].T, [state.pressure, state.entropy_density, state.temperature], rtol=2e-4
+    )
     # The first law holds on both sides of T = 0.8 GeV, where the continuation starts.
-    np.testing.assert_allclose((np.gradient(rows[:, 0]) / np.gradient(rows[:, 2]))[1000:-1], rows[1000:-1, 3], rtol=1e-6)
+    np.testing.assert_allclose(
+        (np.gradient(rows[:, 0]) / np.gradient(rows[:, 2]))[1000:-1], rows[1000:-1, 3], rtol=1e-6
+    )
 
 
 def test_music_generic_is_in_powers_of_gev(exported, eos):
@@ -54,7 +58,9 @@ def test_music_neos(exported, eos):
         n_0, e_0, n_step, e_step, n_count, e_count = (folder / f"neos{tag}qs_p.dat").read_text().split()[:6]
         assert (float(n_0), float(e_0)) == (0, pytest.approx(top, abs=1e-12))  # no gap between sub-tables
         top = float(e_0) + float(e_step) * int(e_count)
-        values = np.array([np.loadtxt(folder / f"neos{tag}qs_{q}.dat", skiprows=2) for q in ("t", "mub", "muq", "mus", "p")])
+        values = np.array(
+            [np.loadtxt(folder / f"neos{tag}qs_{q}.dat", skiprows=2) for q in ("t", "mub", "muq", "mus", "p")]
+        )
         assert values.shape == (5, int(e_count) + 1, int(n_count) + 1)
         assert np.isfinite(values).all()
         if tag > 3:
@@ -85,7 +91,9 @@ def test_music_4d(exported, eos):
     index = np.array([30, 5, 13, 50])  # mu_B~, mu_Q~, mu_S~, T~
     b, q, s, t = origins + steps * index
     values = files[:, 12:].reshape(6, *(counts[::-1].astype(int) + 1))[:, *index[::-1]]
-    energy, n_b, n_q, n_s = np.array([19 * np.pi**2 / 4 * t**2, b - s, 2 * q + s, -b + q + 3 * s]) * t**2 / 3 / 0.19733**3
+    energy, n_b, n_q, n_s = (
+        np.array([19 * np.pi**2 / 4 * t**2, b - s, 2 * q + s, -b + q + 3 * s]) * t**2 / 3 / 0.19733**3
+    )
     state = eos.inverse(energy, baryon_density=n_b, charge_density=n_q, strangeness_density=n_s)
     np.testing.assert_allclose(values, [*state[:5], np.sqrt(state.cs2)], rtol=1e-3, atol=1e-4)
 
@@ -105,7 +113,9 @@ def test_vhlle(exported, eos):
     t, third, energy, pressure, baryons, entropy, mu_s, _ = rows[40, 120]
     assert (energy, baryons) == (6, 0.4)
     state = eos.forward(t / 1000, mu_b=3 * third / 1000, mu_s=mu_s / 1000)
-    np.testing.assert_allclose(state[4:8], [0.146 * pressure, 0.146 * energy, 0.15 * entropy, 0.15 * baryons], rtol=1e-3)
+    np.testing.assert_allclose(
+        state[4:8], [0.146 * pressure, 0.146 * energy, 0.15 * entropy, 0.15 * baryons], rtol=1e-3
+    )
     assert abs(state.strangeness_density) < 1e-3 * state.baryon_density
 
 
@@ -115,7 +125,9 @@ def test_ccake(exported, default_release):
     assert len(lines) == 1 + np.prod(shape)
     row = np.array(lines[1 + np.ravel_multi_index((26, 16, 3, 13), shape)].split(), dtype=float)
     np.testing.assert_allclose(row[:4], [160, 200, -25, 75])
-    node = open_table("eos", release="v1", source=default_release.parent).sel(temperature=0.16, mu_b=0.2, mu_q=-0.025, mu_s=0.075)
+    node = open_table("eos", release="v1", source=default_release.parent).sel(
+        temperature=0.16, mu_b=0.2, mu_q=-0.025, mu_s=0.075
+    )
     cube = (0.16 / 0.1973269804) ** 3
     densities = [node[f"{name}_density"] / cube for name in ("entropy", "baryon", "strangeness", "charge")]
     second = [node[f"chi_{pair}"] for pair in ("bb", "qq", "ss", "bq", "bs", "qs", "tb", "tq", "ts", "tt")]
@@ -140,7 +152,6 @@ def test_members_export_their_own_numbers(exported, default_release):
         ("music-1d --member 9", "members are 0 to 8"),
         ("music-1d --setup A", "takes no --setup"),
         ("music-viscosity --setup C", "no setup 'C'"),
-        ("music-viscosity --setup II", "is unphysical"),
         ("music-viscosity --member 21", "members are 0 to 20"),
         ("csv --table eos --member 1", "has no member 1"),
         ("csv --table nothing", "has no table 'nothing'"),

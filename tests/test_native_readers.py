@@ -21,7 +21,9 @@ def test_c_reads_the_equation_of_state(default_release, tmp_path):
     table = open_table("eos", release="v1", source=default_release.parent)["pressure"]
     for point in [(0.157, 0.21, -0.013, 0.04), (0.8, 0.6, 0.1, -0.25)]:
         expected = table.interp(dict(zip(table.dims, point, strict=True)))
-        assert float(output(tmp_path / "read", default_release / "eos.nc", *point)) == pytest.approx(expected, rel=1e-12)
+        assert float(output(tmp_path / "read", default_release / "eos.nc", *point)) == pytest.approx(
+            expected, rel=1e-12
+        )
     with pytest.raises(subprocess.CalledProcessError):
         output(tmp_path / "read", default_release / "eos.nc", 155, 0, 0, 0)
 

@@ -91,7 +91,9 @@ def test_the_solver_finds_every_state_of_the_domain(model):
 
 
 def test_stand_ins_stay_among_the_solved_values(default_release):
-    slab = open_table("eos_inverse", release="v1", source=default_release.parent).sel(t_tilde=0.1, method="nearest").load()
+    slab = (
+        open_table("eos_inverse", release="v1", source=default_release.parent).sel(t_tilde=0.1, method="nearest").load()
+    )
     solved = slab.where(slab["status"] != 2)
     assert 0 < solved["pressure"].count() < slab["pressure"].size
     for name in ("temperature", "mu_b", "pressure", "cs2"):

@@ -74,7 +74,9 @@ def test_susceptibilities_equal_nested_autograd(model):
         value = parton_pressure(model, torch.column_stack([t, mu * t[:, None]])) / t**4
         for charge in charges:
             value = torch.autograd.grad(value.sum(), mu, create_graph=True)[0][:, "BQS".index(charge)]
-        np.testing.assert_allclose(results[charges], value.detach(), rtol=1e-6, atol=1e-9 * 30 ** (len(charges) > 4), err_msg=charges)
+        np.testing.assert_allclose(
+            results[charges], value.detach(), rtol=1e-6, atol=1e-9 * 30 ** (len(charges) > 4), err_msg=charges
+        )
 
 
 def test_susceptibilities_to_eighth_order_are_those_of_the_gas_at_low_temperature(model):

@@ -8,6 +8,7 @@ from scipy.integrate import simpson
 from qgptables import OutOfRangeError, open_table
 from qgptables.quasiparticles import catalogue, dqpm, network, plasma
 from qgptables.quasiparticles.data import lattice_points
+from qgptables.quasiparticles.ensemble import Ensemble, physical
 from qgptables.quasiparticles.loss import Loss
 from qgptables.quasiparticles.stages import ensemble_from, weights_of
 from qgptables.release.checks import read_checks
@@ -69,10 +70,21 @@ def test_the_setups_and_their_mass_shifts(table):
     assert table.attrs["recommended_setup"] == "A"
 
 
-def test_collapsed_widths_are_flagged(table):
-    collapsed = table["width_light"] / table["temperature"] < 0.02
-    assert collapsed.sel(setup=["II", "III"]).any()
-    assert (table["status"].values[collapsed] == 2).all()
+def test_a_collapsing_coupling_is_flagged_and_stays_finite():
+    t_gev = np.array([0.2, 0.3, 0.4])
+    values = Ensemble(lambda t: dqpm.partons(20 * (0.4 - t[None]).abs(), 0.03 / t), 0, 0.4)(t_gev)
+    assert physical(values, t_gev).tolist() == [[True, True, False]]
+    assert np.isfinite(list(values.values())).all()
+
+
+def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(table):
+    """The paper's setups II and III reach g = 0 near 2.5 Tc. That would give chi2_B = 1/3, 7% above the lattice."""
+    free = dqpm.partons(torch.zeros((), dtype=torch.float64), torch.tensor(0.03 / 0.4))
+    assert plasma.thermodynamics(free.masses, free.widths)["chi2_b"] == pytest.approx(1 / 3, rel=1e-3)
+    assert table["g2"].sel(setup=["II", "III"]).min() > 0.8
+
+
+def test_status_follows_the_data(table):
     assert table["status"].sel(setup="A", temperature=[0.4, 0.402]).values.tolist() == [0, 1]
 
 

@@ -22,7 +22,7 @@ _BAND = "The band is the members' rms spread."
 
 
 def temperature_axis(axes: Axes) -> None:
-    plotting.log_x_axis(axes, "T [GeV]", (0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.8))
+    plotting.log_x_axis(axes, "T [GeV]", (0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.8))
 
 
 def lattice_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:

@@ -62,7 +62,7 @@ class EquationOfState:
             dilute = table["energy_density"].sel(dict.fromkeys(POINT[1:], 0), method="nearest").values
         self._low, self._high = (np.array([axis[end] for axis in axes]) for end in (0, -1))
         self._grid = (
-            self._nodes,
+            self._nodes.reshape(-1, 16),
             self._flags,
             self._low,
             self._high,

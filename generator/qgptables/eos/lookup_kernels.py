@@ -16,43 +16,50 @@ OUTSIDE = -1  # in place of a status
 _BLOCK = 256  # points per turn of a thread, which share their scratch arrays
 _ITERATIONS, _TOLERANCE = 60, 1e-9
 _FAST: Any = {"contract", "reassoc", "arcp", "nsz"}  # all but the assumption that there is no NaN
+_compiled = njit(cache=True, parallel=True, fastmath=_FAST, error_model="numpy")
 
 
-@njit(cache=True, fastmath=_FAST, error_model="numpy")
+@njit(inline="always")
+def _locate(x: Array, low: Array, step: Array, size: int, axis: int) -> tuple[int, float]:
+    """Return the cell, and how far along it x lies."""
+    place = (x[axis] - low[axis]) / step[axis]
+    cell = min(int(place), size - 2)
+    return cell, place - cell
+
+
+@njit(inline="always")
 def _interpolate(nodes: Array, flags: NDArray[np.int8], low: Array, step: Array, x: Array, out: Array) -> int:
-    """Fill `out` like a node, at the point x, and return the worst status among the corners that count."""
-    u0, u1, u2, u3 = (
-        (x[0] - low[0]) / step[0],
-        (x[1] - low[1]) / step[1],
-        (x[2] - low[2]) / step[2],
-        (x[3] - low[3]) / step[3],
-    )
-    i0, i1 = min(int(u0), nodes.shape[0] - 2), min(int(u1), nodes.shape[1] - 2)
-    i2, i3 = min(int(u2), nodes.shape[2] - 2), min(int(u3), nodes.shape[3] - 2)
-    out[:] = 0
+    """Fill out[:16] like a node at x, and return the worst status of the corners that count. The rest is scratch."""
+    n_t, n_b, n_q, n_s = flags.shape
+    (i_t, f_t), (i_b, f_b) = _locate(x, low, step, n_t, 0), _locate(x, low, step, n_b, 1)
+    (i_q, f_q), (i_s, f_s) = _locate(x, low, step, n_q, 2), _locate(x, low, step, n_s, 3)
+    first, status = ((i_t * n_b + i_b) * n_q + i_q) * n_s + i_s, 0
+    for k in range(16):
+        out[k] = 0
+    for corner in range(16):  # a short loop first, so that all corners are on their way from memory at once
+        t, b, q, s = corner >> 3, corner >> 2 & 1, corner >> 1 & 1, corner & 1
+        n = np.uint64(first + ((t * n_b + b) * n_q + q) * n_s + s)
+        out[16 + corner] = weight = abs((1 - t - f_t) * (1 - b - f_b) * (1 - q - f_q) * (1 - s - f_s))
+        status = max(status, flags[i_t + t, i_b + b, i_q + q, i_s + s] * (weight > 1e-13))
+        out[0] += weight * nodes[n, 0]
+        out[15] += weight * nodes[n, 15]
     value = slope_t = slope_b = slope_q = slope_s = 0.0
-    status = 0
     for corner in range(16):
-        j0, j1, j2, j3 = i0 + (corner >> 3), i1 + (corner >> 2 & 1), i2 + (corner >> 1 & 1), i3 + (corner & 1)
-        weight = (1 - abs(u0 - j0)) * (1 - abs(u1 - j1)) * (1 - abs(u2 - j2)) * (1 - abs(u3 - j3))
-        if weight < 1e-13:
-            continue
-        status = max(status, flags[j0, j1, j2, j3])
-        t, b, q, s = (u0 - j0) * step[0], (u1 - j1) * step[1], (u2 - j2) * step[2], (u3 - j3) * step[3]
-        n = nodes[j0, j1, j2, j3]
-        bend_t = n[5] * t + n[6] * b + n[7] * q + n[8] * s
-        bend_b = n[6] * t + n[9] * b + n[10] * q + n[11] * s
-        bend_q = n[7] * t + n[10] * b + n[12] * q + n[13] * s
-        bend_s = n[8] * t + n[11] * b + n[13] * q + n[14] * s
-        value += weight * (
-            t * (4 * n[1] + bend_t) + b * (4 * n[2] + bend_b) + q * (4 * n[3] + bend_q) + s * (4 * n[4] + bend_s)
-        )
+        t, b, q, s = corner >> 3, corner >> 2 & 1, corner >> 1 & 1, corner & 1
+        n, weight = np.uint64(first + ((t * n_b + b) * n_q + q) * n_s + s), out[16 + corner]
+        d_t, d_b, d_q, d_s = (f_t - t) * step[0], (f_b - b) * step[1], (f_q - q) * step[2], (f_s - s) * step[3]
+        bend_t = nodes[n, 5] * d_t + nodes[n, 6] * d_b + nodes[n, 7] * d_q + nodes[n, 8] * d_s
+        bend_b = nodes[n, 6] * d_t + nodes[n, 9] * d_b + nodes[n, 10] * d_q + nodes[n, 11] * d_s
+        bend_q = nodes[n, 7] * d_t + nodes[n, 10] * d_b + nodes[n, 12] * d_q + nodes[n, 13] * d_s
+        bend_s = nodes[n, 8] * d_t + nodes[n, 11] * d_b + nodes[n, 13] * d_q + nodes[n, 14] * d_s
+        value += weight * (d_t * (4 * nodes[n, 1] + bend_t) + d_b * (4 * nodes[n, 2] + bend_b))
+        value += weight * (d_q * (4 * nodes[n, 3] + bend_q) + d_s * (4 * nodes[n, 4] + bend_s))
         slope_t += weight * bend_t
         slope_b += weight * bend_b
         slope_q += weight * bend_q
         slope_s += weight * bend_s
-        for k in range(16):
-            out[k] += weight * n[k]
+        for k in range(1, 15):
+            out[k] += weight * nodes[n, k]
     out[0] += value / 6
     out[1] += slope_t / 2
     out[2] += slope_b / 2
@@ -61,7 +68,7 @@ def _interpolate(nodes: Array, flags: NDArray[np.int8], low: Array, step: Array,
     return status
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _store(x: Array, node: Array, results: Array, index: int) -> None:
     """Write T, the three mu, p, e, s, the three densities and cs2."""
     pressure = np.exp(node[0])
@@ -72,7 +79,7 @@ def _store(x: Array, node: Array, results: Array, index: int) -> None:
     results[4, index], results[5, index], results[10, index] = pressure, energy, node[15]
 
 
-@njit(cache=True, parallel=True)
+@_compiled
 def forward(
     nodes: Array,
     flags: NDArray[np.int8],
@@ -84,7 +91,7 @@ def forward(
     status: NDArray[np.int8],
 ) -> None:
     for block in prange(-(-len(status) // _BLOCK)):
-        x, node = np.empty(4), np.empty(16)
+        x, node = np.empty(4), np.empty(32)
         for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
             inside = True
             for axis in range(4):
@@ -95,7 +102,7 @@ def forward(
                 _store(x, node, results, index)
 
 
-@njit(cache=True, fastmath=_FAST, error_model="numpy")
+@njit(inline="always")
 def _newton_step(node: Array, x: Array, densities: Array, index: int, system: Array) -> None:
     """Leave in system[:, 4] the change of (T, mu) that the linearised equations ask for."""
     pressure = np.exp(node[0])
@@ -119,7 +126,7 @@ def _newton_step(node: Array, x: Array, densities: Array, index: int, system: Ar
                 system[row, column] -= factor * system[pivot, column]
 
 
-@njit(cache=True, parallel=True, error_model="numpy")
+@_compiled
 def inverse(
     nodes: Array,
     flags: NDArray[np.int8],
@@ -133,7 +140,7 @@ def inverse(
 ) -> None:
     """Newton's method on the interpolant itself, so that `forward` gives the densities back."""
     for block in prange(-(-len(status) // _BLOCK)):
-        x, node, system = np.empty(4), np.empty(16), np.empty((4, 5))
+        x, node, system = np.empty(4), np.empty(32), np.empty((4, 5))
         for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
             status[index] = OUTSIDE
             x[0] = first_t[index]

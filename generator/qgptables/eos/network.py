@@ -51,7 +51,9 @@ def _output(layers: list[tuple[Tensor, Tensor]], features: Tensor) -> Tensor:
         bell = s * (1 - s)
         slope = torch.addcmul(s, z, bell)
         units.append((weight, dz, slope, bell * (2 + z * (1 - 2 * s))))
-        value, gradient = (torch.addcmul(value, z, s), torch.addcmul(gradient, slope, dz)) if index else (z * s, slope * dz)
+        value, gradient = (
+            (torch.addcmul(value, z, s), torch.addcmul(gradient, slope, dz)) if index else (z * s, slope * dz)
+        )
     influence, hessians = last[:, 0], []
     for index, (weight, dz, slope, curvature) in reversed(list(enumerate(units))):
         hessians.append((influence * curvature * dz).movedim(0, -2) @ dz.movedim(0, -1))

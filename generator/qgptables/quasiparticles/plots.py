@@ -72,8 +72,6 @@ def _page(evidence: Evidence, setups: Mapping[str, Mapping[str, Sequence[Array]]
             )
         _overlays(axes, name, evidence, with_authors=RECOMMENDED in setups)
         axes.set(title=name, xlim=(1, 3.2))
-        if "II" in setups and name.startswith(("eta", "sigma")):
-            axes.set_yscale("log")
     for axes in panels[-4:]:
         axes.set_xlabel("T/Tc")
     legend = {label: handle for axes in panels for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}

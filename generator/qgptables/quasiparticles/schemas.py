@@ -80,7 +80,8 @@ TRANSPORT = TableSchema(
         "a transport code that uses these widths. The `_paper` ones do not, and only reproduce the paper's figures.",
         _SETUP,
         _ENVELOPE,
-        "zeta_over_s is not in the paper. It is a relaxation-time estimate, with the setup's own cs2 and dm/dT.",
+        "zeta_over_s is not in the paper. It is a relaxation-time estimate, with the setup's own cs2 and dm/dT. "
+        "Its rise above 0.4 GeV in setups A and B comes from the prior taking over where the data end.",
         _RANGE,
     ),
     cite="arXiv:2311.15984",

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from qgptables.constants import Array
 
@@ -58,7 +58,7 @@ def log_x_axis(axes: Axes, label: str, ticks: Sequence[float]) -> None:
     limits = axes.dataLim.intervalx
     axes.set_xscale("log")
     axes.set_xticks(ticks)
-    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_xlabel(label)
     if np.isfinite(limits).all():
