@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 from rich.console import Console
-
 from support.needs import missing
+
 from qgptables.eos.stages import all_models
 from qgptables.products import PRODUCTS
 from qgptables.release import training
@@ -53,6 +53,14 @@ def files(isolated):
     if references.failure:
         missing("reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
     return found
+
+
+@pytest.fixture(scope="session")
+def crosscheck():
+    """Others' MUSIC runs and tidy tables, which are not ours to ship."""
+    if not os.environ.get("QGPTABLES_CROSSCHECK"):
+        missing("MUSIC runs to compare with: set QGPTABLES_CROSSCHECK to their folder")
+    return Path(os.environ["QGPTABLES_CROSSCHECK"])
 
 
 @pytest.fixture(scope="session")

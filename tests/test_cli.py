@@ -45,7 +45,8 @@ def test_bad_input_gets_a_short_error(arguments, message, capsys, tmp_path, monk
 
 def test_look_ups_load_no_torch(default_release):
     code = (
-        f"import sys, qgptables; eos = qgptables.EquationOfState(release='v1', source={str(default_release.parent)!r})\n"
+        f"import sys, qgptables; eos = qgptables.EquationOfState(release='v1',"
+        f"source={str(default_release.parent)!r})\n"
         "print(round(eos.inverse(eos.forward(0.2).energy_density).temperature, 6), 'torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "0.2 False\n"

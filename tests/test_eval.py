@@ -122,3 +122,11 @@ def test_a_wrong_point_names_the_cause(evaluate, arguments, message):
     status, printed = evaluate(*arguments.split())
     assert status == 1
     assert message in printed
+
+
+def test_tables_whose_variables_have_different_dimensions(evaluate):
+    assert "raa_n_part" not in (printed := evaluate("hq_raa", "system=pbpb_5020", "state=2s", "pt=5.5")[1])
+    assert "raa_pt" in printed
+    assert "0 constrained" in printed
+    assert "v_imag_map" in evaluate("hq_potential", "T=0.3", "r=0.5fm")[1]
+    assert "map_a4" in evaluate("hq_posterior", "fit=paper")[1]

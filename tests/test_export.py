@@ -179,3 +179,9 @@ def test_files_that_do_not_read_back_are_not_delivered(export, tmp_path, monkeyp
     monkeypatch.setitem(FORMATS, "music-1d", wrong)
     assert "Nothing was exported" in export("music-1d")[1]
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_csv_holds_every_small_table_with_a_file_per_set_of_dimensions(exported):
+    names = {path.stem for path in exported("csv").glob("*.csv")}
+    assert {"transport", "hq_raa", "hq_raa_raa_pt", "spectra", "diffusion"} < names
+    assert not {"eos", "eos_inverse"} & names

@@ -1,20 +1,33 @@
 """Whole builds of the built-in recipes."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 from support.command import run
+from support.processes import free_port, running
 
 from qgptables import open_table
+from qgptables.export.format import Matter, Source
 from qgptables.products import PRODUCTS
 from qgptables.release import training
 from qgptables.release.checks import read_checks, select
+from qgptables.release.manifest import read_manifest
+from qgptables.release.recipe import load_recipe
 from qgptables.release.verification import tables_of
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
 SMALL_GRID = "[eos.grid]\ntemperature = { step = 0.11 }\nmu_b = { step = 0.3 }\nneutral_mu_b = { step = 0.3 }\n"
+TINY = """based_on = "quick"
+lattice.hadron_list = "PDG2025"
+eos.members.count = 0
+quasiparticles.training.steps = 30"""
 
 
 @pytest.fixture
@@ -83,10 +96,68 @@ def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, clos
     assert not (tmp_path / "mine").exists()
 
 
-def test_the_quick_recipe_trains_from_scratch_on_another_hadron_list(build, files):
-    status, printed = build('based_on = "quick"\n[lattice]\nhadron_list = "PDG2025"', "--retrain")
-    assert status == 0
-    assert "Computed eos_member_3" in printed
+def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, capsys, files, monkeypatch):
+    (tmp_path / "mine.toml").write_text(TINY)
+    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml", "--retrain")
+    monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / "cache"))
+    dask, port = Path(sys.executable).with_name("dask"), free_port()
+    address, loopback = (
+        f"tcp://127.0.0.1:{port}",
+        ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"),
+    )
+    with (
+        running([dask, "scheduler", "--port", port, *loopback], port),
+        running([dask, "worker", address, "--nworkers", 2, "--nthreads", 1, *loopback]),
+    ):
+        status, printed = run(capsys, *common, "--out", tmp_path / "cluster", "--scheduler", address)
+    assert status == 0, printed
+    assert "Computed hq_closure" in printed
+    some = "eos,eos_inverse,transport,spectra"
+    assert run(capsys, *common, "--out", tmp_path / "one", "--workers", 1, "--only", some)[0] == 0
+    cluster, one = (read_manifest(tmp_path / place / "mine") for place in ("cluster", "one"))
+    assert set(cluster.tables) == set(tables_of(PRODUCTS))
+    assert one.tables == {name: cluster.tables[name] for name in some.split(",")}
+
+
+def test_a_release_of_format_1_opens_whole(tmp_path, capsys):
+    shutil.unpack_archive(Path(__file__).parent / "data" / "format_1.zip", tmp_path)
+    release = tmp_path / "tiny"
+    assert run(capsys, "check", release)[0] == 0
+    assert "format 1" in run(capsys, "info", release)[1]
+    assert load_recipe(release / "recipe.toml", PRODUCTS).settings.eos.training.width == 16
+    assert open_table("eos", release="tiny", source=tmp_path, format="zarr")["pressure"].shape == (2, 3, 3, 3)
+    assert "pressure" in run(capsys, "eval", release, "eos", "T=0.2")[1]
+    # The weights in it still mean the same: today's code gives that day's table from them.
+    table = open_table("eos", release="tiny", source=tmp_path)
+    points = np.stack(np.meshgrid(*(table[dim] for dim in table["pressure"].dims), indexing="ij"), axis=-1)
+    np.testing.assert_allclose(Matter.of(Source(release).model, points).pressure, table["pressure"], rtol=1e-10)
+
+
+def test_the_wheel_builds_a_release_away_from_the_checkout(tmp_path, closed_url):
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    subprocess.run(
+        [*pip, "wheel", "--no-deps", "--no-build-isolation", "--no-index", "-w", tmp_path, SCHEMAS.parent], check=True
+    )
+    subprocess.run(
+        [*pip, "install", "--no-deps", "--no-index", "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True
+    )
+    source, installed = (SCHEMAS.parent / "generator" / "qgptables", tmp_path / "site" / "qgptables")
+    assert {p.relative_to(source) for p in source.rglob("*.*") if "__pycache__" not in p.parts} <= {
+        p.relative_to(installed) for p in installed.rglob("*")
+    }
+    offline = {
+        "PYTHONPATH": str(tmp_path / "site"),
+        "QGPTABLES_REFERENCE_URL": closed_url,
+        "QGPTABLES_CACHE": str(tmp_path / "cache"),
+    }
+    code = "import qgptables; print(qgptables.__file__); from qgptables.cli.app import main; main()"
+    command = [sys.executable, "-c", code, "build", "--release", "v1", "--only", "transport,hq_raa,diffusion"]
+    printed = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | offline, capture_output=True, text=True, check=True
+    ).stdout
+    assert printed.startswith(str(installed))
+    assert "Computed" not in printed
+    assert open_table("transport", release="v1", source=tmp_path / "tables").sizes["setup"] == 9
 
 
 def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files, tmp_path):

@@ -7,13 +7,34 @@ from qgptables.errors import OutOfRangeError, QgpTablesError
 
 if TYPE_CHECKING:
     from qgptables.eos.lookup import EquationOfState
+    from qgptables.heavy_quark.api import upsilon_raa
+    from qgptables.heavy_quark.potential import Potential
     from qgptables.release.reading import fetch, open_table
+    from qgptables.spectra.api import reconstruct
+    from qgptables.spectra.correlator import Correlator
+    from qgptables.spectra.kernel import Kernel
 
 __version__ = "0.1.0"
-__all__ = ["EquationOfState", "OutOfRangeError", "QgpTablesError", "fetch", "open_table"]
+__all__ = [
+    "Correlator",
+    "EquationOfState",
+    "Kernel",
+    "OutOfRangeError",
+    "Potential",
+    "QgpTablesError",
+    "fetch",
+    "open_table",
+    "reconstruct",
+    "upsilon_raa",
+]
 
 # Imported on first use, so that the command line starts without xarray.
 _LAZY = {
+    "Correlator": "qgptables.spectra.correlator",
+    "Kernel": "qgptables.spectra.kernel",
+    "reconstruct": "qgptables.spectra.api",
+    "Potential": "qgptables.heavy_quark.potential",
+    "upsilon_raa": "qgptables.heavy_quark.api",
     "EquationOfState": "qgptables.eos.lookup",
     "fetch": "qgptables.release.reading",
     "open_table": "qgptables.release.reading",

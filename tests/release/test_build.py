@@ -1,7 +1,10 @@
 import errno
 import json
+import os
 import shutil
+import signal
 import subprocess
+import sys
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,6 +18,7 @@ from support.toy import TOY, build_toy, use_toy_defaults
 from qgptables import QgpTablesError, open_table
 from qgptables.release import build, writing
 from qgptables.release.checks import read_checks
+from qgptables.release.manifest import read_manifest
 from qgptables.release.registry import hash_files, read_registry
 from qgptables.release.settings import Axis
 from qgptables.release.validation import validate
@@ -120,12 +124,66 @@ def test_an_interrupted_run_resumes(out, workers, tmp_path):
     assert log.read_text().split() == ["first", "second"]
 
 
-def test_a_build_killed_while_replacing_loses_nothing(out, workers):
+KILLED_BUILD = """
+import os, signal, sys
+from pathlib import Path
+from rich.console import Console
+from support.toy import build_toy
+from qgptables.release import build, stage, workers, writing
+
+target = {"stage": stage.np, "writing": writing, "build": build, "path": Path}[sys.argv[3]]
+name, signal_name = sys.argv[4:]
+honest = getattr(target, name)
+
+def fatal(*arguments, **options):
+    honest(*arguments, **options)
+    os.kill(os.getpid(), getattr(signal, signal_name))
+
+setattr(target, name, fatal)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with workers.Workers(Console(), scheduler=sys.argv[2]) as pool:
+    build_toy(Path(sys.argv[1]), pool, slope=3.0, replace=True)
+"""
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "stage savez_compressed SIGKILL",
+        "writing _create_zarr SIGKILL",
+        "writing _copy_to_netcdf SIGINT",
+        "build write_registry SIGKILL",
+        "path rename SIGKILL",
+    ],
+)
+def test_a_killed_build_leaves_no_partial_release(out, workers, moment):
     build_toy(out, workers)
-    (out / "v1").rename(out / ".v1.old")
-    (out / ".v1.partial").mkdir()
-    assert build_toy(out, workers) is None
+    before = hash_files(out / "v1")
+    command = [sys.executable, "-c", KILLED_BUILD, out, workers.client.scheduler.address, *moment.split()]
+    killed = subprocess.run(command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, capture_output=True)
+    assert killed.returncode == -getattr(signal, moment.split()[-1])
+    assert not (out / "v1").exists() or hash_files(out / "v1") == before
+    assert build_toy(out, workers) is None  # the old release is whole, and back in its place
+    build_toy(out, workers, slope=3.0, replace=True)
+    assert open_table("line", release="v1", source=out)["y"].max() == 8
     assert visible(out) == ["v1"]
+
+
+def test_a_killed_worker_changes_nothing(out, workers, tmp_path):
+    (tmp_path / "poison").touch()
+    build_toy(out, workers, name="shaken", poison=str(tmp_path / "poison"))
+    build_toy(out, workers, name="calm")
+    assert not (tmp_path / "poison").exists()
+    assert read_manifest(out / "shaken").tables == read_manifest(out / "calm").tables
+
+
+def test_local_workers_that_are_gone_for_good_end_the_wait(monkeypatch):
+    monkeypatch.setattr("qgptables.release.workers._WAIT_S", 0.01)
+    with Workers(Console(), count=1) as pool:
+        pool.client.cluster.scale(0)
+        pool.client.cluster.sync(pool.client.cluster._correct_state)
+        with pytest.raises(QgpTablesError, match="workers died"):
+            pool.run("nothing", [int])
 
 
 def test_two_builds_at_once_give_one_release(out, workers):

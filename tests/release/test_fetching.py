@@ -1,12 +1,14 @@
 import hashlib
 import shutil
+import time
 
 import pytest
-from support.serving import serving
+from support.serving import Quiet, serving
 from support.toy import build_toy
 
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.errors import DownloadError
+from qgptables.release import download
 from qgptables.release.references import Reference, References
 
 CONTENT = b"110 0.242\n"
@@ -94,3 +96,63 @@ def test_a_bad_registry_is_refused_and_not_kept(tables, cache, registry):
     with serving(tables) as url, pytest.raises(QgpTablesError, match="not a registry"):
         fetch("line", release="v1", source=url, format="zarr")
     assert not list(cache.rglob("registry.txt"))
+
+
+def test_the_report_is_fetched_too(tables):
+    with serving(tables) as url:
+        assert "checks passed" in fetch("report", release="v1", source=url).read_text()
+
+
+def test_a_pinned_registry_admits_no_other_release(tables, workers):
+    pin = hashlib.sha256((tables / "v1" / "registry.txt").read_bytes()).hexdigest()
+    with serving(tables) as url:
+        assert fetch("line", release="v1", source=url, registry_sha256=pin.upper()).exists()
+        build_toy(tables, workers, slope=3.0, replace=True)
+        assert open_table("line", release="v1", source=url, registry_sha256=pin)["y"].max() == 6  # from the cache
+        for source, wrong in [(tables, pin), (url, "0" * 64), (url, "")]:
+            with pytest.raises(QgpTablesError, match="SHA-256"):
+                fetch("line", release="v1", source=source, registry_sha256=wrong)
+
+
+def moody(moods):
+    """Return a handler that meets the first requests for the table in these moods."""
+
+    class Moody(Quiet):
+        def do_GET(self):
+            mood = moods.pop(0) if moods and self.path.endswith(".nc") else None
+            if isinstance(mood, int):
+                self.send_error(mood)
+            elif mood:
+                self.send_response(200)
+                self.send_header("Content-Length", "13" if mood == "page" else "100000")
+                self.end_headers()
+                self.wfile.write(b"<html></html>")
+                time.sleep(0.6 * (mood == "stall"))
+            else:
+                super().do_GET()
+
+    return Moody
+
+
+@pytest.mark.parametrize(
+    ("moods", "unmet", "message"),
+    [
+        ([503, "stall"], 0, None),
+        (["hang up", 429], 0, None),
+        ([500] * 4, 1, "HTTP 500"),
+        (["stall"] * 4, 1, "stalled or hung up"),
+        ([404, 404], 1, "HTTP 404"),
+        (["page", "page"], 1, "a web page stands in its place"),
+    ],
+)
+def test_a_failing_server_is_tried_again_where_that_helps(tables, cache, monkeypatch, moods, unmet, message):
+    monkeypatch.setattr(download, "_TIMEOUT_S", (4, 0.3))
+    monkeypatch.setattr(download, "_PAUSES_S", (0, 0))
+    with serving(tables, moody(moods)) as url:
+        if message:
+            with pytest.raises(QgpTablesError, match=message):
+                fetch("line", release="v1", source=url)
+        else:
+            fetch("line", release="v1", source=url)
+    kept = sorted(path.name for path in cache.glob("releases/*/v1/*"))
+    assert (len(moods), kept) == (unmet, ["registry.txt"] if message else ["line.nc", "registry.txt"])

@@ -1,5 +1,8 @@
 """A product with no physics, for testing the pipeline in milliseconds."""
 
+import os
+import signal
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +24,7 @@ class ToySettings(Settings):
     x: Axis = Axis(start=0.0, stop=1.0, step=0.1)
     log: str = ""  # a file to which each stage that runs adds its name
     trap: str = ""  # while this file exists, the second stage fails
+    poison: str = ""  # the worker that takes this file away dies
 
 
 def run(name, settings, job):
@@ -46,7 +50,10 @@ def coordinates(settings):
     return {"x": settings.x.nodes(), "kind": np.array(["plain", "doubled"])}
 
 
-def evaluate(_settings, results, axes):
+def evaluate(settings, results, axes):
+    with suppress(FileNotFoundError):
+        Path(settings.poison or "no poison").unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
     y = np.outer(np.polyval(results["second"].arrays["line"], axes["x"]), [1, 2])
     return {"y": y, "status": np.zeros(y.shape)}
 

@@ -3,21 +3,27 @@
 import errno
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from qgptables import __version__
-from qgptables.cli import checking, making, using
+from qgptables.cli import checking, making, reconstructing, sharing, using
 from qgptables.cli.output import print_error
 from qgptables.errors import QgpTablesError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (making.build, making.train, making.references, checking.check, checking.validate, checking.info):
-    app.command()(command)
-app.command("eval")(using.evaluate)
-app.command()(using.export)
+_PANELS: dict[str, dict[str, Callable[..., None]]] = {
+    "Make": {"build": making.build, "train": making.train, "references": making.references},
+    "Examine": {"info": checking.info, "check": checking.check, "validate": checking.validate, "diff": checking.diff},
+    "Use": {"eval": using.evaluate, "export": using.export, "reconstruct": reconstructing.reconstruct},
+    "Share": {"publish": sharing.publish, "fetch": sharing.fetch},
+}
+for _panel, _commands in _PANELS.items():
+    for _name, _command in _commands.items():
+        app.command(_name, rich_help_panel=_panel)(_command)
 
 
 def _print_version(asked: bool) -> None:

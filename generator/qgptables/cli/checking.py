@@ -33,12 +33,20 @@ def validate(release: ReleaseArgument, workers: WorkersOption = None, scheduler:
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
     from qgptables.release.checks import read_checks
-    from qgptables.release.manifest import MANIFEST, read_manifest
-    from qgptables.release.reading import SUFFIXES, open_path
+    from qgptables.release.manifest import read_manifest
+    from qgptables.release.reading import is_table, open_path
 
-    if path.suffix in SUFFIXES.values() and not (path / MANIFEST).exists():
+    if is_table(path):
         with open_path(path) as table:
             print_table(table)
     else:
         print_manifest(read_manifest(path))
         print_checks(read_checks(path), path)
+
+
+def diff(old: PathArgument, new: PathArgument) -> None:
+    """Show, per table and variable, the largest change and where it is. Grids are compared on shared nodes."""
+    from qgptables.release.difference import differences
+
+    for line in differences(old, new):
+        console.print(line)

@@ -82,7 +82,7 @@ def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
     from qgptables.release.schema import Status
 
     for name, (value,) in values.items():
-        unit = Status(value).name.lower() if name == "status" else schema.everything[name].units
+        unit = Status(value).name.lower() if name.startswith("status") else schema.everything[name].units
         console.print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
 
 

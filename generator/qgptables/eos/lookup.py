@@ -41,8 +41,8 @@ class EquationOfState:
     gives NaN. Nothing is clamped.
     """
 
-    def __init__(self, *, release: str, source: str | Path | None = None) -> None:
-        with open_table("eos", release=release, source=source) as whole:
+    def __init__(self, *, release: str, source: str | Path | None = None, registry_sha256: str | None = None) -> None:
+        with open_table("eos", release=release, source=source, registry_sha256=registry_sha256) as whole:
             table = whole.sel(temperature=slice(COLDEST_GEV, None))
             axes = [table[name].values for name in POINT]
             if min(map(len, axes)) < 2:

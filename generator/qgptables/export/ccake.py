@@ -46,8 +46,9 @@ CCAKE = Format(
     _write,
     _read,
     0.01,
-    "For CCAKE. In its input file set eos: {type: table, path: THIS_FOLDER/EoS/qgptables} and leave normalize_by_T "
-    "true. The table covers T from 30 to 800 MeV, |mu_B| to 600, |mu_Q| to 100 and |mu_S| to 250 MeV; nothing in it "
-    "is continued past the model. Where a particle's densities have no solution in it, CCAKE falls back on "
-    "conformal formulas of its own.",
+    "For CCAKE. In its input file set eos: {type: table, path: THIS_FOLDER/EoS/qgptables, online_inverter_enabled: "
+    "true}, and leave normalize_by_T true. The table covers T from 30 to 800 MeV, |mu_B| to 600, |mu_Q| to 100 and "
+    "|mu_S| to 250 MeV; nothing in it is continued past the model. Linear interpolation at a given T and mu errs by "
+    "up to 1.3% in p; at given densities, as CCAKE works, by less. Where a particle's densities have no solution in "
+    "the table, CCAKE falls back on conformal formulas of its own.",
 )

@@ -1,5 +1,6 @@
 """The release's own tables as CSV, one row per node."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,7 +35,8 @@ def _small_tables(source: Source) -> list[str]:
     return [
         name
         for name, entry in entries.items()
-        if sum(entry.status_counts.values()) <= _MOST_NODES_BY_DEFAULT and (not source.member or "member" in entry.axes)
+        if math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
+        and (not source.member or "member" in entry.axes)
     ]
 
 

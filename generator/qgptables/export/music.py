@@ -11,6 +11,9 @@ from qgptables.export import surfaces
 from qgptables.export.format import Format, Source, save_binary, save_text
 
 HBARC_GEV_FM = 0.19733  # MUSIC's own value, which it converts GeV^4 with
+FREEZE_OUT_BY_ENERGY = (
+    "Freeze out by energy density (use_eps_for_freeze_out 1): by temperature, MUSIC writes an empty surface here."
+)
 POINT_MUSIC_HERE = "Set HYDROPROGRAMPATH to this folder, which holds EOS/."
 
 _HOTQCD = ("EOS/hotQCD/hrg_hotqcd_eos_binary.dat", 100_000)
@@ -106,5 +109,6 @@ MUSIC_NEOS = Format(
     0.003,
     f"For MUSIC, any branch: EOS_to_use 14, with Include_Rhob_Yes_1_No_0 1. {POINT_MUSIC_HERE} The tables hold "
     f"matter with n_S = 0 and n_Q = 0.4 n_B, up to T = 0.8 GeV. {surfaces.PAST_THE_EDGE} Past the last n_B of a "
-    "sub-table MUSIC uses the edge's values, and past the last e it extrapolates linearly, both without a warning.",
+    "sub-table MUSIC uses the edge's values, and past the last e it extrapolates linearly, both without a warning. "
+    + FREEZE_OUT_BY_ENERGY,
 )

@@ -9,7 +9,7 @@ from qgptables import constants
 from qgptables.constants import Array
 from qgptables.eos import inverse, tilde
 from qgptables.export.format import Format, Source, save_binary
-from qgptables.export.music import HBARC_GEV_FM, POINT_MUSIC_HERE
+from qgptables.export.music import FREEZE_OUT_BY_ENERGY, HBARC_GEV_FM, POINT_MUSIC_HERE
 
 _FILE = "EOS/neos4D/neos4d_{}_b.dat"
 # Origins, steps and numbers of intervals, each in the header's order: mu_B~, mu_Q~, mu_S~, T~.
@@ -55,9 +55,13 @@ MUSIC_4D = Format(
     _read,
     0.01,
     "For MUSIC's branch XSCAPE: EOS_to_use 20, with Include_Rhob_Yes_1_No_0 1 and Include_QS_Yes_1_No_0 1. "
-    f"{POINT_MUSIC_HERE} The axes reach T~ = 0.735 GeV, which is T = 0.77 GeV, and |mu~| = 0.66, 0.18 and 0.33 GeV in "
+    f"{POINT_MUSIC_HERE} The axes reach T~ = 0.735 GeV, which is T = 0.76 GeV, and |mu~| = 0.66, 0.18 and 0.33 GeV in "
     "B, Q and S. MUSIC clamps on all four without a warning, so above the top p stops rising. Initialise with an "
     "energy density: this reader cannot convert entropies. Nodes whose densities no state of the model has, which "
     "are most of those below T~ = 0.1 GeV, hold smooth stand-ins taken from the solved nodes of equal energy density; "
-    "those do not obey the first law. The sampler iSS needs its own hadron-gas table, which is not written here.",
+    "those do not obey the first law. The sampler iSS needs its own hadron-gas table, which is not written here. "
+    f"{FREEZE_OUT_BY_ENERGY}\n\n"
+    "At commit 9a304fbc MUSIC has two faults, whatever the table. EOS::get_pressure drops n_Q and n_S, which changes "
+    "p by 1% at n_S = 0 and n_Q = 0.4 n_B, and by up to 19% with three free charges. getThermalVariables swaps mu_Q "
+    "and mu_S in the entropy, by 1.4% and 13%.",
 )

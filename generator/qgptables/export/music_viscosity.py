@@ -50,7 +50,9 @@ MUSIC_VISCOSITY = Format(
     _write,
     _read,
     0.003,
-    "For MUSIC's branch main: T_dependent_Shear_to_S_ratio 23 and T_dependent_Bulk_to_S_ratio 23. MUSIC reads these "
+    "For MUSIC's branch main: T_dependent_Shear_to_S_ratio 23 and T_dependent_Bulk_to_S_ratio 23, with "
+    "Include_Shear_Visc_Yes_1_No_0 1 and Include_Bulk_Visc_Yes_1_No_0 1. "
+    "MUSIC reads these "
     "files from EOS/ in its working directory, not under HYDROPROGRAMPATH. They hold eta_over_s and zeta_over_s of "
     "the table `transport`, from T = 0.158 to 0.5 GeV. MUSIC keeps the end values outside that range, so the "
     "hadronic phase gets the viscosities of Tc, and it caps eta/s at 0.5. With a mu_B-dependent mode on, it takes "

@@ -54,7 +54,8 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         paragraphs = [
             f"qgptables release {manifest.name}, member {source.member}{setup}, as {name}.",
             *form.instructions.split("\n\n"),
-            f"Largest relative errors on reading it back: {describe(errors)}. Verify with: sha256sum -c {name}.sha256",
+            f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
+            f"Verify the files with: sha256sum -c {name}.sha256",
         ]
         (folder / f"{name}.txt").write_text("\n\n".join(textwrap.fill(text, 100) for text in paragraphs) + "\n")
         hashes = hash_files(folder)

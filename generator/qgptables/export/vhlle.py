@@ -53,7 +53,8 @@ VHLLE = Format(
     "For vHLLE, run in this folder, which holds eos/. The files have the names of vHLLE's own tables, but hold our "
     "equation of state. vHLLE also needs its own hadronic table for particlisation (eosTypeHadron), which is not "
     f"written here.\n\neosType 0 is at zero density, from T = 0.03 to 3 GeV. {surfaces.PAST_THE_TOP} Past the last "
-    f"row vHLLE aborts.\n\neosType 1 has n_S = 0 and mu_Q = 0. {surfaces.PAST_THE_EDGE} Past e = 146 GeV/fm^3, "
+    f"row vHLLE aborts. Its warning of a non-monotonic table concerns a row past the end, and is harmless."
+    f"\n\neosType 1 has n_S = 0 and mu_Q = 0. {surfaces.PAST_THE_EDGE} Past e = 146 GeV/fm^3, "
     "near T = 0.54 GeV, or n_B = 6 fm^-3, vHLLE switches without a warning to a formula of its own. zetaSparam 0 "
     "gives no bulk viscosity with this type.",
 )

@@ -63,7 +63,7 @@ def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
     for setup in ("II", "III"):
         mean = pulls(setup, "entropy_over_t3").mean() if points else None
         yield judge(
-            f"setup {setup} overshoots the entropy, as in the paper: mean pull", "finding", mean, 100, lower_limit=1
+            f"setup {setup} overshoots the entropy, as in the paper: mean pull", "finding", mean, None, lower_limit=1
         )
 
 

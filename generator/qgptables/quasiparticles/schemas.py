@@ -76,8 +76,8 @@ TRANSPORT = TableSchema(
     limits=(
         "Take setup A and the variables without `_paper`. These are model predictions: no transport data were "
         "fitted, and the spread between setups is a fairer error than that of the seeds.",
-        "The plain variables reduce to kinetic theory with relaxation time 1/(2 gamma) for narrow widths, so they match "
-        "a transport code that uses these widths. The `_paper` ones do not, and only reproduce the paper's figures.",
+        "The plain variables reduce to kinetic theory with relaxation time 1/(2 gamma) for narrow widths, so they "
+        "match a transport code that uses these widths. The `_paper` ones only reproduce the paper's figures.",
         _SETUP,
         _ENVELOPE,
         "zeta_over_s is not in the paper. It is a relaxation-time estimate, with the setup's own cs2 and dm/dT. "

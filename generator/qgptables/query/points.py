@@ -80,14 +80,18 @@ def _chosen(
             raise QgpTablesError(f"{schema.name} has no variable {name!r}. Choose from {', '.join(schema.variables)}.")
     known = {name for name, spec in schema.coordinates.items() if name in columns or spec.default is not None}
     possible = [name for name, spec in schema.variables.items() if set(spec.dims) <= known]
-    names = list(variables or [name for name in possible if name != "status"] or list(schema.variables)[:1])
+    names = list(
+        variables or [name for name in possible if not name.startswith("status")] or list(schema.variables)[:1]
+    )
     dims = [dim for dim in schema.coordinates if any(dim in schema.variables[name].dims for name in names)]
     if missing := [dim for dim in dims if dim not in known]:
         raise QgpTablesError(f"{schema.name} needs a value of {' and '.join(missing)}, as in {missing[0]}=VALUE.")
     if unused := [dim for dim in columns if dim not in dims]:
         raise QgpTablesError(f"{', '.join(names)} does not depend on {unused[0]}. Leave it out.")
-    with_status = "status" in schema.variables and set(schema.variables["status"].dims) <= set(dims)
-    return [name for name in names if name != "status"] + ["status"] * with_status, dims
+    flags = [
+        name for name, spec in schema.variables.items() if name.startswith("status") and set(spec.dims) <= set(dims)
+    ]
+    return [name for name in names if name not in flags] + flags, dims
 
 
 def _label_indices(column: Column, axis: NDArray[Any]) -> NDArray[np.intp]:
@@ -113,8 +117,8 @@ def _values(
         for name in reversed(names):  # status first: a cubic must not reach over to stand-ins
             own = [local[str(dim)] for dim in part[name].dims]
             block = gather(part[name].values, own)
-            if name == "status":
-                smooth = (block != Status.UNPHYSICAL).reshape(len(rows), -1).all(axis=1)
+            if name.startswith("status"):
+                smooth &= (block != Status.UNPHYSICAL).reshape(len(rows), -1).all(axis=1)
                 pieces[name].append(np.where(outside[rows], Status.UNPHYSICAL, worst_status(block, own)))
             else:
                 pieces[name].append(np.where(outside[rows], np.nan, interpolate(block, own, smooth)))

@@ -21,7 +21,7 @@ from qgptables.release.product import Product, Table
 from qgptables.release.recipe import Recipe
 from qgptables.release.references import References
 from qgptables.release.registry import REGISTRY, file_faults, hash_files, read_registry, write_registry
-from qgptables.release.stage import Results, Stage
+from qgptables.release.stage import Results, Stage, StoredResults
 from qgptables.release.validation import present, require_invariants, write_report
 from qgptables.release.verification import inspect_twins, tables_of
 from qgptables.release.workers import Workers
@@ -124,16 +124,16 @@ def _write_contents(
     workers: Workers,
 ) -> list[Check]:
     """Write all but the report and the registry, and return the tables' invariants."""
+    for stage, result in results.items():
+        result.save(folder / "models" / f"{stage}.npz")
     attributes = {"release": name, "source": f"qgptables {__version__}", "license": "MIT"}
     for product, table in tables:
-        write_table(folder, table, recipe.section(product), results, attributes, workers)
+        write_table(folder, table, recipe.section(product), StoredResults(folder), attributes, workers)
         workers.console.print(f"Wrote {table.schema.name}.")
     tasks = [partial(inspect_twins, folder.absolute(), table.schema, table.invariants) for _, table in tables]
     inspections = workers.run("invariants", tasks)
     invariants = [check for inspection in inspections for check in inspection.checks]
     require_invariants(invariants, _STOPPED)
-    for stage, result in results.items():
-        result.save(folder / "models" / f"{stage}.npz")
     manifest = Manifest(
         format_version=1,
         name=name,

@@ -18,18 +18,20 @@ class Check(BaseModel):
     kind: Kind
     status: Literal["passed", "failed", "not_run"]
     value: float | None
-    limit: float
+    limit: float | None  # None if there is only a lower one
     lower_limit: float | None = None
     tables: tuple[str, ...] = ()  # those that it bears on
     note: str = ""
 
     @property
     def target(self) -> str:
+        if self.limit is None:
+            return f"at least {self.lower_limit:g}"
         return f"at most {self.limit:g}" if self.lower_limit is None else f"{self.lower_limit:g} to {self.limit:g}"
 
     @property
     def shown_value(self) -> str:
-        return "none" if self.value is None else f"{self.value:.0f}" if self.value >= 1000 else f"{self.value:.3g}"
+        return "none" if self.value is None else f"{self.value:.0f}" if self.value >= 1000 else f"{self.value:.4g}"
 
     def describe(self) -> str:
         return f"{self.name}: {self.note or f'{self.shown_value}, should be {self.target}'}"
@@ -43,7 +45,7 @@ def judge(
     name: str,
     kind: Kind,
     value: float | None,
-    limit: float,
+    limit: float | None,
     *,
     lower_limit: float | None = None,
     tables: tuple[str, ...] = (),
@@ -56,7 +58,7 @@ def judge(
         return check.model_copy(update={"note": "needs reference data"})
     if not math.isfinite(value):
         return check.model_copy(update={"status": "failed", "note": "the result is not finite"})
-    passed = value <= limit and (lower_limit is None or value >= lower_limit)
+    passed = (limit is None or value <= limit) and (lower_limit is None or value >= lower_limit)
     return check.model_copy(update={"status": "passed" if passed else "failed", "value": float(value)})
 
 

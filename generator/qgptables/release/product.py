@@ -35,7 +35,7 @@ class Table:
     coordinates: Callable[[Any], Arrays]  # from the product's settings
     evaluate: Callable[[Any, Results, Arrays], Arrays]  # settings, stage results, a slab's coordinates
     invariants: Sequence[Invariant] = ()
-    slab_nodes: int = 50_000  # about how many nodes one task should compute
+    slab_nodes: int | None = 50_000  # about how many nodes one task should compute; None for all
 
 
 @dataclass(frozen=True)

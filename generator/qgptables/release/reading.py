@@ -2,69 +2,88 @@
 
 import hashlib
 import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
+import pooch
 import xarray as xr
 
 from qgptables.errors import QgpTablesError
 from qgptables.release.download import cache_dir, download, local_folder
 from qgptables.release.files import release_name
+from qgptables.release.manifest import MANIFEST
 from qgptables.release.registry import REGISTRY, entries_of, file_faults, read_registry
-from qgptables.release.stage import Result, Results
+from qgptables.release.stage import Results, StoredResults
 
 Format = Literal["netcdf", "zarr"]
-SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
+_SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
+_PARALLEL_DOWNLOADS = 8
 
 
-def fetch(name: str, *, release: str, source: str | Path | None = None, format: Format = "netcdf") -> Path:
-    """Return the path of a table, after checking it against the release's registry.
+def fetch(
+    name: str,
+    *,
+    release: str,
+    source: str | Path | None = None,
+    format: Format = "netcdf",
+    registry_sha256: str | None = None,
+) -> Path:
+    """Return the path of a table, or of the "report", after checking it against the release's registry.
 
     `source` is the folder or URL that holds the releases; by default QGPTABLES_SOURCE, or else ./tables.
-    A table behind a URL is downloaded into the cache once, and is then there offline.
+    What is behind a URL is downloaded into the cache once, and is then there offline. Give `registry_sha256` to pin
+    the registry itself, and with it every number.
     """
-    if format not in SUFFIXES:
-        raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(SUFFIXES)}.")
+    if format not in _SUFFIXES:
+        raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
+    pin = None if registry_sha256 is None else registry_sha256.lower().removeprefix("sha256:")
+    if pin is not None and not re.fullmatch(r"[0-9a-f]{64}", pin):
+        raise QgpTablesError(f"{registry_sha256!r} is not a SHA-256. Give its 64 hexadecimal digits.")
     base = f"{str(source or os.environ.get('QGPTABLES_SOURCE') or 'tables').rstrip('/')}/{release_name(release)}"
-    folder = local_folder(base) or cache_dir() / "releases" / hashlib.sha256(base.encode()).hexdigest()[:16] / release
-    return _verified(folder, base, name, SUFFIXES[format])
-
-
-def _verified(folder: Path, base: str, name: str, suffix: str) -> Path:
-    local = local_folder(base)
-    hashes = read_registry(folder / REGISTRY) if local else _remote_registry(base, folder / REGISTRY)
-    entries = entries_of(hashes, name + suffix)
-    if not entries:
-        tables = ", ".join(entry.removesuffix(".nc") for entry in hashes if entry.endswith(".nc"))
-        raise QgpTablesError(f"{base} has no table {name!r}. It holds {tables}.")
-    if not local:
-        for entry, sha256 in entries.items():
-            download(base, entry, sha256, folder / entry)
-    else:
+    item = "report" if name == "report" else name + _SUFFIXES[format]
+    if folder := local_folder(base):
+        entries = _entries(folder, item)
+        if pin and pooch.file_hash(folder / REGISTRY) != pin:
+            raise QgpTablesError(f"{folder / REGISTRY} does not have the pinned SHA-256. It is another release.")
         _require_whole(folder, entries)
-    return folder.absolute() / (name + suffix)
+    else:
+        folder = cache_dir() / "releases" / hashlib.sha256(base.encode()).hexdigest()[:16] / release
+        _download_registry(base, folder, pin)
+        entries = _entries(folder, item)
+        with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
+            list(pool.map(partial(download, base), entries, entries.values(), [folder / entry for entry in entries]))
+    return folder.absolute() / ("report/index.html" if name == "report" else item)
 
 
-def open_table(name: str, *, release: str, source: str | Path | None = None, format: Format = "netcdf") -> xr.Dataset:
+def open_table(
+    name: str,
+    *,
+    release: str,
+    source: str | Path | None = None,
+    format: Format = "netcdf",
+    registry_sha256: str | None = None,
+) -> xr.Dataset:
     """Open a verified table; values are read when they are used. The arguments are those of `fetch`."""
-    return open_path(fetch(name, release=release, source=source, format=format))
+    return open_path(fetch(name, release=release, source=source, format=format, registry_sha256=registry_sha256))
 
 
 def open_in(release: Path, name: str) -> xr.Dataset:
     """Open a verified table of a release folder, whatever that folder is called."""
-    return open_path(_verified(release, str(release), name, ".nc"))
+    _require_whole(release, _entries(release, f"{name}.nc"))
+    return open_path(release / f"{name}.nc")
 
 
 def open_models(release: Path) -> Results:
     """Return a release's stage results, after checking them against its registry."""
-    entries = entries_of(read_registry(release / REGISTRY), "models")
-    _require_whole(release, entries)
-    return {Path(entry).stem: Result.load(release / entry) for entry in entries}
+    _require_whole(release, _entries(release, "models"))
+    return StoredResults(release)
 
 
-def _require_whole(release: Path, entries: dict[str, str]) -> None:
-    if fault := next(file_faults(release, entries), None):
-        raise QgpTablesError(f"{fault}. Copy or build the release again.")
+def is_table(path: Path) -> bool:
+    return path.suffix in _SUFFIXES.values() and not (path / MANIFEST).exists()
 
 
 def open_path(path: Path) -> xr.Dataset:
@@ -76,12 +95,24 @@ def open_path(path: Path) -> xr.Dataset:
         raise QgpTablesError(f"{path} is not a whole NetCDF or Zarr table.") from error
 
 
-def _remote_registry(base: str, cached: Path) -> dict[str, str]:
+def _entries(release: Path, item: str) -> dict[str, str]:
+    hashes = read_registry(release / REGISTRY)
+    if not (entries := entries_of(hashes, item)):
+        tables = ", ".join(entry.removesuffix(".nc") for entry in hashes if entry.endswith(".nc"))
+        raise QgpTablesError(f"Release {release.name} has no table {item.rpartition('.')[0]!r}. It holds {tables}.")
+    return entries
+
+
+def _require_whole(release: Path, entries: dict[str, str]) -> None:
+    if fault := next(file_faults(release, entries), None):
+        raise QgpTablesError(f"{fault}. Copy or build the release again.")
+
+
+def _download_registry(base: str, folder: Path, pin: str | None) -> None:
     """A published release never changes, so its registry is downloaded once."""
-    if not cached.exists():
-        download(base, REGISTRY, None, cached)
+    download(base, REGISTRY, pin, folder / REGISTRY)
     try:
-        return read_registry(cached)
+        read_registry(folder / REGISTRY)
     except QgpTablesError as error:
-        cached.unlink()
+        (folder / REGISTRY).unlink()
         raise QgpTablesError(f"{base}/{REGISTRY} is not a registry. Is the source the right URL?") from error

@@ -43,7 +43,10 @@ def load_recipe(name_or_path: str | Path, products: Sequence[Product]) -> Recipe
         raise QgpTablesError(f"Recipe {name_or_path}: based_on must be one of {', '.join(BUILT_IN)}.")
     defaults = _merged(_read("default"), _read(base))
     try:
-        return Recipe(products, recipe_model(products).model_validate(_merged(defaults, overrides)))
+        return Recipe(
+            products,
+            recipe_model(products).model_validate(_merged(defaults, overrides), context=Path(name_or_path).parent),
+        )
     except ValidationError as error:
         faults = "".join(f"\n  {_explain(fault, defaults)}" for fault in error.errors())
         raise QgpTablesError(f"Recipe {name_or_path} is not valid:{faults}") from error
@@ -80,6 +83,9 @@ def _explain(fault: ErrorDetails, defaults: Mapping[str, Any]) -> str:
         return f"{where}: {message}, not {fault['input']!r}."
     for key in fault["loc"][:-1]:
         # An entry that the user adds to a table of tables may have any key of its siblings.
-        defaults = defaults.get(str(key)) or {name: None for sibling in defaults.values() for name in sibling}
+        siblings = [value for value in defaults.values() if isinstance(value, dict)]
+        defaults = defaults[str(key)] or {} if key in defaults else {name: None for each in siblings for name in each}
+    if not defaults:
+        return f"{where}: unknown key. docs/recipes.md lists the keys."
     close = difflib.get_close_matches(str(fault["loc"][-1]).lower(), list(defaults), n=1)
     return f"{where}: unknown key. " + (f"Did you mean {close[0]}?" if close else f"Use {', '.join(defaults)}.")

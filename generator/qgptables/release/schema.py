@@ -33,7 +33,7 @@ class Variable(BaseModel):
         attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}
         if self.units:
             attributes["units"] = self.units
-        if name == "status":
+        if name.startswith("status"):
             attributes["flag_values"] = [int(status) for status in Status]
             attributes["flag_meanings"] = " ".join(status.name.lower() for status in Status)
         return attributes

@@ -1,9 +1,10 @@
 """Building blocks of a recipe's sections."""
 
+from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 from qgptables.constants import Array
 
@@ -12,6 +13,11 @@ _MAX_AXIS_NODES = 100_000
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+
+
+def beside_recipe(path: str, info: ValidationInfo) -> Path:
+    """Return a path that a recipe names. A relative one starts from the recipe's own folder."""
+    return (Path(info.context or "") / Path(path).expanduser()).absolute()
 
 
 class Axis(Settings):

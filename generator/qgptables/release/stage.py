@@ -4,11 +4,11 @@ import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 from qgptables.errors import QgpTablesError
 from qgptables.release.files import replacing
 from qgptables.release.references import Reference
+
+SHIPPED = Path(__file__).parents[1] / "data" / "models"
+Item = TypeVar("Item")
 
 
 def digest(value: Any) -> str:
@@ -53,6 +56,25 @@ class Result:
 Results = Mapping[str, Result]
 
 
+class StoredResults(Results):
+    """The results in a release's `models` folder, each read when it is first asked for."""
+
+    def __init__(self, release: Path) -> None:
+        self._paths = {path.stem: path for path in sorted((release / "models").absolute().glob("*.npz"))}
+        self._loaded: dict[str, Result] = {}
+
+    def __getitem__(self, name: str) -> Result:
+        if name not in self._loaded:
+            self._loaded[name] = Result.load(self._paths[name])
+        return self._loaded[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+
 @dataclass(frozen=True)
 class Job:
     """What a running stage is given."""
@@ -60,6 +82,13 @@ class Job:
     results: Results
     files: Mapping[Reference, Path]
     report: Callable[[float], None]  # takes the fraction that is done
+
+    def track(self, items: Collection[Item]) -> Iterator[Item]:
+        """Go through the items, reporting at most a hundred times."""
+        for index, item in enumerate(items):
+            if index % -(-len(items) // 100) == 0:
+                self.report(index / len(items))
+            yield item
 
 
 @dataclass(frozen=True)

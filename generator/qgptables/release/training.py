@@ -13,10 +13,8 @@ from qgptables.errors import DownloadError, QgpTablesError
 from qgptables.release.download import cache_dir
 from qgptables.release.recipe import Recipe
 from qgptables.release.references import References
-from qgptables.release.stage import Job, Result, Results, Stage
+from qgptables.release.stage import SHIPPED, Job, Result, Results, Stage
 from qgptables.release.workers import Workers, result_of
-
-SHIPPED = Path(__file__).parents[1] / "data" / "models"
 
 
 def all_stages(recipe: Recipe) -> list[Stage]:

@@ -15,7 +15,7 @@ from qgptables.release.reading import open_path
 from qgptables.release.recipe import Recipe, load_recipe
 from qgptables.release.references import Reference, References
 from qgptables.release.registry import REGISTRY, entries_of, hash_files, read_registry, write_registry
-from qgptables.release.stage import Result
+from qgptables.release.stage import StoredResults
 from qgptables.release.verification import check_tables, checksums, tables_of
 from qgptables.release.workers import Workers
 from qgptables.report.page import Chapter, Picture, render_page, to_picture
@@ -78,8 +78,7 @@ def _assess(
     release: Path, product: Product, settings: Any, files: dict[Reference, Path], part: str
 ) -> list[Check] | list[Picture]:
     manifest = read_manifest(release)
-    results = {name: Result.load(release / "models" / f"{name}.npz") for name in manifest.stages}
     with ExitStack() as stack:
         tables = {name: stack.enter_context(open_path(release / f"{name}.nc")) for name in manifest.tables}
-        evidence = Evidence(settings, results, tables, files)
+        evidence = Evidence(settings, StoredResults(release), tables, files)
         return list(product.checks(evidence)) if part == "checks" else [to_picture(p) for p in product.plots(evidence)]

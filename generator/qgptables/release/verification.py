@@ -8,7 +8,7 @@ from qgptables.release.checks import Check
 from qgptables.release.inspection import Inspection, fault_check, inspect_table
 from qgptables.release.manifest import MANIFEST, read_manifest
 from qgptables.release.product import Invariant, Product, Table
-from qgptables.release.reading import SUFFIXES, open_path
+from qgptables.release.reading import is_table, open_path
 from qgptables.release.registry import REGISTRY, entries_of, file_faults, read_registry
 from qgptables.release.schema import TableSchema
 
@@ -20,7 +20,7 @@ def tables_of(products: Sequence[Product]) -> dict[str, Table]:
 def check_path(path: Path, products: Sequence[Product]) -> list[Check]:
     """Check a release, or one table. A table inside a release is held to its checksums too."""
     tables = tables_of(products)
-    if path.suffix not in SUFFIXES.values() or (path / MANIFEST).exists():
+    if not is_table(path):
         read_manifest(path)
         return [checksums(path, read_registry(path / REGISTRY)), *check_tables(path, tables)]
     if (path.parent / REGISTRY).is_file() and (entries := entries_of(read_registry(path.parent / REGISTRY), path.name)):

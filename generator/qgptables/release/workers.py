@@ -9,13 +9,14 @@ from typing import Any, Self
 
 import dask.config
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster, as_completed
+from distributed import Client, Future, KilledWorker, LocalCluster, wait
 from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from qgptables.errors import QgpTablesError
 
 _MAX_DEFAULT_WORKERS = 8
+_WAIT_S, _MOST_DESERTED_WAITS = 10, 6
 # Dask makes glibc hand every freed array back to the system, which doubles the cost of torch's temporaries.
 _KEEP_FREED_MEMORY = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
@@ -77,7 +78,20 @@ class Workers:
             self.client.cancel(futures)
 
     def completed(self, futures: Sequence[Future[Any]]) -> Iterator[Future[Any]]:
-        yield from as_completed(futures, loop=self.client.loop)
+        """Yield the futures as they finish. A cluster may be slow to start workers, but our own must be there."""
+        pending, deserted = set(futures), 0
+        while pending:
+            try:
+                with self.client.as_current():
+                    done, pending = wait(pending, _WAIT_S, "FIRST_COMPLETED")
+            except TimeoutError:
+                deserted = 0 if self.client.nthreads() else deserted + 1
+                if deserted == 1 and self._scheduler:
+                    self.console.print(f"Waiting for workers to join {self._scheduler}.")
+                if deserted > _MOST_DESERTED_WAITS and not self._scheduler:
+                    raise QgpTablesError("The workers died, and could not restart. Try fewer --workers.") from None
+            else:
+                yield from done
 
 
 def result_of(future: Future[Any]) -> Any:

@@ -34,7 +34,8 @@ def write_table(
     sizes = {name: len(values) for name, values in coordinates.items()}
     length = sizes[schema.slab_dim]
     # Slabs follow from the grid alone, so that the files are the same for any number of workers.
-    thickness = min(max(table.slab_nodes * length // math.prod(sizes.values()), 1), length)
+    nodes = math.prod(sizes.values())
+    thickness = min(max((table.slab_nodes or nodes) * length // nodes, 1), length)
     chunks = sizes | {schema.slab_dim: thickness}
     _create_zarr(store, schema, coordinates, chunks, {**schema.attributes(), **attributes})
     slabs = [slice(start, start + thickness) for start in range(0, length, thickness)]

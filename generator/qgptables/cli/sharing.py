@@ -1,0 +1,36 @@
+"""Commands that move a release between machines."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+import typer
+
+from qgptables.cli.options import ReleaseArgument
+from qgptables.cli.output import console, track
+
+
+def publish(
+    release: ReleaseArgument,
+    to: Annotated[str, typer.Option(help="A folder, or an fsspec URL such as s3://BUCKET/PATH.")],
+) -> None:
+    """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
+    from qgptables.products import PRODUCTS
+    from qgptables.release.publishing import publish
+
+    pin = publish(release, to, PRODUCTS, partial(track, title="uploading"))
+    console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
+
+
+def fetch(
+    table: Annotated[str, typer.Argument(help="A table's name, or report.")],
+    release: Annotated[str, typer.Option(help="The release's name, such as v1.")],
+    source: Annotated[
+        str | None, typer.Option(help="Its folder or URL. Default: QGPTABLES_SOURCE, else tables.")
+    ] = None,
+    format: Literal["netcdf", "zarr"] = "netcdf",
+    registry_sha256: Annotated[str | None, typer.Option(help="Accept only the registry with this hash.")] = None,
+) -> None:
+    """Download a table into the cache, verify it, and print its path."""
+    from qgptables.release.reading import fetch
+
+    console.print(str(fetch(table, release=release, source=source, format=format, registry_sha256=registry_sha256)))

@@ -1,0 +1,115 @@
+"""The three tables of spectral reconstruction."""
+
+from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.spectra.api import MEANINGS
+
+_CITE = "arXiv:2106.08168"
+_NOISE_AND_DRAW = coordinate("noise", "relative error of the correlator", "1") | coordinate(
+    "draw", "draw of the noise", "1", dtype="int32", default=0
+)
+_SMEARED_ONLY = (
+    "Only the smeared spectrum has honest errors. Pointwise bands leave out the resolution, and miss the top of a "
+    "peak most of the time."
+)
+
+
+def _plain(dims: tuple[str, ...], meanings: dict[str, str]) -> dict[str, Variable]:
+    return {name: Variable(dims=dims, long_name=meaning, units="1") for name, meaning in meanings.items()}
+
+
+_RUN = ("case", "algorithm", "noise", "draw")
+SPECTRA = TableSchema(
+    name="spectra",
+    title="Reconstructions of mock spectra",
+    summary="The paper's two mock spectra, rebuilt by each method from 30 noisy points with tau from 0 to 10, at "
+    "zero temperature and with the measure dw/(2 pi). Units are arbitrary, and the smearing is 0.5.",
+    limits=(
+        f"A benchmark of methods, not physics. {_SMEARED_ONLY}",
+        "The data are made on the grid that the methods invert, which flatters all of them. The report has a "
+        "survey with exact integrals too.",
+        "The bands of the linear methods hold only the noise that they pass on, not their bias.",
+    ),
+    cite=_CITE,
+    coordinates=coordinate("case", "mock spectrum", None, dtype="str")
+    | coordinate("algorithm", "method", None, dtype="str", default="default")
+    | _NOISE_AND_DRAW
+    | coordinate("omega", "frequency", "1"),
+    variables={
+        **{
+            name: Variable(dims=(*_RUN, "omega"), long_name=text, units="1", dtype="float32")
+            for name, text in MEANINGS.items()
+        },
+        **_plain(
+            ("case", "omega"), {"rho_true": "the mock spectrum", "rho_smeared_true": "the mock spectrum, smeared"}
+        ),
+        **_plain(_RUN, {"chi2": "chi-squared against the 30 points"}),
+        "status": status_variable(
+            _RUN, "0 where the result fits its data, 1 where it does not. 2, with zeros, for mem on a signed spectrum."
+        ),
+    },
+)
+
+SPECTRA_LATTICE = TableSchema(
+    name="spectra_lattice",
+    title="Spectra of real lattice correlators",
+    summary="The default method on HPQCD's eta_s and eta_b correlators and on a quenched vector correlator at finite "
+    "temperature. All is in lattice units, with the measure dw.",
+    limits=(
+        _SMEARED_ONLY,
+        "eta_s and eta_b have discrete states. Only the position and the weight of their lowest peak mean something, "
+        "not its width, and their bands are not calibrated.",
+        "The vector correlator has eight distinct times and ten jackknife bins. They do not fix rho/omega at zero.",
+    ),
+    cite=_CITE,
+    coordinates=coordinate("correlator", "lattice correlator", None, dtype="str")
+    | coordinate("omega", "frequency times the lattice spacing", "1"),
+    variables={
+        **_plain(
+            ("correlator", "omega"), MEANINGS | {"rho_smeared_spread": "range of rho_smeared over the methods that fit"}
+        ),
+        **_plain(
+            ("correlator",),
+            {
+                "lowest_peak": "centre of the first peak that the data need; 0 if the window holds none",
+                "smearing": "standard deviation of the smearing",
+                "chi2_per_point": "chi-squared per point",
+                "positive_fits": "1 if some positive spectrum fits the data, else 0",
+            },
+        ),
+    },
+)
+
+_FITS = ("temperature", "noise", "draw")
+DIFFUSION = TableSchema(
+    name="diffusion",
+    title="Heavy-quark diffusion from a mock correlator",
+    summary="How well 2 pi T D can be recovered from the paper's model of a transport peak under a continuum.",
+    limits=(
+        "A test of methods, not a measurement of D. The correlator fixes the peak's area and hardly its height, so D "
+        "needs relative errors near 1e-5 even when the exact model is fitted.",
+        "The paper's RBF procedure does not give back the true D here, and no data constrain its result: it reads the "
+        "peak's height from singular values near rounding error.",
+    ),
+    cite=_CITE,
+    coordinates=coordinate("temperature", "temperature", "GeV") | _NOISE_AND_DRAW,
+    variables={
+        **_plain(
+            _FITS,
+            {
+                "two_pi_t_d": "2 pi T D from a fit of the exact model",
+                "two_pi_t_d_error": "its linearised standard error",
+            },
+        ),
+        **_plain(
+            ("temperature",),
+            {
+                "two_pi_t_d_true": "2 pi T D of the mock",
+                "two_pi_t_d_paper": "2 pi T D by the paper's RBF procedure, with no noise; not constrained",
+                "two_pi_t_d_paper_error": "its rms change under the paper's 1 MeV noise on the mass, which ruins it",
+            },
+        ),
+        "status": status_variable(
+            _FITS, "0 where the error of every draw is under 30% of its D. 1 where the data do not constrain D."
+        ),
+    },
+)
