@@ -10,9 +10,15 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import xarray as xr
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_bytes: int
 
 
 def tree_memory(process):
@@ -23,25 +29,30 @@ def tree_memory(process):
     return total
 
 
-with tempfile.TemporaryDirectory() as folder:
-    out = Path(folder)
-    command = [sys.executable, "-m", "qgptables", "build", "--release", "v1", "--out", folder, *sys.argv[1:]]
+def measure(out, *arguments):
+    command = [sys.executable, "-m", "qgptables", "build", "--release", "v1", "--out", out, *arguments]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, env=os.environ | {"QGPTABLES_CACHE": str(out / "cache")}, stdin=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, tree_memory(process))
         time.sleep(0.2)
-    seconds = time.perf_counter() - start
     if process.returncode:
         sys.exit(process.returncode)
-    disk = sum(path.stat().st_size for path in (out / "v1").rglob("*") if path.is_file())
+    return Cost(time.perf_counter() - start, peak)
 
+
+def report(out, cost):
+    disk = sum(path.stat().st_size for path in (out / "v1").rglob("*") if path.is_file())
     tables = {path.stem: xr.load_dataset(path).drop_encoding() for path in (out / "v1").glob("*.nc")}
     start = time.perf_counter()
     for name, table in tables.items():
         table.to_netcdf(out / f"{name}.nc", encoding={variable: {"zlib": True, "complevel": 1} for variable in table})
         table.to_zarr(out / f"{name}.zarr", zarr_format=2)
     baseline = time.perf_counter() - start
+    print(f"{cost.seconds:.0f} s, {cost.seconds / baseline:.0f} times the {baseline:.1f} s of writing the tables alone")
+    print(f"peak memory of all processes {cost.peak_bytes / 1e9:.2f} GB; release {disk / 1e6:.0f} MB")
 
-print(f"{seconds:.0f} s, {seconds / baseline:.0f} times the {baseline:.1f} s of writing the tables alone")
-print(f"peak memory of all processes {peak / 1e9:.2f} GB; release {disk / 1e6:.0f} MB")
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        report(Path(folder), measure(Path(folder), *sys.argv[1:]))
