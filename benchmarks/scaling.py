@@ -10,14 +10,24 @@ from build import measure
 from timing import best_seconds
 
 run = partial(subprocess.run, check=True, capture_output=True)
-bare, with_help = (best_seconds(partial(run, [sys.executable, *more])) for more in (["-c", ""], ["-m", "qgptables", "--help"]))
+bare, with_help = (
+    best_seconds(partial(run, [sys.executable, *more])) for more in (["-c", ""], ["-m", "qgptables", "--help"])
+)
 print(f"--help: {with_help:.2f} s, {with_help / bare:.0f} times a bare Python")
 
 with tempfile.TemporaryDirectory() as folder:
-    (larger := Path(folder) / "larger.toml").write_text("[eos.grid]\ntemperature = { step = 0.001 }\nmu_b = { step = 0.0125 }")
+    (larger := Path(folder) / "larger.toml").write_text(
+        "[eos.grid]\ntemperature = { step = 0.001 }\nmu_b = { step = 0.0125 }"
+    )
     one, two, tenfold = (
         measure(Path(folder) / name, "--only", "eos", *more)
-        for name, more in [("one", ["--workers", "1"]), ("two", ["--workers", "2"]), ("tenfold", ["--workers", "2", "--recipe", str(larger)])]
+        for name, more in [
+            ("one", ["--workers", "1"]),
+            ("two", ["--workers", "2"]),
+            ("tenfold", ["--workers", "2", "--recipe", str(larger)]),
+        ]
     )
 print(f"two workers: {two.seconds:.0f} s, {one.seconds / two.seconds:.2f} times as fast as one")
-print(f"9.85 times the nodes: {tenfold.seconds / two.seconds:.1f} times the time, {tenfold.peak_bytes / two.peak_bytes:.2f} times the memory")
+print(
+    f"9.85 times the nodes: {tenfold.seconds / two.seconds:.1f} times the time, {tenfold.peak_bytes / two.peak_bytes:.2f} times the memory"
+)

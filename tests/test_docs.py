@@ -33,7 +33,10 @@ def test_the_examples_run(page, default_release, files, tmp_path):
                 (tmp_path / "example.toml").write_text(code)
                 load_recipe(tmp_path / "example.toml", PRODUCTS)
                 continue
-            command = {"sh": ["bash", "-ec", code], "python": [sys.executable, "-c", f"url, pin = {url!r}, None\n{code}"]}
+            command = {
+                "sh": ["bash", "-ec", code],
+                "python": [sys.executable, "-c", f"url, pin = {url!r}, None\n{code}"],
+            }
             done = subprocess.run(command[language], cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, f"{code}\n{done.stderr}"
 

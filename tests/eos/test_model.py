@@ -82,7 +82,8 @@ def test_susceptibilities_equal_nested_autograd(model):
 def test_susceptibilities_to_eighth_order_are_those_of_the_gas_at_low_temperature(model):
     t_gev = np.array([0.03, 0.06, 0.095])
     for charges, values in susceptibilities(model, t_gev).items():
-        np.testing.assert_allclose(values, model.gas.susceptibility(charges, t_gev), rtol=1e-4, err_msg=charges)
+        exact = model.gas.susceptibility(charges, t_gev)  # as little as 1e-16, so allow for rounding
+        np.testing.assert_allclose(values, exact, rtol=1e-4, atol=1e-18, err_msg=charges)
 
 
 @pytest.mark.parametrize("point", [(0.08, 0.5, -0.02, 0.1), (0.125, 0.2, 0.03, -0.1), (0.2, 0.4, -0.05, 0.2)])

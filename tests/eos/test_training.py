@@ -26,7 +26,7 @@ def test_least_squares_follows_a_curved_valley():
 def test_jacobians_equal_differences(model, shipped):
     objective = Objective(fit_from(shipped).central, gas_from(shipped), density=0.01, seed=0)
     generator = torch.Generator().manual_seed(0)
-    move = {name: 1e-6 * torch.randn(w.shape, generator=generator, dtype=w.dtype) for name, w in model.weights.items()}
+    move = {name: 1e-5 * torch.randn(w.shape, generator=generator, dtype=w.dtype) for name, w in model.weights.items()}
     for term in [*objective.fit_terms(), objective.stability(), objective.smoothness()]:
         up, down = (term.evaluate({k: w + sign * move[k] for k, w in model.weights.items()}) for sign in (1, -1))
         linear = (

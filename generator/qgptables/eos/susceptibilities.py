@@ -15,7 +15,7 @@ _TO_CHEBYSHEV = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 
 def hessian_route(charges: str) -> tuple[int, int, int]:
     """Return an axis (B, Q, S = 0, 1, 2), and the Hessian's element to differentiate along it."""
-    axis = max(charges, key=charges.count)
+    axis = max("QSB", key=charges.count)  # on a tie, keep the rarer charge in the element: pions would round it away
     row, column = map("TBQS".index, charges.replace(axis, "", len(charges) - 2))
     return "BQS".index(axis), row, column
 
