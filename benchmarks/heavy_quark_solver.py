@@ -19,6 +19,5 @@ for potential in (PAPER_BEST_FIT, Potential(2, 0, 0.2, 2, 1, 0.17), Potential(2,
         best_seconds(partial(raa, potential, dipoles, crank_nicolson), 1),
     )
     difference = np.abs(raa(potential, dipoles) - raa(potential, dipoles, crank_nicolson)).max()
-    print(
-        f"{tuple(potential)}: {1000 * fast:.0f} ms; Crank-Nicolson takes {slow / fast:.0f}x; R_AA differs by {difference:.1e}"
-    )
+    print(f"{tuple(potential)}: {1000 * fast:.0f} ms")
+    print(f"  Crank-Nicolson takes {slow / fast:.0f}x; R_AA differs by {difference:.1e}")

@@ -28,6 +28,5 @@ with tempfile.TemporaryDirectory() as folder:
         ]
     )
 print(f"two workers: {two.seconds:.0f} s, {one.seconds / two.seconds:.2f} times as fast as one")
-print(
-    f"9.85 times the nodes: {tenfold.seconds / two.seconds:.1f} times the time, {tenfold.peak_bytes / two.peak_bytes:.2f} times the memory"
-)
+time_ratio, memory_ratio = (more / less for more, less in zip(tenfold, two, strict=True))
+print(f"9.85 times the nodes: {time_ratio:.1f} times the time, {memory_ratio:.2f} times the memory")

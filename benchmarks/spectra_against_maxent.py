@@ -29,11 +29,12 @@ def maxent(problem, nodes):
         im_axis=data.tau, re_axis=omega, im_data=data.value, kernel_mode="time_fermionic", beta=BETA
     )
     model = np.full(len(omega), data.value[0] / (omega[-1] * BETA))  # it works in omega times beta
+    errors = np.sqrt(data.covariance.diagonal())
+    scan = {"alpha_determination": "chi2kink", "alpha_start": 1e12, "alpha_end": 1e-2}
     with contextlib.redirect_stdout(io.StringIO()):
         solution = theirs.solve(
-            "maxent_svd", optimizer="newton", alpha_determination="chi2kink", model=model, stdev=np.sqrt(data.covariance.diagonal()),
-            alpha_start=1e12, alpha_end=1e-2, interactive=False, verbose=False,
-        )  # fmt: skip
+            "maxent_svd", optimizer="newton", model=model, stdev=errors, interactive=False, verbose=False, **scan
+        )
     return 2 * np.pi * solution[0].A_opt
 
 
@@ -48,6 +49,5 @@ for name, solve in contenders.items():
     start = time.process_time()
     errors = [mocks.relative_error(solve(p)[:NODES], mocks.breit_wigner(peaks, p.omega[:NODES])) for p, peaks in cases]
     seconds[name] = (time.process_time() - start) / len(cases)
-    print(
-        f"{name}: median error {np.nanmedian(errors):.3f}; {seconds[name]:.3f} s each, {seconds[name] / seconds['default']:.1f}x"
-    )
+    ratio = seconds[name] / seconds["default"]
+    print(f"{name}: median error {np.nanmedian(errors):.3f}; {seconds[name]:.3f} s each, {ratio:.1f}x")

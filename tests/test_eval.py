@@ -58,6 +58,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ("temperature,mu_b\n0.2,0\n,0.1\n", "line 3: temperature = '' is not a finite number"),
         ("temperature,mu_b\n0.2,nan\n", "not a finite number"),
         ("temperature,mu_b\n0.2,1e999\n", "not a finite number"),
+        ("temperature,mu_b\n#DIV/0!,0\n0.2,0\n", "line 2: temperature = '#DIV/0!'"),
         ("temperature,mu_b\n0.2 fm,0\n", "cannot be in fm"),
         ("temperature;mu_b\n1,234;0.1\n", "one decimal mark"),
         ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),

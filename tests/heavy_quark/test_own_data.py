@@ -56,6 +56,7 @@ def test_a_table_as_people_save_it(tmp_path, table):
         ("10.0,50.0", "10.0,150.0", "outside the model's range"),
         ("0.0,10.0,0.3", "0.0,10.0,30", "not per cent"),
         ("0.0,10.0,0.3", "0.0,10.0,-", "line 8"),
+        ("5.0,0.0,10.0", "#N/A,#N/A,#N/A", "line 8"),
         ("0.0-30.0", "10-30", "selects pT from 10 to 30"),
         ("5020.0", "2760.0", "its system is at 5020"),
         ("3 %", "0.03", "not in per cent"),
@@ -64,7 +65,7 @@ def test_a_table_as_people_save_it(tmp_path, table):
         ("sys -\n", "Npart\n", "is not an error"),
         ("\n\n", "\n" + TABLE, "more than one table"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(tmp_path, old, new, message):
     with pytest.raises(QgpTablesError, match=message):

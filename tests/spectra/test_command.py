@@ -32,8 +32,9 @@ def saved(text):
         ROWS.replace(".", ","),
         "row\terr\tt\tC(t)\n7\t1e-1\t0\t1.5\n8\t.05\t0.5\t0.8\n9\t2.0D-2\t1\t0.4\n10\t0.01\t1.5\t0.2\n",
         "".join(f"pion {row}\n" for row in ROWS.splitlines()),
+        "tau,G,error,remark\n" + ROWS.replace(" ", ",").replace("\n", ",checked\n"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_files_as_people_save_them(text):
     found = read_correlator(saved(text))
@@ -52,8 +53,9 @@ def test_files_as_people_save_them(text):
         (ROWS + "2 0.1\n", "line 5 has 2 values"),
         (ROWS.replace("0.8", "nan"), "line 2: column 2 = 'nan' is not a finite number"),
         (ROWS.replace("1.5 0.1", "n/a 0.1") + "2 0.1 0.01\n", "line 1"),
+        ("#REF! 2 0.1\n" + ROWS, "line 1: column 1 = '#REF!'"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_could_be_misread_is_refused(text, message):
     with pytest.raises(QgpTablesError, match=message):

@@ -10,7 +10,15 @@ import numpy as np
 from qgptables.constants import Array
 from qgptables.errors import QgpTablesError
 from qgptables.heavy_quark.collisions import System
-from qgptables.release.user_table import Column, plain_name, read_lines, separator_of, split_cells, with_decimal_points
+from qgptables.release.user_table import (
+    Column,
+    is_comment,
+    plain_name,
+    read_lines,
+    separator_of,
+    split_cells,
+    with_decimal_points,
+)
 
 _NUMBER = r"\d+(?:\.\d*)?"
 _RANGE = re.compile(rf"({_NUMBER})\s*%?\s*(?:-+|\N{{EN DASH}}|to)\s*({_NUMBER})", re.IGNORECASE)
@@ -87,11 +95,7 @@ def _marked(name: str, mark: str) -> bool:
 
 
 def _columns(path: Path, lines: Sequence[str]) -> list[Column]:
-    content = [
-        (number, line)
-        for number, line in enumerate(lines, 1)
-        if line.strip(' \t,;|"') and not line.lstrip('" ').startswith("#")
-    ]
+    content = [(number, line) for number, line in enumerate(lines, 1) if line.strip(' \t,;|"') and not is_comment(line)]
     headers = [i for i, (_, line) in enumerate(content) if separator_of(line) and "raa" in _words(line)]
     if not headers:
         raise QgpTablesError(f"{path} has no header line with a column of R_AA. Export the table from HEPData as CSV.")

@@ -60,6 +60,11 @@ def read_lines(path: Path) -> list[str]:
         raise QgpTablesError(f"{path} is not text in UTF-8. Save it as CSV UTF-8.") from error
 
 
+def is_comment(line: str) -> bool:
+    """A row that starts with a spreadsheet's error, such as #DIV/0!, is faulty data and must not vanish."""
+    return bool(re.match(r'[\s"]*#(?!N/A\b|[A-Z/0]+[!?])', line))
+
+
 def separator_of(line: str) -> str | None:
     """Return the separator that a line uses; None stands for white space."""
     return next((separator for separator in "\t;|," if separator in line), None)
@@ -96,7 +101,7 @@ def read_user_table(path: Path, names: Mapping[str, str]) -> dict[str, Column]:
     start, separator, headings = _find_header(path, lines, names)
     rows, origins = [], []
     for number, line in enumerate(lines[start + 1 :], start + 2):
-        cells = [] if line.lstrip().startswith("#") else split_cells(line.split(" #")[0], separator)
+        cells = [] if is_comment(line) else split_cells(line.split(" #")[0], separator)
         if not cells or cells == split_cells(lines[start], separator):  # files get joined with their headers
             continue
         if len(cells) != len(headings):
@@ -121,7 +126,7 @@ def _find_header(
         unknown = [text for text, _ in parts if text and plain_name(text) not in names]
         if parts and not unknown:
             found = index, separator, [(names[plain_name(text)], unit) if text else None for text, unit in parts]
-        elif found and parts and not line.lstrip().startswith("#"):
+        elif found and parts and not is_comment(line):
             if len(unknown) == len([text for text, _ in parts if text]):
                 break
             found = None  # that was a title, and this is a header with a fault

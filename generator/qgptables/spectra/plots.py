@@ -27,7 +27,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
     yield Plot("picard", "Bases and the Picard criterion", caption, _bases(evidence.settings.mocks.noise))
     caption = "In lattice units. Above: pointwise. Below: smeared, with its band; dotted, the methods' spread."
     yield Plot("lattice_spectra", "Real lattice correlators", caption, _lattice(evidence))
-    caption = "Left: the paper's procedure with no noise, and dashed the truth. Right: the first draw of each constrained fit."
+    caption = "Left: the paper's procedure with no noise; dashed, the truth. Right: one draw of each constrained fit."
     yield Plot("diffusion", "Heavy-quark diffusion", caption, _diffusion(evidence))
 
 

@@ -7,7 +7,15 @@ import numpy as np
 
 from qgptables.constants import Array
 from qgptables.errors import QgpTablesError
-from qgptables.release.user_table import Column, plain_name, read_lines, separator_of, split_cells, with_decimal_points
+from qgptables.release.user_table import (
+    Column,
+    is_comment,
+    plain_name,
+    read_lines,
+    separator_of,
+    split_cells,
+    with_decimal_points,
+)
 from qgptables.spectra.correlator import Correlator, Resampling
 
 _ROLES = {
@@ -18,10 +26,10 @@ _ROLES = {
 _NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?([\d.,]*\d[\d.,]*([ed][-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 
-def read_numbers(path: Path) -> tuple[list[str], Array]:
-    """Return the headings, if there are any, and the rows. A tag that starts every row is dropped."""
+def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
+    """Return the headings, if there are any, and the columns. A tag that starts every row is dropped."""
     lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(' \t,;|"')]
-    data = [(number, line.split(" #")[0]) for number, line in lines if not line.lstrip().startswith("#")]
+    data = [(number, line.split(" #")[0]) for number, line in lines if not is_comment(line)]
     separator = _separator(data[-1][1]) if data else None
     rows = [(number, split_cells(line, separator)) for number, line in data]
     start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, rows[-1][1])), None)
@@ -36,15 +44,18 @@ def read_numbers(path: Path) -> tuple[list[str], Array]:
             raise QgpTablesError(
                 f"{path}, line {number} has {len(cells)} values, but line {first_line} has {len(first)}."
             )
-    tag = int(not _NUMERIC.fullmatch(first[0]))
+    tag = int(not (_NUMERIC.fullmatch(first[0]) or first[0].startswith("#")))
     if tag and any(cells[0] != first[0] for _, cells in rows):
         raise QgpTablesError(f"{path} holds rows with different tags. Keep one correlator per file.")
     origins = [f"{path}, line {number}" for number, _ in rows]
-    columns = zip(*with_decimal_points([cells[tag:] for _, cells in rows], path), strict=True)
-    values = np.column_stack(
-        [Column(f"column {i}", None, cells, origins).numbers() for i, cells in enumerate(columns, 1 + tag)]
-    )
-    return (headings[tag:] if len(headings) == len(first) else []), values
+    by_column = zip(*with_decimal_points([cells[tag:] for _, cells in rows], path), strict=True)
+    columns = [Column(f"column {i}", None, cells, origins) for i, cells in enumerate(by_column, 1 + tag)]
+    return (headings[tag:] if len(headings) == len(first) else []), columns
+
+
+def read_numbers(path: Path) -> tuple[list[str], Array]:
+    headings, columns = _read_columns(path)
+    return headings, np.column_stack([column.numbers() for column in columns])
 
 
 def _is_data(cells: list[str], last_row: list[str]) -> bool:
@@ -52,7 +63,7 @@ def _is_data(cells: list[str], last_row: list[str]) -> bool:
     if len(cells) < 2:
         return False
     numeric = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
-    if numeric[0]:
+    if numeric[0] or cells[0].startswith("#"):  # comments are gone by now, so that is a spreadsheet's error
         return all(numeric) or len(cells) == len(last_row)
     return all(numeric[1:]) and cells[0] == last_row[0]
 
@@ -65,24 +76,24 @@ def _separator(line: str) -> str | None:
 
 def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator:
     """Read columns of tau, G and its error: by their headings or, with none that we know, in that order."""
-    headings, rows = read_numbers(path)
+    headings, columns = _read_columns(path)
     needed = list(_ROLES)[: 2 if covariance else 3]
     found = {
         role: [i for i, text in enumerate(headings) if re.fullmatch(_ROLES[role], plain_name(text))] for role in _ROLES
     }
     if all(len(found[role]) == 1 for role in needed):
-        columns = [rows[:, found[role][0]] for role in needed]
-    elif rows.shape[1] == len(needed) and all(found[role] in ([], [i]) for i, role in enumerate(_ROLES)):
-        columns = list(rows.T)
-    elif rows.shape[1] < len(needed):
+        values = [columns[found[role][0]].numbers() for role in needed]
+    elif len(columns) == len(needed) and all(found[role] in ([], [i]) for i, role in enumerate(_ROLES)):
+        values = [column.numbers() for column in columns]
+    elif len(columns) < len(needed):
         raise QgpTablesError(f"{path} has no errors. Add a third column, or pass --covariance or --samples.")
     else:
         raise QgpTablesError(
             f"Which columns of {path} are which is not clear. Head them tau, G and error, or pass --samples."
         )
     if covariance:
-        return Correlator.with_covariance(columns[0], columns[1], read_numbers(covariance)[1])
-    return Correlator.with_errors(*columns)
+        return Correlator.with_covariance(values[0], values[1], read_numbers(covariance)[1])
+    return Correlator.with_errors(*values)
 
 
 def read_samples(path: Path, kind: Resampling, *, tau_start: float | None, tau_step: float) -> Correlator:
