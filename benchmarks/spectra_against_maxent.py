@@ -19,7 +19,8 @@ warnings.simplefilter("ignore")
 
 
 def ours(problem):
-    return methods.default(problem)[0].rho
+    """Set the problem up again, so that all of the work is timed."""
+    return methods.default(Problem.of(problem.correlator, Kernel()))[0].rho
 
 
 def maxent(problem, nodes):

@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import torch
 from rich.console import Console
 from support.needs import missing
 
@@ -15,6 +16,8 @@ from qgptables.release.download import local_folder
 from qgptables.release.recipe import load_recipe
 from qgptables.release.references import References
 from qgptables.release.workers import Workers
+
+torch.set_num_threads(1)  # as in a worker; on a busy machine more threads only wait for each other
 
 
 @pytest.fixture(scope="session")

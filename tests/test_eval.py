@@ -100,7 +100,7 @@ def test_one_point_with_units_and_defaults(evaluate, default_release):
     node = open_table("transport", release="v1", source=default_release.parent).sel(setup="A", temperature=0.2)
     printed = dict(line.split(maxsplit=1) for line in evaluate("transport", "T=200MeV")[1].splitlines())
     assert (printed["setup"], printed["temperature"], printed["status"]) == ("A", "0.2 GeV", "0 constrained")
-    assert float(printed["eta_over_s"]) == pytest.approx(node["eta_over_s"], rel=1e-8)
+    assert float(printed["eta_over_s"]) == pytest.approx(node["eta_over_s"].item(), rel=1e-8)
     assert "1 extrapolated" in evaluate("eos_neutral", "member=2", "temperature=0.511")[1]
     assert "2 unphysical" in evaluate("eos_inverse", "t_tilde=0.06", "mu_b_tilde=3")[1]
     assert "nan" in evaluate("eos", "temperature=2", "--nan")[1]
@@ -116,7 +116,9 @@ def test_one_point_with_units_and_defaults(evaluate, default_release):
         ("eos temperature=0.2 --variables presure", "no variable 'presure'"),
         ("eos_neutral temperature=0.2 member=1.5", "is not one of 0, 1"),
         ("transport temperature=0.2 setup=C", "is not one of dqpm"),
-        ("viscosity temperature=0.2", "It holds eos"),
+        ("diffusion T=200MeV noise=5e-4", "noise = '5e-4' is not one of 1e-06"),
+        ("hq_potential T=0.3 r=0.5 quantile=0.3", "is not one of 0.025"),
+        ("viscosity temperature=0.2", "It holds diffusion, eos"),
     ],
 )
 def test_a_wrong_point_names_the_cause(evaluate, arguments, message):

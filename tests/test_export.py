@@ -104,6 +104,7 @@ def test_music_viscosity(exported, default_release):
     for file, name in [("shear", "eta_over_s"), ("bulk", "zeta_over_s")]:
         t_gev, values = np.fromfile(folder / f"{file}_1DGen.bin").reshape(100, 2).T
         np.testing.assert_allclose(values, table[name].interp(temperature=t_gev), rtol=1e-3, atol=1e-5)
+        assert t_gev[-1] == pytest.approx(table["temperature"].where(table["status"] == 0).max())
 
 
 def test_vhlle(exported, eos):
@@ -140,7 +141,7 @@ def test_members_export_their_own_numbers(exported, default_release):
     assert sorted(path.name for path in folder.glob("*.csv")) == ["eos_neutral.csv", "susceptibilities.csv"]
     row = pd.read_csv(folder / "eos_neutral.csv").set_index(["temperature [GeV]", "mu_b [GeV]"]).loc[0.3, 0]
     table = open_table("eos_neutral", release="v1", source=default_release.parent).sel(temperature=0.3, mu_b=0)
-    assert row["pressure [GeV fm^-3]"] == pytest.approx(table["pressure"][3], rel=1e-12)
+    assert row["pressure [GeV fm^-3]"] == pytest.approx(table["pressure"][3].item(), rel=1e-12)
     rows = np.fromfile(exported("music-1d", "--member", "3") / "EOS/hotQCD/hrg_hotqcd_eos_binary.dat").reshape(-1, 4)
     assert np.interp(0.3, rows[:, 3], rows[:, 1]) == pytest.approx(table["pressure"][3], rel=1e-6)
 

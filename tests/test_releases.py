@@ -175,7 +175,7 @@ def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files,
 
 
 def test_the_paper_recipe_is_flagged_and_not_stopped(build, tmp_path):
-    text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 300\ndensity = 0.2\n' + SMALL_GRID
+    text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 40\ndensity = 0.2\n' + SMALL_GRID
     status, printed = build(text, "--only", "eos,eos_neutral,susceptibilities")
     assert status == 0
     assert "FAILED validation" in printed

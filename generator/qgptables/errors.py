@@ -9,5 +9,9 @@ class OutOfRangeError(QgpTablesError, ValueError):
     """A point lies outside the range in which a model or a table is defined."""
 
 
+class MismatchError(QgpTablesError):
+    """A download does not have the hash that it should."""
+
+
 class DownloadError(QgpTablesError):
-    """A file could not be reached. A file that arrives corrupt is a plain `QgpTablesError`."""
+    """A file could not be reached."""

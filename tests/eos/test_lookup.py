@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from qgptables import EquationOfState, OutOfRangeError, open_table
+from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, open_table
 from qgptables.eos import domain, inverse, tilde
+from qgptables.eos.variables import DENSITIES
 from qgptables.export.format import Matter
 
 
@@ -41,6 +42,14 @@ def test_inverse_look_ups_equal_the_model(eos, model):
     assert np.all(error < [1e-4, 5e-4, 5e-4, 5e-4])
 
 
+def test_the_tables_own_edge_is_inside(eos, default_release):
+    table = open_table("eos", release="v1", source=default_release.parent).sel(temperature=[0.1, 0.16, 0.8]).load()
+    state = eos.inverse(table["energy_density"], **{name: table[name] for name in DENSITIES[1:]})
+    np.testing.assert_allclose(state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-6)
+    with pytest.raises(QgpTablesError, match="different dimensions"):
+        eos.forward(table["temperature"], mu_b=table["mu_b"][:3])
+
+
 def test_nodes_give_the_table_and_arguments_broadcast(eos, default_release):
     table = open_table("eos", release="v1", source=default_release.parent).sel(mu_q=0, mu_s=0.05)
     table = table.sel(temperature=[0.1, 0.155, 0.51, 0.8], mu_b=[-0.6, 0, 0.2])
@@ -59,6 +68,7 @@ def test_nodes_give_the_table_and_arguments_broadcast(eos, default_release):
         lambda eos, **more: eos.forward([0.2, 0.099], **more),
         lambda eos, **more: eos.forward([0.2, np.nan], **more),
         lambda eos, **more: eos.forward(0.2, mu_q=[0, 0.1001], **more),
+        lambda eos, **more: eos.forward(np.ma.array([0.2, 0.3], mask=[0, 1]), **more),
         lambda eos, **more: eos.inverse([1, 1e4], **more),
         lambda eos, **more: eos.inverse([1, 0], **more),
         lambda eos, **more: eos.inverse([1, -1], **more),

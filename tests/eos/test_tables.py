@@ -41,12 +41,12 @@ def test_the_three_tables_agree_at_zero_density(tables):
 
 def test_the_taylor_series_gives_the_table(tables):
     eos, chi = tables[0].sel(temperature=0.16, mu_q=0, mu_s=0), tables[2].sel(member=0, temperature=0.16)
-    x = 0.1 / 0.16
+    x = 0.05 / 0.16  # small enough for the tenth order to be under the tolerance
     series = sum(
         chi[f"chi_{n}00"] * x**n / factorial for n, factorial in [(0, 1), (2, 2), (4, 24), (6, 720), (8, 40320)]
     )
-    assert eos["pressure"].sel(mu_b=0.1) / eos["pressure"].sel(mu_b=0) == pytest.approx(
-        series / chi["chi_000"], rel=1e-8
+    assert eos["pressure"].sel(mu_b=0.05) / eos["pressure"].sel(mu_b=0) == pytest.approx(
+        float(series / chi["chi_000"]), rel=1e-8
     )
 
 

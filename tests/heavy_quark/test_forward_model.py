@@ -46,7 +46,26 @@ def test_the_solver_follows_music(crosscheck, b_fm):
     ]
     assert np.sqrt(np.mean(error**2)) < 0.005
     assert np.abs(error).max() < 0.02
-    assert system.participants(b_fm) == pytest.approx(theirs.attrs["N_part"], rel=1e-4)
+    axis = np.arange(-14, 14, 0.2)
+    assert system.densities(b_fm, axis[:, None], axis)[0].sum() / 25 == pytest.approx(theirs.attrs["N_part"], rel=1e-4)
+
+
+def test_participants_are_those_that_the_experiments_quote(crosscheck):
+    systems = {system.sqrt_s_gev: system for system in SYSTEMS.values()}
+    for row in pd.read_csv(crosscheck / "centrality.csv").query("npart > 0 and cent_high <= 80").itertuples():
+        b_fm = systems[row.sqrt_s_GeV].centrality_bin(row.cent_low, row.cent_high)[0]
+        found = np.average(systems[row.sqrt_s_GeV].participants(b_fm), weights=b_fm)
+        assert found == pytest.approx(row.npart, rel=0.04), row
+
+
+@pytest.mark.parametrize(
+    ("hot", "message"),
+    [(lambda r: (cornell(r), 0.1 * r), "V_I is positive"), (lambda r: (np.nan * r, 0), "not finite")],
+)
+def test_a_potential_that_amplifies_or_is_not_finite_is_refused(hot, message):
+    mine = type("Mine", (Potential,), {"hot": lambda _self, _t_gev, r_fm: hot(r_fm)})
+    with pytest.raises(QgpTablesError, match=message):
+        upsilon_raa(mine(*PAPER_BEST_FIT), system="auau_200")
 
 
 def test_musics_own_file_is_read(crosscheck):

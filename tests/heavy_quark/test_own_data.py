@@ -57,6 +57,9 @@ def test_a_table_as_people_save_it(tmp_path, table):
         ("0.0,10.0,0.3", "0.0,10.0,30", "not per cent"),
         ("0.0,10.0,0.3", "0.0,10.0,-", "line 8"),
         ("5.0,0.0,10.0", "#N/A,#N/A,#N/A", "line 8"),
+        ("#: PT", "#: YRAP,,,2.5-4.0\n#: PT", "only at mid-rapidity"),
+        ("#: PT", "#: keyword cmenergies: 2760.0\n#: PT", "its system is at 5020"),
+        ("0.0,10.0,0.3,0.03,-0.03,0.05,-0.03\n30.0,10.0,50.0", "0,0.1,0.3,1,1,1,1\n0.3,0.1,0.5", "not fractions"),
         ("0.0-30.0", "10-30", "selects pT from 10 to 30"),
         ("5020.0", "2760.0", "its system is at 5020"),
         ("3 %", "0.03", "not in per cent"),
@@ -65,11 +68,16 @@ def test_a_table_as_people_save_it(tmp_path, table):
         ("sys -\n", "Npart\n", "is not an error"),
         ("\n\n", "\n" + TABLE, "more than one table"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(tmp_path, old, new, message):
     with pytest.raises(QgpTablesError, match=message):
         load(tmp_path, TABLE.replace(old, new))
+
+
+def test_a_total_error_is_not_added_to_its_parts(tmp_path):
+    (data,) = load(tmp_path, "pT,RAA,stat +,sys +,Total +\n1,0.3,0.03,0.04,0.05\n").settings.heavy_quark.data.sets
+    assert data.error == [0.05]
 
 
 def test_a_table_with_no_errors_is_refused(tmp_path):
@@ -79,6 +87,7 @@ def test_a_table_with_no_errors_is_refused(tmp_path):
 
 def test_hepdatas_own_layouts_are_read(tmp_path, crosscheck):
     text = (crosscheck / "hepdata_example_star.csv").read_text().replace("$D_{s}/D^{0}$ yield ratio,", "$R_{AA}$,")
+    text = text.replace("cmenergies: 200", "cmenergies: 5020")
     (data,) = load(tmp_path, text).settings.heavy_quark.data.sets
     assert (data.axis, data.low[0], data.raa[0]) == ("pt", 1.485, 0.378)
     quoted = "'$N_{part}$','R$_{AA}$','stat +','stat -'\n100,0.5,0.1,-0.1\n"

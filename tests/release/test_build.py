@@ -91,6 +91,16 @@ def test_replace_never_deletes_a_folder_that_is_not_a_release(out, workers):
     assert "thesis" in (out / "v1" / "manifest.json").read_text()
 
 
+def test_replace_deletes_no_file_of_the_user_and_follows_no_link(out, workers):
+    build_toy(out, workers)
+    (out / "v1" / "notes.txt").write_text("mine")
+    (out / "latest").symlink_to("v1")
+    for name, message in [("v1", r"would delete .*notes\.txt"), ("latest", "is a link")]:
+        with pytest.raises(QgpTablesError, match=message):
+            build_toy(out, workers, name=name, replace=True)
+    assert (out / "v1" / "notes.txt").read_text() == "mine"
+
+
 @pytest.mark.parametrize("name", ["../v1", "a/b", "/v1", ".", "..", "", "-v", "v 1", "a\\b", "v1\n"])
 def test_a_release_name_is_not_a_path(out, workers, name):
     with pytest.raises(QgpTablesError, match="not a release name"):
@@ -244,6 +254,8 @@ def test_validate_restores_the_report_and_blesses_nothing_else(out, workers, mon
     before = hash_files(out / "v1")
     shutil.rmtree(out / "v1" / "report")
     assert validate(out / "v1", [TOY], workers) == checks == read_checks(out / "v1")
+    (out / "v1" / "report" / "index (1).html").touch()
+    validate(out / "v1", [TOY], workers)
     assert read_registry(out / "v1" / "registry.txt") == before
     (out / "v1" / "README.md").write_text("changed")
     with pytest.raises(QgpTablesError, match=r"README\.md is changed"):

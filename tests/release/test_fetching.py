@@ -4,12 +4,13 @@ import time
 
 import pytest
 from support.serving import Quiet, serving
-from support.toy import build_toy
+from support.toy import TOY, build_toy
 
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.errors import DownloadError
 from qgptables.release import download
 from qgptables.release.references import Reference, References
+from qgptables.release.verification import check_path
 
 CONTENT = b"110 0.242\n"
 REFERENCE = Reference("owner/repo/abc/eos.dat", hashlib.sha256(CONTENT).hexdigest(), "someone")
@@ -101,6 +102,20 @@ def test_a_bad_registry_is_refused_and_not_kept(tables, cache, registry):
 def test_the_report_is_fetched_too(tables):
     with serving(tables) as url:
         assert "checks passed" in fetch("report", release="v1", source=url).read_text()
+
+
+def test_a_fetched_table_or_whole_release_passes_check(tables):
+    with serving(tables) as url:
+        for name in ("line", "all"):
+            assert {check.status for check in check_path(fetch(name, release="v1", source=url), [TOY])} == {"passed"}
+
+
+def test_a_release_rebuilt_behind_its_url_names_the_stale_cache(tables, workers, cache):
+    with serving(tables) as url:
+        fetch("report", release="v1", source=url)
+        build_toy(tables, workers, slope=3.0, replace=True)
+        with pytest.raises(QgpTablesError, match=f"delete {cache}"):
+            fetch("line", release="v1", source=url)
 
 
 def test_a_pinned_registry_admits_no_other_release(tables, workers):

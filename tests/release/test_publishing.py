@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import time
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from qgptables.release import publishing
 from qgptables.release.difference import differences
 from qgptables.release.publishing import publish
 from qgptables.release.settings import Axis
+from qgptables.release.validation import validate
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +84,19 @@ def test_a_release_is_never_overwritten(built, site):
     assert open_table("line", release="v1", source=site[1])["y"].max() == 6
 
 
+def test_no_command_changes_a_published_release(built, tmp_path, workers):
+    publish(built / "v1", str(tmp_path / "site"), [TOY])
+    with pytest.raises(QgpTablesError, match="is published"):
+        build_toy(tmp_path / "site", workers, slope=3.0, replace=True)
+    with pytest.raises(QgpTablesError, match="is published"):
+        validate(tmp_path / "site" / "v1", [TOY], workers)
+
+
+def test_a_renamed_release_is_not_published_under_its_old_name(built, tmp_path):
+    with pytest.raises(QgpTablesError, match="was built as v1"):
+        publish(shutil.copytree(built / "v1", tmp_path / "v2"), str(tmp_path / "site"), [TOY])
+
+
 def test_an_interrupted_upload_is_invisible_and_resumes(built, site, monkeypatch):
     def breaking(batches):
         yield from batches[:-1]
@@ -124,6 +139,16 @@ def test_others_files_and_unknown_places_are_refused(built, tmp_path):
         publish(built / "v1", "pigeon://loft", [TOY])
 
 
+def test_diff_notices_units_and_takes_slices(built, tmp_path):
+    old, new = (open_table("line", release="v1", source=source) for source in (built, built / "other"))
+    old.drop_encoding().isel(x=5, kind=0).to_netcdf(tmp_path / "old.nc")
+    new.drop_encoding().isel(x=5, kind=0).to_netcdf(tmp_path / "new.nc")
+    assert list(differences(tmp_path / "old.nc", tmp_path / "new.nc"))[1].startswith("  y: +0.5 fm")
+    old["x"].attrs["units"] = "m"
+    old.to_netcdf(tmp_path / "metres.nc")
+    assert "units of x differ" in next(differences(built / "v1/line.nc", tmp_path / "metres.nc"))
+
+
 def test_diff_says_what_moved_where(built):
     assert list(differences(built / "v1", built / "v1")) == ["line: identical"]
     assert list(differences(built / "v1/line.nc", built / "v1/line.zarr")) == ["line: identical"]
@@ -132,6 +157,6 @@ def test_diff_says_what_moved_where(built):
         "  y: +2 fm at x=1.0 kind=doubled; relative +0.25 at x=1.0 kind=plain",
     ]
     heading, change = differences(built / "v1", built / "v2")
-    assert heading == "line: changed, compared on 6 of 11 nodes of x"
+    assert heading == "line: changed, compared on 6 nodes of x (old 11, new 11)"
     assert change.startswith("  y: +1 fm at")
     assert change.endswith("relative +0.333 at x=0.0 kind=plain")

@@ -12,6 +12,12 @@ def load(tmp_path, text, encoding="utf-8"):
     return load_recipe(tmp_path / "mine.toml", PRODUCTS).settings
 
 
+def test_setups_follow_a_change_to_setup_a(tmp_path):
+    (tmp_path / "mine.toml").write_text("[quasiparticles.setups]\nA.entropy = 200\nmine = {}")
+    setups = load_recipe(tmp_path / "mine.toml", PRODUCTS).settings.quasiparticles.setups
+    assert [setups[name].entropy for name in ("A_dm90", "mine", "B")] == [200, 200, 500]
+
+
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_written_recipe_reads_back_the_same(tmp_path, name):
     recipe = load_recipe(name, PRODUCTS)

@@ -48,6 +48,15 @@ def test_a_missing_chunk_is_caught_with_or_without_a_registry(release, tmp_path)
     (release / "line.zarr" / "y" / "1.0").unlink()
     assert "y/1.0 is missing" in faults(release)
     assert "y holds NaN" in faults(shutil.copytree(release / "line.zarr", tmp_path / "alone.zarr"))
+    (tmp_path / "alone.zarr" / "status" / "0.0").unlink()
+    assert "status lacks a chunk" in faults(tmp_path / "alone.zarr")
+
+
+def test_a_registry_cut_between_lines_is_caught(release):
+    lines = (release / "registry.txt").read_text().splitlines(keepends=True)
+    for kept in range(1, len(lines)):
+        (release / "registry.txt").write_text("".join(lines[:kept]))
+        assert f"does not list {lines[kept].split()[0]}" in faults(release)
 
 
 @pytest.mark.parametrize(

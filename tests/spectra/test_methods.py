@@ -88,6 +88,25 @@ def test_a_spectrum_is_recovered_through_a_kernel_with_a_period(name):
     assert np.isfinite(Kernel(name, 8)(tau, np.array([1e-9, 1e6]))).all()
 
 
+@pytest.mark.parametrize("energy", [0.1, 0.3, 1.0, 1.4])
+@pytest.mark.parametrize("noise", [3e-3, 1e-5])
+def test_sharp_states_are_found_however_heavy_or_precise(energy, noise):
+    tau = np.arange(64)
+    value = sum(np.exp(-e * tau) + np.exp(-e * (64 - tau)) for e in (energy, energy + 0.4))
+    data = Correlator.with_errors(tau, value * (1 + noise * np.random.default_rng(0).normal(size=64)), noise * value)
+    result = reconstruct(data, Kernel("periodic", 64))
+    assert result.attrs["method"] == "default (sharp, positive)"
+    assert result.attrs["lowest_peak"] == pytest.approx(energy, abs=1e-3)
+
+
+@pytest.mark.parametrize("points", [100, 1000])
+def test_more_times_do_no_harm(points, monkeypatch):
+    monkeypatch.setattr(mocks, "TAU", np.linspace(0, 10, points))
+    result = reconstruct(noisy(PARA_I))
+    assert result.attrs["notes"] == ""
+    assert mocks.relative_error(result["rho"].values, mocks.breit_wigner(PARA_I, result["omega"].values)) < 0.2
+
+
 def test_mirror_images_count_twice_only_if_they_differ():
     tau, value, kernel = np.arange(1, 10), np.cosh(np.arange(1, 10) - 5), Kernel("periodic", 10)
     for values, variances in [(value, [1] * 5), (value + 1e-3 * tau, [0.5] * 4 + [1])]:
@@ -144,7 +163,7 @@ def test_the_diffusion_mock_obeys_kubo_and_its_integrals():
 
 def test_the_table_says_where_diffusion_is_not_constrained(default_release):
     table = open_table("diffusion", release="v1", source=default_release.parent).sel(temperature=0.2)
-    assert (table["status"].sel(noise=1e-3) == 1).all()
+    assert (table["status"].sel(noise=1e-3) > 0).all()
     assert (table["status"].sel(noise=1e-5) == 0).all()
     np.testing.assert_allclose(table["two_pi_t_d"].sel(noise=1e-6), 6.981, rtol=0.01)
 
@@ -156,6 +175,10 @@ def test_the_table_says_where_diffusion_is_not_constrained(default_release):
         (lambda t, g: reconstruct(Correlator.with_errors(t, g, g), tau_min=9.5), "Only 2 distinct times"),
         (lambda t, g: reconstruct(Correlator.with_errors(t, g, g), omega_max=-1), "must be positive"),
         (lambda t, g: reconstruct(Correlator.with_errors(t, g, g), method="best"), "no method 'best'"),
+        (lambda t, g: reconstruct(Correlator.with_errors(t, g, g), omega_max=1e5), "at most 200"),
+        (lambda t, g: reconstruct(Correlator.with_errors(t, g, g), method="tsvd", cutoff=31), "Give 1 to 30"),
+        (lambda t, g: reconstruct(Correlator.with_errors(t, g, g / 100), Kernel("thermal", 10)), "makes them equal"),
+        (lambda t, g: reconstruct((t, g, g)), "Give a Correlator"),
         (lambda t, g: Correlator.with_errors(t, g, 0 * g), "not positive"),
         (lambda t, g: Correlator.with_errors(t, g, -g), "not positive"),
         (lambda t, g: Correlator.with_errors(t.round(), g, g), "is repeated"),

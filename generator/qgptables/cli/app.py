@@ -39,11 +39,12 @@ def _options(
     """Build, check and read tables of quark-gluon-plasma properties."""
 
 
+_ELSEWHERE = "choose another folder with --out, --to or QGPTABLES_CACHE."
 _CURES = {
-    errno.ENOSPC: "The disk is full: make room, or choose another --out or QGPTABLES_CACHE.",
-    errno.EDQUOT: "The disk quota is used up: make room, or choose another --out or QGPTABLES_CACHE.",
-    errno.EROFS: "Choose a writable --out or QGPTABLES_CACHE.",
-    errno.EACCES: "Change its permissions, or choose another --out or QGPTABLES_CACHE.",
+    errno.ENOSPC: f"The disk is full: make room, or {_ELSEWHERE}",
+    errno.EDQUOT: f"The disk quota is used up: make room, or {_ELSEWHERE}",
+    errno.EROFS: f"Nothing can be written there: {_ELSEWHERE}",
+    errno.EACCES: f"Change its permissions, or {_ELSEWHERE}",
     errno.ENOTDIR: "A file stands where a folder is needed: choose another path.",
     errno.EEXIST: "A file stands where a folder is needed: choose another path.",
 }

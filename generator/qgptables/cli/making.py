@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from qgptables.cli.options import RecipeOption, RetrainOption, SchedulerOption, WorkersOption
-from qgptables.cli.output import console, print_checks, track
+from qgptables.cli.output import console, print_checks, print_verdict, track
 
 
 def build(
@@ -22,6 +22,7 @@ def build(
     """Train what is missing, compute the tables, check them and write a release."""
     from qgptables.products import PRODUCTS
     from qgptables.release.build import build
+    from qgptables.release.checks import read_checks
     from qgptables.release.recipe import load_recipe
     from qgptables.release.workers import Workers
 
@@ -30,6 +31,7 @@ def build(
         checks = build(release, out, load_recipe(recipe, PRODUCTS), pool, only=tables, retrain=retrain, replace=replace)
     if checks is None:
         console.print(f"{out / release} is up to date.")
+        print_verdict(read_checks(out / release), out / release)
     else:
         print_checks(checks, out / release)
         console.print(f"Built {out / release}. Its report is {out / release / 'report' / 'index.html'}.")

@@ -44,13 +44,13 @@ def print_verdict(checks: Sequence["Check"], release: Path) -> None:
     """Say nothing of a release that passed."""
     blocking = [check for check in checks if check.kind != "finding"]
     if failed := [check for check in blocking if check.status == "failed"]:
-        console.print(f"{release} FAILED validation. Do not publish physics on it.", style="bold red")
+        _errors.print(f"{release} FAILED validation. Do not publish physics on it.", style="bold red")
         for check in failed[:_MOST_LISTED]:
-            console.print(f"  {check.describe()}")
+            _errors.print(f"  {check.describe()}")
         if len(failed) > _MOST_LISTED:
-            console.print(f"  and {len(failed) - _MOST_LISTED} more, which the report lists")
+            _errors.print(f"  and {len(failed) - _MOST_LISTED} more, which the report lists")
     elif any(check.status == "not_run" for check in blocking):
-        console.print(f"Not fully validated. With a network, run `qgptables validate {release}`.", style="yellow")
+        _errors.print(f"Not fully validated. With a network, run `qgptables validate {release}`.", style="yellow")
 
 
 def print_manifest(manifest: "Manifest") -> None:

@@ -75,7 +75,7 @@ def reconstruct(
         omega_max=omega_max,
         smearing=smearing,
         shape=shape,
-        cutoff=cutoff or None,
+        cutoff=cutoff,
     )
     with replacing(table) as partial_table, replacing(plot) as partial_plot:
         result.to_netcdf(partial_table)

@@ -22,7 +22,7 @@ def publish(
 
 
 def fetch(
-    table: Annotated[str, typer.Argument(help="A table's name, or report.")],
+    table: Annotated[str, typer.Argument(help="A table's name, report, or all for the whole release.")],
     release: Annotated[str, typer.Option(help="The release's name, such as v1.")],
     source: Annotated[
         str | None, typer.Option(help="Its folder or URL. Default: QGPTABLES_SOURCE, else tables.")

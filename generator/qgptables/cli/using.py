@@ -21,6 +21,7 @@ def evaluate(
 ) -> None:
     """Interpolate a table. Chemical potentials and member default to 0, and setup to the recommended one."""
     from qgptables.query import points as query
+    from qgptables.release.checks import read_checks
     from qgptables.release.manifest import read_manifest
     from qgptables.release.reading import open_in
 
@@ -32,6 +33,9 @@ def evaluate(
         columns = query.listed_points(schema, points) if points else query.typed_point(schema, point or [])
         values = query.evaluate(dataset, schema, columns, variables.replace(",", " ").split(), allow_outside=nan)
     (print_csv if points else print_point)(values, schema)
+    print_verdict(
+        [check for check in read_checks(release) if table in check.tables and check.status == "failed"], release
+    )
 
 
 def export(

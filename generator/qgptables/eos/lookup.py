@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
+import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
 from qgptables.constants import HBARC_GEV_FM, Array
@@ -85,7 +86,7 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state at T and mu, in GeV. The arguments broadcast against each other."""
-        points = np.array(np.broadcast_arrays(temperature, mu_b, mu_q, mu_s), dtype=float)
+        points = _stacked(temperature, mu_b, mu_q, mu_s)
         results, status = _blank(points)
         kernels.forward(*self._grid, points.reshape(4, -1), results, status)
         return self._finish("(T, mu_b, mu_q, mu_s) in GeV", points, results, status, outside)
@@ -100,9 +101,7 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state with this energy density, in GeV fm^-3, and these net densities, in fm^-3."""
-        given = np.array(
-            np.broadcast_arrays(energy_density, baryon_density, charge_density, strangeness_density), dtype=float
-        )
+        given = _stacked(energy_density, baryon_density, charge_density, strangeness_density)
         results, status = _blank(given)
         first_t = np.interp(given[0].ravel(), *self._dilute)
         kernels.inverse(*self._grid, given.reshape(4, -1), first_t, results, status)
@@ -127,6 +126,16 @@ class EquationOfState:
             )
         results[:, failed], status[failed] = np.nan, Status.UNPHYSICAL
         return Thermodynamics._make(row.reshape(given.shape[1:])[()] for row in (*results, status))
+
+
+def _stacked(*arguments: ArrayLike) -> Array:
+    """Masked entries become NaN. NumPy would pair DataArrays by position, whatever their dimensions mean."""
+    if len({a.dims for a in arguments if isinstance(a, xr.DataArray) and a.dims}) > 1:
+        raise QgpTablesError("The DataArrays have different dimensions. Pass them through xarray.broadcast first.")
+    try:
+        return np.array(np.broadcast_arrays(*(np.ma.asarray(a, dtype=float).filled(np.nan) for a in arguments)))
+    except (TypeError, ValueError) as error:
+        raise QgpTablesError(f"Give numbers, or arrays that broadcast against each other: {error}") from error
 
 
 def _blank(given: Array) -> tuple[Array, NDArray[np.int8]]:

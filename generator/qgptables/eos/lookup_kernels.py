@@ -15,6 +15,7 @@ from qgptables.constants import Array
 OUTSIDE = -1  # in place of a status
 _BLOCK = 256  # points per turn of a thread, which share their scratch arrays
 _ITERATIONS, _TOLERANCE = 60, 1e-9
+_EDGE_TOLERANCE = 1e-5  # the nodes' float32 derivatives can put a state on the edge this far outside
 _FAST: Any = {"contract", "reassoc", "arcp", "nsz"}  # all but the assumption that there is no NaN
 _compiled = njit(cache=True, parallel=True, fastmath=_FAST, error_model="numpy")
 
@@ -146,14 +147,19 @@ def inverse(
             x[0] = first_t[index]
             for axis in range(1, 4):
                 x[axis] = min(max(0.0, low[axis]), high[axis])
+            tolerance = _TOLERANCE
             for _ in range(_ITERATIONS if np.isfinite(x[0]) else 0):
                 found = _interpolate(nodes, flags, low, step, x, node)
                 _newton_step(node, x, densities, index, system)
                 size = (6 * abs(system[0, 4]) + abs(system[1, 4]) + abs(system[2, 4]) + abs(system[3, 4])) / x[0]
-                if size < _TOLERANCE:
+                if size < tolerance:
                     status[index] = found
                     _store(x, node, results, index)
-                if not _TOLERANCE <= size < np.inf:
+                if not tolerance <= size < np.inf:
                     break
+                tolerance = _TOLERANCE
                 for axis in range(4):
-                    x[axis] = min(max(x[axis] + system[axis, 4] / max(size / 1.5, 1.0), low[axis]), high[axis])
+                    wanted = x[axis] + system[axis, 4] / max(size / 1.5, 1.0)
+                    x[axis] = min(max(wanted, low[axis]), high[axis])
+                    if x[axis] != wanted and size < _EDGE_TOLERANCE:
+                        tolerance = _EDGE_TOLERANCE

@@ -49,6 +49,7 @@ class Objective:
             [
                 self._box(4000, (0.055, 0.2), reach=1.6),
                 self._box(500, (0.2, _T_TOP_GEV), reach=1.4),
+                self._kaon_edge(600, (0.115, 0.17)),
                 self._ball(1500, (0.16, 0.3), radius=4.3),
                 self._ball(500, (0.3, _T_TOP_GEV), radius=4.3),
             ]
@@ -128,6 +129,12 @@ class Objective:
             points[:, 0] -= domain.shifted_temperature(points) - points[:, 0]
             return points
         return points[domain.shifted_temperature(points) > domain.WINDOW_GEV[0]]
+
+    def _kaon_edge(self, count: int, t_gev: tuple[float, float]) -> Array:
+        """Sample the edge of the box where kaons are nearest to condensing, and stability is hardest to keep."""
+        points = self._box(count, t_gev, reach=1.1, shifted=True)
+        points[:, 2:] = domain.BOX_GEV[1:]
+        return points
 
     def _ball(self, count: int, t_gev: tuple[float, float], *, radius: float) -> Array:
         return domain.sample_ball(self._count(count), t_gev, seed=self.seed + count, radius=radius)

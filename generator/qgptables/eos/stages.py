@@ -11,7 +11,7 @@ from qgptables.eos.training import train
 from qgptables.lattice.product import FIT_STAGE, GAS_STAGE, fit_from, gas_from
 from qgptables.release.stage import Job, Result, Results, Stage
 
-_VERSION = 2
+_VERSION = 3
 _CENTRAL = "eos_central"
 _LATTICE_REACH_GEV = 0.51
 

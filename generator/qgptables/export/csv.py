@@ -58,7 +58,7 @@ def _read(source: Source, folder: Path) -> dict[str, float]:
     errors = {}
     for name, part in _parts(source):
         exact = _frame(part).select_dtypes("number")
-        found = pd.read_csv(folder / name, float_precision="round_trip")[exact.columns]
+        found = pd.read_csv(folder / name)[exact.columns]
         errors[name] = float(
             np.max(np.abs(found.to_numpy() - exact.to_numpy()) / np.abs(exact.to_numpy()).clip(min=1e-30))
         )

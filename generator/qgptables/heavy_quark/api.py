@@ -9,7 +9,7 @@ import xarray as xr
 from qgptables.errors import OutOfRangeError, QgpTablesError
 from qgptables.heavy_quark.collisions import IMPACT_FM, PT_GEV, SYSTEMS
 from qgptables.heavy_quark.forward_stages import dipoles_from, name
-from qgptables.heavy_quark.potential import PARAMETERS, VALID_RANGES, Potential
+from qgptables.heavy_quark.potential import COLDEST_SWITCH_GEV, PARAMETERS, VALID_RANGES, Potential
 from qgptables.heavy_quark.schroedinger import crank_nicolson, split_operator
 from qgptables.heavy_quark.suppression import UPSILONS, VARIANTS, raa
 from qgptables.release.reading import open_models
@@ -38,6 +38,7 @@ def upsilon_raa(
     ]:
         if given not in choices:
             raise QgpTablesError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")
+    _require_absorbing(potential)
     standard = type(potential) is Potential
     for parameter, value, (low, high) in zip(PARAMETERS, potential, VALID_RANGES, strict=True):
         if not low <= value <= high and (parameter == "t_switch" or (standard and solver == "fast")):
@@ -58,3 +59,14 @@ def upsilon_raa(
             "pt": ("pt", PT_GEV, {"units": "GeV"}),
         },
     )
+
+
+def _require_absorbing(potential: Potential) -> None:
+    if not isinstance(potential, Potential) or any(np.ndim(value) for value in potential):
+        raise QgpTablesError("Give a Potential, with one number for each of its six parameters.")
+    with np.errstate(all="ignore"):
+        real, imaginary = potential.hot(np.linspace(COLDEST_SWITCH_GEV, 0.6, 44)[:, None], np.linspace(0.03, 6, 200))
+    if not np.isfinite(real + imaginary).all():
+        raise QgpTablesError("The potential is not finite for all T to 0.6 GeV and r to 6 fm. Is a4 zero?")
+    if np.any(imaginary > 0):
+        raise QgpTablesError("V_I is positive somewhere, which would create bottomonium. Our sign is V_I <= 0.")

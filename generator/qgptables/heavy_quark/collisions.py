@@ -38,6 +38,9 @@ class System:
     pt_max_gev: float  # the acceptance of R_AA against centrality
     centrality_max: float  # in per cent: the acceptance of R_AA against pT
     shadowing_error: float  # of EPS09's gluon ratios squared, averaged, at pT = 0
+    # Our fit of ln(N_part - 2) = ln(N) - a c - b c^2 - d c^4 to the Monte Carlo Glauber figures that CMS and PHENIX
+    # quote at centrality c. An optical model has up to 16 fewer, which would shift R_AA against their N_part by 20%.
+    participant_fit: tuple[float, float, float, float]
 
     @cached_property
     def _thickness(self) -> CubicSpline:
@@ -58,25 +61,32 @@ class System:
         return here / centre
 
     @cached_property
-    def _totals(self) -> Array:
-        """N_part and N_coll on the fine impact parameters."""
+    def _collisions(self) -> Array:
+        """N_coll on the fine impact parameters."""
         axis, coarse = np.arange(0.2, 14, 0.4), _FINE_IMPACT_FM[::5]
-        totals = [[4 * 0.4**2 * n.sum() for n in self.densities(b, axis[:, None], axis)] for b in coarse]
-        return np.exp(CubicSpline(coarse, np.log(totals))(_FINE_IMPACT_FM)).T
+        totals = [4 * 0.4**2 * self.densities(b, axis[:, None], axis)[1].sum() for b in coarse]
+        return np.exp(CubicSpline(coarse, np.log(totals))(_FINE_IMPACT_FM))
+
+    @cached_property
+    def _centrality(self) -> Array:
+        """The share of events under each fine impact parameter."""
+        events = cumulative_trapezoid(_FINE_IMPACT_FM * -np.expm1(-self._collisions), _FINE_IMPACT_FM, initial=0)
+        return events / events[-1]
 
     def participants(self, b_fm: Any) -> Array:
-        return np.interp(b_fm, _FINE_IMPACT_FM, self._totals[0])
+        """Return the N_part that experiments quote for the centrality of this impact parameter."""
+        c, (most, a, b, d) = np.interp(b_fm, _FINE_IMPACT_FM, self._centrality), self.participant_fit
+        return 2 + most * np.exp(-a * c - b * c**2 - d * c**4)
 
     def impact_at(self, participants: Any) -> Array:
-        return np.interp(-np.log(participants), -np.log(self._totals[0]), _FINE_IMPACT_FM)
+        return np.interp(-np.log(participants), -np.log(self.participants(_FINE_IMPACT_FM)), _FINE_IMPACT_FM)
 
     def centrality_bin(self, low: float, high: float) -> tuple[Array, Array]:
         """Return impact parameters that cover a bin in per cent, and the yields there in arbitrary units."""
-        events = cumulative_trapezoid(_FINE_IMPACT_FM * -np.expm1(-self._totals[1]), _FINE_IMPACT_FM, initial=0)
-        first, last = np.interp([low, high], 100 * events / events[-1], _FINE_IMPACT_FM)
+        first, last = np.interp([low, high], 100 * self._centrality, _FINE_IMPACT_FM)
         edges = np.linspace(first, last, 201)
         b_fm = (edges[1:] + edges[:-1]) / 2
-        return b_fm, b_fm * np.diff(edges) * np.interp(b_fm, _FINE_IMPACT_FM, self._totals[1])
+        return b_fm, b_fm * np.diff(edges) * np.interp(b_fm, _FINE_IMPACT_FM, self._collisions)
 
     def pt_bin(self, low: float, high: float) -> tuple[Array, Array]:
         """Return momenta that cover a bin, and the yields there in pp: Eq. (8), with n = 2.5."""
@@ -86,9 +96,9 @@ class System:
 
 
 SYSTEMS = {
-    "pbpb_5020": System(5020, 208, 6.62, 0.546, 6.76, 0.510, 80, 30, 100, 0.14),
-    "pbpb_2760": System(2760, 208, 6.62, 0.546, 6.18, 0.484, 55, 20, 100, 0.13),
-    "auau_200": System(200, 197, 6.38, 0.535, 4.16, 0.390, 28, 10, 60, 0.17),
+    "pbpb_5020": System(5020, 208, 6.62, 0.546, 6.76, 0.510, 80, 30, 100, 0.14, (408, 2.99, 0.5, 2.81)),
+    "pbpb_2760": System(2760, 208, 6.62, 0.546, 6.18, 0.484, 55, 20, 100, 0.13, (408, 2.98, 0.63, 2.64)),
+    "auau_200": System(200, 197, 6.38, 0.535, 4.16, 0.390, 28, 10, 60, 0.17, (376, 3.06, 0.91, 2.24)),
 }
 
 

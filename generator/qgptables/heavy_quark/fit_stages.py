@@ -28,12 +28,12 @@ def stages(settings: HeavyQuarkSettings) -> list[Stage]:
     common = settings.model_dump(include={"prior", "data", "sampling"})
     inputs = [name(step, system) for system in SYSTEMS for step in ("dipoles", "design", "emulator")]
     fits = [
-        Stage(name("fit", fit), 1, common, partial(_fit, settings, fit), inputs, published) for fit in settings.fits
+        Stage(name("fit", fit), 2, common, partial(_fit, settings, fit), inputs, published) for fit in settings.fits
     ]
     closure = {"data": common["data"], "steps": settings.closure_steps, "seed": settings.sampling.seed}
     return [
         *fits,
-        Stage(CLOSURE, 1, closure, partial(_closure, settings), inputs, published),
+        Stage(CLOSURE, 2, closure, partial(_closure, settings), inputs, published),
         Stage(
             PREDICTIVE,
             1,

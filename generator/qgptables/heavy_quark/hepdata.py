@@ -23,12 +23,13 @@ from qgptables.release.user_table import (
 _NUMBER = r"\d+(?:\.\d*)?"
 _RANGE = re.compile(rf"({_NUMBER})\s*%?\s*(?:-+|\N{{EN DASH}}|to)\s*({_NUMBER})", re.IGNORECASE)
 _AXES = {"centrality": "cent", "pt": "pt", "n_part": "npart"}  # in order of preference, with a mark in the heading
+_MOST_RAPIDITY = 2.4  # as CMS's data
 _SAME_ACCEPTANCE = 0.9  # the share of the yield that a table's selection and the model's must have in common
 
 
 def _words(heading: str) -> str:
     """Drop the LaTeX: "$R_{\\rm AA}$" becomes "raa"."""
-    return plain_name(re.sub(r"\\(rm|text|mathrm|it|langle|rangle|left|right)", "", heading))
+    return plain_name(re.sub(r"\\(rm|text|mathrm|it|langle|rangle|left|right)", "", heading.lower()))
 
 
 def qualifiers(lines: Sequence[str]) -> list[tuple[str, str]]:
@@ -69,6 +70,8 @@ def read_hepdata(path: Path, system: System) -> dict[str, Any]:
         raise QgpTablesError(f"{path} has no column of centrality, pT or N_part before its R_AA.")
     _require_same_selection(path, lines, system, axis)
     low, high = _edges([c for c, name in zip(columns[:at], names, strict=False) if _marked(name, _AXES[axis])])
+    if axis == "centrality" and high.max() <= 1:
+        raise QgpTablesError(f"{path} has no centrality above 1. Give per cent, not fractions.")
 
     sides: dict[str, list[Array]] = {}
     for column in columns[at + 1 :]:
@@ -76,6 +79,8 @@ def read_hepdata(path: Path, system: System) -> dict[str, Any]:
             raise QgpTablesError(f'{path}: the column {column.name!r} is not an error such as "stat +". Remove it.')
         sides.setdefault(_words(column.name), []).append(_error(column, raa))
     errors = {name: np.mean(both, axis=0) for name, both in sides.items()}
+    if totals := [name for name in errors if re.fullmatch(r"total(err(or)?|unc(ertainty)?)?", name)]:
+        errors = {name: errors[name] for name in errors if name in totals or not re.match("stat|sys", name)}
     common = [name for name in errors if "global" in name or "norm" in name]
     if len(common) == len(errors):
         raise QgpTablesError(f'{path} has no errors. It needs columns such as "stat +" and "stat -" after R_AA.')
@@ -136,12 +141,15 @@ def _error(column: Column, raa: Array) -> Array:
 
 def _require_same_selection(path: Path, lines: Sequence[str], system: System, axis: str) -> None:
     """The model integrates over one range of pT, or of centrality, per system."""
-    for key, value in qualifiers(lines):
+    energies = re.findall(r"keyword cmenergies:(.*)", "\n".join(lines), re.IGNORECASE)
+    for key, value in [*qualifiers(lines), *(("sqrts", value) for value in energies)]:
         numbers = [float(number) for number in re.findall(_NUMBER, value)]
+        if re.fullmatch(r"(abs)?(y|yrap|rapidity)(cms?|lab)?", key) and max(numbers, default=0) > _MOST_RAPIDITY:
+            raise QgpTablesError(f"{path} is at rapidity {value.strip()}, but the model holds only at mid-rapidity.")
         if (
             key.startswith("sqrts")
             and numbers
-            and not any(abs(numbers[0] * f / system.sqrt_s_gev - 1) < 0.02 for f in (1, 1000))
+            and not any(abs(n * f / system.sqrt_s_gev - 1) < 0.02 for n in numbers for f in (1, 1000))
         ):
             raise QgpTablesError(
                 f"{path} is at sqrt(s) = {value.strip()}, but its system is at {system.sqrt_s_gev:g} GeV."

@@ -7,7 +7,7 @@ QUANTILES = (0.025, 0.16, 0.5, 0.84, 0.975)
 HPD_SHARE = 0.6827
 _CITE = "arXiv:2604.09198"
 _FIT = coordinate("fit", "which data and which assumptions", None, dtype="str", default="joint")
-_QUANTILE = coordinate("quantile", "posterior quantile", "1", default=0.5)
+_QUANTILE = coordinate("quantile", "posterior quantile", "1", default=0.5, discrete=True)
 _MEANINGS = (
     "power of T in V_I",
     "coefficient of r in V_I",
@@ -108,7 +108,8 @@ RAA = TableSchema(
         "The bands hold the potential's uncertainty only, not the global and shadowing errors by which the fit shifts "
         "each data set. With the published data the 1S band at 200 GeV lies about twice as high as STAR's points.",
         "raa_n_part is integrated over pT up to 30, 20 and 10 GeV at 5.02 TeV, 2.76 TeV and 200 GeV. raa_pt is for "
-        "centrality 0 to 100%, and 0 to 60% at 200 GeV. N_part is that of an optical Glauber model.",
+        "centrality 0 to 100%, and 0 to 60% at 200 GeV. N_part is on the experiments' scale: that of their Monte Carlo "
+        "Glauber models at the same centrality.",
         _MODEL,
     ),
     cite=_CITE,

@@ -86,7 +86,7 @@ def split_operator(potential: Potential, histories: Array) -> Array:
     probabilities = np.zeros((len(histories), len(STATES), len(STATES)))
     for wave, places in _WAVES:
         radii, states, vacuum_step = _point_basis(wave)
-        real, imaginary = potential.hot(table_gev[:, None], radii)
+        real, imaginary, _ = np.broadcast_arrays(*potential.hot(table_gev[:, None], radii), table_gev[:, None])
         exponents = ((imaginary - 1j * (real - cornell(radii))) * STEP_FM / HBARC_GEV_FM).astype(np.complex64)
         phases = np.exp(exponents)
         psi = np.tile(states[: len(places)], (len(histories), 1, 1))

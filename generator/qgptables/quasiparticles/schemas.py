@@ -48,6 +48,8 @@ QUASIPARTICLES = TableSchema(
         _ENVELOPE,
         "The width is gamma in rho = 4 gamma w / ((w^2 - p^2 - m^2)^2 + 4 gamma^2 w^2): the half width, so a "
         "quasi-particle lives for 1/(2 gamma).",
+        "Above 0.4 GeV, where the susceptibility data end, the prior takes over in setups A and B, and A's cs2 rises "
+        "to 0.38. Take the thermodynamics from the table `eos`.",
         _RANGE,
     ),
     cite="arXiv:2311.15984",

@@ -1,11 +1,11 @@
 """The `[quasiparticles]` section of a recipe."""
 
 import re
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.quasiparticles.dqpm import MASS_SHIFT_GEV, T_C_GEV, T_MAX_GEV
+from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
 from qgptables.release.settings import Axis, Settings
 
 PLAIN, RECOMMENDED = "dqpm", "A"
@@ -13,14 +13,14 @@ _MAX_TEMPERATURES = 2000
 
 
 class Setup(Settings):
-    """The weights of Eqs. (27) and (32). A key that a new setup leaves out has the value of setup A."""
+    """The weights of Eqs. (27) and (32). A key that a setup leaves out has the value of setup A."""
 
-    outputs: Literal["coupling", "all"] = Field("all", description="g alone, or also the mass factors and widths.")
-    entropy: float = Field(100.0, ge=0)
-    baryon: float = Field(1.0, ge=0)
-    strange: float = Field(1.0, ge=0)
-    regulariser: float = Field(1000.0, ge=0)
-    mass_shift: float = Field(MASS_SHIFT_GEV, description="m_s - m_l in GeV.")
+    outputs: Literal["coupling", "all"] = Field(description="g alone, or also the mass factors and widths.")
+    entropy: float = Field(ge=0)
+    baryon: float = Field(ge=0)
+    strange: float = Field(ge=0)
+    regulariser: float = Field(ge=0)
+    mass_shift: float = Field(description="m_s - m_l in GeV.")
 
     @property
     def data_weights(self) -> dict[str, float]:
@@ -66,6 +66,13 @@ class QuasiparticleSettings(Settings):
         if axis.size > _MAX_TEMPERATURES:
             raise ValueError(f"{axis.size} nodes is past the limit of {_MAX_TEMPERATURES}; use a larger step")
         return axis
+
+    @field_validator("setups", mode="before")
+    @classmethod
+    def _completed_from_the_recommended(cls, setups: Any) -> Any:
+        if not isinstance(setups, dict) or not isinstance(base := setups.get(RECOMMENDED), dict):
+            return setups
+        return {name: base | setup if isinstance(setup, dict) else setup for name, setup in setups.items()}
 
     @field_validator("setups")
     @classmethod

@@ -54,8 +54,8 @@ def evaluate(
     for dim in dims:
         spec, axis = schema.coordinates[dim], table[dim].values
         column = columns.get(dim) or Column(dim, None, [str(spec.default)] * count, None)
-        if spec.dtype in ("str", "int32"):
-            indices = _label_indices(column, axis)
+        if spec.discrete or spec.dtype in ("str", "int32"):
+            indices = _node_indices(column, axis, spec.units or "1")
             points[dim], stencils[dim] = axis[indices], Stencil.at(indices)
             continue
         points[dim] = x = column.numbers(spec.units or "1")
@@ -64,7 +64,8 @@ def evaluate(
             unit, row = "" if spec.units == "1" else f" {spec.units}", int(beyond.argmax())
             raise OutOfRangeError(
                 f"{column.place(row)} = {x[row]:g}{unit} is outside the table, which runs from {axis[0]:g} to "
-                f"{axis[-1]:g}{unit}. For another unit write it out, as in 155MeV; for NaN there, pass --nan."
+                f"{axis[-1]:g}{unit}. {'Write out other units, as in 155MeV. ' * (spec.units == 'GeV')}"
+                "For NaN there, pass --nan."
             )
         outside |= beyond
         stencils[dim] = Stencil.around(axis, np.where(beyond, axis[0], x))
@@ -87,20 +88,24 @@ def _chosen(
     if missing := [dim for dim in dims if dim not in known]:
         raise QgpTablesError(f"{schema.name} needs a value of {' and '.join(missing)}, as in {missing[0]}=VALUE.")
     if unused := [dim for dim in columns if dim not in dims]:
-        raise QgpTablesError(f"{', '.join(names)} does not depend on {unused[0]}. Leave it out.")
+        raise QgpTablesError(
+            f"{', '.join(names)} does not depend on {unused[0]}. Leave it out, or name --variables that do."
+        )
     flags = [
         name for name, spec in schema.variables.items() if name.startswith("status") and set(spec.dims) <= set(dims)
     ]
     return [name for name in names if name not in flags] + flags, dims
 
 
-def _label_indices(column: Column, axis: NDArray[Any]) -> NDArray[np.intp]:
-    labels = {str(label).lower(): index for index, label in enumerate(axis)}
-    indices = [labels.get(cell.strip().lower().removesuffix(".0"), -1) for cell in column.cells]
-    if -1 in indices:
-        row = indices.index(-1)
+def _node_indices(column: Column, axis: NDArray[Any], unit: str) -> NDArray[np.intp]:
+    if axis.dtype.kind in "if":
+        matches = np.isclose(column.numbers(unit)[:, None], axis, rtol=1e-9, atol=0)
+    else:
+        matches = np.array([cell.strip().lower() for cell in column.cells])[:, None] == [s.lower() for s in axis]
+    if not matches.any(axis=1).all():
+        row = int(matches.any(axis=1).argmin())
         raise QgpTablesError(f"{column.place(row)} = {column.cells[row]!r} is not one of {', '.join(map(str, axis))}.")
-    return np.array(indices)
+    return matches.argmax(axis=1)
 
 
 def _values(

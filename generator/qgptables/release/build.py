@@ -20,7 +20,16 @@ from qgptables.release.manifest import MANIFEST, Manifest, read_manifest
 from qgptables.release.product import Product, Table
 from qgptables.release.recipe import Recipe
 from qgptables.release.references import References
-from qgptables.release.registry import REGISTRY, file_faults, hash_files, read_registry, write_registry
+from qgptables.release.registry import (
+    REGISTRY,
+    file_faults,
+    file_names,
+    hash_files,
+    own_files,
+    read_registry,
+    require_unpublished,
+    write_registry,
+)
 from qgptables.release.stage import Results, Stage, StoredResults
 from qgptables.release.validation import present, require_invariants, write_report
 from qgptables.release.verification import inspect_twins, tables_of
@@ -53,8 +62,11 @@ def build(
             if reason:
                 raise QgpTablesError(f"{release} exists, and {reason}. Choose a new name, or pass --replace.")
             return None
+        if release.exists():
+            _require_replaceable(release, recipe)
         _require_space(out, sum(2 * raw_bytes(table, recipe.section(p)) for p, table in tables) + _REPORT_BYTES)
         references = References()
+        references.available(r for product in products for r in product.references)  # their faults must show early
         with replacing_folder(release) as folder:
             results = training.obtain(stages, workers, references, {s.name for s in stages} if retrain else set())
             invariants = _write_contents(folder, name, recipe, tables, stages, results, workers)
@@ -86,9 +98,19 @@ def _locked(release: Path, console: Console) -> Iterator[None]:
         lock.release()
 
 
+def _require_replaceable(release: Path, recipe: Recipe) -> None:
+    require_unpublished(release)
+    if release.is_symlink():
+        raise QgpTablesError(f"{release} is a link. Remove it, or give the folder that it leads to as --out.")
+    if others := sorted(set(file_names(release)) - set(own_files(release, tables_of(recipe.products)))):
+        raise QgpTablesError(f"--replace would delete {release / others[0]}, which no build wrote. Move it away first.")
+
+
 def _difference(release: Path, recipe: Recipe, tables: Sequence[tuple[Product, Table]], stages: Sequence[Stage]) -> str:
     """Say how an existing release differs from the one asked for; nothing if it does not."""
     manifest = read_manifest(release)
+    if not (release / REGISTRY).is_file():
+        return f"it has no {REGISTRY}"
     if fault := next(file_faults(release, read_registry(release / REGISTRY)), None):
         return fault
     sameness = {

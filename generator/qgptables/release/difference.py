@@ -38,15 +38,20 @@ def differences(old: Path, new: Path) -> Iterator[str]:
             yield f"{name}: only in {old if name in old_tables else new}"
             continue
         with open_in(old, name) as before, open_in(new, name) as after:
-            same = old_tables[name].values_sha256 == new_tables[name].values_sha256
+            same = old_tables[name] == new_tables[name]
             yield from [f"{name}: identical"] if same else _table_lines(name, before, after)
 
 
 def _table_lines(name: str, before: xr.Dataset, after: xr.Dataset) -> Iterator[str]:
+    if recast := [axis for axis in before.coords if axis in after.coords and not _alike(before[axis], after[axis])]:
+        yield f"{name}: not compared, since the dimensions or units of {recast[0]} differ"
+        return
     shared = xr.align(before, after, join="inner", copy=False)
     sizes = {dim: size for dim, size in shared[0].sizes.items() if dim in after.dims}
     overlaps = [
-        f"{n} of {after.sizes[d]} nodes of {d}" for d, n in sizes.items() if n != after.sizes[d] or n != before.sizes[d]
+        f"{n} nodes of {d} (old {before.sizes[d]}, new {after.sizes[d]})"
+        for d, n in sizes.items()
+        if n != after.sizes[d] or n != before.sizes[d]
     ]
     lines = [
         f"  {v}: only in the {'old' if v in before else 'new'}"
@@ -55,7 +60,7 @@ def _table_lines(name: str, before: xr.Dataset, after: xr.Dataset) -> Iterator[s
     ]
     for variable in (v for v in before if v in after):
         first, second = (table[variable] for table in shared)
-        if first.dims != second.dims or first.attrs.get("units") != second.attrs.get("units"):
+        if not _alike(first, second):
             lines.append(f"  {variable}: its dimensions or units differ")
         elif not first.size:
             lines.append(f"  {variable}: the grids share no node")
@@ -71,7 +76,13 @@ def _table_lines(name: str, before: xr.Dataset, after: xr.Dataset) -> Iterator[s
     yield from lines
 
 
+def _alike(first: xr.DataArray, second: xr.DataArray) -> bool:
+    return first.dims == second.dims and first.attrs.get("units") == second.attrs.get("units")
+
+
 def largest_change(before: xr.DataArray, after: xr.DataArray) -> Change:
+    if not before.dims:
+        before, after = before.expand_dims("node"), after.expand_dims("node")
     best = [(0.0, ""), (0.0, "")]
     thickness = max(_NODES_AT_ONCE * len(before) // before.size, 1)
     for start in range(0, len(before), thickness):

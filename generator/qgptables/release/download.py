@@ -11,7 +11,7 @@ import pooch
 import requests
 from urllib3.exceptions import MaxRetryError
 
-from qgptables.errors import DownloadError, QgpTablesError
+from qgptables.errors import DownloadError, MismatchError, QgpTablesError
 
 _TIMEOUT_S = (4, 30)  # to connect, and between two blocks of data
 _PAUSES_S = (0.5, 2.0)  # before each further try
@@ -42,7 +42,7 @@ def download(base: str, name: str, sha256: str | None, target: Path) -> Path:
     try:
         pooch.retrieve(origin, sha256, fname=target.name, path=target.parent, downloader=_copy if folder else _get)
     except ValueError as error:
-        raise QgpTablesError(
+        raise MismatchError(
             f"{origin} is corrupt, or a web page stands in its place: its SHA-256 is not the expected one, so it was "
             "discarded. Try again, or use another mirror."
         ) from error

@@ -81,7 +81,7 @@ def _inspect_values(path: Path, table: xr.Dataset, schema: TableSchema, invarian
 
 
 def summarise_axis(axis: xr.DataArray) -> AxisSummary:
-    values, units = axis.values, axis.attrs.get("units", "1")
+    values, units = np.atleast_1d(axis.values), axis.attrs.get("units", "1")
     if values.dtype.kind not in "if":
         return AxisSummary(size=len(values), span=", ".join(values))
     span = f"{values[0]:g} to {values[-1]:g}" if len(values) > 1 else f"{values[0]:g}"

@@ -19,7 +19,7 @@ from qgptables.release.checks import read_checks, select
 from qgptables.release.files import release_name
 from qgptables.release.manifest import MANIFEST, read_manifest
 from qgptables.release.product import Product
-from qgptables.release.registry import REGISTRY, read_registry
+from qgptables.release.registry import REGISTRY, claim_of, read_registry
 from qgptables.release.validation import require_invariants
 from qgptables.release.verification import check_path
 
@@ -30,6 +30,8 @@ _FILES_AT_ONCE = 64
 def publish(release: Path, url: str, products: Sequence[Product], track: Callable[[Any], Iterable[Any]] = iter) -> str:
     """Upload a whole, validated release, and return the SHA-256 of its registry. Doing it twice is harmless."""
     name, checks = release_name(read_manifest(release).name), read_checks(release)
+    if name != release.resolve().name:
+        raise QgpTablesError(f"{release} was built as {name}. Rename the folder back, or build under the new name.")
     if failed := select(checks, "validation", "failed"):
         raise QgpTablesError(
             f"{release} failed {len(failed)} validation checks, so it cannot be published. See its report."
@@ -55,7 +57,7 @@ def publish(release: Path, url: str, products: Sequence[Product], track: Callabl
 
 
 def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
-    claim, mark = f"{root}/.claims/{name}", hashlib.sha256(registry).hexdigest().encode()
+    claim, mark = claim_of(root, name), hashlib.sha256(registry).hexdigest().encode()
     published = f"{root}/{name}/{REGISTRY}"
     if store.exists(published):
         if store.cat_file(published) != registry:
@@ -68,7 +70,7 @@ def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
             raise QgpTablesError(
                 f"{root}/{name} exists and is not a release, so it is left alone. Choose another --to."
             )
-        store.makedirs(f"{root}/.claims", exist_ok=True)
+        store.makedirs(claim.rpartition("/")[0], exist_ok=True)
         with suppress(FileExistsError), store.open(claim, "xb") as file:
             file.write(mark)
     if store.cat_file(claim) != mark:

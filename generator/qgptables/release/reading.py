@@ -11,7 +11,7 @@ from typing import Literal
 import pooch
 import xarray as xr
 
-from qgptables.errors import QgpTablesError
+from qgptables.errors import DownloadError, MismatchError, QgpTablesError
 from qgptables.release.download import cache_dir, download, local_folder
 from qgptables.release.files import release_name
 from qgptables.release.manifest import MANIFEST
@@ -20,6 +20,7 @@ from qgptables.release.stage import Results, StoredResults
 
 Format = Literal["netcdf", "zarr"]
 _SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
+_NOT_TABLES = {"report": "report/index.html", "all": ""}
 _PARALLEL_DOWNLOADS = 8
 
 
@@ -31,7 +32,7 @@ def fetch(
     format: Format = "netcdf",
     registry_sha256: str | None = None,
 ) -> Path:
-    """Return the path of a table, or of the "report", after checking it against the release's registry.
+    """Return the path of a table, the "report" or "all" of a release, after checking it against the registry.
 
     `source` is the folder or URL that holds the releases; by default QGPTABLES_SOURCE, or else ./tables.
     What is behind a URL is downloaded into the cache once, and is then there offline. Give `registry_sha256` to pin
@@ -43,19 +44,17 @@ def fetch(
     if pin is not None and not re.fullmatch(r"[0-9a-f]{64}", pin):
         raise QgpTablesError(f"{registry_sha256!r} is not a SHA-256. Give its 64 hexadecimal digits.")
     base = f"{str(source or os.environ.get('QGPTABLES_SOURCE') or 'tables').rstrip('/')}/{release_name(release)}"
-    item = "report" if name == "report" else name + _SUFFIXES[format]
+    item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
     if folder := local_folder(base):
         entries = _entries(folder, item)
         if pin and pooch.file_hash(folder / REGISTRY) != pin:
-            raise QgpTablesError(f"{folder / REGISTRY} does not have the pinned SHA-256. It is another release.")
+            raise _not_pinned(base)
         _require_whole(folder, entries)
     else:
         folder = cache_dir() / "releases" / hashlib.sha256(base.encode()).hexdigest()[:16] / release
         _download_registry(base, folder, pin)
-        entries = _entries(folder, item)
-        with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
-            list(pool.map(partial(download, base), entries, entries.values(), [folder / entry for entry in entries]))
-    return folder.absolute() / ("report/index.html" if name == "report" else item)
+        _download_files(base, folder, _entries(folder, item))
+    return folder.absolute() / _NOT_TABLES.get(name, item)
 
 
 def open_table(
@@ -97,7 +96,7 @@ def open_path(path: Path) -> xr.Dataset:
 
 def _entries(release: Path, item: str) -> dict[str, str]:
     hashes = read_registry(release / REGISTRY)
-    if not (entries := entries_of(hashes, item)):
+    if not (entries := hashes if item == "all" else entries_of(hashes, item)):
         tables = ", ".join(entry.removesuffix(".nc") for entry in hashes if entry.endswith(".nc"))
         raise QgpTablesError(f"Release {release.name} has no table {item.rpartition('.')[0]!r}. It holds {tables}.")
     return entries
@@ -108,9 +107,26 @@ def _require_whole(release: Path, entries: dict[str, str]) -> None:
         raise QgpTablesError(f"{fault}. Copy or build the release again.")
 
 
+def _not_pinned(base: str) -> QgpTablesError:
+    return QgpTablesError(f"{base}/{REGISTRY} does not have the pinned SHA-256. It is another release.")
+
+
+def _download_files(base: str, folder: Path, entries: dict[str, str]) -> None:
+    try:
+        with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
+            list(pool.map(partial(download, base), entries, entries.values(), [folder / entry for entry in entries]))
+    except MismatchError as error:
+        raise MismatchError(f"{error} If the release was rebuilt since you first used it, delete {folder}.") from error
+
+
 def _download_registry(base: str, folder: Path, pin: str | None) -> None:
     """A published release never changes, so its registry is downloaded once."""
-    download(base, REGISTRY, pin, folder / REGISTRY)
+    try:
+        download(base, REGISTRY, pin, folder / REGISTRY)
+    except MismatchError as error:
+        raise _not_pinned(base) from error
+    except DownloadError as error:
+        raise DownloadError(f"{error} Check the source, whose index.json lists its releases.") from error
     try:
         read_registry(folder / REGISTRY)
     except QgpTablesError as error:

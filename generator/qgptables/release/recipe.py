@@ -85,7 +85,5 @@ def _explain(fault: ErrorDetails, defaults: Mapping[str, Any]) -> str:
         # An entry that the user adds to a table of tables may have any key of its siblings.
         siblings = [value for value in defaults.values() if isinstance(value, dict)]
         defaults = defaults[str(key)] or {} if key in defaults else {name: None for each in siblings for name in each}
-    if not defaults:
-        return f"{where}: unknown key. docs/recipes.md lists the keys."
     close = difflib.get_close_matches(str(fault["loc"][-1]).lower(), list(defaults), n=1)
-    return f"{where}: unknown key. " + (f"Did you mean {close[0]}?" if close else f"Use {', '.join(defaults)}.")
+    return f"{where}: unknown key. " + (f"Did you mean {close[0]}?" if close else "schemas/recipe.json lists the keys.")

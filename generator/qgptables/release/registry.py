@@ -1,7 +1,7 @@
 """`registry.txt`: the SHA-256 of every other file of a release, in pooch's format."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pooch
@@ -10,6 +10,8 @@ from qgptables.errors import QgpTablesError
 from qgptables.release.files import write_text
 
 REGISTRY = "registry.txt"
+REPORT_FILES = ("report/checks.json", "report/index.html")
+_CLAIMS = ".claims"
 # No part of a name may be "." or "..", so no name leads out of the release or the cache.
 _PART = r"\.?\w[\w.-]*"
 _LINE = re.compile(rf"({_PART}(?:/{_PART})*) ([0-9a-f]{{64}})", re.ASCII)
@@ -24,9 +26,32 @@ def read_registry(path: Path) -> dict[str, str]:
     return {line[1]: line[2] for line in lines if line}
 
 
-def hash_files(release: Path, under: str = "") -> dict[str, str]:
-    files = [path for path in (release / under).rglob("*") if path.is_file() and path != release / REGISTRY]
-    return {path.relative_to(release).as_posix(): pooch.file_hash(path) for path in files}
+def file_names(release: Path) -> list[str]:
+    """Return all but the registry, and what a file browser leaves behind."""
+    names = (path.relative_to(release).as_posix() for path in release.rglob("*") if path.is_file())
+    return sorted(name for name in names if name != REGISTRY and not name.endswith(".DS_Store"))
+
+
+def own_files(release: Path, tables: Iterable[str]) -> list[str]:
+    """Return the files that a build writes, as opposed to those that a user put beside them."""
+    table = rf"({'|'.join(tables)})\.(nc|zarr/(\w+/)?(\.z\w+|[\d.]+))"
+    pattern = "|".join([table, r"models/\w+\.npz|manifest\.json|recipe\.toml|README\.md", *REPORT_FILES])
+    return [name for name in file_names(release) if re.fullmatch(pattern, name)]
+
+
+def hash_files(release: Path, names: Iterable[str] = ()) -> dict[str, str]:
+    return {name: pooch.file_hash(release / name) for name in names or file_names(release)}
+
+
+def claim_of(root: str, name: str) -> str:
+    """Return the file by which `publish` reserves a name."""
+    return f"{root}/{_CLAIMS}/{name}"
+
+
+def require_unpublished(release: Path) -> None:
+    folder = release.resolve()
+    if Path(claim_of(str(folder.parent), folder.name)).exists():
+        raise QgpTablesError(f"{release} is published, so it never changes. Work on a copy, or build under a new name.")
 
 
 def write_registry(release: Path, hashes: Mapping[str, str]) -> None:

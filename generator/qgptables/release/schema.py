@@ -24,6 +24,7 @@ class Variable(BaseModel):
     dtype: Literal["float64", "float32", "int32", "int8", "str"] = "float64"
     notes: dict[str, str] = {}  # further attributes
     default: float | str | None = None  # of a coordinate, for a point that leaves it out
+    discrete: bool = False  # of a coordinate: values between its nodes mean nothing
 
     def heading(self, name: str) -> str:
         """Return the name with its unit, for a CSV file."""

@@ -15,7 +15,7 @@ from qgptables.errors import QgpTablesError
 MAX_BYTES = 20_000_000
 _UNITS = {"GeV": {"gev": 1.0, "mev": 1e3, "tev": 1e-3}, "fm": {"fm": 1.0}}  # how many of each make one
 _HEADING = re.compile(r"(.*?)(?:[\s_/\[(]+([GMT]eV|fm)(?:/c)?[\])]?)?", re.IGNORECASE)
-_QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?)\s*([a-z]*)", re.IGNORECASE | re.ASCII)
+_QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[ed][-+]?\d+)?)[\s\xa0]*([a-z]*)", re.IGNORECASE | re.ASCII)
 _LOOSE_UNIT = re.compile(r"\s+(?=[\[(]?(?:[GMT]eV|fm)\b)", re.IGNORECASE)
 
 

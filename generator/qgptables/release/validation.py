@@ -14,7 +14,14 @@ from qgptables.release.product import Evidence, Product
 from qgptables.release.reading import open_path
 from qgptables.release.recipe import Recipe, load_recipe
 from qgptables.release.references import Reference, References
-from qgptables.release.registry import REGISTRY, entries_of, hash_files, read_registry, write_registry
+from qgptables.release.registry import (
+    REGISTRY,
+    REPORT_FILES,
+    hash_files,
+    read_registry,
+    require_unpublished,
+    write_registry,
+)
 from qgptables.release.stage import StoredResults
 from qgptables.release.verification import check_tables, checksums, tables_of
 from qgptables.release.workers import Workers
@@ -24,13 +31,14 @@ from qgptables.report.page import Chapter, Picture, render_page, to_picture
 def validate(release: Path, products: Sequence[Product], workers: Workers) -> list[Check]:
     """Rewrite `report/` and its lines in the registry. Nothing is written unless every comparison can run."""
     manifest, hashes = read_manifest(release), read_registry(release / REGISTRY)
-    kept = {name: sha256 for name, sha256 in hashes.items() if name not in entries_of(hashes, "report")}
+    require_unpublished(release)
+    kept = {name: sha256 for name, sha256 in hashes.items() if name not in REPORT_FILES}
     require_invariants([checksums(release, kept)], f"{release} is damaged")
     references = References()
     recipe = load_recipe(release / "recipe.toml", products)
     references.paths(r for product in present(recipe, list(manifest.tables)) for r in product.references)
     checks = write_report(release, recipe, check_tables(release, tables_of(products)), references, workers)
-    write_registry(release, kept | hash_files(release, "report"))
+    write_registry(release, kept | hash_files(release, REPORT_FILES))
     return checks
 
 

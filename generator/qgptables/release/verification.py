@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import zarr
+
 from qgptables.errors import QgpTablesError
 from qgptables.release.checks import Check
 from qgptables.release.inspection import Inspection, fault_check, inspect_table
 from qgptables.release.manifest import MANIFEST, read_manifest
 from qgptables.release.product import Invariant, Product, Table
 from qgptables.release.reading import is_table, open_path
-from qgptables.release.registry import REGISTRY, entries_of, file_faults, read_registry
+from qgptables.release.registry import REGISTRY, entries_of, file_faults, own_files, read_registry
 from qgptables.release.schema import TableSchema
 
 
@@ -21,16 +23,31 @@ def check_path(path: Path, products: Sequence[Product]) -> list[Check]:
     """Check a release, or one table. A table inside a release is held to its checksums too."""
     tables = tables_of(products)
     if not is_table(path):
-        read_manifest(path)
-        return [checksums(path, read_registry(path / REGISTRY)), *check_tables(path, tables)]
-    if (path.parent / REGISTRY).is_file() and (entries := entries_of(read_registry(path.parent / REGISTRY), path.name)):
-        schema = read_manifest(path.parent).tables[path.stem].description
-        return [checksums(path.parent, entries), *inspect_table(path, schema, _invariants(tables, path.stem)).checks]
+        own, hashes = own_files(path, read_manifest(path).tables), read_registry(path / REGISTRY)
+        unlisted = [f"{path / REGISTRY} does not list {name}" for name in own if name not in hashes]
+        return [fault_check("checksums", [*file_faults(path, hashes), *unlisted]), *check_tables(path, tables)]
+    release = path.parent
+    entries = entries_of(read_registry(release / REGISTRY), path.name) if (release / REGISTRY).is_file() else {}
+    if entries and (release / MANIFEST).is_file():
+        schema = read_manifest(release).tables[path.stem].description
+    else:
+        schema = _schema_of(path, tables)
+    whole = checksums(release, entries) if entries else fault_check("chunks", _missing_chunks(path))
+    return [whole, *inspect_table(path, schema, _invariants(tables, schema.name)).checks]
+
+
+def _schema_of(path: Path, tables: Mapping[str, Table]) -> TableSchema:
     with open_path(path) as dataset:
-        name = dataset.attrs.get("table")
+        name = str(dataset.attrs.get("table"))
     if name not in tables:
         raise QgpTablesError(f"{path} is none of the tables {', '.join(tables)}: its attribute `table` is {name!r}.")
-    return inspect_table(path, tables[name].schema, tables[name].invariants).checks
+    return tables[name].schema
+
+
+def _missing_chunks(path: Path) -> list[str]:
+    """Zarr reads a missing chunk of `status` as zeros, which would pass for "constrained"."""
+    arrays = zarr.open_group(path, mode="r").arrays() if path.is_dir() else ()
+    return [f"{path / name} lacks a chunk" for name, array in arrays if array.nchunks_initialized < array.nchunks]
 
 
 def checksums(release: Path, hashes: Mapping[str, str]) -> Check:

@@ -49,6 +49,7 @@ def render_page(manifest: Manifest, chapters: Sequence[Chapter]) -> str:
         manifest=manifest,
         chapters=chapters,
         counts=Counter(check.status for check in blocking),
+        findings=Counter(c.status for chapter in chapters for c in chapter.checks if c.kind == "finding"),
         table_counts={name: Counter(c.status for c in blocking if name in c.tables) for name in manifest.tables},
     )
 

@@ -31,25 +31,29 @@ def reconstruct(
     omega_max: float | None = None,
     smearing: float | None = None,
     shape: float | None = None,
-    cutoff: int | None = CUTOFF,
+    cutoff: int = CUTOFF,
 ) -> xr.Dataset:
     """Return the spectrum, its smeared version with a band, and its distance from other methods and from the data.
 
     Frequencies are in the inverse of tau's unit. With `omega_max` the spectrum is taken to end there; without, the
-    window follows from the spacing of tau and weight beyond it is allowed for. `smearing` is a Gaussian's standard
-    deviation, by default 5% of the window. `shape` and `cutoff` are the RBF network's a and k; None for the cutoff
+    window follows from the data and weight beyond it is allowed for. `smearing` is a Gaussian's standard
+    deviation, by default 5% of the window. `shape` and `cutoff` are the RBF network's a and k; a cutoff of 0
     means the Picard criterion.
     """
+    if not (isinstance(correlator, Correlator) and isinstance(kernel, Kernel)):
+        raise QgpTablesError('Give a Correlator and a Kernel, as in Correlator.with_errors(...) and Kernel("zero").')
     for what, given, choices in [
         ("method", method, methods.ALGORITHMS),
         ("sign", sign, ("auto", "positive", "signed")),
     ]:
         if given not in choices:
             raise QgpTablesError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")
-    for what, number in {"omega_max": omega_max, "smearing": smearing, "shape": shape, "cutoff": cutoff}.items():
+    for what, number in {"omega_max": omega_max, "smearing": smearing, "shape": shape}.items():
         if number is not None and not 0 < number < np.inf:
             raise QgpTablesError(f"{what} must be positive, not {number}.")
     prepared = correlator.prepared(kernel, tau_min=tau_min)
+    if method in ("rbf_gaussian", "rbf_multiquadric", "tsvd") and not 0 <= cutoff <= len(prepared.tau):
+        raise QgpTablesError(f"cutoff = {cutoff} is not possible. Give 1 to {len(prepared.tau)}, or 0 for Picard's.")
     problem = Problem.of(prepared, kernel, omega_max)
     width = smearing or methods.SMEARING * problem.top
     if width < 2 * problem.widths[0]:
@@ -57,7 +61,9 @@ def reconstruct(
 
     positive = methods.positive_fits(problem)
     best, kind = methods.default(problem, sign)
-    estimate = best if method == "default" else methods.solve(problem, method, methods.Options(sign, shape, cutoff))
+    estimate = (
+        best if method == "default" else methods.solve(problem, method, methods.Options(sign, shape, cutoff or None))
+    )
     others = ["rbf_gaussian", "tikhonov", *["mem"] * (positive and sign != "signed")]
     rivals = [estimate, best, *(methods.solve(problem, name, methods.Options(cutoff=None)) for name in others)]
     # A method that does not describe the data says nothing about what they allow.
@@ -67,7 +73,7 @@ def reconstruct(
     chi2, notes = problem.chi2(estimate.rho), [*prepared.notes, *prepared.whitening()[1]]
     if not positive:
         notes.append(
-            f"No positive spectrum fits these data: the best has chi-squared {problem.chi2(problem.best_positive):.1f}."
+            f"No positive spectrum fits these data: the best has chi-squared {problem.least_positive_chi2:.1f}."
         )
     if not problem.fits(chi2):
         notes.append("This spectrum does NOT describe the data. Check the kernel, the period, the errors and tau_min.")
@@ -100,7 +106,7 @@ def reconstruct(
             "smearing": width,
             "chi2": chi2,
             "positive_fits": int(positive),
-            "lowest_peak": methods.lowest_peak(problem, estimate),
+            "lowest_peak": methods.lowest_peak(problem, estimate) if positive else np.nan,  # opposite signs shift it
             "notes": "\n".join(notes),
         },
     )

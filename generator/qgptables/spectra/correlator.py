@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 
 from qgptables.constants import Array
 from qgptables.errors import QgpTablesError
@@ -77,7 +78,7 @@ class Correlator:
                 )
             tau = np.minimum(tau, np.abs(kernel.period - tau))
         order = np.argsort(tau)
-        group = np.r_[0, np.cumsum(np.diff(tau[order]) > 1e-3 * np.diff(np.sort(self.tau)).min())]
+        group = np.r_[0, np.cumsum(np.diff(tau[order]) > 0.05 * np.diff(np.sort(self.tau)).min())]
         members = group == np.arange(group[-1] + 1)[:, None]
         # Mirror images with equal values were symmetrised already: they are one measurement, not two.
         members[:, 1:] &= (np.diff(self.value[order]) != 0) | (np.diff(group) != 0)
@@ -92,9 +93,23 @@ class Correlator:
         if keep.sum() < MIN_POINTS:
             raise QgpTablesError(f"Only {keep.sum()} distinct times are left, and at least {MIN_POINTS} are needed.")
         matrix = matrix[keep]
+        self._require_equal_images(matrix)
         return Correlator(
             tau[keep], matrix @ self.value, matrix @ self.covariance @ matrix.T, self.samples, tuple(notes)
         )
+
+    def _require_equal_images(self, averages: Array) -> None:
+        """An average would hide a wrong period, or a correlator that is not symmetric, behind a good fit."""
+        limit = stats.t.isf(1e-7, (self.samples or 10**6) - 1)
+        for pair in (np.flatnonzero(row) for row in averages if np.count_nonzero(row) == 2):
+            block = self.covariance[np.ix_(pair, pair)]
+            error = np.sqrt(max(block.trace() - 2 * block[0, 1], 1e-6 * block.trace()))
+            if (pull := np.ptp(self.value[pair]) / error) > limit:
+                raise QgpTablesError(
+                    f"G at tau = {self.tau[pair[0]]:g} and {self.tau[pair[1]]:g} differs by {pull:.0f} errors, but "
+                    "this kernel makes them equal. Check the period; a correlator that is not symmetric needs the "
+                    "kernel zero, on its first half."
+                )
 
     def whitening(self) -> tuple[Array, tuple[str, ...]]:
         """Return W such that W @ (noise) is standard normal, and a note if the covariance had to be mended.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.special import roots_legendre
 
@@ -17,6 +18,7 @@ TRUE_2PI_T_D = 2 * np.pi / 0.9  # the drag is 0.9 T^2/M, and D = T/(M drag)
 OMEGA_GEV = (np.arange(1, NODES + 1) / NODES).round(12)
 _READ_AT_GEV = 0.01  # the paper's cut, below which it finds its result unstable
 _SHAPE_GEV = 0.4
+_SEARCH = np.log(100)  # of the drag, around T
 _NODES, _WEIGHTS = roots_legendre(400)
 _UNIT, _UNIT_WEIGHTS = (_NODES + 1) / 2, _WEIGHTS / 2
 
@@ -91,7 +93,12 @@ def by_model_fit(t_gev: float, noise: float, rng: np.random.Generator) -> tuple[
             noise * exact
         )
 
-    bounds = ([-np.log(100), -np.inf, -np.inf], [np.log(100), np.inf, np.inf])
+    bounds = ([-_SEARCH, -np.inf, -np.inf], [_SEARCH, np.inf, np.inf])
     fit = least_squares(residuals, [0, 1, 1], "3-point", bounds, x_scale="jac", xtol=1e-12, diff_step=np.full(3, 1e-4))
     two_pi_t_d = 2 * np.pi * t_gev / (MASS_GEV * np.exp(fit.x[0]))
     return two_pi_t_d, two_pi_t_d * float(np.linalg.norm(np.linalg.pinv(np.asarray(fit.jac))[0]))
+
+
+def on_the_edge(two_pi_t_d: Array, t_gev: Array) -> NDArray[np.bool_]:
+    """Return where `by_model_fit` gave the limit of its search, and not a fit."""
+    return np.abs(np.log(2 * np.pi * t_gev / (MASS_GEV * two_pi_t_d))) > 0.999 * _SEARCH

@@ -14,12 +14,12 @@ _ALPHA_RATIO, _MOST_ALPHAS, _PAST_THE_BEST = 3.0, 90, 10.0
 
 def maximum_entropy(problem: Problem, *, positive: bool = True) -> Estimate:
     """The default model m is flat, from a linear start at w = 0, and as large as the data."""
-    x, correlator = problem.omega / problem.top, problem.correlator
-    model = x / np.hypot(x, 0.05)
-    model *= np.max((np.abs(correlator.value) + np.sqrt(correlator.covariance.diagonal())) / (problem.kernel @ model))
+    x, points = problem.omega / problem.top, len(problem.correlator.tau)
+    model = problem.sized_to_data(x / np.hypot(x, 0.05))
     mass, kernel = model * problem.widths, problem.design / problem.widths  # G = kernel @ (weight in each cell)
     size = np.linalg.norm(kernel * np.sqrt(mass), 2) ** 2
     y: Array = np.zeros(len(problem.data))
+    best: tuple[Array, Array, float]
     best_evidence, best_chi2, best = -np.inf, np.inf, (mass, mass, size)
     for alpha in size / _ALPHA_RATIO ** np.arange(_MOST_ALPHAS):
         y = _newton(kernel, problem.data, mass, alpha, y, positive=positive)
@@ -29,7 +29,7 @@ def maximum_entropy(problem: Problem, *, positive: bool = True) -> Estimate:
         chi2 = problem.chi2(weight / problem.widths)
         evidence = alpha * entropy - (chi2 + np.log1p(curvatures).sum()) / 2
         # A poor default model makes the evidence stop short of a fit. Then go on while chi-squared still falls.
-        if evidence > best_evidence or len(y) < best_chi2 > chi2 + 1:
+        if evidence > best_evidence or points < best_chi2 > chi2 + 1:
             best_evidence, best_chi2, best = evidence, chi2, (weight, total, alpha)
         elif evidence < best_evidence - _PAST_THE_BEST:
             break

@@ -43,10 +43,9 @@ def _bases(fractions: tuple[float, ...]) -> Array:
 
 
 def smooth(problem: Problem, *, positive: bool) -> Estimate:
-    x, correlator = problem.omega / problem.top, problem.correlator
-    basis, envelope = _bases(tuple(x.round(9))), x / (x**2 + _KNEE**2)
-    size = np.abs(correlator.value) + np.sqrt(correlator.covariance.diagonal())
-    envelope *= np.max(size / (problem.kernel @ envelope)) * (1 if positive else _SIGNED_SCALE)
+    x = problem.omega / problem.top
+    basis = _bases(tuple(x.round(9)))
+    envelope = problem.sized_to_data(x / (x**2 + _KNEE**2)) * (1 if positive else _SIGNED_SCALE)
     link, slope = (np.exp, np.exp) if positive else (np.sinh, np.cosh)
 
     def field(coefficients: Array) -> Array:

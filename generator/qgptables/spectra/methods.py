@@ -25,7 +25,7 @@ class Options(NamedTuple):
 
 
 def positive_fits(problem: Problem) -> bool:
-    return problem.fits(problem.chi2(problem.best_positive))
+    return problem.fits(problem.least_positive_chi2)
 
 
 def default(problem: Problem, sign: Sign = "auto") -> tuple[Estimate, str]:
@@ -85,5 +85,5 @@ def lowest_peak(problem: Problem, estimate: Estimate) -> float:
         significant = size[peak].sum() > 3 * np.linalg.norm(estimate.root[peak].sum(axis=0))
         if matters and significant and size[peak].max() > 0.02 * size.max() and size[peak].argmax() < len(peak) - 1:
             core = peak[size[peak] > size[peak].max() / 10]
-            return float(np.average(problem.omega[core], weights=size[core]))
+            return float(np.average(problem.positions[core], weights=size[core]))
     return np.nan

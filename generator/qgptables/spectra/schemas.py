@@ -4,7 +4,7 @@ from qgptables.release.schema import TableSchema, Variable, coordinate, status_v
 from qgptables.spectra.api import MEANINGS
 
 _CITE = "arXiv:2106.08168"
-_NOISE_AND_DRAW = coordinate("noise", "relative error of the correlator", "1") | coordinate(
+_NOISE_AND_DRAW = coordinate("noise", "relative error of the correlator", "1", discrete=True) | coordinate(
     "draw", "draw of the noise", "1", dtype="int32", default=0
 )
 _SMEARED_ONLY = (
@@ -70,7 +70,7 @@ SPECTRA_LATTICE = TableSchema(
         **_plain(
             ("correlator",),
             {
-                "lowest_peak": "centre of the first peak that the data need; 0 if the window holds none",
+                "lowest_peak": "centre of the first peak that the data need; 0 if there is none, or if signs are mixed",
                 "smearing": "standard deviation of the smearing",
                 "chi2_per_point": "chi-squared per point",
                 "positive_fits": "1 if some positive spectrum fits the data, else 0",
@@ -91,7 +91,7 @@ DIFFUSION = TableSchema(
         "peak's height from singular values near rounding error.",
     ),
     cite=_CITE,
-    coordinates=coordinate("temperature", "temperature", "GeV") | _NOISE_AND_DRAW,
+    coordinates=coordinate("temperature", "temperature", "GeV", discrete=True) | _NOISE_AND_DRAW,
     variables={
         **_plain(
             _FITS,
@@ -109,7 +109,9 @@ DIFFUSION = TableSchema(
             },
         ),
         "status": status_variable(
-            _FITS, "0 where the error of every draw is under 30% of its D. 1 where the data do not constrain D."
+            _FITS,
+            "0 where the error of every draw is under 30% of its D. 1 where the data do not constrain D. 2 where the "
+            "fit ended on the edge of its search, a drag of T/100 or 100 T.",
         ),
     },
 )

@@ -19,9 +19,9 @@ MOCKS, SURVEY, LATTICE, DIFFUSION = "spectra_mocks", "spectra_survey", "spectra_
 
 def stages(settings: SpectraSettings) -> list[Stage]:
     return [
-        Stage(MOCKS, 1, settings.mocks.model_dump(), partial(_mocks, settings.mocks)),
-        Stage(SURVEY, 1, settings.survey.model_dump(), partial(_survey, settings.survey)),
-        Stage(LATTICE, 1, {}, _lattice, references=catalogue.ALL),
+        Stage(MOCKS, 2, settings.mocks.model_dump(), partial(_mocks, settings.mocks)),
+        Stage(SURVEY, 2, settings.survey.model_dump(), partial(_survey, settings.survey)),
+        Stage(LATTICE, 2, {}, _lattice, references=catalogue.ALL),
         Stage(DIFFUSION, 1, settings.diffusion.model_dump(), partial(_diffusion, settings.diffusion)),
     ]
 

@@ -51,21 +51,19 @@ def _diffusion_coordinates(settings: SpectraSettings) -> Arrays:
     }
 
 
-def diffusion_values(_settings: SpectraSettings, results: Results, _coordinates: Arrays) -> Arrays:
+def diffusion_values(settings: SpectraSettings, results: Results, _coordinates: Arrays) -> Arrays:
     arrays = results[stages.DIFFUSION].arrays
     value, error = np.moveaxis(arrays["fits"], -1, 0)
+    # By the worst draw: one that fluctuates to a wide peak claims a small error that the data cannot give.
+    loose = (error / value).max(axis=2, keepdims=True) >= _CONSTRAINED_WITHIN
+    stuck = diffusion.on_the_edge(value, np.array(settings.diffusion.temperature)[:, None, None])
     return {
         "two_pi_t_d": value,
         "two_pi_t_d_error": error,
         "two_pi_t_d_true": np.full(len(value), diffusion.TRUE_2PI_T_D),
         "two_pi_t_d_paper": arrays["rbf"],
         "two_pi_t_d_paper_error": np.sqrt(np.mean((arrays["rbf_noisy"] - arrays["rbf"][:, None]) ** 2, axis=1)),
-        # By the worst draw: one that fluctuates to a wide peak claims a small error that the data cannot give.
-        "status": np.where(
-            (error / value).max(axis=2, keepdims=True) + 0 * value < _CONSTRAINED_WITHIN,
-            Status.CONSTRAINED,
-            Status.EXTRAPOLATED,
-        ),
+        "status": np.where(stuck, Status.UNPHYSICAL, np.where(loose, Status.EXTRAPOLATED, Status.CONSTRAINED)),
     }
 
 
