@@ -105,7 +105,7 @@ class Estimate:
 
 def _window(correlator: Correlator) -> float:
     tau, size = correlator.tau, np.maximum.accumulate(np.abs(correlator.value)[::-1])[::-1]
-    fallen = np.flatnonzero(size < size[0] / np.e**2)
+    fallen = np.flatnonzero(size < size[0] * np.exp(-2))
     decay = 2 / (tau[fallen[0]] - tau[0]) if len(fallen) else 0.0
     wanted = max(_WINDOW_TIMES_RANGE / tau[-1], _WINDOW_OVER_DECAY * decay)
     return float(min(WINDOW_TIMES_STEP / np.median(np.diff(tau)), wanted))
