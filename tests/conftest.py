@@ -20,6 +20,14 @@ from qgptables.release.workers import Workers
 torch.set_num_threads(1)  # as in a worker; on a busy machine more threads only wait for each other
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests run in two processes. Only one of them builds the default release."""
+    for item in items:
+        group = "release" if "default_release" in item.fixturenames else "rest"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def closed_url():
     with socket.socket() as bound:  # bound but not listening, so that every connection is refused

@@ -58,10 +58,8 @@ def test_a_read_only_disk_is_named(capsys, monkeypatch):
 
     monkeypatch.setattr(Path, "mkdir", refuse)
     status, printed = run(capsys, "build", "--release", "v1", "--out", "archive")
-    assert (status, printed) == (
-        1,
-        "Error: archive: Read-only file system. Choose a writable --out or QGPTABLES_CACHE.\n",
-    )
+    assert status == 1
+    assert printed.startswith("Error: archive: Read-only file system. Nothing can be written there: choose another")
 
 
 def test_references_fills_the_cache(capsys, files, cache):

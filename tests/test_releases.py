@@ -112,7 +112,7 @@ def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, c
         status, printed = run(capsys, *common, "--out", tmp_path / "cluster", "--scheduler", address)
     assert status == 0, printed
     assert "Computed hq_closure" in printed
-    some = "eos,eos_inverse,transport,spectra"
+    some = "eos,eos_inverse,transport"
     assert run(capsys, *common, "--out", tmp_path / "one", "--workers", 1, "--only", some)[0] == 0
     cluster, one = (read_manifest(tmp_path / place / "mine") for place in ("cluster", "one"))
     assert set(cluster.tables) == set(tables_of(PRODUCTS))

@@ -147,19 +147,17 @@ def inverse(
             x[0] = first_t[index]
             for axis in range(1, 4):
                 x[axis] = min(max(0.0, low[axis]), high[axis])
-            tolerance = _TOLERANCE
+            size = np.inf
             for _ in range(_ITERATIONS if np.isfinite(x[0]) else 0):
                 found = _interpolate(nodes, flags, low, step, x, node)
                 _newton_step(node, x, densities, index, system)
+                last = size
                 size = (6 * abs(system[0, 4]) + abs(system[1, 4]) + abs(system[2, 4]) + abs(system[3, 4])) / x[0]
-                if size < tolerance:
+                done = size < _TOLERANCE or last / 2 < size < _EDGE_TOLERANCE  # converged, or held by the edge
+                if done:
                     status[index] = found
                     _store(x, node, results, index)
-                if not tolerance <= size < np.inf:
+                if done or not size < np.inf:
                     break
-                tolerance = _TOLERANCE
                 for axis in range(4):
-                    wanted = x[axis] + system[axis, 4] / max(size / 1.5, 1.0)
-                    x[axis] = min(max(wanted, low[axis]), high[axis])
-                    if x[axis] != wanted and size < _EDGE_TOLERANCE:
-                        tolerance = _EDGE_TOLERANCE
+                    x[axis] = min(max(x[axis] + system[axis, 4] / max(size / 1.5, 1.0), low[axis]), high[axis])
