@@ -45,7 +45,7 @@ def test_inverse_look_ups_equal_the_model(eos, model):
 def test_the_tables_own_edge_is_inside(eos, default_release):
     table = open_table("eos", release="v1", source=default_release.parent).sel(temperature=[0.1, 0.16, 0.8]).load()
     state = eos.inverse(table["energy_density"], **{name: table[name] for name in DENSITIES[1:]})
-    np.testing.assert_allclose(state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-6)
+    np.testing.assert_allclose(state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-5)  # float32
     with pytest.raises(QgpTablesError, match="different dimensions"):
         eos.forward(table["temperature"], mu_b=table["mu_b"][:3])
 
