@@ -7,7 +7,8 @@ import pytest
 from support.command import run
 
 from qgptables import EquationOfState, open_table
-from qgptables.export import surfaces
+from qgptables.eos import domain
+from qgptables.export import ccake, music_4d, surfaces
 from qgptables.export.run import FORMATS
 
 
@@ -83,12 +84,22 @@ def test_the_first_law_holds_inside_and_past_the_edge(model, charge_per_baryon):
         assert by_baryons == pytest.approx(-(mu_b + (charge_per_baryon or 0) * mu_q) / t, rel=0.01)
 
 
-def test_music_4d(exported, eos):
+@pytest.fixture
+def narrow(monkeypatch):
+    """The 4D formats at their own steps, but only to small mu: their whole ranges take minutes."""
+    monkeypatch.setattr(domain, "COLLISION_MU_GEV", domain.COLLISION_MU_GEV / 4)
+    header = np.array([[-0.24, -0.06, -0.12, 0.009], music_4d._HEADER[1], [16, 4, 8, 242]])
+    monkeypatch.setattr(music_4d, "_HEADER", header)
+    t_gev, *mu_gev = ccake._AXES_GEV
+    monkeypatch.setattr(ccake, "_AXES_GEV", (t_gev, mu_gev[0][8:-8], mu_gev[1][2:-2], mu_gev[2][6:-6]))
+
+
+def test_music_4d(exported, eos, narrow):
     folder = exported("music-4d") / "EOS/neos4D"
     files = np.array([np.fromfile(folder / f"neos4d_{q}_b.dat", "<f4") for q in ("t", "mub", "muq", "mus", "p", "cs")])
     assert np.isfinite(files).all()
     origins, steps, counts = files[0, :12].reshape(3, 4)
-    index = np.array([30, 5, 13, 50])  # mu_B~, mu_Q~, mu_S~, T~
+    index = np.array([13, 1, 6, 50])  # mu_B~, mu_Q~, mu_S~, T~
     b, q, s, t = origins + steps * index
     values = files[:, 12:].reshape(6, *(counts[::-1].astype(int) + 1))[:, *index[::-1]]
     energy, n_b, n_q, n_s = (
@@ -120,11 +131,11 @@ def test_vhlle(exported, eos):
     assert abs(state.strangeness_density) < 1e-3 * state.baryon_density
 
 
-def test_ccake(exported, default_release):
+def test_ccake(exported, default_release, narrow):
     lines = (exported("ccake") / "EoS/qgptables/thermo.dat").read_text().splitlines()
     shape = [int(count) for count in lines[0].split()]
     assert len(lines) == 1 + np.prod(shape)
-    row = np.array(lines[1 + np.ravel_multi_index((26, 16, 3, 13), shape)].split(), dtype=float)
+    row = np.array(lines[1 + np.ravel_multi_index((26, 8, 1, 7), shape)].split(), dtype=float)
     np.testing.assert_allclose(row[:4], [160, 200, -25, 75])
     node = open_table("eos", release="v1", source=default_release.parent).sel(
         temperature=0.16, mu_b=0.2, mu_q=-0.025, mu_s=0.075

@@ -98,7 +98,7 @@ def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, clos
 
 def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, capsys, files, monkeypatch):
     (tmp_path / "mine.toml").write_text(TINY)
-    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml", "--retrain")
+    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml")
     monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / "cache"))
     dask, port = Path(sys.executable).with_name("dask"), free_port()
     address, loopback = (
@@ -109,7 +109,7 @@ def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, c
         running([dask, "scheduler", "--port", port, *loopback], port),
         running([dask, "worker", address, "--nworkers", 2, "--nthreads", 1, *loopback]),
     ):
-        status, printed = run(capsys, *common, "--out", tmp_path / "cluster", "--scheduler", address)
+        status, printed = run(capsys, *common, "--retrain", "--out", tmp_path / "cluster", "--scheduler", address)
     assert status == 0, printed
     assert "Computed hq_closure" in printed
     some = "eos,eos_inverse,transport"
