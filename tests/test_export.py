@@ -154,7 +154,7 @@ def test_members_export_their_own_numbers(exported, default_release):
     table = open_table("eos_neutral", release="v1", source=default_release.parent).sel(temperature=0.3, mu_b=0)
     assert row["pressure [GeV fm^-3]"] == pytest.approx(table["pressure"][3].item(), rel=1e-12)
     rows = np.fromfile(exported("music-1d", "--member", "3") / "EOS/hotQCD/hrg_hotqcd_eos_binary.dat").reshape(-1, 4)
-    assert np.interp(0.3, rows[:, 3], rows[:, 1]) == pytest.approx(table["pressure"][3], rel=1e-6)
+    assert np.interp(0.3, rows[:, 3], rows[:, 1]) == pytest.approx(table["pressure"][3].item(), rel=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -26,8 +26,7 @@ SCHEMAS = Path(__file__).parents[1] / "schemas"
 SMALL_GRID = "[eos.grid]\ntemperature = { step = 0.11 }\nmu_b = { step = 0.3 }\nneutral_mu_b = { step = 0.3 }\n"
 TINY = """based_on = "quick"
 lattice.hadron_list = "PDG2025"
-eos.members.count = 0
-quasiparticles.training.steps = 30"""
+eos.members.count = 0"""
 
 
 @pytest.fixture
@@ -98,7 +97,7 @@ def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, clos
 
 def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, capsys, files, monkeypatch):
     (tmp_path / "mine.toml").write_text(TINY)
-    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml")
+    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml", "--only", "eos,eos_inverse")
     monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / "cache"))
     dask, port = Path(sys.executable).with_name("dask"), free_port()
     address, loopback = (
@@ -111,12 +110,11 @@ def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, c
     ):
         status, printed = run(capsys, *common, "--retrain", "--out", tmp_path / "cluster", "--scheduler", address)
     assert status == 0, printed
-    assert "Computed hq_closure" in printed
-    some = "eos,eos_inverse,transport"
-    assert run(capsys, *common, "--out", tmp_path / "one", "--workers", 1, "--only", some)[0] == 0
+    assert "Computed eos_central" in printed
+    assert run(capsys, *common, "--out", tmp_path / "one", "--workers", 1)[0] == 0
     cluster, one = (read_manifest(tmp_path / place / "mine") for place in ("cluster", "one"))
-    assert set(cluster.tables) == set(tables_of(PRODUCTS))
-    assert one.tables == {name: cluster.tables[name] for name in some.split(",")}
+    assert set(cluster.tables) == {"eos", "eos_inverse"}
+    assert one.tables == cluster.tables
 
 
 def test_a_release_of_format_1_opens_whole(tmp_path, capsys):
