@@ -15,6 +15,10 @@ print(f"start-up alone: {start_up:.1f} s")
 for name in FORMATS:
     with tempfile.TemporaryDirectory() as folder:
         seconds = best_seconds(
-            partial(run, [sys.executable, "-m", "qgptables", "export", name, sys.argv[1], "--to", folder]), 1
+            partial(
+                run,
+                [sys.executable, "-m", "qgptables", "export", name, sys.argv[1], "--to", folder],
+            ),
+            1,
         )
     print(f"{name}: {seconds:.1f} s, {seconds / start_up:.1f}x")

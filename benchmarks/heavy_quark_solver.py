@@ -13,7 +13,11 @@ from qgptables.heavy_quark.suppression import raa
 
 threadpool_limits(1)
 dipoles = dipoles_from(shipped(), "pbpb_5020")
-for potential in (PAPER_BEST_FIT, Potential(2, 0, 0.2, 2, 1, 0.17), Potential(2, 0.5, 0.7, 3, 0.1, 0.25)):
+for potential in (
+    PAPER_BEST_FIT,
+    Potential(2, 0, 0.2, 2, 1, 0.17),
+    Potential(2, 0.5, 0.7, 3, 0.1, 0.25),
+):
     fast, slow = (
         best_seconds(partial(raa, potential, dipoles)),
         best_seconds(partial(raa, potential, dipoles, crank_nicolson), 1),

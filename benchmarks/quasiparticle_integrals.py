@@ -20,5 +20,7 @@ few = list(zip(mass[:16].tolist(), width[:16].tolist(), strict=True))
 fast = best_seconds(lambda: fast_integrals(Spectrum.of(mass, width))) / len(mass)
 slow = best_seconds(lambda: [slow_integrals(*point, tolerance=1e-5) for point in few], 2) / len(few)
 closed = torch.stack(fast_integrals(Spectrum.of(mass[:16], width[:16])), dim=1).numpy()
-print(f"largest relative difference: {np.abs(closed / [slow_integrals(*point) for point in few] - 1).max():.1e}")
+print(
+    f"largest relative difference: {np.abs(closed / [slow_integrals(*point) for point in few] - 1).max():.1e}"
+)
 print(f"{1e6 * fast:.1f} us per point; adaptive quadrature to 1e-5 takes {slow / fast:.0f}x")

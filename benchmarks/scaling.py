@@ -11,7 +11,8 @@ from timing import best_seconds
 
 run = partial(subprocess.run, check=True, capture_output=True)
 bare, with_help = (
-    best_seconds(partial(run, [sys.executable, *more])) for more in (["-c", ""], ["-m", "qgptables", "--help"])
+    best_seconds(partial(run, [sys.executable, *more]))
+    for more in (["-c", ""], ["-m", "qgptables", "--help"])
 )
 print(f"--help: {with_help:.2f} s, {with_help / bare:.0f} times a bare Python")
 

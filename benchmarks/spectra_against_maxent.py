@@ -32,10 +32,20 @@ def maxent(problem):
     )
     model = np.full(len(omega), data.value[0] / (omega[-1] * BETA))  # it works in omega times beta
     errors = np.sqrt(data.covariance.diagonal())
-    scan = {"alpha_determination": "chi2kink", "alpha_start": 1e12, "alpha_end": 1}  # it stalls below
+    scan = {
+        "alpha_determination": "chi2kink",
+        "alpha_start": 1e12,
+        "alpha_end": 1,
+    }  # it stalls below
     with contextlib.redirect_stdout(io.StringIO()):
         solution = theirs.solve(
-            "maxent_svd", optimizer="newton", model=model, stdev=errors, interactive=False, verbose=False, **scan
+            "maxent_svd",
+            optimizer="newton",
+            model=model,
+            stdev=errors,
+            interactive=False,
+            verbose=False,
+            **scan,
         )
     return 2 * np.pi * solution[0].A_opt
 
@@ -51,4 +61,6 @@ for name, solve in {"default": ours, "ana_cont": maxent}.items():
         errors.append(mocks.relative_error(rho, mocks.breit_wigner(peaks, problem.omega[:NODES])))
     seconds[name] = np.median(times)
     ratio = seconds[name] / seconds["default"]
-    print(f"{name}: median error {np.median(errors):.3f}; median time {seconds[name]:.3f} s, {ratio:.1f}x")
+    print(
+        f"{name}: median error {np.median(errors):.3f}; median time {seconds[name]:.3f} s, {ratio:.1f}x"
+    )

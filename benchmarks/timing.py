@@ -4,9 +4,9 @@ import sys
 import timeit
 from pathlib import Path
 
+from qgptables.pipeline import runner as training
+from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
-from qgptables.release import training
-from qgptables.release.recipe import load_recipe
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
@@ -16,4 +16,6 @@ def best_seconds(function, repeat=5):
 
 
 def shipped():
-    return training.stored(training.all_stages(load_recipe("default", PRODUCTS)), [training.SHIPPED])
+    return training.stored(
+        training.all_stages(load_recipe("default", PRODUCTS)), [training.SHIPPED]
+    )

@@ -2,11 +2,11 @@
 
 from rich.console import Console
 
+from qgptables.pipeline import runner as training
+from qgptables.pipeline.recipe import load_recipe
+from qgptables.pipeline.workers import Workers
 from qgptables.products import PRODUCTS
-from qgptables.release import training
-from qgptables.release.recipe import load_recipe
-from qgptables.release.references import References
-from qgptables.release.workers import Workers
+from qgptables.store.references import References
 
 if __name__ == "__main__":
     stages = training.all_stages(load_recipe("default", PRODUCTS))

@@ -4,11 +4,11 @@ import json
 import sys
 from pathlib import Path
 
+from qgptables.pipeline.recipe import BUILT_IN, recipe_model
+from qgptables.pipeline.report.page import TEMPLATES
 from qgptables.products import PRODUCTS
-from qgptables.release.manifest import Manifest
-from qgptables.release.recipe import BUILT_IN, recipe_model
-from qgptables.release.verification import tables_of
-from qgptables.report.page import TEMPLATES
+from qgptables.store.manifest import Manifest
+from qgptables.store.release_faults import tables_of
 
 ROOT = Path(__file__).parents[1]
 HEADER = """# Tables
@@ -33,8 +33,13 @@ def contents():
     tables = [table.schema for table in tables_of(PRODUCTS).values()]
     schemas = {table.name: table.json_schema() for table in tables}
     schemas |= {"manifest": Manifest.model_json_schema(), "recipe": recipe_schema()}
-    pages = [TEMPLATES.get_template("table.md.jinja").render(schema=table, axes=None) for table in tables]
-    files = {ROOT / "schemas" / f"{name}.json": json.dumps(schema, indent=1) + "\n" for name, schema in schemas.items()}
+    pages = [
+        TEMPLATES.get_template("table.md.jinja").render(schema=table, axes=None) for table in tables
+    ]
+    files = {
+        ROOT / "schemas" / f"{name}.json": json.dumps(schema, indent=1) + "\n"
+        for name, schema in schemas.items()
+    }
     return files | {ROOT / "docs" / "tables.md": "\n".join([HEADER, *pages])}
 
 

@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from qgptables.release.checks import read_checks
+from qgptables.store.checks import read_checks
 
 FOLDER = Path(__file__).parents[1] / "validation"
 KEY_PLOTS = ("thermodynamics", "second_order", "finite_density", "status")
@@ -31,15 +31,25 @@ def summary(default, paper):
     others = {check.name: check for check in read_checks(paper)}
     lines = [HEADER, *(f"![{name}]({name}.png)" for name in KEY_PLOTS)]
     for kind in ("validation", "finding", "invariant"):
-        lines += [f"\n## {kind.capitalize()} checks\n", "| Check | Target | `default` | `paper` |", "|---|---|---|---|"]
+        lines += [
+            f"\n## {kind.capitalize()} checks\n",
+            "| Check | Target | `default` | `paper` |",
+            "|---|---|---|---|",
+        ]
         checks = [check for check in read_checks(default) if check.kind == kind]
-        lines += [f"| {c.name} | {c.target} | {cell(c)} | {cell(others.get(c.name))} |" for c in checks]
+        lines += [
+            f"| {c.name} | {c.target} | {cell(c)} | {cell(others.get(c.name))} |" for c in checks
+        ]
     return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
     default, paper = map(Path, sys.argv[1:])
     (FOLDER / "README.md").write_text(summary(default, paper))
-    pictures = dict(re.findall(r'<img id="(\w+)".*?base64,([^"]+)"', (default / "report/index.html").read_text()))
+    pictures = dict(
+        re.findall(
+            r'<img id="(\w+)".*?base64,([^"]+)"', (default / "report/index.html").read_text()
+        )
+    )
     for name in KEY_PLOTS:
         (FOLDER / f"{name}.png").write_bytes(base64.b64decode(pictures[name]))

@@ -8,14 +8,14 @@ import torch
 from rich.console import Console
 from support.needs import missing
 
-from qgptables.eos.stages import all_models
+from qgptables.eos.product.stages import all_models
+from qgptables.pipeline import runner as training
+from qgptables.pipeline.build import build
+from qgptables.pipeline.recipe import load_recipe
+from qgptables.pipeline.workers import Workers
 from qgptables.products import PRODUCTS
-from qgptables.release import training
-from qgptables.release.build import build
-from qgptables.release.download import local_folder
-from qgptables.release.recipe import load_recipe
-from qgptables.release.references import References
-from qgptables.release.workers import Workers
+from qgptables.store.download import local_folder
+from qgptables.store.references import References
 
 torch.set_num_threads(1)  # as in a worker; on a busy machine more threads only wait for each other
 
@@ -60,7 +60,9 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def files(isolated):
     references = References()
-    found = references.available(reference for product in PRODUCTS for reference in product.references)
+    found = references.available(
+        reference for product in PRODUCTS for reference in product.references
+    )
     if references.failure:
         missing("reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
     return found

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from support.serving import serving
 
+from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
-from qgptables.release.recipe import load_recipe
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,12 +21,18 @@ def examples(page):
     return [(language, code) for excuse, language, code in blocks if not excuse]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page)], ids=lambda page: page.name
+)
 def test_the_examples_run(page, default_release, files, tmp_path):
     (tmp_path / "tables").mkdir()
     (tmp_path / "tables" / "v1").symlink_to(default_release)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "QGPTABLES_CACHE": str(tmp_path / "cache"), "MPLBACKEND": "agg"}
+    environment = os.environ | {
+        "PATH": path,
+        "QGPTABLES_CACHE": str(tmp_path / "cache"),
+        "MPLBACKEND": "agg",
+    }
     with serving(tmp_path / "site") as url:
         for language, code in examples(page):
             if language == "toml":
@@ -37,11 +43,15 @@ def test_the_examples_run(page, default_release, files, tmp_path):
                 "sh": ["bash", "-ec", code],
                 "python": [sys.executable, "-c", f"url, pin = {url!r}, None\n{code}"],
             }
-            done = subprocess.run(command[language], cwd=tmp_path, env=environment, capture_output=True, text=True)
+            done = subprocess.run(
+                command[language], cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
             assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "tables" / "README.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "tables" / "README.md"], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#]+)[^)]*\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -15,12 +15,12 @@ from support.processes import free_port, running
 
 from qgptables import open_table
 from qgptables.export.format import Matter, Source
+from qgptables.pipeline import runner as training
+from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
-from qgptables.release import training
-from qgptables.release.checks import read_checks, select
-from qgptables.release.manifest import read_manifest
-from qgptables.release.recipe import load_recipe
-from qgptables.release.verification import tables_of
+from qgptables.store.checks import read_checks, select
+from qgptables.store.manifest import read_manifest
+from qgptables.store.release_faults import tables_of
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
 SMALL_GRID = "[eos.grid]\ntemperature = { step = 0.11 }\nmu_b = { step = 0.3 }\nneutral_mu_b = { step = 0.3 }\n"
@@ -81,13 +81,22 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
         assert "qgptables validate" in printed
         assert run(capsys, "validate", tmp_path / "mine")[0] == 1
     assert [path.name for path in (tmp_path / "mine").glob("*.nc")] == ["eos_neutral.nc"]
-    assert all(c.status == "not_run" for c in read_checks(tmp_path / "mine") if "rms pull" in c.name)
-    assert run(capsys, "validate", tmp_path / "mine", "--scheduler", workers.client.scheduler.address)[0] == 0
+    assert all(
+        c.status == "not_run" for c in read_checks(tmp_path / "mine") if "rms pull" in c.name
+    )
+    assert (
+        run(capsys, "validate", tmp_path / "mine", "--scheduler", workers.client.scheduler.address)[
+            0
+        ]
+        == 0
+    )
     assert not select(read_checks(tmp_path / "mine"), "validation", "not_run")
     assert "up to date" in build(SMALL_GRID, "--only", "eos_neutral")[1]
 
 
-def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, closed_url, monkeypatch, tmp_path):
+def test_a_stage_that_needs_missing_data_says_how_to_get_them(
+    build, cache, closed_url, monkeypatch, tmp_path
+):
     monkeypatch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
     status, printed = build('[lattice]\nhadron_list = "PDG2025"')
     assert status == 1
@@ -95,9 +104,19 @@ def test_a_stage_that_needs_missing_data_says_how_to_get_them(build, cache, clos
     assert not (tmp_path / "mine").exists()
 
 
-def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, capsys, files, monkeypatch):
+def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(
+    tmp_path, capsys, files, monkeypatch
+):
     (tmp_path / "mine.toml").write_text(TINY)
-    common = ("build", "--release", "mine", "--recipe", tmp_path / "mine.toml", "--only", "eos,eos_inverse")
+    common = (
+        "build",
+        "--release",
+        "mine",
+        "--recipe",
+        tmp_path / "mine.toml",
+        "--only",
+        "eos,eos_inverse",
+    )
     monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / "cache"))
     dask, port = Path(sys.executable).with_name("dask"), free_port()
     address, loopback = (
@@ -108,7 +127,9 @@ def test_a_cluster_retrains_and_builds_the_same_values_as_one_worker(tmp_path, c
         running([dask, "scheduler", "--port", port, *loopback], port),
         running([dask, "worker", address, "--nworkers", 2, "--nthreads", 1, *loopback]),
     ):
-        status, printed = run(capsys, *common, "--retrain", "--out", tmp_path / "cluster", "--scheduler", address)
+        status, printed = run(
+            capsys, *common, "--retrain", "--out", tmp_path / "cluster", "--scheduler", address
+        )
     assert status == 0, printed
     assert "Computed eos_central" in printed
     assert run(capsys, *common, "--out", tmp_path / "one", "--workers", 1)[0] == 0
@@ -123,23 +144,54 @@ def test_a_release_of_format_1_opens_whole(tmp_path, capsys):
     assert run(capsys, "check", release)[0] == 0
     assert "format 1" in run(capsys, "info", release)[1]
     assert load_recipe(release / "recipe.toml", PRODUCTS).settings.eos.training.width == 16
-    assert open_table("eos", release="tiny", source=tmp_path, format="zarr")["pressure"].shape == (2, 3, 3, 3)
+    assert open_table("eos", release="tiny", source=tmp_path, format="zarr")["pressure"].shape == (
+        2,
+        3,
+        3,
+        3,
+    )
     assert "pressure" in run(capsys, "eval", release, "eos", "T=0.2")[1]
     # The weights in it still mean the same: today's code gives that day's table from them.
     table = open_table("eos", release="tiny", source=tmp_path)
-    points = np.stack(np.meshgrid(*(table[dim] for dim in table["pressure"].dims), indexing="ij"), axis=-1)
-    np.testing.assert_allclose(Matter.of(Source(release).model, points).pressure, table["pressure"], rtol=1e-10)
+    points = np.stack(
+        np.meshgrid(*(table[dim] for dim in table["pressure"].dims), indexing="ij"), axis=-1
+    )
+    np.testing.assert_allclose(
+        Matter.of(Source(release).model, points).pressure, table["pressure"], rtol=1e-10
+    )
 
 
 def test_the_wheel_builds_a_release_away_from_the_checkout(tmp_path, closed_url):
     pip = [sys.executable, "-m", "pip", "--quiet"]
     subprocess.run(
-        [*pip, "wheel", "--no-deps", "--no-build-isolation", "--no-index", "-w", tmp_path, SCHEMAS.parent], check=True
+        [
+            *pip,
+            "wheel",
+            "--no-deps",
+            "--no-build-isolation",
+            "--no-index",
+            "-w",
+            tmp_path,
+            SCHEMAS.parent,
+        ],
+        check=True,
     )
     subprocess.run(
-        [*pip, "install", "--no-deps", "--no-index", "--target", tmp_path / "site", *tmp_path.glob("*.whl")], check=True
+        [
+            *pip,
+            "install",
+            "--no-deps",
+            "--no-index",
+            "--target",
+            tmp_path / "site",
+            *tmp_path.glob("*.whl"),
+        ],
+        check=True,
     )
-    source, installed = (SCHEMAS.parent / "generator" / "qgptables", tmp_path / "site" / "qgptables")
+    source, installed = (
+        SCHEMAS.parent / "generator" / "qgptables",
+        tmp_path / "site" / "qgptables",
+    )
     assert {p.relative_to(source) for p in source.rglob("*.*") if "__pycache__" not in p.parts} <= {
         p.relative_to(installed) for p in installed.rglob("*")
     }
@@ -149,7 +201,16 @@ def test_the_wheel_builds_a_release_away_from_the_checkout(tmp_path, closed_url)
         "QGPTABLES_CACHE": str(tmp_path / "cache"),
     }
     code = "import qgptables; print(qgptables.__file__); from qgptables.cli.app import main; main()"
-    command = [sys.executable, "-c", code, "build", "--release", "v1", "--only", "transport,hq_raa,diffusion"]
+    command = [
+        sys.executable,
+        "-c",
+        code,
+        "build",
+        "--release",
+        "v1",
+        "--only",
+        "transport,hq_raa,diffusion",
+    ]
     printed = subprocess.run(
         command, cwd=tmp_path, env=os.environ | offline, capture_output=True, text=True, check=True
     ).stdout
@@ -167,13 +228,20 @@ def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files,
     assert build(text, "--only", "quasiparticles")[0] == 0
     mine = open_table("quasiparticles", release="mine", source=tmp_path).sel(setup="mine")
     assert (mine["mass_strange"] - mine["mass_light"]).values == pytest.approx(0.06)
-    errors = [check.value for check in read_checks(tmp_path / "mine") if check.name.startswith("surrogate")]
+    errors = [
+        check.value
+        for check in read_checks(tmp_path / "mine")
+        if check.name.startswith("surrogate")
+    ]
     assert len(errors) == 3
     assert all(0 < error < 0.5 for error in errors)
 
 
 def test_the_paper_recipe_is_flagged_and_not_stopped(build, tmp_path):
-    text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 40\ndensity = 0.2\n' + SMALL_GRID
+    text = (
+        'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 40\ndensity = 0.2\n'
+        + SMALL_GRID
+    )
     status, printed = build(text, "--only", "eos,eos_neutral,susceptibilities")
     assert status == 0
     assert "FAILED validation" in printed

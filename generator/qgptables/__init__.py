@@ -3,16 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qgptables.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
 
 if TYPE_CHECKING:
-    from qgptables.eos.lookup import EquationOfState
+    from qgptables.eos.api import EquationOfState
     from qgptables.heavy_quark.api import upsilon_raa
     from qgptables.heavy_quark.potential import Potential
-    from qgptables.release.reading import fetch, open_table
     from qgptables.spectra.api import reconstruct
     from qgptables.spectra.correlator import Correlator
     from qgptables.spectra.kernel import Kernel
+    from qgptables.store.reading import fetch, open_table
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,9 +35,9 @@ _LAZY = {
     "reconstruct": "qgptables.spectra.api",
     "Potential": "qgptables.heavy_quark.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",
-    "EquationOfState": "qgptables.eos.lookup",
-    "fetch": "qgptables.release.reading",
-    "open_table": "qgptables.release.reading",
+    "EquationOfState": "qgptables.eos.api",
+    "fetch": "qgptables.store.reading",
+    "open_table": "qgptables.store.reading",
 }
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, open_table
-from qgptables.eos import domain, inverse, tilde
-from qgptables.eos.variables import DENSITIES
+from qgptables.eos.physics import domain, inverse, tilde
+from qgptables.eos.physics.variables import DENSITIES
 from qgptables.export.format import Matter
 
 
@@ -17,7 +17,9 @@ def forward(eos, points):
 
 
 def backward(eos, energy, charges):
-    state = eos.inverse(energy, baryon_density=charges[0], charge_density=charges[1], strangeness_density=charges[2])
+    state = eos.inverse(
+        energy, baryon_density=charges[0], charge_density=charges[1], strangeness_density=charges[2]
+    )
     return np.column_stack(state[:4])
 
 
@@ -37,15 +39,23 @@ def test_the_round_trip_never_fails(eos, reach):
 
 
 def test_inverse_look_ups_equal_the_model(eos, model):
-    exact = Matter.of(model, domain.sample_box(20_000, (0.101, 0.79), seed=3) * [1, 0.99, 0.98, 0.99])
+    exact = Matter.of(
+        model, domain.sample_box(20_000, (0.101, 0.79), seed=3) * [1, 0.99, 0.98, 0.99]
+    )
     error = np.abs(backward(eos, exact.energy, exact.charges.T) - exact.points).max(axis=0)
     assert np.all(error < [1e-4, 5e-4, 5e-4, 5e-4])
 
 
 def test_the_tables_own_edge_is_inside(eos, default_release):
-    table = open_table("eos", release="v1", source=default_release.parent).sel(temperature=[0.1, 0.16, 0.8]).load()
+    table = (
+        open_table("eos", release="v1", source=default_release.parent)
+        .sel(temperature=[0.1, 0.16, 0.8])
+        .load()
+    )
     state = eos.inverse(table["energy_density"], **{name: table[name] for name in DENSITIES[1:]})
-    np.testing.assert_allclose(state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-5)  # float32
+    np.testing.assert_allclose(
+        state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-5
+    )  # float32
     with pytest.raises(QgpTablesError, match="different dimensions"):
         eos.forward(table["temperature"], mu_b=table["mu_b"][:3])
 
@@ -87,7 +97,12 @@ def test_nothing_is_clamped(eos, look_up):
 
 def test_tilde_variables_are_those_of_music():
     t, b, q, s = 0.2, 0.3, -0.05, 0.11
-    expected = [19 * np.pi**2 / 12 * t**4, t**2 * (b - s) / 3, t**2 * (2 * q + s) / 3, t**2 * (-b + q + 3 * s) / 3]
+    expected = [
+        19 * np.pi**2 / 12 * t**4,
+        t**2 * (b - s) / 3,
+        t**2 * (2 * q + s) / 3,
+        t**2 * (-b + q + 3 * s) / 3,
+    ]
     np.testing.assert_allclose(tilde.densities_at(np.array([t, b, q, s])), expected)
     np.testing.assert_allclose(tilde.tilde_of(np.array(expected)), [t, b, q, s])
 
@@ -102,9 +117,16 @@ def test_the_solver_finds_every_state_of_the_domain(model):
 
 def test_stand_ins_stay_among_the_solved_values(default_release):
     slab = (
-        open_table("eos_inverse", release="v1", source=default_release.parent).sel(t_tilde=0.1, method="nearest").load()
+        open_table("eos_inverse", release="v1", source=default_release.parent)
+        .sel(t_tilde=0.1, method="nearest")
+        .load()
     )
     solved = slab.where(slab["status"] != 2)
     assert 0 < solved["pressure"].count() < slab["pressure"].size
     for name in ("temperature", "mu_b", "pressure", "cs2"):
-        assert solved[name].min() - 1e-12 <= slab[name].min() <= slab[name].max() <= solved[name].max() + 1e-12
+        assert (
+            solved[name].min() - 1e-12
+            <= slab[name].min()
+            <= slab[name].max()
+            <= solved[name].max() + 1e-12
+        )

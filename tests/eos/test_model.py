@@ -9,16 +9,19 @@ from scipy.optimize import root
 from support.plain_eos import nested_autograd, parton_pressure
 
 from qgptables import OutOfRangeError
-from qgptables.eos import domain, ideal_gas, network
-from qgptables.eos.model import Model
-from qgptables.eos.neutrality import solve_neutral
-from qgptables.eos.state import State
-from qgptables.eos.susceptibilities import NAMES, susceptibilities
-from qgptables.eos.tables import status
+from qgptables.eos.physics import domain
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.state import State
+from qgptables.eos.physics.susceptibilities import NAMES, susceptibilities
+from qgptables.eos.product.tables import status
+from qgptables.eos.training import ideal_gas, network
 
 
 def random_model(*, symmetric):
-    weights = network.initial_weights(inputs=5 if symmetric else 4, layers=3, width=6, output=0.1, seed=1)
+    weights = network.initial_weights(
+        inputs=5 if symmetric else 4, layers=3, width=6, output=0.1, seed=1
+    )
     return Model({name: 3 * w for name, w in weights.items()}, symmetric, None, (0.05, 0.4))
 
 
@@ -31,7 +34,9 @@ def test_the_quadrature_equals_the_partition_function(mass, mu):
         return quad(integrand, 0, 100, epsabs=0, epsrel=1e-12, limit=200)[0]
 
     m, x = torch.tensor([mass, mu], dtype=torch.float64)
-    assert ideal_gas.quark_partials(m, x)[0] == pytest.approx(6 * (integral(1, mu) + integral(1, -mu)), rel=1e-9)
+    assert ideal_gas.quark_partials(m, x)[0] == pytest.approx(
+        6 * (integral(1, mu) + integral(1, -mu)), rel=1e-9
+    )
     assert ideal_gas.gluon_partials(m)[0] == pytest.approx(16 * integral(-1, 0), rel=1e-9)
 
 
@@ -61,7 +66,9 @@ def test_charge_conjugation_and_isospin_hold_for_any_weights():
     t, mu_b, mu_q, mu_s = points.T
     swapped = np.column_stack([t, mu_b + mu_q, -mu_q, mu_s + mu_q])  # exchanges mu_u and mu_d
     for image in (points * [1, -1, -1, -1], swapped):
-        np.testing.assert_allclose(model.with_masses(image)[0].pressure, model(points).pressure, rtol=1e-12)
+        np.testing.assert_allclose(
+            model.with_masses(image)[0].pressure, model(points).pressure, rtol=1e-12
+        )
 
 
 def test_susceptibilities_equal_nested_autograd(model):
@@ -73,20 +80,30 @@ def test_susceptibilities_equal_nested_autograd(model):
         t = torch.tensor(t_gev)
         value = parton_pressure(model, torch.column_stack([t, mu * t[:, None]])) / t**4
         for charge in charges:
-            value = torch.autograd.grad(value.sum(), mu, create_graph=True)[0][:, "BQS".index(charge)]
+            value = torch.autograd.grad(value.sum(), mu, create_graph=True)[0][
+                :, "BQS".index(charge)
+            ]
         np.testing.assert_allclose(
-            results[charges], value.detach(), rtol=1e-6, atol=1e-9 * 30 ** (len(charges) > 4), err_msg=charges
+            results[charges],
+            value.detach(),
+            rtol=1e-6,
+            atol=1e-9 * 30 ** (len(charges) > 4),
+            err_msg=charges,
         )
 
 
 def test_susceptibilities_to_eighth_order_are_those_of_the_gas_at_low_temperature(model):
     t_gev = np.array([0.03, 0.06, 0.095])
     for charges, values in susceptibilities(model, t_gev).items():
-        exact = model.gas.susceptibility(charges, t_gev)  # as little as 1e-16, so allow for rounding
+        exact = model.gas.susceptibility(
+            charges, t_gev
+        )  # as little as 1e-16, so allow for rounding
         np.testing.assert_allclose(values, exact, rtol=1e-4, atol=1e-18, err_msg=charges)
 
 
-@pytest.mark.parametrize("point", [(0.08, 0.5, -0.02, 0.1), (0.125, 0.2, 0.03, -0.1), (0.2, 0.4, -0.05, 0.2)])
+@pytest.mark.parametrize(
+    "point", [(0.08, 0.5, -0.02, 0.1), (0.125, 0.2, 0.03, -0.1), (0.2, 0.4, -0.05, 0.2)]
+)
 def test_cs2_and_heat_capacity_follow_their_definitions(model, point):
     def physical(x):
         state = model(np.array(x))
@@ -94,7 +111,11 @@ def test_cs2_and_heat_capacity_follow_their_definitions(model, point):
 
     def move(factor, held):
         t = point[0] * factor
-        solution = root(lambda mu: held(physical([t, *mu])[2]) / held(physical(point)[2]) - 1, point[1:], tol=1e-12)
+        solution = root(
+            lambda mu: held(physical([t, *mu])[2]) / held(physical(point)[2]) - 1,
+            point[1:],
+            tol=1e-12,
+        )
         return np.array(physical([t, *solution.x])[:2])
 
     state = model(np.array(point))
@@ -128,11 +149,14 @@ def test_neutrality_is_exact_even_where_baryons_are_rare(model):
     assert solved.all()
     np.testing.assert_allclose(n_q / n_b, 0.4, rtol=1e-8)
     np.testing.assert_allclose(n_s / n_b, 0, atol=1e-8)
-    assert points[-1, 3] == pytest.approx(0.2, rel=0.05)  # free quarks: mu_s = 0, so mu_S is near mu_B/3
+    assert points[-1, 3] == pytest.approx(
+        0.2, rel=0.05
+    )  # free quarks: mu_s = 0, so mu_S is near mu_B/3
 
 
 @pytest.mark.parametrize(
-    "point", [(155, 0, 0, 0), (0.02, 0, 0, 0), (0.1, 0, 0.14, 0), (0.2, 0.81, 0, 0), (np.nan, 0, 0, 0)]
+    "point",
+    [(155, 0, 0, 0), (0.02, 0, 0, 0), (0.1, 0, 0.14, 0), (0.2, 0.81, 0, 0), (np.nan, 0, 0, 0)],
 )
 def test_the_model_is_not_evaluated_outside_its_domain(model, point):
     with pytest.raises(OutOfRangeError, match="outside the model's domain"):
@@ -151,11 +175,20 @@ def test_status_follows_the_data(model):
     }
     state = model(np.array(list(cases)))
     assert status(model, state).tolist() == list(cases.values())
-    for hessian in (state.hessian * (1 - 2 * np.diag([0, 1, 0, 0])), state.hessian / 10, state.hessian * np.nan):
+    for hessian in (
+        state.hessian * (1 - 2 * np.diag([0, 1, 0, 0])),
+        state.hessian / 10,
+        state.hessian * np.nan,
+    ):
         assert (status(model, replace(state, hessian=hessian)) == 2).all()
 
 
 def test_positive_cs2_does_not_hide_an_instability():
-    state = State(np.array([0.2, 0, 0, 0]), np.array(1.0), np.array([4.0, 0, 0, 0]), np.diag([12.0, -1, -1, 1]))
+    state = State(
+        np.array([0.2, 0, 0, 0]),
+        np.array(1.0),
+        np.array([4.0, 0, 0, 0]),
+        np.diag([12.0, -1, -1, 1]),
+    )
     assert state.cs2 == pytest.approx(1 / 3)
     assert not state.physical

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from qgptables import open_table
-from qgptables.eos import invariants
-from qgptables.eos.checks import _derivative_error
+from qgptables.eos.product import invariants
+from qgptables.eos.product.checks import _derivative_error
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,9 @@ def test_units_against_published_figures(tables):
 
 def test_signs_of_the_charges(tables):
     node = tables[0].sel(temperature=0.5, mu_b=0.3, mu_q=0, mu_s=0)
-    assert node["strangeness_density"] / node["baryon_density"] == pytest.approx(-1, abs=0.03)  # a third are s quarks
+    assert node["strangeness_density"] / node["baryon_density"] == pytest.approx(
+        -1, abs=0.03
+    )  # a third are s quarks
     neutral = tables[1].sel(member=0, temperature=0.155, mu_b=0.2)
     assert -0.01 < neutral["mu_q"] < 0 < neutral["mu_s"] < 0.2 / 3
 
@@ -40,10 +42,14 @@ def test_the_three_tables_agree_at_zero_density(tables):
 
 
 def test_the_taylor_series_gives_the_table(tables):
-    eos, chi = tables[0].sel(temperature=0.16, mu_q=0, mu_s=0), tables[2].sel(member=0, temperature=0.16)
+    eos, chi = (
+        tables[0].sel(temperature=0.16, mu_q=0, mu_s=0),
+        tables[2].sel(member=0, temperature=0.16),
+    )
     x = 0.05 / 0.16  # small enough for the tenth order to be under the tolerance
     series = sum(
-        chi[f"chi_{n}00"] * x**n / factorial for n, factorial in [(0, 1), (2, 2), (4, 24), (6, 720), (8, 40320)]
+        chi[f"chi_{n}00"] * x**n / factorial
+        for n, factorial in [(0, 1), (2, 2), (4, 24), (6, 720), (8, 40320)]
     )
     assert eos["pressure"].sel(mu_b=0.05) / eos["pressure"].sel(mu_b=0) == pytest.approx(
         float(series / chi["chi_000"]), rel=1e-8
@@ -52,8 +58,12 @@ def test_the_taylor_series_gives_the_table(tables):
 
 def test_the_invariants_notice_wrong_numbers(tables, model):
     eos, neutral = tables[0].sel(temperature=[0.16]).compute(), tables[1].sel(member=[0]).compute()
-    assert invariants.EULER.measure(eos.assign(charge_density=eos["charge_density"] * 1.0001)) > 1e-10
+    assert (
+        invariants.EULER.measure(eos.assign(charge_density=eos["charge_density"] * 1.0001)) > 1e-10
+    )
     assert invariants.STABLE.measure(eos.assign(chi_bs=eos["chi_bs"] * 10)) > 0
     assert invariants.SOUND.measure(eos.assign(cs2=eos["cs2"] + 0.4)) > 0
-    assert invariants.NEUTRAL.measure(neutral.assign(charge_density=neutral["baryon_density"] / 2)) > 0
+    assert (
+        invariants.NEUTRAL.measure(neutral.assign(charge_density=neutral["baryon_density"] / 2)) > 0
+    )
     assert _derivative_error(model, eos.assign(chi_tq=eos["chi_tq"] * 1.001)) > 1e-5

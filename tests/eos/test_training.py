@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from qgptables.eos import network, paper
-from qgptables.eos.comparisons import predict
-from qgptables.eos.least_squares import Term, minimise
-from qgptables.eos.model import Model
-from qgptables.eos.objective import Objective
-from qgptables.eos.settings import Training
-from qgptables.eos.training import train
-from qgptables.lattice.product import fit_from, gas_from
+from qgptables.eos.physics.model import Model
+from qgptables.eos.product.comparisons import predict
+from qgptables.eos.product.settings import Training
+from qgptables.eos.training import network, paper
+from qgptables.eos.training.least_squares import Term, minimise
+from qgptables.eos.training.objective import Objective
+from qgptables.eos.training.schedule import train
+from qgptables.lattice.product.stages import fit_from, gas_from
 
 
 def test_least_squares_follows_a_curved_valley():
@@ -26,11 +26,18 @@ def test_least_squares_follows_a_curved_valley():
 def test_jacobians_equal_differences(model, shipped):
     objective = Objective(fit_from(shipped).central, gas_from(shipped), density=0.01, seed=0)
     generator = torch.Generator().manual_seed(0)
-    move = {name: 1e-5 * torch.randn(w.shape, generator=generator, dtype=w.dtype) for name, w in model.weights.items()}
+    move = {
+        name: 1e-5 * torch.randn(w.shape, generator=generator, dtype=w.dtype)
+        for name, w in model.weights.items()
+    }
     for term in [*objective.fit_terms(), objective.stability(), objective.smoothness()]:
-        up, down = (term.evaluate({k: w + sign * move[k] for k, w in model.weights.items()}) for sign in (1, -1))
+        up, down = (
+            term.evaluate({k: w + sign * move[k] for k, w in model.weights.items()})
+            for sign in (1, -1)
+        )
         linear = (
-            np.concatenate(list(term.jacobian(model.weights))) @ torch.cat([m.flatten() for m in move.values()]).numpy()
+            np.concatenate(list(term.jacobian(model.weights)))
+            @ torch.cat([m.flatten() for m in move.values()]).numpy()
         )
         np.testing.assert_allclose(
             (up - down).flatten() / 2, linear, atol=1e-4 * np.abs(linear).max(), err_msg=term.name
@@ -50,7 +57,10 @@ def test_the_shipped_members_follow_their_own_curves(models, shipped):
             ("BBBB", 0.04),
         ]:
             np.testing.assert_allclose(
-                predict(member, quantity, t_gev), curves(quantity, t_gev), rtol=tolerance, err_msg=quantity
+                predict(member, quantity, t_gev),
+                curves(quantity, t_gev),
+                rtol=tolerance,
+                err_msg=quantity,
             )
 
 
@@ -63,17 +73,27 @@ def test_the_masses_obey_the_thermal_loop_constraints(model):
 def test_the_paper_loss_vanishes_on_the_model_that_made_the_targets(monkeypatch):
     weights = network.initial_weights(inputs=4, layers=2, width=4, output=-0.5, seed=0)
     model, losses = Model(weights, False, None, paper.T_RANGE_GEV), []
-    monkeypatch.setattr(paper, "_loss", lambda *a, loss=paper._loss: losses.append(loss(*a)) or losses[-1])
+    monkeypatch.setattr(
+        paper, "_loss", lambda *a, loss=paper._loss: losses.append(loss(*a)) or losses[-1]
+    )
     monkeypatch.setattr(paper, "mass_constraints", lambda masses, _: 0 * masses)
-    paper.train(weights, lambda name, t: predict(model, name, t), steps=1, density=0.1, on_step=lambda: None)
+    paper.train(
+        weights, lambda name, t: predict(model, name, t), steps=1, density=0.1, on_step=lambda: None
+    )
     densities = model(np.array([[t, 0, 0, 0] for t in np.linspace(0.05, 0.4, 7)])).gradient[:, 1:]
-    assert losses[0].item() == pytest.approx(np.abs(densities).sum() / 7, abs=2e-4)  # stencil error: step^2
+    assert losses[0].item() == pytest.approx(
+        np.abs(densities).sum() / 7, abs=2e-4
+    )  # stencil error: step^2
 
 
 def test_training_is_repeatable_and_finds_the_pressure(shipped):
     curves, gas = fit_from(shipped).central, gas_from(shipped)
     settings = Training(method="default", layers=2, width=6, steps=24, density=0.05, seed=1)
-    first, second = (train(curves, gas, settings, steps=24, start=None, report=lambda _: None) for _ in range(2))
+    first, second = (
+        train(curves, gas, settings, steps=24, start=None, report=lambda _: None) for _ in range(2)
+    )
     assert all(torch.equal(first[name], second[name]) for name in first)
     t_gev = np.linspace(0.15, 0.8, 14)
-    np.testing.assert_allclose(predict(Model(first, True, gas, (0, 1)), "", t_gev), curves("", t_gev), rtol=0.03)
+    np.testing.assert_allclose(
+        predict(Model(first, True, gas, (0, 1)), "", t_gev), curves("", t_gev), rtol=0.03
+    )

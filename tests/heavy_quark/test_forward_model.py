@@ -21,13 +21,22 @@ SCREENED = Potential(2, 0, 0.2, 2, 1, 0.17)
 def test_the_solver_follows_gubser_flow():
     def exact(tau, x, y):
         r2 = x**2 + y**2
-        t = (2 ** (2 / 3) / tau ** (1 / 3)) / (1 + 2 * (tau**2 + r2) + (tau**2 - r2) ** 2) ** (1 / 3)
-        return t, 2 * tau * np.array(np.broadcast_arrays(x, y)) / np.sqrt((1 + tau**2 + r2) ** 2 - 4 * tau**2 * r2)
+        t = (2 ** (2 / 3) / tau ** (1 / 3)) / (1 + 2 * (tau**2 + r2) + (tau**2 - r2) ** 2) ** (
+            1 / 3
+        )
+        return t, 2 * tau * np.array(np.broadcast_arrays(x, y)) / np.sqrt(
+            (1 + tau**2 + r2) ** 2 - 4 * tau**2 * r2
+        )
 
     energy, axis = np.geomspace(1e-9, 1e3, 5), np.arange(0.025, 5, 0.05)
     t, flow = exact(1.0, axis[:, None], axis)
     steps = hydro.evolve(
-        hydro.Fluid(energy, energy / 3, energy**0.25), t**4, tau_fm=1, dx_fm=0.05, dt_fm=0.0125, flow=flow
+        hydro.Fluid(energy, energy / 3, energy**0.25),
+        t**4,
+        tau_fm=1,
+        dx_fm=0.05,
+        dt_fm=0.0125,
+        flow=flow,
     )
     inner = np.hypot(axis[:, None], axis) < 4
     np.testing.assert_allclose(
@@ -38,21 +47,30 @@ def test_the_solver_follows_gubser_flow():
 @pytest.mark.parametrize("b_fm", [0, 8.4])
 def test_the_solver_follows_music(crosscheck, b_fm):
     energy, pressure, _, t_gev = np.loadtxt(crosscheck / "music_eos9_hotqcd.txt").T
-    system, theirs = replace(LEAD, cross_section_fm2=6.4), xr.load_dataset(crosscheck / f"music_PbPb_b{b_fm}_ideal.nc")
+    system, theirs = (
+        replace(LEAD, cross_section_fm2=6.4),
+        xr.load_dataset(crosscheck / f"music_PbPb_b{b_fm}_ideal.nc"),
+    )
     ours = medium.simulate(system, b_fm, hydro.Fluid(energy, pressure, t_gev), dx_fm=0.25)
     theirs = theirs.sel(tau=slice(None, ours.end_fm - 0.1))
-    error = (ours(*np.meshgrid(theirs.tau, theirs.x, theirs.y, indexing="ij")) / theirs["T"].values - 1)[
-        theirs["T"] > 0.155
-    ]
+    error = (
+        ours(*np.meshgrid(theirs.tau, theirs.x, theirs.y, indexing="ij")) / theirs["T"].values - 1
+    )[theirs["T"] > 0.155]
     assert np.sqrt(np.mean(error**2)) < 0.005
     assert np.abs(error).max() < 0.02
     axis = np.arange(-14, 14, 0.2)
-    assert system.densities(b_fm, axis[:, None], axis)[0].sum() / 25 == pytest.approx(theirs.attrs["N_part"], rel=1e-4)
+    assert system.densities(b_fm, axis[:, None], axis)[0].sum() / 25 == pytest.approx(
+        theirs.attrs["N_part"], rel=1e-4
+    )
 
 
 def test_participants_are_those_that_the_experiments_quote(crosscheck):
     systems = {system.sqrt_s_gev: system for system in SYSTEMS.values()}
-    for row in pd.read_csv(crosscheck / "centrality.csv").query("npart > 0 and cent_high <= 80").itertuples():
+    for row in (
+        pd.read_csv(crosscheck / "centrality.csv")
+        .query("npart > 0 and cent_high <= 80")
+        .itertuples()
+    ):
         b_fm = systems[row.sqrt_s_GeV].centrality_bin(row.cent_low, row.cent_high)[0]
         found = np.average(systems[row.sqrt_s_GeV].participants(b_fm), weights=b_fm)
         assert found == pytest.approx(row.npart, rel=0.04), row
@@ -60,7 +78,10 @@ def test_participants_are_those_that_the_experiments_quote(crosscheck):
 
 @pytest.mark.parametrize(
     ("hot", "message"),
-    [(lambda r: (cornell(r), 0.1 * r), "V_I is positive"), (lambda r: (np.nan * r, 0), "not finite")],
+    [
+        (lambda r: (cornell(r), 0.1 * r), "V_I is positive"),
+        (lambda r: (np.nan * r, 0), "not finite"),
+    ],
 )
 def test_a_potential_that_amplifies_or_is_not_finite_is_refused(hot, message):
     mine = type("Mine", (Potential,), {"hot": lambda _self, _t_gev, r_fm: hot(r_fm)})
@@ -79,7 +100,11 @@ def test_musics_own_file_is_read(crosscheck):
 
 def music_bytes(temperatures):
     header = [0.6, 0.2, 3, 1, -1, 3, 1, -1, 1, 0.1, 0, 0, 0, 0, 0, 11]
-    cells = [[step, ix, 1, 0, 1, 0.3, t, 0.3, 0, 0, 0] for step, t in enumerate(temperatures) for ix in (1, 3)]
+    cells = [
+        [step, ix, 1, 0, 1, 0.3, t, 0.3, 0, 0, 0]
+        for step, t in enumerate(temperatures)
+        for ix in (1, 3)
+    ]
     return np.array([*header, *np.ravel(cells)], "<f4").tobytes()
 
 
@@ -110,7 +135,9 @@ def test_vacuum_masses_and_survival():
             return cornell(r_fm) + 0 * t_gev, 0 * t_gev * r_fm
 
     for solver in (schroedinger.crank_nicolson, schroedinger.split_operator):
-        np.testing.assert_allclose(solver(Vacuum(*PAPER_MOCK), np.full((1, 60), 0.3))[0], np.eye(5), atol=1e-4)
+        np.testing.assert_allclose(
+            solver(Vacuum(*PAPER_MOCK), np.full((1, 60), 0.3))[0], np.eye(5), atol=1e-4
+        )
 
 
 def test_weak_screening_tends_to_the_vacuum():
@@ -128,12 +155,16 @@ def test_weak_screening_tends_to_the_vacuum():
 )
 def test_crank_nicolson_gives_independently_computed_values(potential, expected):
     t_gev = 0.45 * np.cbrt(0.6 / (0.61 + 0.02 * np.arange(400)))
-    np.testing.assert_allclose(np.diag(schroedinger.evolve_on_grid(potential, t_gev)), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        np.diag(schroedinger.evolve_on_grid(potential, t_gev)), expected, atol=1e-5
+    )
 
 
 def test_the_fast_path_equals_crank_nicolson_in_every_corner(shipped, recipe):
     histories = dipoles_from(shipped, "pbpb_5020").histories
-    six = dipoles.Dipoles(histories[np.argsort(histories.sum(axis=1))[99::100]], np.full((1, 6), 1 / 6), np.ones(1))
+    six = dipoles.Dipoles(
+        histories[np.argsort(histories.sum(axis=1))[99::100]], np.full((1, 6), 1 / 6), np.ones(1)
+    )
     bounds = recipe.settings.heavy_quark.prior.bounds()
     inside = np.random.default_rng(0).uniform(*bounds, (16, 6))
     for theta in (*product(*bounds.T), *product(*VALID_RANGES), *inside):
@@ -146,16 +177,22 @@ def test_the_fast_path_equals_crank_nicolson_in_every_corner(shipped, recipe):
 
 @pytest.mark.parametrize("name", ["pbpb_5020", "auau_200"])
 def test_the_few_histories_stand_for_an_independent_sample(shipped, files, name):
-    shadowing = Shadowing.from_grid(SYSTEMS[name], catalogue.read_gluon_shadowing(files[catalogue.EPS09S]))
+    shadowing = Shadowing.from_grid(
+        SYSTEMS[name], catalogue.read_gluon_shadowing(files[catalogue.EPS09S])
+    )
     many = dipoles.sample(SYSTEMS[name], media_from(shipped, name), shadowing, per_node=512, seed=7)
     for potential in (PAPER_BEST_FIT, SCREENED, Potential(1, 0.5, 0.7, 3, 0.6, 0.223)):
         np.testing.assert_allclose(
-            suppression.raa(potential, dipoles_from(shipped, name)), suppression.raa(potential, many), atol=0.003
+            suppression.raa(potential, dipoles_from(shipped, name)),
+            suppression.raa(potential, many),
+            atol=0.003,
         )
 
 
 def test_feed_down_gives_the_prompt_cross_sections():
-    np.testing.assert_allclose(suppression.FEED_DOWN @ suppression.DIRECT_NB, [57.6, 33.51, 19, 29.42, 6.8], atol=0.01)
+    np.testing.assert_allclose(
+        suppression.FEED_DOWN @ suppression.DIRECT_NB, [57.6, 33.51, 19, 29.42, 6.8], atol=0.01
+    )
 
 
 def test_shadowing_averages_to_eps09(shipped, crosscheck):
@@ -164,16 +201,21 @@ def test_shadowing_averages_to_eps09(shipped, crosscheck):
         factors = dipoles_from(shipped, name).shadowing
         assert factors[len(IMPACT_FM)] == pytest.approx(expected, abs=0.02)
         assert abs(factors[0] - 1) > 2 * abs(factors[len(IMPACT_FM) - 1] - 1)
-        assert impact_average(*system.centrality_bin(0, 5)) @ IMPACT_FM == pytest.approx(2.25, abs=0.15)
+        assert impact_average(*system.centrality_bin(0, 5)) @ IMPACT_FM == pytest.approx(
+            2.25, abs=0.15
+        )
 
 
 def test_the_shipped_design_is_the_forward_model(shipped, recipe):
     x, values = held_out(shipped, "pbpb_2760")
     result = upsilon_raa(
-        Potential(*unscaled(x[0], recipe.settings.heavy_quark.design.ranges.bounds())), system="pbpb_2760"
+        Potential(*unscaled(x[0], recipe.settings.heavy_quark.design.ranges.bounds())),
+        system="pbpb_2760",
     )
     full = values[0].reshape(2, 3, -1)[0]
-    np.testing.assert_allclose(np.hstack([result["raa_n_part"][:, ::-1], result["raa_pt"]]), full, atol=1e-4)
+    np.testing.assert_allclose(
+        np.hstack([result["raa_n_part"][:, ::-1], result["raa_pt"]]), full, atol=1e-4
+    )
     assert result["pt"].values.tolist() == PT_GEV.tolist()
 
 
@@ -185,7 +227,9 @@ def test_a_constant_width_has_its_exponential(shipped):
     few = dipoles_from(shipped, "auau_200")
     lifetimes = np.array(
         [
-            np.mean(np.interp(np.arange(0, len(t) - 1, 0.01), np.arange(len(t)), t) >= 0.2) * 0.1 * (len(t) - 1)
+            np.mean(np.interp(np.arange(0, len(t) - 1, 0.01), np.arange(len(t)), t) >= 0.2)
+            * 0.1
+            * (len(t) - 1)
             for t in few.histories
         ]
     )

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
-from qgptables.lattice import catalogue, flavour, readers, t_prime
-from qgptables.lattice.curves import SHAPE, Curves
-from qgptables.lattice.data import training_set
-from qgptables.lattice.fit import PRIOR_TEMPERATURES_GEV, fit_curves
-from qgptables.lattice.hotqcd import hotqcd_pressure_over_t4
-from qgptables.lattice.product import fit_from, gas_from
+from qgptables.lattice import flavour
+from qgptables.lattice.data import catalogue, readers
+from qgptables.lattice.data.hotqcd import hotqcd_pressure_over_t4
+from qgptables.lattice.data.selection import training_set
+from qgptables.lattice.fit import t_prime
+from qgptables.lattice.fit.curves import SHAPE, Curves
+from qgptables.lattice.fit.least_squares import PRIOR_TEMPERATURES_GEV, fit_curves
+from qgptables.lattice.product.stages import fit_from, gas_from
 
 T_GEV = np.geomspace(0.11, 0.8, 40)
 
@@ -46,7 +48,9 @@ def test_thermodynamics_follows_from_the_pressure(fit):
         return (up - down) / 2e-6
 
     np.testing.assert_allclose(fit.central("entropy", T_GEV), slope("", 4), rtol=1e-7)
-    np.testing.assert_allclose(fit.central("cs2", T_GEV), slope("", 4) / slope("energy", 4), rtol=1e-7)
+    np.testing.assert_allclose(
+        fit.central("cs2", T_GEV), slope("", 4) / slope("energy", 4), rtol=1e-7
+    )
 
 
 def test_every_member_joins_the_gas_and_ends_at_the_free_gas(fit, shipped):
@@ -66,7 +70,9 @@ def test_members_average_to_the_centre(fit):
     values = [fit.member(i, count=5, seed=3)("BB", T_GEV) for i in range(6)]
     np.testing.assert_allclose(np.mean(values[1:], axis=0), values[0], rtol=1e-12)
     many = np.array([fit.member(i, count=64, seed=3)("BB", T_GEV) for i in range(1, 65)])
-    np.testing.assert_allclose(many.std(axis=0), fit.error("BB", T_GEV), rtol=0.15)  # groups correlate by 64^-1/2
+    np.testing.assert_allclose(
+        many.std(axis=0), fit.error("BB", T_GEV), rtol=0.15
+    )  # groups correlate by 64^-1/2
 
 
 def test_the_pressure_is_close_to_that_of_another_collaboration(fit):
@@ -105,9 +111,17 @@ def test_nothing_held_out_is_trained_on(files):
 
 
 def test_readers_survive_the_quirks_of_the_files(files):
-    off_diagonal = readers.read_zero_density(catalogue.WB_OFF_DIAGONAL, files[catalogue.WB_OFF_DIAGONAL])["BS"]
-    assert (off_diagonal.value[0], off_diagonal.error[0]) == (-0.0132, 0.0014)  # a Unicode minus, and (14)
+    off_diagonal = readers.read_zero_density(
+        catalogue.WB_OFF_DIAGONAL, files[catalogue.WB_OFF_DIAGONAL]
+    )["BS"]
+    assert (off_diagonal.value[0], off_diagonal.error[0]) == (
+        -0.0132,
+        0.0014,
+    )  # a Unicode minus, and (14)
     neutral = readers.read_finite_density(catalogue.WB_NEUTRAL, files[catalogue.WB_NEUTRAL])
     assert neutral[0.0]["SS"].between(0.135).value[0] == 0.1346  # its row has empty cells
     chi = readers.read_parametrisation(files[catalogue.PARAMETRISATION], np.array([0.2]))
-    assert (chi["BBBB"], chi["BQSS"]) == (pytest.approx(0.0398, abs=1e-4), pytest.approx(-0.0668, abs=1e-4))
+    assert (chi["BBBB"], chi["BQSS"]) == (
+        pytest.approx(0.0398, abs=1e-4),
+        pytest.approx(-0.0668, abs=1e-4),
+    )

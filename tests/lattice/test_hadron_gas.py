@@ -3,14 +3,20 @@ import pytest
 from support.plain_eos import exact_gas_pressure
 
 from qgptables import OutOfRangeError
-from qgptables.eos import domain
-from qgptables.lattice import catalogue, readers
-from qgptables.lattice.hadron_gas import HadronGas, Hadrons
-from qgptables.lattice.product import gas_from
+from qgptables.eos.physics import domain
+from qgptables.lattice.data import catalogue, readers
+from qgptables.lattice.hadrons.gas import HadronGas, Hadrons
+from qgptables.lattice.product.stages import gas_from
 
 # Invented states: two mesons that share a sector, a neutral one, and two baryons.
 _STATES = np.array(
-    [[0.14, 1, 0, 1, 0], [0.77, 3, 0, 1, 0], [0.5, 1, 0, 1, 1], [0.94, 2, 1, 1, 0], [1.32, 2, 1, -1, -2]]
+    [
+        [0.14, 1, 0, 1, 0],
+        [0.77, 3, 0, 1, 0],
+        [0.5, 1, 0, 1, 1],
+        [0.94, 2, 1, 1, 0],
+        [1.32, 2, 1, -1, -2],
+    ]
 )
 _STATES = np.vstack([_STATES, _STATES * [1, 1, -1, -1, -1], [0.135, 1, 0, 0, 0]])
 HADRONS = Hadrons(_STATES[:, 0], _STATES[:, 1], _STATES[:, 2:])
@@ -42,17 +48,25 @@ def test_the_two_lists_agree_where_light_hadrons_dominate(shipped, files):
 @pytest.mark.parametrize("axis", range(4))
 def test_derivatives_equal_differences(axis):
     step = 1e-6 * np.eye(4)[axis]
-    (_, gradient, hessian), up, down = (GAS.derivatives(POINTS * 1 + s * POINTS[:, :1]) for s in (0, step, -step))
+    (_, gradient, hessian), up, down = (
+        GAS.derivatives(POINTS * 1 + s * POINTS[:, :1]) for s in (0, step, -step)
+    )
     grow = (1 + step[0]) / (1 - step[0])  # restores the powers of T
-    np.testing.assert_allclose((up[0] * grow**2 - down[0] / grow**2) / 2e-6, gradient[:, axis], rtol=1e-5, atol=1e-7)
-    np.testing.assert_allclose((up[1] * grow**1.5 - down[1] / grow**1.5) / 2e-6, hessian[:, axis], rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(
+        (up[0] * grow**2 - down[0] / grow**2) / 2e-6, gradient[:, axis], rtol=1e-5, atol=1e-7
+    )
+    np.testing.assert_allclose(
+        (up[1] * grow**1.5 - down[1] / grow**1.5) / 2e-6, hessian[:, axis], rtol=1e-5, atol=1e-6
+    )
 
 
 def test_susceptibilities_equal_differences_of_the_hessian():
     points = np.array([[0.12, 0, mu_q, 0] for mu_q in (-1.2e-4, 0, 1.2e-4)])
     chi_qs = GAS.derivatives(points)[2][:, 2, 3]
     assert GAS.susceptibility("QS", points[:1, 0]) == pytest.approx(chi_qs[1], rel=1e-12)
-    assert GAS.susceptibility("QQQS", points[:1, 0]) == pytest.approx(np.diff(chi_qs, 2) / 1e-6, rel=1e-5)
+    assert GAS.susceptibility("QQQS", points[:1, 0]) == pytest.approx(
+        np.diff(chi_qs, 2) / 1e-6, rel=1e-5
+    )
 
 
 def test_a_condensate_is_refused():

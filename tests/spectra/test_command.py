@@ -39,7 +39,8 @@ def saved(text):
 def test_files_as_people_save_them(text):
     found = read_correlator(saved(text))
     np.testing.assert_allclose(
-        [found.tau, found.value, np.sqrt(found.covariance.diagonal())], np.loadtxt(ROWS.splitlines()).T
+        [found.tau, found.value, np.sqrt(found.covariance.diagonal())],
+        np.loadtxt(ROWS.splitlines()).T,
     )
 
 
@@ -83,9 +84,23 @@ def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
     assert Path("g_spectrum.png").read_bytes().startswith(b"\x89PNG")
     result = xr.load_dataset("g_spectrum.nc")
     assert (
-        mocks.relative_error(result["rho"].values, mocks.breit_wigner(mocks.CASES["para_i"], result["omega"].values))
+        mocks.relative_error(
+            result["rho"].values, mocks.breit_wigner(mocks.CASES["para_i"], result["omega"].values)
+        )
         < 0.2
     )
     assert "pass --replace" in run(capsys, "reconstruct", "g.csv", "--covariance", "cov.txt")[1]
-    assert run(capsys, "reconstruct", "g.csv", "--covariance", "cov.txt", "--method", "mem", "--replace")[0] == 0
+    assert (
+        run(
+            capsys,
+            "reconstruct",
+            "g.csv",
+            "--covariance",
+            "cov.txt",
+            "--method",
+            "mem",
+            "--replace",
+        )[0]
+        == 0
+    )
     assert xr.load_dataset("g_spectrum.nc").attrs["method"] == "mem"

@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch.nn.functional import silu, softplus
 
-from qgptables.eos.ideal_gas import MOMENTA, WEIGHTS
-from qgptables.eos.network import SPECIES, layers_of
+from qgptables.eos.training.ideal_gas import MOMENTA, WEIGHTS
+from qgptables.eos.training.network import SPECIES, layers_of
 
 
 def masses(model, points):
@@ -21,15 +21,23 @@ def masses(model, points):
         hidden = silu(features @ first[0] + first[1])
         for weight, bias in blocks:
             hidden = hidden + silu(hidden @ weight + bias)
-        yield softplus(hidden @ last[0] + last[1], threshold=50)[:, 0] * (t if model.symmetric else 1)
+        yield softplus(hidden @ last[0] + last[1], threshold=50)[:, 0] * (
+            t if model.symmetric else 1
+        )
 
 
 def parton_pressure(model, points):
     """In GeV^4."""
     t, mu_b, mu_q, mu_s = points.T
-    light, strange, gluon = (torch.sqrt(MOMENTA**2 + (m / t)[:, None] ** 2) for m in masses(model, points))
+    light, strange, gluon = (
+        torch.sqrt(MOMENTA**2 + (m / t)[:, None] ** 2) for m in masses(model, points)
+    )
     total = 16 / (gluon * torch.expm1(gluon))
-    for energy, mu in [(light, (mu_b + 2 * mu_q) / 3), (light, (mu_b - mu_q) / 3), (strange, (mu_b - mu_q) / 3 - mu_s)]:
+    for energy, mu in [
+        (light, (mu_b + 2 * mu_q) / 3),
+        (light, (mu_b - mu_q) / 3),
+        (strange, (mu_b - mu_q) / 3 - mu_s),
+    ]:
         x = (mu / t)[:, None]
         total = total + 6 * (torch.sigmoid(x - energy) + torch.sigmoid(-x - energy)) / energy
     return total @ WEIGHTS * t**4
@@ -53,4 +61,6 @@ def exact_gas_pressure(hadrons, point):
     energy = np.hypot(k, hadrons.mass_gev[:, None] / point[0])
     boltzmann = np.exp((hadrons.charges @ point[1:])[:, None] / point[0] - energy)
     sign = np.where(hadrons.charges[:, :1] == 0, -1, 1)
-    return hadrons.degeneracy @ (sign * np.log1p(sign * boltzmann)) @ (weights * k**2) / (2 * np.pi**2)
+    return (
+        hadrons.degeneracy @ (sign * np.log1p(sign * boltzmann)) @ (weights * k**2) / (2 * np.pi**2)
+    )

@@ -22,7 +22,9 @@ def double_integral(weight, integrand, mass, width, tolerance):
 
         peak = math.sqrt(max(w * w - mass * mass, 0))
         far = 2 * peak + 2 * math.sqrt(2 * width * w) + mass
-        return weight(w) * (quad(f, 0, far, points=[peak], **options)[0] + quad(f, far, math.inf, **options)[0])
+        return weight(w) * (
+            quad(f, 0, far, points=[peak], **options)[0] + quad(f, far, math.inf, **options)[0]
+        )
 
     return quad(over_momentum, 0, mass + 45, points=[mass], **options)[0] / (2 * math.pi**3)
 
@@ -47,14 +49,22 @@ def slow_integrals(mass, width, tolerance=1e-7):
     for boson, c in VERTICES.values():
 
         def kubo(w, p, x, c=c):
-            vertex = c.get("w4", 0) * w**4 + c.get("w2_p2", 0) * (w * p) ** 2 + c.get("p4", 0) * p**4
+            vertex = (
+                c.get("w4", 0) * w**4 + c.get("w2_p2", 0) * (w * p) ** 2 + c.get("p4", 0) * p**4
+            )
             vertex += c.get("w2", 0) * w * w + c.get("p2", 0) * p * p
             return vertex * (4 * width * w / (x * x + 4 * (width * w) ** 2)) ** 2
 
-        results.append(double_integral(lambda w, boson=boson: slope(w, boson), kubo, mass, width, tolerance))
+        results.append(
+            double_integral(lambda w, boson=boson: slope(w, boson), kubo, mass, width, tolerance)
+        )
     return results
 
 
 def fast_integrals(spectrum):
-    thermal = [spectrum.entropy(boson=True), spectrum.entropy(boson=False), spectrum.susceptibility()]
+    thermal = [
+        spectrum.entropy(boson=True),
+        spectrum.entropy(boson=False),
+        spectrum.susceptibility(),
+    ]
     return thermal + [spectrum.kubo(boson=boson, **vertex) for boson, vertex in VERTICES.values()]

@@ -13,7 +13,9 @@ def free_port():
 @contextmanager
 def running(command, port=None, **options):
     """Run a program for the length of the block, after waiting for it to listen on loopback."""
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
     try:
         for _ in range(600 if port else 0):
             with socket.socket() as probe:

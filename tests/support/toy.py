@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from qgptables.pipeline.build import build
+from qgptables.pipeline.product import Invariant, Product, Table
+from qgptables.pipeline.settings import Axis, Settings
+from qgptables.pipeline.stage import Result, Stage
 from qgptables.release import recipe as recipes
-from qgptables.release.build import build
-from qgptables.release.checks import judge
-from qgptables.release.product import Invariant, Product, Table
-from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
-from qgptables.release.settings import Axis, Settings
-from qgptables.release.stage import Result, Stage
+from qgptables.store.checks import judge
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 
 class ToySettings(Settings):
@@ -36,13 +36,18 @@ def run(name, settings, job):
     job.report(1.0)
     if name == "first":
         return Result({"slope": np.array(settings.slope)})
-    return Result({"line": np.array([job.results["first"].arrays["slope"], settings.offset])}, {"made": "here"})
+    return Result(
+        {"line": np.array([job.results["first"].arrays["slope"], settings.offset])},
+        {"made": "here"},
+    )
 
 
 def stages(settings):
     return [
         Stage("first", 1, {"slope": settings.slope}, partial(run, "first", settings)),
-        Stage("second", 1, {"offset": settings.offset}, partial(run, "second", settings), ["first"]),
+        Stage(
+            "second", 1, {"offset": settings.offset}, partial(run, "second", settings), ["first"]
+        ),
     ]
 
 
@@ -68,7 +73,8 @@ SCHEMA = TableSchema(
     summary="y = slope x + offset.",
     limits=("It is a toy.",),
     cite="nothing",
-    coordinates=coordinate("x", "position", "fm") | coordinate("kind", "which line", None, dtype="str"),
+    coordinates=coordinate("x", "position", "fm")
+    | coordinate("kind", "which line", None, dtype="str"),
     variables={
         "y": Variable(dims=("x", "kind"), long_name="height", units="fm"),
         "status": status_variable(("x", "kind"), "All 0."),
@@ -76,13 +82,26 @@ SCHEMA = TableSchema(
 )
 POSITIVE = Invariant("negative heights", 0, lambda slab: float((slab["y"] < 0).sum()))
 TOY = Product(
-    "toy", "Toy", ToySettings, stages, [Table(SCHEMA, coordinates, evaluate, [POSITIVE], slab_nodes=8)], checks=checks
+    "toy",
+    "Toy",
+    ToySettings,
+    stages,
+    [Table(SCHEMA, coordinates, evaluate, [POSITIVE], slab_nodes=8)],
+    checks=checks,
 )
 
 
 def build_toy(out, workers, *, name="v1", retrain=False, replace=False, only=(), **settings):
     model = recipes.recipe_model([TOY])(format_version=1, toy=ToySettings(**settings))
-    return build(name, out, recipes.Recipe([TOY], model), workers, only=only, retrain=retrain, replace=replace)
+    return build(
+        name,
+        out,
+        recipes.Recipe([TOY], model),
+        workers,
+        only=only,
+        retrain=retrain,
+        replace=replace,
+    )
 
 
 def use_toy_defaults(monkeypatch: pytest.MonkeyPatch, folder):

@@ -11,14 +11,23 @@ import typer
 from qgptables import __version__
 from qgptables.cli import checking, making, reconstructing, sharing, using
 from qgptables.cli.output import print_error
-from qgptables.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
     "Make": {"build": making.build, "train": making.train, "references": making.references},
-    "Examine": {"info": checking.info, "check": checking.check, "validate": checking.validate, "diff": checking.diff},
-    "Use": {"eval": using.evaluate, "export": using.export, "reconstruct": reconstructing.reconstruct},
+    "Examine": {
+        "info": checking.info,
+        "check": checking.check,
+        "validate": checking.validate,
+        "diff": checking.diff,
+    },
+    "Use": {
+        "eval": using.evaluate,
+        "export": using.export,
+        "reconstruct": reconstructing.reconstruct,
+    },
     "Share": {"publish": sharing.publish, "fetch": sharing.fetch},
 }
 for _panel, _commands in _PANELS.items():
@@ -34,7 +43,9 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """Build, check and read tables of quark-gluon-plasma properties."""
 
@@ -51,12 +62,16 @@ _CURES = {
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up when a batch system stops us
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # clean up when a batch system stops us
     try:
         app()
     except QgpTablesError as error:
         print_error(str(error))
         sys.exit(1)
     except OSError as error:
-        print_error(f"{error.filename or 'A file'}: {error.strerror or error}. {_CURES.get(error.errno or 0, '')}")
+        print_error(
+            f"{error.filename or 'A file'}: {error.strerror or error}. {_CURES.get(error.errno or 0, '')}"
+        )
         sys.exit(1)

@@ -8,20 +8,22 @@ from qgptables.cli.output import console, print_checks, print_manifest, print_ta
 
 def check(path: PathArgument) -> None:
     """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
+    from qgptables.pipeline.validation import require_invariants
     from qgptables.products import PRODUCTS
-    from qgptables.release.validation import require_invariants
-    from qgptables.release.verification import check_path
+    from qgptables.store.release_faults import check_path
 
     checks = check_path(path, PRODUCTS)
     require_invariants(checks, f"{path} is faulty; copy or build it again")
     console.print(f"{path} passed all {len(checks)} checks.")
 
 
-def validate(release: ReleaseArgument, workers: WorkersOption = None, scheduler: SchedulerOption = None) -> None:
+def validate(
+    release: ReleaseArgument, workers: WorkersOption = None, scheduler: SchedulerOption = None
+) -> None:
     """Compare a release with the references and rewrite its report. Exits with 1 if it fails."""
+    from qgptables.pipeline.validation import validate
+    from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
-    from qgptables.release.validation import validate
-    from qgptables.release.workers import Workers
 
     with Workers(console, count=workers, scheduler=scheduler) as pool:
         checks = validate(release, PRODUCTS, pool)
@@ -32,9 +34,9 @@ def validate(release: ReleaseArgument, workers: WorkersOption = None, scheduler:
 
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
-    from qgptables.release.checks import read_checks
-    from qgptables.release.manifest import read_manifest
-    from qgptables.release.reading import is_table, open_path
+    from qgptables.store.checks import read_checks
+    from qgptables.store.manifest import read_manifest
+    from qgptables.store.reading import is_table, open_path
 
     if is_table(path):
         with open_path(path) as table:
@@ -46,7 +48,7 @@ def info(path: PathArgument) -> None:
 
 def diff(old: PathArgument, new: PathArgument) -> None:
     """Show, per table and variable, the largest change and where it is. Grids are compared on shared nodes."""
-    from qgptables.release.difference import differences
+    from qgptables.store.difference import differences
 
     for line in differences(old, new):
         console.print(line)

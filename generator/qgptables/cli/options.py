@@ -5,11 +5,17 @@ from typing import Annotated
 
 import typer
 
-RecipeOption = Annotated[str, typer.Option(help="A TOML file, or a built-in recipe: default, paper, quick.")]
+RecipeOption = Annotated[
+    str, typer.Option(help="A TOML file, or a built-in recipe: default, paper, quick.")
+]
 WorkersOption = Annotated[
     int | None, typer.Option(min=1, max=256, help="Local workers. Default: one per core, up to 8.")
 ]
-SchedulerOption = Annotated[str | None, typer.Option(help="Address of a Dask scheduler, in place of local workers.")]
-RetrainOption = Annotated[bool, typer.Option("--retrain", help="Ignore cached and shipped results.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(help="Address of a Dask scheduler, in place of local workers.")
+]
+RetrainOption = Annotated[
+    bool, typer.Option("--retrain", help="Ignore cached and shipped results.")
+]
 PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
 ReleaseArgument = Annotated[Path, typer.Argument(help="A release folder, such as tables/v1.")]

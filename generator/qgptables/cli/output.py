@@ -14,9 +14,9 @@ from rich.table import Table
 if TYPE_CHECKING:
     import xarray as xr
 
-    from qgptables.release.checks import Check
-    from qgptables.release.manifest import Manifest
-    from qgptables.release.schema import TableSchema
+    from qgptables.store.checks import Check
+    from qgptables.store.manifest import Manifest
+    from qgptables.store.schema import TableSchema
 
 # No markup: paths and recipe keys hold square brackets.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -26,7 +26,9 @@ Item = TypeVar("Item")
 
 
 def track(items: Iterable[Item], title: str) -> Iterable[Item]:
-    return progress.track(items, title, console=console, transient=True, disable=not console.is_terminal)
+    return progress.track(
+        items, title, console=console, transient=True, disable=not console.is_terminal
+    )
 
 
 def print_error(message: str) -> None:
@@ -35,8 +37,13 @@ def print_error(message: str) -> None:
 
 def print_checks(checks: Sequence["Check"], release: Path) -> None:
     for kind in ("invariant", "validation", "finding"):
-        if counts := Counter(check.status.replace("_", " ") for check in checks if check.kind == kind):
-            console.print(f"{kind.capitalize()} checks: " + ", ".join(f"{n} {status}" for status, n in counts.items()))
+        if counts := Counter(
+            check.status.replace("_", " ") for check in checks if check.kind == kind
+        ):
+            console.print(
+                f"{kind.capitalize()} checks: "
+                + ", ".join(f"{n} {status}" for status, n in counts.items())
+            )
     print_verdict(checks, release)
 
 
@@ -44,17 +51,24 @@ def print_verdict(checks: Sequence["Check"], release: Path) -> None:
     """Say nothing of a release that passed."""
     blocking = [check for check in checks if check.kind != "finding"]
     if failed := [check for check in blocking if check.status == "failed"]:
-        _errors.print(f"{release} FAILED validation. Do not publish physics on it.", style="bold red")
+        _errors.print(
+            f"{release} FAILED validation. Do not publish physics on it.", style="bold red"
+        )
         for check in failed[:_MOST_LISTED]:
             _errors.print(f"  {check.describe()}")
         if len(failed) > _MOST_LISTED:
             _errors.print(f"  and {len(failed) - _MOST_LISTED} more, which the report lists")
     elif any(check.status == "not_run" for check in blocking):
-        _errors.print(f"Not fully validated. With a network, run `qgptables validate {release}`.", style="yellow")
+        _errors.print(
+            f"Not fully validated. With a network, run `qgptables validate {release}`.",
+            style="yellow",
+        )
 
 
 def print_manifest(manifest: "Manifest") -> None:
-    console.print(f"Release {manifest.name}, format {manifest.format_version}, by qgptables {manifest.code_version}")
+    console.print(
+        f"Release {manifest.name}, format {manifest.format_version}, by qgptables {manifest.code_version}"
+    )
     for name, entry in manifest.tables.items():
         console.print(f"\n{name}: {entry.description.title}", style="bold")
         for dim, axis in entry.axes.items():
@@ -66,7 +80,7 @@ def print_manifest(manifest: "Manifest") -> None:
 
 
 def print_table(table: "xr.Dataset") -> None:
-    from qgptables.release.inspection import summarise_axis
+    from qgptables.store.table_faults import summarise_axis
 
     console.print(table.attrs.get("title", "Not a qgptables table"), style="bold")
     for dim in table.coords:
@@ -74,15 +88,21 @@ def print_table(table: "xr.Dataset") -> None:
         console.print(f"  {dim} ({axis.size}): {axis.span}")
     listing = Table("variable", "units", "meaning", box=None)
     for name, variable in table.data_vars.items():
-        listing.add_row(str(name), variable.attrs.get("units", ""), variable.attrs.get("long_name", ""))
+        listing.add_row(
+            str(name), variable.attrs.get("units", ""), variable.attrs.get("long_name", "")
+        )
     console.print(listing, soft_wrap=False)
 
 
 def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    from qgptables.release.schema import Status
+    from qgptables.store.schema import Status
 
     for name, (value,) in values.items():
-        unit = Status(value).name.lower() if name.startswith("status") else schema.everything[name].units
+        unit = (
+            Status(value).name.lower()
+            if name.startswith("status")
+            else schema.everything[name].units
+        )
         console.print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
 
 

@@ -15,22 +15,36 @@ def publish(
 ) -> None:
     """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
     from qgptables.products import PRODUCTS
-    from qgptables.release.publishing import publish
+    from qgptables.store.publishing import publish
 
     pin = publish(release, to, PRODUCTS, partial(track, title="uploading"))
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
 
 
 def fetch(
-    table: Annotated[str, typer.Argument(help="A table's name, report, or all for the whole release.")],
+    table: Annotated[
+        str, typer.Argument(help="A table's name, report, or all for the whole release.")
+    ],
     release: Annotated[str, typer.Option(help="The release's name, such as v1.")],
     source: Annotated[
         str | None, typer.Option(help="Its folder or URL. Default: QGPTABLES_SOURCE, else tables.")
     ] = None,
     format: Literal["netcdf", "zarr"] = "netcdf",
-    registry_sha256: Annotated[str | None, typer.Option(help="Accept only the registry with this hash.")] = None,
+    registry_sha256: Annotated[
+        str | None, typer.Option(help="Accept only the registry with this hash.")
+    ] = None,
 ) -> None:
     """Download a table into the cache, verify it, and print its path."""
-    from qgptables.release.reading import fetch
+    from qgptables.store.reading import fetch
 
-    console.print(str(fetch(table, release=release, source=source, format=format, registry_sha256=registry_sha256)))
+    console.print(
+        str(
+            fetch(
+                table,
+                release=release,
+                source=source,
+                format=format,
+                registry_sha256=registry_sha256,
+            )
+        )
+    )

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from qgptables.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format, Source
-from qgptables.release.manifest import read_manifest
+from qgptables.store.manifest import read_manifest
 
 _MOST_NODES_BY_DEFAULT = 500_000
 
@@ -26,7 +26,9 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
         for variable in table:
             by_dims[table[variable].dims].append(variable)
         for index, variables in enumerate(by_dims.values()):
-            part = table[variables].sel({"member": [source.member]} if "member" in table.dims else {})
+            part = table[variables].sel(
+                {"member": [source.member]} if "member" in table.dims else {}
+            )
             yield f"{name}_{variables[0]}.csv" if index else f"{name}.csv", part
 
 
@@ -43,13 +45,17 @@ def _small_tables(source: Source) -> list[str]:
 def _frame(part: xr.Dataset) -> pd.DataFrame:
     frame = part.to_dataframe(part[next(iter(part))].dims).reset_index()
     units = {name: part[name].attrs.get("units", "1") for name in frame}
-    return frame.rename(columns={name: f"{name} [{unit}]" for name, unit in units.items() if unit != "1"})
+    return frame.rename(
+        columns={name: f"{name} [{unit}]" for name, unit in units.items() if unit != "1"}
+    )
 
 
 def _write(source: Source, folder: Path) -> None:
     parts = dict(_parts(source))
     if not parts:
-        raise QgpTablesError(f"{source.release} has no small table with member {source.member}. Name one with --table.")
+        raise QgpTablesError(
+            f"{source.release} has no small table with member {source.member}. Name one with --table."
+        )
     for name, part in parts.items():
         _frame(part).to_csv(folder / name, index=False, lineterminator="\n")
 
@@ -60,7 +66,10 @@ def _read(source: Source, folder: Path) -> dict[str, float]:
         exact = _frame(part).select_dtypes("number")
         found = pd.read_csv(folder / name)[exact.columns]
         errors[name] = float(
-            np.max(np.abs(found.to_numpy() - exact.to_numpy()) / np.abs(exact.to_numpy()).clip(min=1e-30))
+            np.max(
+                np.abs(found.to_numpy() - exact.to_numpy())
+                / np.abs(exact.to_numpy()).clip(min=1e-30)
+            )
         )
     return errors
 

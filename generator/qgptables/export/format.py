@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from qgptables.constants import HBARC_GEV_FM, Array
-from qgptables.eos import domain
-from qgptables.eos.model import Model
-from qgptables.eos.neutrality import solve_neutral
-from qgptables.eos.stages import member_count, model_from
-from qgptables.eos.state import State
-from qgptables.errors import QgpTablesError
-from qgptables.release.reading import open_in, open_models
+from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.eos.physics import domain
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.state import State
+from qgptables.eos.product.stages import member_count, model_from
+from qgptables.store.reading import open_in, open_models
 
 _SAMPLES = 3000
 
@@ -24,7 +24,9 @@ _SAMPLES = 3000
 def physical_state(model: Model, points: Array) -> State:
     state = model(points)
     if not state.physical.all():
-        raise QgpTablesError("This model is unstable or acausal in the exported range. Use a validated release.")
+        raise QgpTablesError(
+            "This model is unstable or acausal in the exported range. Use a validated release."
+        )
     return state
 
 
@@ -41,7 +43,10 @@ class Matter(NamedTuple):
         state = physical_state(model, points)
         densities = state.densities / HBARC_GEV_FM**3
         return cls(
-            points, densities[..., 0], state.pressure * points[..., 0] ** 4 / HBARC_GEV_FM**3, densities[..., 1:]
+            points,
+            densities[..., 0],
+            state.pressure * points[..., 0] ** 4 / HBARC_GEV_FM**3,
+            densities[..., 1:],
         )
 
     @property
@@ -50,7 +55,9 @@ class Matter(NamedTuple):
 
     @property
     def entropy(self) -> Array:
-        return (self.energy + self.pressure - (self.points[..., 1:] * self.charges).sum(axis=-1)) / self.t_gev
+        return (
+            self.energy + self.pressure - (self.points[..., 1:] * self.charges).sum(axis=-1)
+        ) / self.t_gev
 
     def errors(self, pressure: Array, t_gev: Array) -> dict[str, float]:
         """Return the largest relative errors of a table's answers for these states."""
@@ -73,9 +80,13 @@ class Source:
         results = open_models(self.release)
         count = member_count(results)
         if count is None:
-            raise QgpTablesError(f"{self.release} holds no equation of state. Build it without --only.")
+            raise QgpTablesError(
+                f"{self.release} holds no equation of state. Build it without --only."
+            )
         if self.member > count:
-            raise QgpTablesError(f"{self.release} has no member {self.member}: its members are 0 to {count}.")
+            raise QgpTablesError(
+                f"{self.release} has no member {self.member}: its members are 0 to {count}."
+            )
         return model_from(results, self.member)
 
     def table(self, name: str) -> xr.Dataset:
@@ -90,13 +101,18 @@ class Source:
 
     def neutral(self, charge_per_baryon: float | None) -> Matter:
         t_gev, mu_b = np.abs(domain.sample_collisions(_SAMPLES, seed=0)[:, :2].T)
-        return Matter.of(self.model, solve_neutral(self.model, t_gev, mu_b, charge_per_baryon=charge_per_baryon)[0])
+        return Matter.of(
+            self.model,
+            solve_neutral(self.model, t_gev, mu_b, charge_per_baryon=charge_per_baryon)[0],
+        )
 
 
 @dataclass(frozen=True)
 class Format:
     write: Callable[[Source, Path], None]
-    read_back: Callable[[Source, Path], Mapping[str, float]]  # largest relative errors, interpolating as the code does
+    read_back: Callable[
+        [Source, Path], Mapping[str, float]
+    ]  # largest relative errors, interpolating as the code does
     limit: float
     instructions: str
     options: tuple[str, ...] = ()  # those of --setup and --table that it takes

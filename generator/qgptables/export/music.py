@@ -6,14 +6,12 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.eos.neutrality import CHARGE_PER_BARYON
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.export import surfaces
 from qgptables.export.format import Format, Source, save_binary, save_text
 
 HBARC_GEV_FM = 0.19733  # MUSIC's own value, which it converts GeV^4 with
-FREEZE_OUT_BY_ENERGY = (
-    "Freeze out by energy density (use_eps_for_freeze_out 1): by temperature, MUSIC writes an empty surface here."
-)
+FREEZE_OUT_BY_ENERGY = "Freeze out by energy density (use_eps_for_freeze_out 1): by temperature, MUSIC writes an empty surface here."
 POINT_MUSIC_HERE = "Set HYDROPROGRAMPATH to this folder, which holds EOS/."
 
 _HOTQCD = ("EOS/hotQCD/hrg_hotqcd_eos_binary.dat", 100_000)
@@ -28,19 +26,27 @@ def _write_1d(source: Source, folder: Path) -> None:
     coldest, hottest = surfaces.at_temperature(source.model, np.array([0.05, 1.0])).energy
     energy = np.linspace(coldest, hottest, rows)
     pressure, t_gev = surfaces.at_energy(source.model, energy)
-    save_binary(folder / name, np.column_stack([energy, pressure, (energy + pressure) / t_gev, t_gev]), "<f8")
+    save_binary(
+        folder / name,
+        np.column_stack([energy, pressure, (energy + pressure) / t_gev, t_gev]),
+        "<f8",
+    )
 
 
 def _read_1d(source: Source, folder: Path) -> dict[str, float]:
     name, rows = _HOTQCD
     energy, pressure, _, t_gev = np.fromfile(folder / name, "<f8").reshape(rows, 4).T
     axis, matter = energy[0] + (energy[1] - energy[0]) * np.arange(rows), source.at_zero_density()
-    return matter.errors(np.interp(matter.energy, axis, pressure), np.interp(matter.energy, axis, t_gev**5) ** 0.2)
+    return matter.errors(
+        np.interp(matter.energy, axis, pressure), np.interp(matter.energy, axis, t_gev**5) ** 0.2
+    )
 
 
 def _write_generic(source: Source, folder: Path) -> None:
     name, rows = _GENERIC
-    coldest, hottest = surfaces.at_temperature(source.model, np.array([0.04, 0.8])).energy * HBARC_GEV_FM**3
+    coldest, hottest = (
+        surfaces.at_temperature(source.model, np.array([0.04, 0.8])).energy * HBARC_GEV_FM**3
+    )
     root = np.linspace(coldest**0.25, hottest**0.25, rows)
     pressure, t_gev = surfaces.at_energy(source.model, root**4 / HBARC_GEV_FM**3)
     save_binary(folder / name, np.column_stack([root, pressure * HBARC_GEV_FM**3, t_gev]), "<f8")
@@ -51,7 +57,9 @@ def _read_generic(source: Source, folder: Path) -> dict[str, float]:
     root, pressure, t_gev = np.fromfile(folder / name, "<f8").reshape(rows, 3).T
     matter = source.at_zero_density()
     at = (matter.energy * HBARC_GEV_FM**3) ** 0.25
-    return matter.errors(np.interp(at, root, pressure) / HBARC_GEV_FM**3, np.interp(at, root, t_gev))
+    return matter.errors(
+        np.interp(at, root, pressure) / HBARC_GEV_FM**3, np.interp(at, root, t_gev)
+    )
 
 
 def _write_neos(source: Source, folder: Path) -> None:
@@ -63,7 +71,9 @@ def _write_neos(source: Source, folder: Path) -> None:
             round((high - low) / e_intervals, 9),
             float(f"{1.02 * surface.most_baryons(high) / n_intervals:.3g}"),
         )
-        matter = surface.on_grid(low + e_step * np.arange(e_intervals + 1), n_step * np.arange(n_intervals + 1))
+        matter = surface.on_grid(
+            low + e_step * np.arange(e_intervals + 1), n_step * np.arange(n_intervals + 1)
+        )
         header = f"0 {low}\n{n_step} {e_step} {n_intervals} {e_intervals}"
         fields = (matter.pressure, *np.moveaxis(matter.points, -1, 0))
         for quantity, values in zip(("p", "t", "mub", "muq", "mus"), fields, strict=True):
@@ -77,10 +87,15 @@ def _read_neos(source: Source, folder: Path) -> dict[str, float]:
         n_0, e_0, n_step, e_step, n_intervals, e_intervals = map(
             float, (folder / _NEOS.format(tag, "p")).read_text().split()[:6]
         )
-        axes = (e_0 + e_step * np.arange(e_intervals + 1), n_0 + n_step * np.arange(n_intervals + 1))
+        axes = (
+            e_0 + e_step * np.arange(e_intervals + 1),
+            n_0 + n_step * np.arange(n_intervals + 1),
+        )
         here = (matter.energy >= axes[0][0]) & (matter.energy < axes[0][-1])
         for answer, quantity, power in zip(answers, "pt", (1, 5), strict=True):
-            table = RegularGridInterpolator(axes, np.loadtxt(folder / _NEOS.format(tag, quantity), skiprows=2) ** power)
+            table = RegularGridInterpolator(
+                axes, np.loadtxt(folder / _NEOS.format(tag, quantity), skiprows=2) ** power
+            )
             answer[here] = table((matter.energy[here], matter.charges[here, 0])) ** (1 / power)
     return matter.errors(answers[0], answers[1])
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator, RegularGridInterpolator
 
 from qgptables import constants
-from qgptables.constants import Array
-from qgptables.eos import inverse, tilde
+from qgptables.core.constants import Array
+from qgptables.eos.physics import inverse, tilde
 from qgptables.export.format import Format, Source, save_binary
 from qgptables.export.music import FREEZE_OUT_BY_ENERGY, HBARC_GEV_FM, POINT_MUSIC_HERE
 
@@ -26,27 +26,51 @@ def _axes(header: Array) -> list[Array]:
 def _write(source: Source, folder: Path) -> None:
     *mu_tildes, t_tilde = _axes(_HEADER)
     # Every third row in the dilute gas, then even steps in ln T~.
-    solved_at = np.unique([*t_tilde[:14:3], *np.geomspace(t_tilde[14], t_tilde[-1], _SOLVED_TEMPERATURES)])
+    solved_at = np.unique(
+        [*t_tilde[:14:3], *np.geomspace(t_tilde[14], t_tilde[-1], _SOLVED_TEMPERATURES)]
+    )
     ours = [axis * _UNITS**0.5 for axis in mu_tildes]
     rows = [
         inverse.solve_on_grid(source.model, t * _UNITS**0.25, ours, tolerance=2e-3).values
         for t in source.track(solved_at)
     ]
-    t, mu_b, mu_q, mu_s, pressure_over_e, cs2 = PchipInterpolator(solved_at, rows)(t_tilde).transpose(4, 0, 3, 2, 1)
-    energy = tilde.densities_at(np.outer(t_tilde, [1, 0, 0, 0]))[:, 0, None, None, None] / HBARC_GEV_FM**3
-    fields = {"t": t, "mub": mu_b, "muq": mu_q, "mus": mu_s, "p": pressure_over_e * energy, "cs": np.sqrt(cs2)}
+    t, mu_b, mu_q, mu_s, pressure_over_e, cs2 = PchipInterpolator(solved_at, rows)(
+        t_tilde
+    ).transpose(4, 0, 3, 2, 1)
+    energy = (
+        tilde.densities_at(np.outer(t_tilde, [1, 0, 0, 0]))[:, 0, None, None, None]
+        / HBARC_GEV_FM**3
+    )
+    fields = {
+        "t": t,
+        "mub": mu_b,
+        "muq": mu_q,
+        "mus": mu_s,
+        "p": pressure_over_e * energy,
+        "cs": np.sqrt(cs2),
+    }
     for quantity, values in fields.items():
-        save_binary(folder / _FILE.format(quantity), np.concatenate([_HEADER.ravel(), values.ravel()]), "<f4")
+        save_binary(
+            folder / _FILE.format(quantity),
+            np.concatenate([_HEADER.ravel(), values.ravel()]),
+            "<f4",
+        )
 
 
 def _read(source: Source, folder: Path) -> dict[str, float]:
     matter = source.anywhere()
-    at = tilde.tilde_of(np.column_stack([matter.energy, matter.charges]) * HBARC_GEV_FM**3)[:, [0, 3, 2, 1]]
+    at = tilde.tilde_of(np.column_stack([matter.energy, matter.charges]) * HBARC_GEV_FM**3)[
+        :, [0, 3, 2, 1]
+    ]
     answers = []
     for quantity in ("p", "t"):
-        header, values = np.split(np.fromfile(folder / _FILE.format(quantity), "<f4").astype(float), [12])
+        header, values = np.split(
+            np.fromfile(folder / _FILE.format(quantity), "<f4").astype(float), [12]
+        )
         axes = tuple(reversed(_axes(header.reshape(3, 4))))
-        answers.append(RegularGridInterpolator(axes, values.reshape([len(axis) for axis in axes]))(at))
+        answers.append(
+            RegularGridInterpolator(axes, values.reshape([len(axis) for axis in axes]))(at)
+        )
     return matter.errors(*answers)
 
 

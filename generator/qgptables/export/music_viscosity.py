@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.constants import Array
-from qgptables.errors import QgpTablesError
+from qgptables.core.constants import Array
+from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format, Source, save_binary
 from qgptables.quasiparticles.dqpm import T_C_GEV
 from qgptables.quasiparticles.ensemble import physical
 from qgptables.quasiparticles.settings import RECOMMENDED
 from qgptables.quasiparticles.stages import ensemble_from
-from qgptables.release.reading import open_models
+from qgptables.store.reading import open_models
 
 _FILES = {"eta_over_s": "EOS/shear_1DGen.bin", "zeta_over_s": "EOS/bulk_1DGen.bin"}
 _ROWS = 100
@@ -26,10 +26,14 @@ def _viscosities(source: Source, fractions: Array) -> tuple[Array, dict[str, Arr
     t_gev = T_C_GEV + fractions * (min(ensemble.data_end_gev, 0.5) - T_C_GEV)
     values = ensemble(t_gev)
     if source.member > len(values["g2"]):
-        raise QgpTablesError(f"Setup {setup} has no member {source.member}: its members are 0 to {len(values['g2'])}.")
+        raise QgpTablesError(
+            f"Setup {setup} has no member {source.member}: its members are 0 to {len(values['g2'])}."
+        )
     seed = source.member - 1 if source.member else ensemble.best
     if not physical(values, t_gev)[seed].all():
-        raise QgpTablesError(f"Setup {setup} is unphysical at some temperatures. Use setup {RECOMMENDED}.")
+        raise QgpTablesError(
+            f"Setup {setup} is unphysical at some temperatures. Use setup {RECOMMENDED}."
+        )
     return t_gev, {name: values[name][seed] for name in _FILES}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from qgptables.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError
 from qgptables.export.ccake import CCAKE
 from qgptables.export.csv import CSV
 from qgptables.export.format import Source
@@ -14,8 +14,8 @@ from qgptables.export.music import MUSIC_1D, MUSIC_GENERIC, MUSIC_NEOS
 from qgptables.export.music_4d import MUSIC_4D
 from qgptables.export.music_viscosity import MUSIC_VISCOSITY
 from qgptables.export.vhlle import VHLLE
-from qgptables.release.manifest import read_manifest
-from qgptables.release.registry import hash_files
+from qgptables.store.manifest import read_manifest
+from qgptables.store.registry import hash_files
 
 FORMATS = {
     "music-1d": MUSIC_1D,
@@ -38,7 +38,9 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         if given and option not in form.options:
             raise QgpTablesError(f"The format {name} takes no --{option}.")
     if to.resolve().is_relative_to(source.release.resolve()):
-        raise QgpTablesError(f"{to} is inside the release, which must not change. Choose another --to.")
+        raise QgpTablesError(
+            f"{to} is inside the release, which must not change. Choose another --to."
+        )
     _refuse_overwriting([to / f"{name}.sha256"], replace=replace)
     to.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=to, prefix=".export-") as temporary:
@@ -57,9 +59,13 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
             f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
             f"Verify the files with: sha256sum -c {name}.sha256",
         ]
-        (folder / f"{name}.txt").write_text("\n\n".join(textwrap.fill(text, 100) for text in paragraphs) + "\n")
+        (folder / f"{name}.txt").write_text(
+            "\n\n".join(textwrap.fill(text, 100) for text in paragraphs) + "\n"
+        )
         hashes = hash_files(folder)
-        (folder / f"{name}.sha256").write_text("".join(f"{hashes[file]}  {file}\n" for file in sorted(hashes)))
+        (folder / f"{name}.sha256").write_text(
+            "".join(f"{hashes[file]}  {file}\n" for file in sorted(hashes))
+        )
         files = [*hashes, f"{name}.sha256"]  # the checksums come last, so they mark a whole export
         _refuse_overwriting([to / file for file in files], replace=replace)
         for file in files:
@@ -74,4 +80,6 @@ def describe(errors: Mapping[str, float]) -> str:
 
 def _refuse_overwriting(paths: list[Path], *, replace: bool) -> None:
     if not replace and (taken := next((path for path in paths if path.exists()), None)):
-        raise QgpTablesError(f"{taken} exists, so nothing was exported. Choose another --to, or pass --replace.")
+        raise QgpTablesError(
+            f"{taken} exists, so nothing was exported. Choose another --to, or pass --replace."
+        )

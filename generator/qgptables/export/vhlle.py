@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import CubicSpline, RegularGridInterpolator
 
-from qgptables.constants import GEV_PER_MEV
+from qgptables.core.constants import GEV_PER_MEV
 from qgptables.export import surfaces
 from qgptables.export.format import Format, Source, save_text
 
@@ -18,16 +18,30 @@ _CHIRAL = {"eos/chiraleos.dat": (1000, 40, 2001, 401), "eos/chiralsmall.dat": (1
 def _write(source: Source, folder: Path) -> None:
     line = surfaces.at_temperature(source.model, np.geomspace(0.03, 3, 1000))
     save_text(
-        folder / _LAINE, np.vstack([np.zeros(3), np.column_stack([line.energy, line.pressure, line.t_gev])]), digits=12
+        folder / _LAINE,
+        np.vstack([np.zeros(3), np.column_stack([line.energy, line.pressure, line.t_gev])]),
+        digits=12,
     )
     surface = surfaces.NeutralSurface(source.model, None)
     for name, (e_top, n_top, e_nodes, n_nodes) in _CHIRAL.items():
-        matter = surface.on_grid(np.linspace(0, e_top * _E_UNIT, e_nodes), np.linspace(0, n_top * _N_UNIT, n_nodes))
+        matter = surface.on_grid(
+            np.linspace(0, e_top * _E_UNIT, e_nodes), np.linspace(0, n_top * _N_UNIT, n_nodes)
+        )
         t, mu_b, _, mu_s = np.moveaxis(matter.points, -1, 0) / GEV_PER_MEV
         with np.errstate(invalid="ignore"):  # at e = 0
             entropy = np.nan_to_num(matter.entropy).clip(min=0)
-        columns = (t, mu_b / 3, matter.energy / _E_UNIT, matter.pressure / _E_UNIT, matter.charges[..., 0] / _N_UNIT)
-        save_text(folder / name, np.array([*columns, entropy / _N_UNIT, mu_s, 0 * t]).T.reshape(-1, 8), digits=6)
+        columns = (
+            t,
+            mu_b / 3,
+            matter.energy / _E_UNIT,
+            matter.pressure / _E_UNIT,
+            matter.charges[..., 0] / _N_UNIT,
+        )
+        save_text(
+            folder / name,
+            np.array([*columns, entropy / _N_UNIT, mu_s, 0 * t]).T.reshape(-1, 8),
+            digits=6,
+        )
 
 
 def _read(source: Source, folder: Path) -> dict[str, float]:
@@ -37,9 +51,17 @@ def _read(source: Source, folder: Path) -> dict[str, float]:
     matter = source.neutral(None)
     at = np.column_stack([matter.charges[:, 0] / _N_UNIT, matter.energy / _E_UNIT])
     answers = np.full((len(at), 8), np.nan)
-    for name, (e_top, n_top, e_nodes, n_nodes) in _CHIRAL.items():  # the small table comes last, and so wins
+    for name, (
+        e_top,
+        n_top,
+        e_nodes,
+        n_nodes,
+    ) in _CHIRAL.items():  # the small table comes last, and so wins
         rows = np.loadtxt(folder / name)
-        axes = (np.linspace(rows[0, 4], rows[-1, 4], n_nodes), np.linspace(rows[0, 2], rows[-1, 2], e_nodes))
+        axes = (
+            np.linspace(rows[0, 4], rows[-1, 4], n_nodes),
+            np.linspace(rows[0, 2], rows[-1, 2], e_nodes),
+        )
         here = (at < [n_top, e_top]).all(axis=1)
         answers[here] = RegularGridInterpolator(axes, rows.reshape(n_nodes, e_nodes, 8))(at[here])
     chiral = matter.errors(answers[:, 3] * _E_UNIT, answers[:, 0] * GEV_PER_MEV)

@@ -5,15 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark.hepdata import global_error
 from qgptables.heavy_quark.measurements import DataSet
-from qgptables.release.references import Reference
+from qgptables.store.references import Reference
 
 _COPIES = "boundino/drawRAAplots/07893b357644beca13f2347a6818fa2bc8e9e39f/Alltime/dat_dqRAA/Upsilon"
 _SYSTEMS = {"PbPb_5TeV": "pbpb_5020", "PbPb_2p76TeV": "pbpb_2760", "AuAu_200GeV": "auau_200"}
 # The copies of STAR's tables lost their global errors: arXiv:2207.06568.
-_STAR_GLOBAL = {("1S", "centrality"): 0.2, ("2S", "centrality"): 0.205, ("1S", "pt"): 0.068, ("2S", "pt"): 0.068}
+_STAR_GLOBAL = {
+    ("1S", "centrality"): 0.2,
+    ("2S", "centrality"): 0.205,
+    ("1S", "pt"): 0.068,
+    ("2S", "pt"): 0.068,
+}
 
 RAA = tuple(
     Reference(f"{_COPIES}{name}.csv", sha256, source)
@@ -106,7 +111,10 @@ def read_raa(files: Mapping[Reference, Path]) -> list[DataSet]:
     """Return the sets that `files` has. Their columns are centre, low, high, R_AA, then +- stat and +- syst."""
     sets = []
     for reference in (reference for reference in RAA if reference in files):
-        name, lines = reference.path.removeprefix(_COPIES), files[reference].read_text(encoding="utf-8").splitlines()
+        name, lines = (
+            reference.path.removeprefix(_COPIES),
+            files[reference].read_text(encoding="utf-8").splitlines(),
+        )
         state, axis = name[:2], "pt" if "_RAA_pT_" in name else "centrality"
         _, low, high, raa, *errors = np.loadtxt(lines).T
         fields = {

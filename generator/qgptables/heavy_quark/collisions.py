@@ -8,7 +8,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 
 IMPACT_FM = 1.2 * np.arange(13)
 PT_GEV = np.array([0.0, 2, 4, 6, 9, 12, 16, 22, 30])
@@ -23,7 +23,9 @@ def thickness(mass_number: int, radius_fm: float, skin_fm: float) -> CubicSpline
     """Return the Woods-Saxon T_A(s) in fm^-2, normalised to the mass number."""
     s = np.linspace(0, 45, 451)
     column = np.trapezoid(1 / (1 + np.exp((np.hypot(s[:, None], s) - radius_fm) / skin_fm)), s)
-    return CubicSpline(s, column * mass_number / CubicSpline(s, 2 * np.pi * s * column).integrate(0, s[-1]))
+    return CubicSpline(
+        s, column * mass_number / CubicSpline(s, 2 * np.pi * s * column).integrate(0, s[-1])
+    )
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,10 @@ class System:
     def densities(self, b_fm: float, x: Any, y: Any) -> tuple[Array, Array]:
         """Return the densities of participants and of binary collisions. The nuclei are at x = +-b/2."""
         one, other = (self._thickness(np.hypot(x + side * b_fm / 2, y)) for side in (1, -1))
-        struck = [1 - (1 - self.cross_section_fm2 * t / self.mass_number) ** self.mass_number for t in (other, one)]
+        struck = [
+            1 - (1 - self.cross_section_fm2 * t / self.mass_number) ** self.mass_number
+            for t in (other, one)
+        ]
         return one * struck[0] + other * struck[1], self.cross_section_fm2 * one * other
 
     def entropy_profile(self, b_fm: float, x: Any, y: Any) -> Array:
@@ -70,16 +75,23 @@ class System:
     @cached_property
     def _centrality(self) -> Array:
         """The share of events under each fine impact parameter."""
-        events = cumulative_trapezoid(_FINE_IMPACT_FM * -np.expm1(-self._collisions), _FINE_IMPACT_FM, initial=0)
+        events = cumulative_trapezoid(
+            _FINE_IMPACT_FM * -np.expm1(-self._collisions), _FINE_IMPACT_FM, initial=0
+        )
         return events / events[-1]
 
     def participants(self, b_fm: Any) -> Array:
         """Return the N_part that experiments quote for the centrality of this impact parameter."""
-        c, (most, a, b, d) = np.interp(b_fm, _FINE_IMPACT_FM, self._centrality), self.participant_fit
+        c, (most, a, b, d) = (
+            np.interp(b_fm, _FINE_IMPACT_FM, self._centrality),
+            self.participant_fit,
+        )
         return 2 + most * np.exp(-a * c - b * c**2 - d * c**4)
 
     def impact_at(self, participants: Any) -> Array:
-        return np.interp(-np.log(participants), -np.log(self.participants(_FINE_IMPACT_FM)), _FINE_IMPACT_FM)
+        return np.interp(
+            -np.log(participants), -np.log(self.participants(_FINE_IMPACT_FM)), _FINE_IMPACT_FM
+        )
 
     def centrality_bin(self, low: float, high: float) -> tuple[Array, Array]:
         """Return impact parameters that cover a bin in per cent, and the yields there in arbitrary units."""
@@ -96,16 +108,24 @@ class System:
 
 
 SYSTEMS = {
-    "pbpb_5020": System(5020, 208, 6.62, 0.546, 6.76, 0.510, 80, 30, 100, 0.14, (408, 2.99, 0.5, 2.81)),
-    "pbpb_2760": System(2760, 208, 6.62, 0.546, 6.18, 0.484, 55, 20, 100, 0.13, (408, 2.98, 0.63, 2.64)),
-    "auau_200": System(200, 197, 6.38, 0.535, 4.16, 0.390, 28, 10, 60, 0.17, (376, 3.06, 0.91, 2.24)),
+    "pbpb_5020": System(
+        5020, 208, 6.62, 0.546, 6.76, 0.510, 80, 30, 100, 0.14, (408, 2.99, 0.5, 2.81)
+    ),
+    "pbpb_2760": System(
+        2760, 208, 6.62, 0.546, 6.18, 0.484, 55, 20, 100, 0.13, (408, 2.98, 0.63, 2.64)
+    ),
+    "auau_200": System(
+        200, 197, 6.38, 0.535, 4.16, 0.390, 28, 10, 60, 0.17, (376, 3.06, 0.91, 2.24)
+    ),
 }
 
 
 def impact_weights(b_fm: Array) -> Array:
     """Return W such that W @ (R_AA - 1 at `IMPACT_FM`) is R_AA - 1 at these impact parameters."""
     nodes = np.eye(len(IMPACT_FM) + 1, len(IMPACT_FM))
-    return CubicSpline(np.r_[IMPACT_FM, _NO_MEDIUM_FM], nodes, bc_type="clamped")(np.minimum(b_fm, _NO_MEDIUM_FM))
+    return CubicSpline(np.r_[IMPACT_FM, _NO_MEDIUM_FM], nodes, bc_type="clamped")(
+        np.minimum(b_fm, _NO_MEDIUM_FM)
+    )
 
 
 def pt_weights(pt_gev: Array) -> Array:

@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit, logit, ndtri, softmax
 from scipy.stats import rankdata
 from sklearn.mixture import GaussianMixture
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark.sampling import DIMENSION, LogLikelihood
 
 
@@ -23,7 +23,9 @@ def _variances(chains: Array) -> tuple[float, float]:
 
 def r_hat(draws: Array) -> float:
     """Return the rank-normalised split R-hat: the larger of those of the bulk and of the tails."""
-    pairs = [_variances(_normal_scores(values)) for values in (draws, np.abs(draws - np.median(draws)))]
+    pairs = [
+        _variances(_normal_scores(values)) for values in (draws, np.abs(draws - np.median(draws)))
+    ]
     return float(max(np.sqrt(total / within) for within, total in pairs))
 
 
@@ -32,12 +34,16 @@ def effective_size(draws: Array) -> float:
     chains = _normal_scores(draws)
     (within, total), length = _variances(chains), chains.shape[1]
     power = np.abs(np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), 2 * length)) ** 2
-    correlation = 1 - (within - np.fft.irfft(power)[:, : length // 2 * 2].mean(axis=0) / length) / total
+    correlation = (
+        1 - (within - np.fft.irfft(power)[:, : length // 2 * 2].mean(axis=0) / length) / total
+    )
     pairs = np.minimum.accumulate(correlation.reshape(-1, 2).sum(axis=1))
     return float(chains.size / max(2 * pairs[pairs > 0].sum() - 1, 1 / np.log10(chains.size)))
 
 
-def importance_means(log_likelihood: LogLikelihood, *, count: int, seed: int) -> tuple[Array, float]:
+def importance_means(
+    log_likelihood: LogLikelihood, *, count: int, seed: int
+) -> tuple[Array, float]:
     """Return the posterior means in the unit cube, and their effective sample size, by adaptive importance sampling.
 
     It starts from the prior. Later proposals are Gaussian mixtures fitted to the weighted points,
@@ -50,12 +56,21 @@ def importance_means(log_likelihood: LogLikelihood, *, count: int, seed: int) ->
             batches = torch.tensor(expit(z), dtype=torch.float32).split(2048)
             values = torch.cat([log_likelihood(batch) for batch in batches]).double().numpy()
         log_prior = (log_expit(z) + log_expit(-z)).sum(axis=1)
-        weights = softmax((power or 1) * values + (0 if log_proposal is None else log_prior - log_proposal))
+        weights = softmax(
+            (power or 1) * values + (0 if log_proposal is None else log_prior - log_proposal)
+        )
         if power:
             mixture = GaussianMixture(6, reg_covar=0.02, tol=0.01, random_state=seed).fit(
                 z[rng.choice(count, 4000, p=weights)]
             )
-            z = np.vstack([mixture.sample(count - count // 10)[0], logit(rng.random((count // 10, DIMENSION)))])
+            z = np.vstack(
+                [
+                    mixture.sample(count - count // 10)[0],
+                    logit(rng.random((count // 10, DIMENSION))),
+                ]
+            )
             log_prior = (log_expit(z) + log_expit(-z)).sum(axis=1)
-            log_proposal = np.logaddexp(np.log(0.9) + mixture.score_samples(z), np.log(0.1) + log_prior)
+            log_proposal = np.logaddexp(
+                np.log(0.9) + mixture.score_samples(z), np.log(0.1) + log_prior
+            )
     return weights @ expit(z), float(1 / (weights**2).sum())

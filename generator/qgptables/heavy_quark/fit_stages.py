@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark import catalogue, diagnostics, sampling
 from qgptables.heavy_quark.collisions import SYSTEMS
 from qgptables.heavy_quark.forward_stages import dipoles_from, emulator_from, held_out, name
@@ -17,8 +17,8 @@ from qgptables.heavy_quark.measurements import DataSet
 from qgptables.heavy_quark.potential import PAPER_MOCK, PARAMETERS, Potential
 from qgptables.heavy_quark.settings import HeavyQuarkSettings
 from qgptables.heavy_quark.suppression import raa
-from qgptables.release.references import Reference
-from qgptables.release.stage import Job, Result, Results, Stage
+from qgptables.pipeline.stage import Job, Result, Results, Stage
+from qgptables.store.references import Reference
 
 CLOSURE, PREDICTIVE = "hq_closure", "hq_predictive"
 
@@ -26,11 +26,18 @@ CLOSURE, PREDICTIVE = "hq_closure", "hq_predictive"
 def stages(settings: HeavyQuarkSettings) -> list[Stage]:
     published = catalogue.RAA if settings.data.published else ()
     common = settings.model_dump(include={"prior", "data", "sampling"})
-    inputs = [name(step, system) for system in SYSTEMS for step in ("dipoles", "design", "emulator")]
-    fits = [
-        Stage(name("fit", fit), 2, common, partial(_fit, settings, fit), inputs, published) for fit in settings.fits
+    inputs = [
+        name(step, system) for system in SYSTEMS for step in ("dipoles", "design", "emulator")
     ]
-    closure = {"data": common["data"], "steps": settings.closure_steps, "seed": settings.sampling.seed}
+    fits = [
+        Stage(name("fit", fit), 2, common, partial(_fit, settings, fit), inputs, published)
+        for fit in settings.fits
+    ]
+    closure = {
+        "data": common["data"],
+        "steps": settings.closure_steps,
+        "seed": settings.sampling.seed,
+    }
     return [
         *fits,
         Stage(CLOSURE, 2, closure, partial(_closure, settings), inputs, published),
@@ -62,13 +69,21 @@ def data_sets(settings: HeavyQuarkSettings, files: Mapping[Reference, Path]) -> 
 
 
 def _likelihood(settings: HeavyQuarkSettings, fit: str, job: Job) -> Likelihood:
-    sets = [data for data in data_sets(settings, job.files) if fit not in SYSTEMS or data.system == fit]
-    return Likelihood(sets, {system: emulator_from(job.results, system) for system in SYSTEMS}, paper=fit == "paper")
+    sets = [
+        data for data in data_sets(settings, job.files) if fit not in SYSTEMS or data.system == fit
+    ]
+    return Likelihood(
+        sets,
+        {system: emulator_from(job.results, system) for system in SYSTEMS},
+        paper=fit == "paper",
+    )
 
 
 def _exact_bins(likelihood: Likelihood, results: Results, potential: Potential) -> Tensor:
     outputs = {system: raa(potential, dipoles_from(results, system)).ravel() for system in SYSTEMS}
-    return likelihood.binned({system: torch.tensor(values, dtype=torch.float32) for system, values in outputs.items()})
+    return likelihood.binned(
+        {system: torch.tensor(values, dtype=torch.float32) for system, values in outputs.items()}
+    )
 
 
 def _fit(settings: HeavyQuarkSettings, fit: str, job: Job) -> Result:
@@ -77,7 +92,9 @@ def _fit(settings: HeavyQuarkSettings, fit: str, job: Job) -> Result:
         settings.design.ranges.bounds(),
         settings.prior.bounds(),
     )
-    low, high = torch.tensor(2 * (prior - design[0]) / (design[1] - design[0]) - 1, dtype=torch.float32)
+    low, high = torch.tensor(
+        2 * (prior - design[0]) / (design[1] - design[0]) - 1, dtype=torch.float32
+    )
 
     def in_prior(unit: Tensor) -> Tensor:
         return likelihood(low + unit * (high - low))
@@ -86,7 +103,9 @@ def _fit(settings: HeavyQuarkSettings, fit: str, job: Job) -> Result:
         return prior[0] + np.asarray(unit, dtype=float) * (prior[1] - prior[0])
 
     options = settings.sampling.model_dump(exclude={"method"})
-    sampler = sampling.paper_sgld if settings.sampling.method == "sgld" else sampling.metropolis_langevin
+    sampler = (
+        sampling.paper_sgld if settings.sampling.method == "sgld" else sampling.metropolis_langevin
+    )
     draws = sampler(in_prior, report=job.report, **options)
     best = parameters(sampling.most_likely(in_prior, draws))
     means, size = diagnostics.importance_means(
@@ -95,12 +114,22 @@ def _fit(settings: HeavyQuarkSettings, fit: str, job: Job) -> Result:
     # The best fit's chi-squared comes from the Schroedinger equation, so that it owes nothing to the emulator.
     chi2, by_set = likelihood.chi2(_exact_bins(likelihood, job.results, Potential(*best)))
     sets = [
-        {**d.model_dump(include={"name", "system", "state"}), "points": len(d.raa), "covers": d.covers(), "chi2": c}
+        {
+            **d.model_dump(include={"name", "system", "state"}),
+            "points": len(d.raa),
+            "covers": d.covers(),
+            "chi2": c,
+        }
         for d, c in zip(likelihood.sets, by_set, strict=True)
     ]
-    arrays = {"draws": parameters(draws.points), "log_likelihood": draws.log_likelihood.numpy(), "map": best}
+    arrays = {
+        "draws": parameters(draws.points),
+        "log_likelihood": draws.log_likelihood.numpy(),
+        "map": best,
+    }
     return Result(
-        arrays | {"importance_means": parameters(means)}, {"chi2": chi2, "sets": sets, "importance_size": size}
+        arrays | {"importance_means": parameters(means)},
+        {"chi2": chi2, "sets": sets, "importance_size": size},
     )
 
 
@@ -126,7 +155,12 @@ def _closure(settings: HeavyQuarkSettings, job: Job) -> Result:
     ranks = (2 * draws.points.numpy() - 1 < truth[:, None]).mean(axis=1)
 
     noiseless = _exact_bins(paper, job.results, PAPER_MOCK)
-    unit = sample(lambda unit: paper(2 * unit - 1, noiseless), chains=8).points.flatten(0, 1)[::4].double().numpy()
+    unit = (
+        sample(lambda unit: paper(2 * unit - 1, noiseless), chains=8)
+        .points.flatten(0, 1)[::4]
+        .double()
+        .numpy()
+    )
     low, high = settings.design.ranges.bounds()
     return Result({"ranks": ranks, "paper_draws": low + unit * (high - low)})
 
@@ -138,7 +172,8 @@ def _predictive(count: int, job: Job) -> Result:
     return Result(
         {
             "raa": np.array(
-                [[raa(Potential(*theta), d)[0] for d in few] for theta in job.track(chosen)], dtype=np.float32
+                [[raa(Potential(*theta), d)[0] for d in few] for theta in job.track(chosen)],
+                dtype=np.float32,
             )
         }
     )

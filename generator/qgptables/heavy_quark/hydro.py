@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 
 _VACUUM_GEV_FM3 = 1e-8
 _MAX_SPEED = 0.999
@@ -28,7 +28,9 @@ class Fluid:
         return np.interp(log_energy, np.log(self.energy), self.pressure / self.energy)
 
     def temperature(self, log_energy: Array) -> Array:
-        return np.exp(log_energy / 4) * np.interp(log_energy, np.log(self.energy), self.t_gev / self.energy**0.25)
+        return np.exp(log_energy / 4) * np.interp(
+            log_energy, np.log(self.energy), self.t_gev / self.energy**0.25
+        )
 
     def entropy_at(self, t_gev: float) -> float:
         return float(np.exp(np.interp(np.log(t_gev), np.log(self.t_gev), np.log(self._entropy))))
@@ -44,10 +46,21 @@ class Fluid:
 
 
 def evolve(
-    fluid: Fluid, energy: Array, *, tau_fm: float, dx_fm: float, dt_fm: float, flow: Array | None = None
+    fluid: Fluid,
+    energy: Array,
+    *,
+    tau_fm: float,
+    dx_fm: float,
+    dt_fm: float,
+    flow: Array | None = None,
 ) -> Iterator[Array]:
     """Yield T at tau, tau + dt, and so on. Cells are centred at (i + 1/2) dx, and `flow` is (u_x, u_y)."""
-    state = np.stack([np.log(energy + _VACUUM_GEV_FM3), *(np.zeros((2, *energy.shape)) if flow is None else flow)])
+    state = np.stack(
+        [
+            np.log(energy + _VACUUM_GEV_FM3),
+            *(np.zeros((2, *energy.shape)) if flow is None else flow),
+        ]
+    )
     conserved = tau_fm * _tensor(fluid, state, 0)[0]
     while True:
         yield fluid.temperature(state[0])
@@ -72,7 +85,9 @@ def _tensor(fluid: Fluid, state: Array, axis: int) -> tuple[Array, Array, Array]
 
 def _rate(fluid: Fluid, state: Array, tau_fm: float, dx_fm: float) -> Array:
     rate = np.zeros_like(state)
-    rate[0] = -np.exp(state[0]) * fluid.stiffness(state[0])  # the work of the longitudinal expansion
+    rate[0] = -np.exp(state[0]) * fluid.stiffness(
+        state[0]
+    )  # the work of the longitudinal expansion
     for axis in range(2):
         cells = state.swapaxes(1, 1 + axis)
         mirror = cells[:, 1::-1].copy()
@@ -80,7 +95,9 @@ def _rate(fluid: Fluid, state: Array, tau_fm: float, dx_fm: float) -> Array:
         cells = np.concatenate([mirror, cells, cells[:, -1:], cells[:, -1:]], axis=1)
         steps = np.diff(cells, axis=1)
         back, ahead = steps[:, :-1], steps[:, 1:]
-        size = np.minimum(_LIMITER * np.minimum(np.abs(back), np.abs(ahead)), np.abs(back + ahead) / 2)
+        size = np.minimum(
+            _LIMITER * np.minimum(np.abs(back), np.abs(ahead)), np.abs(back + ahead) / 2
+        )
         half_slope = (back * ahead > 0) * np.copysign(size, ahead) / 2
         left = _tensor(fluid, (cells[:, 1:-1] + half_slope)[:, :-1], axis)
         right = _tensor(fluid, (cells[:, 1:-1] - half_slope)[:, 1:], axis)
@@ -96,6 +113,8 @@ def _recover(fluid: Fluid, density: Array, guess: Array) -> Array:
     ratio, log_energy = np.minimum(momentum / total, _MAX_SPEED), guess[0]
     for _ in range(3):
         stiffness = fluid.stiffness(log_energy)
-        speed = 2 * ratio / (1 + stiffness + np.sqrt((1 + stiffness) ** 2 - 4 * stiffness * ratio**2))
+        speed = (
+            2 * ratio / (1 + stiffness + np.sqrt((1 + stiffness) ** 2 - 4 * stiffness * ratio**2))
+        )
         log_energy = np.log(total * (1 - ratio * speed))
     return np.stack([log_energy, *(density[1:] / momentum * speed / np.sqrt(1 - speed**2))])

@@ -5,10 +5,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark import collisions
 from qgptables.heavy_quark.collisions import IMPACT_FM, PT_GEV, SYSTEMS
-from qgptables.release.settings import Settings
+from qgptables.pipeline.settings import Settings
 
 SystemName = Literal["pbpb_5020", "pbpb_2760", "auau_200"]
 
@@ -23,7 +23,9 @@ class DataSet(Settings):
     low: list[float] = Field(min_length=1, max_length=200)
     high: list[float]
     raa: list[float]
-    error: list[float] = Field(description="Statistical and point-to-point systematic, in quadrature.")
+    error: list[float] = Field(
+        description="Statistical and point-to-point systematic, in quadrature."
+    )
     global_error: float = Field(0.0, ge=0, lt=1, description="A fraction, common to the set.")
 
     @model_validator(mode="after")
@@ -31,11 +33,17 @@ class DataSet(Settings):
         if len({len(self.low), len(self.high), len(self.raa), len(self.error)}) > 1:
             raise ValueError(f"{self.name}: low, high, raa and error must be equally long")
         fewest, most = SYSTEMS[self.system].participants([IMPACT_FM[-1], 0])
-        start, stop = {"centrality": (0, 100), "pt": (0, PT_GEV[-1]), "n_part": (fewest, most)}[self.axis]
+        start, stop = {"centrality": (0, 100), "pt": (0, PT_GEV[-1]), "n_part": (fewest, most)}[
+            self.axis
+        ]
         for low, high, raa, error in zip(self.low, self.high, self.raa, self.error, strict=True):
-            where = f"{self.name}: the point at {self.axis} {low:g}" + (f" to {high:g}" if high != low else "")
+            where = f"{self.name}: the point at {self.axis} {low:g}" + (
+                f" to {high:g}" if high != low else ""
+            )
             if not start <= low <= high <= stop:
-                raise ValueError(f"{where} is outside the model's range, {start:.3g} to {stop:.3g}; remove it")
+                raise ValueError(
+                    f"{where} is outside the model's range, {start:.3g} to {stop:.3g}; remove it"
+                )
             if error <= 0:
                 raise ValueError(f"{where} has no error; give one, or remove the point")
             if not -1 < raa < 5:
@@ -49,9 +57,13 @@ class DataSet(Settings):
             if self.axis == "pt":
                 row[len(IMPACT_FM) :] = collisions.pt_average(*system.pt_bin(low, high + 1e-9))
             elif self.axis == "centrality":
-                row[: len(IMPACT_FM)] = collisions.impact_average(*system.centrality_bin(low, high + 1e-9))
+                row[: len(IMPACT_FM)] = collisions.impact_average(
+                    *system.centrality_bin(low, high + 1e-9)
+                )
             else:
-                row[: len(IMPACT_FM)] = collisions.impact_weights(system.impact_at((low + high) / 2))
+                row[: len(IMPACT_FM)] = collisions.impact_weights(
+                    system.impact_at((low + high) / 2)
+                )
         return rows
 
     def covers(self) -> tuple[str, float, float]:
@@ -67,5 +79,10 @@ class DataSet(Settings):
         if self.axis != "centrality":
             return (np.array(self.low) + self.high) / 2
         system = SYSTEMS[self.system]
-        bins = (system.centrality_bin(low, high + 1e-9) for low, high in zip(self.low, self.high, strict=True))
-        return np.array([np.average(system.participants(b_fm), weights=yields) for b_fm, yields in bins])
+        bins = (
+            system.centrality_bin(low, high + 1e-9)
+            for low, high in zip(self.low, self.high, strict=True)
+        )
+        return np.array(
+            [np.average(system.participants(b_fm), weights=yields) for b_fm, yields in bins]
+        )

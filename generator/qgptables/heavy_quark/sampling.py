@@ -13,7 +13,9 @@ from torch.nn.functional import logsigmoid
 
 LogLikelihood = Callable[[Tensor], Tensor]
 DIMENSION = 6
-_POWERS = torch.tensor([1.0, 0.35, 0.1], dtype=torch.float32)  # of the likelihood, on the tempered copies
+_POWERS = torch.tensor(
+    [1.0, 0.35, 0.1], dtype=torch.float32
+)  # of the likelihood, on the tempered copies
 _TARGET_ACCEPTANCE = 0.57
 
 
@@ -63,7 +65,11 @@ def metropolis_langevin(
     walkers = _Walkers.at(log_likelihood, _from_prior(shape, generator))
     root = torch.eye(DIMENSION, dtype=torch.float32).expand(*shape, -1, -1)  # of the preconditioner
     size = torch.full((*shape, 1), 0.2, dtype=torch.float32)
-    keep, kept, history = set(torch.linspace(steps - 1, warm_up, draws).round().int().tolist()), [], []
+    keep, kept, history = (
+        set(torch.linspace(steps - 1, warm_up, draws).round().int().tolist()),
+        [],
+        [],
+    )
     for step in range(steps):
         noise = torch.randn(walkers.z.shape, generator=generator, dtype=torch.float32)
         density, slope = walkers.target(powers)
@@ -71,14 +77,24 @@ def metropolis_langevin(
         proposed = _Walkers.at(log_likelihood, walkers.z + size * (root @ push[..., None])[..., 0])
         new_density, new_slope = proposed.target(powers)
         way_back = push + size / 2 * (new_slope[..., None, :] @ root)[..., 0, :]
-        log_ratio = new_density - density + (noise.square() - way_back.square()).sum(dim=-1, keepdim=True) / 2
+        log_ratio = (
+            new_density
+            - density
+            + (noise.square() - way_back.square()).sum(dim=-1, keepdim=True) / 2
+        )
         accept = torch.rand(size.shape, generator=generator).log() < log_ratio
-        walkers = _swapped(_Walkers._make(map(torch.where, [accept] * 3, proposed, walkers)), step, generator)
+        walkers = _swapped(
+            _Walkers._make(map(torch.where, [accept] * 3, proposed, walkers)), step, generator
+        )
         if step < warm_up:
-            size = size * torch.exp((accept.float() - _TARGET_ACCEPTANCE) * (0.01 + 0.1 * (1 - step / warm_up)))
+            size = size * torch.exp(
+                (accept.float() - _TARGET_ACCEPTANCE) * (0.01 + 0.1 * (1 - step / warm_up))
+            )
             history.append(walkers.z)
             if step + 1 in (warm_up // 8, warm_up // 4, warm_up // 2, 3 * warm_up // 4):
-                root = _covariance_root(torch.stack(history[len(history) // 3 :], dim=2), pooled=one_posterior)
+                root = _covariance_root(
+                    torch.stack(history[len(history) // 3 :], dim=2), pooled=one_posterior
+                )
         elif step in keep:
             kept.append((walkers.z[0].sigmoid(), walkers.value[0, :, 0]))
         if step % 100 == 0:
@@ -100,25 +116,44 @@ def _covariance_root(z: Tensor, *, pooled: bool) -> Tensor:
     """`z` is (temperatures, chains, steps, 6)."""
     samples = z.flatten(1, 2)[:, None] if pooled else z
     centred = samples - samples.mean(dim=2, keepdim=True)
-    covariance = centred.mT @ centred / samples.shape[2] + 2e-3 * torch.eye(DIMENSION, dtype=z.dtype)
+    covariance = centred.mT @ centred / samples.shape[2] + 2e-3 * torch.eye(
+        DIMENSION, dtype=z.dtype
+    )
     return torch.linalg.cholesky(covariance).expand(*z.shape[:2], -1, -1)
 
 
 def paper_step_size(step: int) -> float:
     """Eq. (19)."""
-    return 3e-6 + (1e-3 - 3e-6) * (1 + math.cos(2 * math.pi * step / 6000)) / 2 if step < 500_000 else 1e-6
+    return (
+        3e-6 + (1e-3 - 3e-6) * (1 + math.cos(2 * math.pi * step / 6000)) / 2
+        if step < 500_000
+        else 1e-6
+    )
 
 
 def paper_sgld(
-    log_likelihood: LogLikelihood, *, chains: int, steps: int, draws: int, seed: int, report: Callable[[float], None]
+    log_likelihood: LogLikelihood,
+    *,
+    chains: int,
+    steps: int,
+    draws: int,
+    seed: int,
+    report: Callable[[float], None],
 ) -> Draws:
     """The paper's schedule, with no Metropolis step. Like the paper, it drops the first hundredth of the steps."""
     generator = torch.Generator().manual_seed(seed)
     walkers, kept = _Walkers.at(log_likelihood, _from_prior((chains,), generator)), []
-    keep = set(torch.linspace(steps - 1, steps // 100, draws, dtype=torch.float64).round().int().tolist())
+    keep = set(
+        torch.linspace(steps - 1, steps // 100, draws, dtype=torch.float64).round().int().tolist()
+    )
     for step in range(steps):
-        size, noise = paper_step_size(step), torch.randn(walkers.z.shape, generator=generator, dtype=torch.float32)
-        walkers = _Walkers.at(log_likelihood, walkers.z + size * walkers.target(1.0)[1] + math.sqrt(2 * size) * noise)
+        size, noise = (
+            paper_step_size(step),
+            torch.randn(walkers.z.shape, generator=generator, dtype=torch.float32),
+        )
+        walkers = _Walkers.at(
+            log_likelihood, walkers.z + size * walkers.target(1.0)[1] + math.sqrt(2 * size) * noise
+        )
         if step in keep:
             kept.append((walkers.z.sigmoid(), walkers.value[:, 0]))
         if step % 100 == 0:

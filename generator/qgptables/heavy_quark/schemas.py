@@ -1,7 +1,7 @@
 """The three tables of the heavy-quark model."""
 
 from qgptables.heavy_quark.potential import PARAMETERS
-from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 QUANTILES = (0.025, 0.16, 0.5, 0.84, 0.975)
 HPD_SHARE = 0.6827
@@ -34,7 +34,9 @@ _MODEL = (
 
 def _per_parameter(prefix: str, dims: tuple[str, ...], what: str) -> dict[str, Variable]:
     return {
-        prefix + name: Variable(dims=dims, long_name=what.format(meaning if not prefix else name), units=_UNITS[name])
+        prefix + name: Variable(
+            dims=dims, long_name=what.format(meaning if not prefix else name), units=_UNITS[name]
+        )
         for name, meaning in zip(PARAMETERS, _MEANINGS, strict=True)
     }
 
@@ -58,16 +60,23 @@ POSTERIOR = TableSchema(
     | _FIT,
     variables={
         **_per_parameter("", _DRAWS, "{}"),
-        "log_likelihood": Variable(dims=_DRAWS, long_name="log-likelihood, up to a constant per fit", units="1"),
+        "log_likelihood": Variable(
+            dims=_DRAWS, long_name="log-likelihood, up to a constant per fit", units="1"
+        ),
         **_per_parameter("map_", ("fit",), "{} at the maximum of the posterior"),
         **_per_parameter("hpd_low_", ("fit",), "least {} in the joint 68% highest-density set"),
         **_per_parameter("hpd_high_", ("fit",), "greatest {} in the joint 68% highest-density set"),
-        "chi2_per_point": Variable(dims=("fit",), long_name="chi-squared per data point at the maximum", units="1"),
+        "chi2_per_point": Variable(
+            dims=("fit",), long_name="chi-squared per data point at the maximum", units="1"
+        ),
     },
     notes={"recommended_fit": "joint"},
 )
 
-_PARTS = {"v_real": "real part of the potential", "v_imag": "imaginary part of the potential, negative"}
+_PARTS = {
+    "v_real": "real part of the potential",
+    "v_imag": "imaginary part of the potential, negative",
+}
 POTENTIAL = TableSchema(
     name="hq_potential",
     title="In-medium heavy-quark potential",
@@ -87,12 +96,16 @@ POTENTIAL = TableSchema(
     | coordinate("radius", "distance between the quarks", "fm"),
     variables={
         **{
-            n: Variable(dims=("fit", "quantile", "temperature", "radius"), long_name=text, units="GeV")
+            n: Variable(
+                dims=("fit", "quantile", "temperature", "radius"), long_name=text, units="GeV"
+            )
             for n, text in _PARTS.items()
         },
         **{
             f"{n}_map": Variable(
-                dims=("fit", "temperature", "radius"), long_name=f"{text}, at the best fit", units="GeV"
+                dims=("fit", "temperature", "radius"),
+                long_name=f"{text}, at the best fit",
+                units="GeV",
             )
             for n, text in _PARTS.items()
         },
@@ -120,9 +133,13 @@ RAA = TableSchema(
     | coordinate("pt", "transverse momentum", "GeV"),
     variables={
         "raa_n_part": Variable(
-            dims=("system", "state", "quantile", "n_part"), long_name="R_AA against N_part", units="1"
+            dims=("system", "state", "quantile", "n_part"),
+            long_name="R_AA against N_part",
+            units="1",
         ),
-        "raa_pt": Variable(dims=("system", "state", "quantile", "pt"), long_name="R_AA against pT", units="1"),
+        "raa_pt": Variable(
+            dims=("system", "state", "quantile", "pt"), long_name="R_AA against pT", units="1"
+        ),
         "status": status_variable(
             ("system", "state", "n_part"),
             "Of raa_n_part: 0 where fitted data cover the node, else 1; 2 past the N_part of a head-on collision.",

@@ -7,13 +7,13 @@ import numpy as np
 import pooch
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark.collisions import IMPACT_FM, SYSTEMS
 from qgptables.heavy_quark.hepdata import read_hepdata
 from qgptables.heavy_quark.measurements import DataSet, SystemName
 from qgptables.heavy_quark.music import read_music
 from qgptables.heavy_quark.potential import PARAMETERS, VALID_RANGES
-from qgptables.release.settings import Axis, Settings, beside_recipe
+from qgptables.pipeline.settings import Axis, Settings, beside_recipe
 
 _MAX_POTENTIAL_NODES = 40_000
 
@@ -65,11 +65,15 @@ class Medium(Settings):
             list[Annotated[MusicFile, BeforeValidator(_with_hash)]],
             Field(min_length=len(IMPACT_FM), max_length=len(IMPACT_FM)),
         ],
-    ] = Field(description="Per system, MUSIC's evolution files at b = 0, 1.2, ..., 14.4 fm, in place of the solver.")
+    ] = Field(
+        description="Per system, MUSIC's evolution files at b = 0, 1.2, ..., 14.4 fm, in place of the solver."
+    )
 
 
 class Dipoles(Settings):
-    per_node: Literal[64, 128, 256, 512, 1024, 2048, 4096] = Field(description="At each impact parameter and pT.")
+    per_node: Literal[64, 128, 256, 512, 1024, 2048, 4096] = Field(
+        description="At each impact parameter and pT."
+    )
     histories: int = Field(ge=20, le=5000, description="How many stand for all of them.")
     seed: int = Field(ge=0, lt=2**32)
 
@@ -89,13 +93,17 @@ class Design(Settings):
 
 
 class Emulator(Settings):
-    samples: int = Field(ge=100, le=200_000, description="Drawn from the Gaussian process, to train the CNN on.")
+    samples: int = Field(
+        ge=100, le=200_000, description="Drawn from the Gaussian process, to train the CNN on."
+    )
     epochs: int = Field(ge=1, le=10_000)
     seed: int = Field(ge=0, lt=2**32)
 
 
 class Sampling(Settings):
-    method: Literal["metropolis", "sgld"] = Field(description="Langevin with a Metropolis step, or as in the paper.")
+    method: Literal["metropolis", "sgld"] = Field(
+        description="Langevin with a Metropolis step, or as in the paper."
+    )
     chains: int = Field(ge=2, le=256)
     steps: int = Field(ge=100, le=10**8)
     draws: int = Field(ge=10, le=20_000, description="Kept from each chain.")
@@ -129,7 +137,9 @@ class Data(Settings):
     @model_validator(mode="after")
     def _is_not_empty(self) -> Self:
         if not self.published and not self.sets:
-            raise ValueError("there is nothing to fit; add [[heavy_quark.data.sets]], or set published = true")
+            raise ValueError(
+                "there is nothing to fit; add [[heavy_quark.data.sets]], or set published = true"
+            )
         return self
 
 
@@ -149,8 +159,13 @@ class Grid(Settings):
         ]:
             if not low <= getattr(self, name).start <= getattr(self, name).stop <= high:
                 raise ValueError(f"{name} must lie between {low} and {high}{unit}")
-        if max(self.temperature.size * self.radius.size, self.n_part.size, self.pt.size) > _MAX_POTENTIAL_NODES:
-            raise ValueError(f"the grid is past the limit of {_MAX_POTENTIAL_NODES} nodes; use larger steps")
+        if (
+            max(self.temperature.size * self.radius.size, self.n_part.size, self.pt.size)
+            > _MAX_POTENTIAL_NODES
+        ):
+            raise ValueError(
+                f"the grid is past the limit of {_MAX_POTENTIAL_NODES} nodes; use larger steps"
+            )
         return self
 
 
@@ -163,23 +178,35 @@ class HeavyQuarkSettings(Settings):
     data: Data
     sampling: Sampling
     closure_steps: int = Field(ge=100, le=10**6, description="Of each chain in the closure test.")
-    predictive_draws: int = Field(ge=5, le=5000, description="Posterior draws put back through the forward model.")
+    predictive_draws: int = Field(
+        ge=5, le=5000, description="Posterior draws put back through the forward model."
+    )
     grid: Grid
 
     @model_validator(mode="after")
     def _prior_is_emulated(self) -> Self:
         _require_within(
-            self.prior, self.design.ranges.bounds(), "the emulator's design; narrow the prior, or widen design.ranges"
+            self.prior,
+            self.design.ranges.bounds(),
+            "the emulator's design; narrow the prior, or widen design.ranges",
         )
         return self
 
     @property
     def fits(self) -> list[str]:
         measured = {data.system for data in self.data.sets}
-        return ["joint", "paper", *(system for system in SYSTEMS if self.data.published or system in measured)]
+        return [
+            "joint",
+            "paper",
+            *(system for system in SYSTEMS if self.data.published or system in measured),
+        ]
 
 
 def _require_within(ranges: Ranges, bounds: Array, what: str) -> None:
-    for name, (low, high), (least, most) in zip(PARAMETERS, ranges.bounds().T, bounds.T, strict=True):
+    for name, (low, high), (least, most) in zip(
+        PARAMETERS, ranges.bounds().T, bounds.T, strict=True
+    ):
         if low < least or high > most:
-            raise ValueError(f"{name} from {low:g} to {high:g} is outside {least:g} to {most:g}, which is {what}")
+            raise ValueError(
+                f"{name} from {low:g} to {high:g} is outside {least:g} to {most:g}, which is {what}"
+            )

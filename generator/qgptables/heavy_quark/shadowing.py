@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark.collisions import PT_GEV, UPSILON_MASS_GEV, System, thickness
 
 _X = np.r_[np.geomspace(1e-6, 0.1, 26), np.linspace(0.1, 1, 26)[1:]]
@@ -26,9 +26,13 @@ class Shadowing:
 
     def __call__(self, b_fm: float, pt_index: int, x: Array, y: Array) -> Array:
         cube_root = np.cbrt(self.system.mass_number)
-        profile = thickness(self.system.mass_number, 1.12 * cube_root - 0.86 / cube_root, 0.54)  # EPS09s's own nucleus
+        profile = thickness(
+            self.system.mass_number, 1.12 * cube_root - 0.86 / cube_root, 0.54
+        )  # EPS09s's own nucleus
         ratios = [
-            np.polyval([*self.coefficients[pt_index, ::-1], 1], profile(np.hypot(x + side * b_fm / 2, y)))
+            np.polyval(
+                [*self.coefficients[pt_index, ::-1], 1], profile(np.hypot(x + side * b_fm / 2, y))
+            )
             for side in (1, -1)
         ]
         return ratios[0] * ratios[1]

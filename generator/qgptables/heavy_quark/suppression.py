@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark.dipoles import Dipoles
 from qgptables.heavy_quark.potential import Potential
 from qgptables.heavy_quark.schroedinger import split_operator
@@ -27,8 +27,19 @@ FEED_DOWN = np.array(
 _PROMPT = FEED_DOWN[::2] / (FEED_DOWN[::2] @ DIRECT_NB)[:, None]
 
 
-def raa(potential: Potential, dipoles: Dipoles, solver: Callable[[Potential, Array], Array] = split_operator) -> Array:
+def raa(
+    potential: Potential,
+    dipoles: Dipoles,
+    solver: Callable[[Potential, Array], Array] = split_operator,
+) -> Array:
     """Return R_AA as (VARIANTS, UPSILONS, observables)."""
     identity = np.eye(len(DIRECT_NB))
-    mean = identity + np.tensordot(dipoles.weights, solver(potential, dipoles.histories) - identity, 1)
-    return np.array([_PROMPT @ (mean @ DIRECT_NB).T * dipoles.shadowing, _PROMPT @ ((mean * identity) @ DIRECT_NB).T])
+    mean = identity + np.tensordot(
+        dipoles.weights, solver(potential, dipoles.histories) - identity, 1
+    )
+    return np.array(
+        [
+            _PROMPT @ (mean @ DIRECT_NB).T * dipoles.shadowing,
+            _PROMPT @ ((mean * identity) @ DIRECT_NB).T,
+        ]
+    )

@@ -3,16 +3,16 @@
 import numpy as np
 import xarray as xr
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.heavy_quark import schemas
 from qgptables.heavy_quark.collisions import IMPACT_FM, SYSTEMS, impact_weights, pt_weights
 from qgptables.heavy_quark.fit_stages import PREDICTIVE, chi2_per_point, draws_from, fit_from
 from qgptables.heavy_quark.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.settings import HeavyQuarkSettings
 from qgptables.heavy_quark.suppression import UPSILONS
-from qgptables.release.product import Arrays, Invariant, Table
-from qgptables.release.schema import Status
-from qgptables.release.stage import Results
+from qgptables.pipeline.product import Arrays, Invariant, Table
+from qgptables.pipeline.stage import Results
+from qgptables.store.schema import Status
 
 _MOST_DRAWS = 4000  # for a quantile of the potential
 
@@ -28,9 +28,16 @@ def _posterior_coordinates(settings: HeavyQuarkSettings) -> Arrays:
 def _posterior(settings: HeavyQuarkSettings, results: Results, _coordinates: Arrays) -> Arrays:
     by_fit = []
     for result in (fit_from(results, fit) for fit in settings.fits):
-        draws, log_likelihood, best = (result.arrays[key] for key in ("draws", "log_likelihood", "map"))
-        likeliest = np.vstack([draws[log_likelihood >= np.quantile(log_likelihood, 1 - schemas.HPD_SHARE)], best])
-        values = {"log_likelihood": log_likelihood, "chi2_per_point": np.array(chi2_per_point(result))}
+        draws, log_likelihood, best = (
+            result.arrays[key] for key in ("draws", "log_likelihood", "map")
+        )
+        likeliest = np.vstack(
+            [draws[log_likelihood >= np.quantile(log_likelihood, 1 - schemas.HPD_SHARE)], best]
+        )
+        values = {
+            "log_likelihood": log_likelihood,
+            "chi2_per_point": np.array(chi2_per_point(result)),
+        }
         for prefix, array in {
             "": draws,
             "map_": best,
@@ -45,29 +52,47 @@ def _posterior(settings: HeavyQuarkSettings, results: Results, _coordinates: Arr
 def potential_quantiles(draws: Array, t_gev: float, r_fm: Array) -> Array:
     """Return (real and imaginary, QUANTILES, radii)."""
     some = draws[:: -(-len(draws) // _MOST_DRAWS)]
-    return np.quantile(Potential(*some.T)(t_gev, r_fm[:, None]), schemas.QUANTILES, axis=-1).swapaxes(0, 1)
+    return np.quantile(
+        Potential(*some.T)(t_gev, r_fm[:, None]), schemas.QUANTILES, axis=-1
+    ).swapaxes(0, 1)
 
 
 def _potential_coordinates(settings: HeavyQuarkSettings) -> Arrays:
-    axes = {"temperature": settings.grid.temperature.nodes(), "radius": settings.grid.radius.nodes()}
+    axes = {
+        "temperature": settings.grid.temperature.nodes(),
+        "radius": settings.grid.radius.nodes(),
+    }
     return {"fit": np.array(settings.fits), "quantile": np.array(schemas.QUANTILES), **axes}
 
 
 def _potential(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
     (fit,), t_gev, r_fm = (coordinates[name] for name in ("fit", "temperature", "radius"))
-    real, imaginary = np.stack([potential_quantiles(draws_from(results, fit), t, r_fm) for t in t_gev], axis=2)
+    real, imaginary = np.stack(
+        [potential_quantiles(draws_from(results, fit), t, r_fm) for t in t_gev], axis=2
+    )
     best = Potential(*fit_from(results, fit).arrays["map"])(t_gev[:, None], r_fm)
-    return {"v_real": real[None], "v_imag": imaginary[None], "v_real_map": best[0][None], "v_imag_map": best[1][None]}
+    return {
+        "v_real": real[None],
+        "v_imag": imaginary[None],
+        "v_real_map": best[0][None],
+        "v_imag_map": best[1][None],
+    }
 
 
 def raa_curves(raa: Array, system: str, n_part: Array, pt_gev: Array) -> tuple[Array, Array]:
     """Take observables (..., OBSERVABLES) to R_AA at these N_part and pT."""
     by_impact, by_pt = np.split(raa, [len(IMPACT_FM)], axis=-1)
-    return 1 + (by_impact - 1) @ impact_weights(SYSTEMS[system].impact_at(n_part)).T, by_pt @ pt_weights(pt_gev).T
+    return 1 + (by_impact - 1) @ impact_weights(
+        SYSTEMS[system].impact_at(n_part)
+    ).T, by_pt @ pt_weights(pt_gev).T
 
 
 def _raa_coordinates(settings: HeavyQuarkSettings) -> Arrays:
-    labels = {"system": np.array(list(SYSTEMS)), "state": np.array(UPSILONS), "quantile": np.array(schemas.QUANTILES)}
+    labels = {
+        "system": np.array(list(SYSTEMS)),
+        "state": np.array(UPSILONS),
+        "quantile": np.array(schemas.QUANTILES),
+    }
     return {**labels, "n_part": settings.grid.n_part.nodes(), "pt": settings.grid.pt.nodes()}
 
 
@@ -78,22 +103,34 @@ def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -
         np.quantile(curve, schemas.QUANTILES, axis=0).swapaxes(0, 1)
         for curve in raa_curves(draws, system, n_part, pt_gev)
     ]
-    flags = {name: np.full((len(UPSILONS), len(coordinates[name])), Status.EXTRAPOLATED) for name in ("n_part", "pt")}
+    flags = {
+        name: np.full((len(UPSILONS), len(coordinates[name])), Status.EXTRAPOLATED)
+        for name in ("n_part", "pt")
+    }
     for data in fit_from(results, "joint").info["sets"]:
         if data["system"] == system:
             axis, low, high = data["covers"]
-            flags[axis][UPSILONS.index(data["state"]), (coordinates[axis] >= low) & (coordinates[axis] <= high)] = (
-                Status.CONSTRAINED
-            )
+            flags[axis][
+                UPSILONS.index(data["state"]),
+                (coordinates[axis] >= low) & (coordinates[axis] <= high),
+            ] = Status.CONSTRAINED
     flags["n_part"][:, n_part > SYSTEMS[system].participants(0)] = Status.UNPHYSICAL
-    values = {"raa_n_part": curves[0], "raa_pt": curves[1], "status": flags["n_part"], "status_pt": flags["pt"]}
+    values = {
+        "raa_n_part": curves[0],
+        "raa_pt": curves[1],
+        "status": flags["n_part"],
+        "status_pt": flags["pt"],
+    }
     return {name: array[None] for name, array in values.items()}
 
 
 def _outside_hpd(table: xr.Dataset) -> float:
     return float(
         sum(
-            ((table[f"map_{n}"] < table[f"hpd_low_{n}"]) | (table[f"map_{n}"] > table[f"hpd_high_{n}"])).sum()
+            (
+                (table[f"map_{n}"] < table[f"hpd_low_{n}"])
+                | (table[f"map_{n}"] > table[f"hpd_high_{n}"])
+            ).sum()
             for n in PARAMETERS
         )
     )
@@ -133,5 +170,11 @@ TABLES = (
         (_ORDERED, Invariant("positive V_I", 0, _amplifying)),
         slab_nodes=1,
     ),
-    Table(schemas.RAA, _raa_coordinates, _raa, (_ORDERED, Invariant("negative R_AA", 0, _negative)), slab_nodes=1),
+    Table(
+        schemas.RAA,
+        _raa_coordinates,
+        _raa,
+        (_ORDERED, Invariant("negative R_AA", 0, _negative)),
+        slab_nodes=1,
+    ),
 )

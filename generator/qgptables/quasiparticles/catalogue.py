@@ -1,6 +1,6 @@
 """Reference data that only the quasi-particle checks and plots read."""
 
-from qgptables.release.references import Reference
+from qgptables.store.references import Reference
 
 _AUTHORS = "osoloque/dqpm-nn-2024/729d42205b3a83f6d520ee54accc5496a730dac8/"
 _JETSCAPE = "j-f-paquet/money_plot_sims_prl/6d9a01d80d6d7028736c84ec3d30f850c13200d3/calculations/"
@@ -22,7 +22,9 @@ AUTHORS_WIDTHS = Reference(
     _SETUP_A,
 )
 AUTHORS_COUPLING = Reference(
-    _AUTHORS + "setups/setupA/aset_g2.txt", "0886bc141e4c815fb1a472e32d457205926100caddb19f1490ecbb0e03446078", _SETUP_A
+    _AUTHORS + "setups/setupA/aset_g2.txt",
+    "0886bc141e4c815fb1a472e32d457205926100caddb19f1490ecbb0e03446078",
+    _SETUP_A,
 )
 AUTHORS_SHEAR = Reference(
     _AUTHORS + "setups/setupA/ag_etas_dms0.03.txt",

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
+from qgptables.pipeline.product import Evidence
 from qgptables.quasiparticles import plasma, stand_ins
 from qgptables.quasiparticles.data import Band, authors_envelope, lattice_points
 from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
 from qgptables.quasiparticles.settings import PLAIN, RECOMMENDED
 from qgptables.quasiparticles.stages import SURROGATE, ensemble_from, weights_of
 from qgptables.quasiparticles.tables import largest_error, masses_and_widths
-from qgptables.release.checks import Check, Kind, judge
-from qgptables.release.product import Evidence
-from qgptables.release.schema import Status
+from qgptables.store.checks import Check, Kind, judge
+from qgptables.store.schema import Status
 
 _PULLS: tuple[tuple[str, str, Kind, float], ...] = (
     *((setup, "entropy_over_t3", "validation", 1.0) for setup in (PLAIN, "I", "A", "B")),
@@ -25,7 +25,9 @@ _PULLS: tuple[tuple[str, str, Kind, float], ...] = (
 )
 _BANDS = {
     **dict.fromkeys(("entropy_over_t3", "chi2_b", "chi2_s"), 0.04),
-    **dict.fromkeys(("mass_gluon", "mass_light", "mass_strange", "eta_over_s_paper", "sigma_over_t_paper"), 0.15),
+    **dict.fromkeys(
+        ("mass_gluon", "mass_light", "mass_strange", "eta_over_s_paper", "sigma_over_t_paper"), 0.15
+    ),
 }
 
 
@@ -34,14 +36,28 @@ def checks(evidence: Evidence) -> Iterator[Check]:
     yield from _against_the_authors(evidence)
     for name in ("quasiparticles", "transport"):
         if name in evidence.tables:
-            count = float((evidence.tables[name]["status"].sel(setup=RECOMMENDED) == Status.UNPHYSICAL).sum())
-            yield judge(f"{name}: unphysical nodes of setup {RECOMMENDED}", "validation", count, 0, tables=(name,))
+            count = float(
+                (evidence.tables[name]["status"].sel(setup=RECOMMENDED) == Status.UNPHYSICAL).sum()
+            )
+            yield judge(
+                f"{name}: unphysical nodes of setup {RECOMMENDED}",
+                "validation",
+                count,
+                0,
+                tables=(name,),
+            )
     if {"quasiparticles", "transport"} <= set(evidence.tables):
         table = evidence.tables["quasiparticles"]
-        expected = plasma.kubo_transport(*masses_and_widths(table), torch.tensor(table["entropy_over_t3"].values))
+        expected = plasma.kubo_transport(
+            *masses_and_widths(table), torch.tensor(table["entropy_over_t3"].values)
+        )
         error = largest_error(evidence.tables["transport"], expected)
         yield judge(
-            "eta and sigma against the tabulated masses and widths", "invariant", error, 1e-4, tables=("transport",)
+            "eta and sigma against the tabulated masses and widths",
+            "invariant",
+            error,
+            1e-4,
+            tables=("transport",),
         )
     if SURROGATE in evidence.results:
         yield from _surrogate(evidence)
@@ -51,10 +67,15 @@ def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
     points = lattice_points(evidence.files)
 
     def pulls(setup: str, name: str) -> Array:
-        ensemble, data = ensemble_from(evidence.results, setup), points[name].between(T_C_GEV, T_MAX_GEV)
+        ensemble, data = (
+            ensemble_from(evidence.results, setup),
+            points[name].between(T_C_GEV, T_MAX_GEV),
+        )
         partons = ensemble.partons(torch.tensor(data.t_gev))
         return data.pulls(
-            plasma.thermodynamics(partons.masses[ensemble.best], partons.widths[ensemble.best])[name].numpy()
+            plasma.thermodynamics(partons.masses[ensemble.best], partons.widths[ensemble.best])[
+                name
+            ].numpy()
         )
 
     for setup, name, kind, limit in _PULLS:
@@ -63,7 +84,11 @@ def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
     for setup in ("II", "III"):
         mean = pulls(setup, "entropy_over_t3").mean() if points else None
         yield judge(
-            f"setup {setup} overshoots the entropy, as in the paper: mean pull", "finding", mean, None, lower_limit=1
+            f"setup {setup} overshoots the entropy, as in the paper: mean pull",
+            "finding",
+            mean,
+            None,
+            lower_limit=1,
         )
 
 
@@ -91,5 +116,8 @@ def _surrogate(evidence: Evidence) -> Iterator[Check]:
     for name, value in plasma.thermodynamics(partons.masses, partons.widths, surrogate).items():
         error = float((value / exact[name] - 1).abs().max())
         yield judge(
-            f"surrogate against the closed form on setup A: {name}, largest relative error", "finding", error, 0.022
+            f"surrogate against the closed form on setup A: {name}, largest relative error",
+            "finding",
+            error,
+            0.022,
         )

@@ -7,15 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qgptables.constants import Array
-from qgptables.lattice import catalogue as lattice
-from qgptables.lattice.measurement import Measurement
-from qgptables.lattice.readers import read_finite_density, read_zero_density
+from qgptables.core.constants import Array
+from qgptables.lattice.data import catalogue as lattice
+from qgptables.lattice.data.readers import read_finite_density, read_zero_density
+from qgptables.lattice.fit.measurement import Measurement
 from qgptables.quasiparticles import catalogue
 from qgptables.quasiparticles.dqpm import T_C_GEV
-from qgptables.release.references import Reference
+from qgptables.store.references import Reference
 
-LATTICE_REFERENCES = (lattice.WB_EOS, lattice.WB_BARYON, lattice.WB_NEUTRAL, lattice.WB_SECOND_ORDER)
+LATTICE_REFERENCES = (
+    lattice.WB_EOS,
+    lattice.WB_BARYON,
+    lattice.WB_NEUTRAL,
+    lattice.WB_SECOND_ORDER,
+)
 _FROM_GEV = 0.1555  # the authors take the points above 155 MeV
 
 # Per variable of the tables: the file, and the column of the first of its two bounds.
@@ -23,8 +28,14 @@ _ENVELOPES = {
     "entropy_over_t3": (catalogue.AUTHORS_THERMODYNAMICS, 1),
     "chi2_b": (catalogue.AUTHORS_THERMODYNAMICS, 3),
     "chi2_s": (catalogue.AUTHORS_THERMODYNAMICS, 5),
-    **{f"mass_{name}": (catalogue.AUTHORS_MASSES, 1 + 2 * i) for i, name in enumerate(("gluon", "light", "strange"))},
-    **{f"width_{name}": (catalogue.AUTHORS_WIDTHS, 1 + 2 * i) for i, name in enumerate(("gluon", "light", "strange"))},
+    **{
+        f"mass_{name}": (catalogue.AUTHORS_MASSES, 1 + 2 * i)
+        for i, name in enumerate(("gluon", "light", "strange"))
+    },
+    **{
+        f"width_{name}": (catalogue.AUTHORS_WIDTHS, 1 + 2 * i)
+        for i, name in enumerate(("gluon", "light", "strange"))
+    },
     "g2": (catalogue.AUTHORS_COUPLING, 1),
     "eta_over_s_paper": (catalogue.AUTHORS_SHEAR, 1),
     "sigma_strange_over_t_paper": (catalogue.AUTHORS_CONDUCTIVITY, 1),
@@ -43,9 +54,12 @@ def lattice_points(files: Mapping[Reference, Path]) -> dict[str, Measurement]:
     if not all(reference in files for reference in LATTICE_REFERENCES):
         return {}
     newer = read_finite_density(lattice.WB_NEUTRAL, files[lattice.WB_NEUTRAL])[0.0]["SS"]
-    older = read_zero_density(lattice.WB_SECOND_ORDER, files[lattice.WB_SECOND_ORDER])["SS"].between(0.276)
+    older = read_zero_density(lattice.WB_SECOND_ORDER, files[lattice.WB_SECOND_ORDER])[
+        "SS"
+    ].between(0.276)
     joined: dict[str, Any] = {
-        name: np.concatenate([getattr(m, name) for m in (newer, older)]) for name in ("t_gev", "value", "error")
+        name: np.concatenate([getattr(m, name) for m in (newer, older)])
+        for name in ("t_gev", "value", "error")
     }
     points = {
         "entropy_over_t3": read_zero_density(lattice.WB_EOS, files[lattice.WB_EOS])["entropy"],
@@ -66,9 +80,10 @@ def authors_envelope(name: str, files: Mapping[Reference, Path]) -> Band | None:
 
 
 def jetscape_band(name: str, files: Mapping[Reference, Path]) -> Band | None:
-    reference = {"eta_over_s": catalogue.JETSCAPE_SHEAR, "zeta_over_s": catalogue.JETSCAPE_BULK}.get(
-        name.removesuffix("_paper")
-    )
+    reference = {
+        "eta_over_s": catalogue.JETSCAPE_SHEAR,
+        "zeta_over_s": catalogue.JETSCAPE_BULK,
+    }.get(name.removesuffix("_paper"))
     return Band(*np.loadtxt(files[reference]).T) if reference and reference in files else None
 
 
@@ -79,6 +94,18 @@ def lattice_couplings(files: Mapping[Reference, Path]) -> list[Measurement]:
         if reference in files:
             t, *columns = np.loadtxt(files[reference]).T
             alpha = columns[reference == catalogue.ALPHA_S_QUENCHED]
-            error = (columns[1] - columns[2]) / 2 if reference == catalogue.ALPHA_S_THREE else columns[2]
-            found.append(Measurement("g2", reference.source, t * T_C_GEV, 4 * np.pi * alpha, 4 * np.pi * np.abs(error)))
+            error = (
+                (columns[1] - columns[2]) / 2
+                if reference == catalogue.ALPHA_S_THREE
+                else columns[2]
+            )
+            found.append(
+                Measurement(
+                    "g2",
+                    reference.source,
+                    t * T_C_GEV,
+                    4 * np.pi * alpha,
+                    4 * np.pi * np.abs(error),
+                )
+            )
     return found

@@ -34,9 +34,13 @@ def widths_at(g2: Tensor) -> Tensor:
     return _CASIMIRS / 3 * g2 / (8 * math.pi) * torch.log1p(2 * _MAGNETIC_CUTOFF / g2)
 
 
-def partons(g: Tensor, shift: Tensor, factors: Tensor = MASS_FACTORS, widths: Tensor | None = None) -> Partons:
+def partons(
+    g: Tensor, shift: Tensor, factors: Tensor = MASS_FACTORS, widths: Tensor | None = None
+) -> Partons:
     """Eqs. (6), (7) and (31). `shift` is (m_s - m_l)/T; the factors and widths default to the DQPM's."""
     gluon, light = (factors * g[..., None]).unbind(dim=-1)
     masses = torch.stack([gluon, light, light + shift], dim=-1)
     widths = widths_at(g**2) if widths is None else widths
-    return Partons(g**2, factors.expand(*g.shape, 2), masses.clamp(min=_LEAST), widths.clamp(min=_LEAST))
+    return Partons(
+        g**2, factors.expand(*g.shape, 2), masses.clamp(min=_LEAST), widths.clamp(min=_LEAST)
+    )

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from torch import Tensor
 
-from qgptables.constants import Array
-from qgptables.errors import OutOfRangeError
+from qgptables.core.constants import Array
+from qgptables.core.errors import OutOfRangeError
 from qgptables.quasiparticles import dqpm, plasma
 from qgptables.quasiparticles.stand_ins import WIDTH_RANGE
 
@@ -20,14 +20,18 @@ _STEP = 1e-5  # in ln T, of the differences that give cs2 and the masses' slopes
 
 @dataclass(frozen=True)
 class Ensemble:
-    partons: Callable[[Tensor], dqpm.Partons]  # from T in GeV; the first axis of its results is the seed
+    partons: Callable[
+        [Tensor], dqpm.Partons
+    ]  # from T in GeV; the first axis of its results is the seed
     best: int  # the seed with the lowest loss
     data_end_gev: float  # up to here every data set that it was fitted to has points
 
     def __call__(self, t_gev: Array) -> dict[str, Array]:
         """Return every variable of the two tables, and the factors A, as (seeds, temperatures)."""
         if t_gev.min() < dqpm.T_C_GEV or t_gev.max() > dqpm.T_MAX_GEV:
-            raise OutOfRangeError(f"The quasi-particle model holds from {dqpm.T_C_GEV} to {dqpm.T_MAX_GEV:.4f} GeV.")
+            raise OutOfRangeError(
+                f"The quasi-particle model holds from {dqpm.T_C_GEV} to {dqpm.T_MAX_GEV:.4f} GeV."
+            )
         t = torch.tensor(t_gev)
         partons = self.partons(t)
         values = plasma.thermodynamics(partons.masses, partons.widths)
@@ -41,12 +45,15 @@ class Ensemble:
             "factor_gluon": partons.factors[..., 0],
             "factor_light": partons.factors[..., 1],
             **{f"mass_{name}": partons.masses[..., i] * t for i, name in enumerate(plasma.SPECIES)},
-            **{f"width_{name}": partons.widths[..., i] * t for i, name in enumerate(plasma.SPECIES)},
+            **{
+                f"width_{name}": partons.widths[..., i] * t for i, name in enumerate(plasma.SPECIES)
+            },
             "pressure_over_t4": pressure,
             "energy_over_t4": entropy - pressure,
             "trace_anomaly": entropy - 4 * pressure,
             "cs2": cs2,
-            "zeta_over_s": plasma.bulk_viscosity(partons.masses, partons.widths, slopes, cs2) / entropy,
+            "zeta_over_s": plasma.bulk_viscosity(partons.masses, partons.widths, slopes, cs2)
+            / entropy,
             **plasma.kubo_transport(partons.masses, partons.widths, entropy),
         }
         return {name: value.numpy() for name, value in values.items()}

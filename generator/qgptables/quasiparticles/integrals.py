@@ -38,7 +38,10 @@ class Spectrum:
         # The integrands turn on at w = m within a width, so the nodes crowd there from both sides.
         scale = torch.minimum(mass, width).detach()
         offsets, weights = [], []
-        for length, sign, (nodes, node_weights) in [(mass, -1, _BELOW), (mass.new_tensor(_REACH), 1, _ABOVE)]:
+        for length, sign, (nodes, node_weights) in [
+            (mass, -1, _BELOW),
+            (mass.new_tensor(_REACH), 1, _ABOVE),
+        ]:
             top = torch.asinh(length / scale)
             offsets.append(sign * scale * torch.sinh(top * nodes))
             weights.append(scale * top * torch.cosh(top * nodes) * node_weights)
@@ -53,19 +56,35 @@ class Spectrum:
 
     def susceptibility(self) -> Tensor:
         """Return chi/T^2 of a quark and its antiquark: Eq. (15b)."""
-        return self._integral(2 * torch.tanh(self.w / 2) * self.imaginary**3 / (6 * math.pi), boson=False)
+        return self._integral(
+            2 * torch.tanh(self.w / 2) * self.imaginary**3 / (6 * math.pi), boson=False
+        )
 
     def kubo(
-        self, *, boson: bool, w4: float = 0, w2_p2: float = 0, p4: float = 0, w2: float = 0, p2: float = 0
+        self,
+        *,
+        boson: bool,
+        w4: float = 0,
+        w2_p2: float = 0,
+        p4: float = 0,
+        w2: float = 0,
+        p2: float = 0,
     ) -> Tensor:
         """Return (1/pi) Int dw f (1 +- f) Int dp p^2/(2 pi^2) v rho^2, for v with these monomials' coefficients."""
         square = self.real**2 + self.imaginary**2
         # By residues, Int dp p^2k rho^2 = (pi/2) (Im M)^2 / Re M times 1/|M|^2, 1 and |M|^2 + 4 (Re M)^2.
-        vertex = (w4 * self.w**2 + w2) * self.w**2 / square + w2_p2 * self.w**2 + p2 + p4 * (square + 4 * self.real**2)
+        vertex = (
+            (w4 * self.w**2 + w2) * self.w**2 / square
+            + w2_p2 * self.w**2
+            + p2
+            + p4 * (square + 4 * self.real**2)
+        )
         return self._integral(vertex * self.imaginary**2 / (4 * math.pi * self.real), boson=boson)
 
     def _integral(self, integrand: Tensor, *, boson: bool) -> Tensor:
-        return (self.weights * occupation_slope(self.w, boson=boson) * integrand).sum(dim=-1) / math.pi
+        return (self.weights * occupation_slope(self.w, boson=boson) * integrand).sum(
+            dim=-1
+        ) / math.pi
 
 
 def occupation_slope(energy: Tensor, *, boson: bool) -> Tensor:

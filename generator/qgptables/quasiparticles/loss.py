@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgptables.lattice.measurement import Measurement
+from qgptables.lattice.fit.measurement import Measurement
 from qgptables.quasiparticles import dqpm, network, plasma
 
 _REGULARISED_GEV = np.linspace(dqpm.T_C_GEV, dqpm.T_MAX_GEV, 50)
@@ -40,11 +40,18 @@ class Loss:
 
     def __call__(self, weights: network.Weights, integrals: plasma.Integrals) -> Tensor:
         partons = network.partons(weights, self._t_gev, self._shift)
-        model = plasma.thermodynamics(partons.masses[:, : self._count], partons.widths[:, : self._count], integrals)
-        terms = [(weight * (model[name][:, at] - value) ** 2).mean(dim=1) for name, at, value, weight in self._terms]
+        model = plasma.thermodynamics(
+            partons.masses[:, : self._count], partons.widths[:, : self._count], integrals
+        )
+        terms = [
+            (weight * (model[name][:, at] - value) ** 2).mean(dim=1)
+            for name, at, value, weight in self._terms
+        ]
         if self._regulariser:
             g2, factors, _, widths = (part[:, self._count :] for part in partons)
             distance = (widths - dqpm.widths_at(g2)).square().sum(dim=-1)
-            distance = distance + _FACTOR_WEIGHT * (factors - dqpm.MASS_FACTORS).square().sum(dim=-1)
+            distance = distance + _FACTOR_WEIGHT * (factors - dqpm.MASS_FACTORS).square().sum(
+                dim=-1
+            )
             terms.append(self._regulariser * distance.mean(dim=1))
         return torch.stack(terms).sum(dim=0)

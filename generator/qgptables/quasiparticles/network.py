@@ -17,7 +17,9 @@ def initial_weights(inputs: int, outputs: int, seeds: Sequence[int]) -> dict[str
     generators = [torch.Generator().manual_seed(seed) for seed in seeds]
     weights = {}
     for layer, shape in enumerate(pairwise((inputs, *HIDDEN, outputs))):
-        uniform = torch.stack([torch.rand(shape, generator=g, dtype=torch.float64) for g in generators])
+        uniform = torch.stack(
+            [torch.rand(shape, generator=g, dtype=torch.float64) for g in generators]
+        )
         weights[f"weight_{layer}"] = (2 * uniform - 1) * (6 / sum(shape)) ** 0.5
         weights[f"bias_{layer}"] = torch.zeros(len(seeds), 1, shape[1], dtype=torch.float64)
     return weights
@@ -27,7 +29,9 @@ def forward(weights: Weights, inputs: Tensor) -> Tensor:
     """Take inputs (points, in) to outputs (seeds, points, out)."""
     x = inputs.expand(len(weights["weight_0"]), *inputs.shape)
     for layer in range(len(HIDDEN) + 1):
-        x = torch.baddbmm(weights[f"bias_{layer}"], x.sigmoid() if layer else x, weights[f"weight_{layer}"])
+        x = torch.baddbmm(
+            weights[f"bias_{layer}"], x.sigmoid() if layer else x, weights[f"weight_{layer}"]
+        )
     return x
 
 
@@ -40,7 +44,13 @@ def partons(weights: Weights, t_gev: Tensor, mass_shift_gev: float) -> dqpm.Part
     return dqpm.partons(g[..., 0], shift, factors, widths)
 
 
-def adam(start: Weights, loss: Callable[[Weights], Tensor], *, steps: int, report: Callable[[float], None]) -> Weights:
+def adam(
+    start: Weights,
+    loss: Callable[[Weights], Tensor],
+    *,
+    steps: int,
+    report: Callable[[float], None],
+) -> Weights:
     """Adam at 0.005, times 0.9 every 1000 steps, with the epsilon of Keras, which the paper uses."""
     weights = {name: weight.clone().requires_grad_() for name, weight in start.items()}
     optimiser = torch.optim.Adam(weights.values(), lr=0.005, eps=1e-7, fused=True)

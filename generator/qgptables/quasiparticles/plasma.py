@@ -18,14 +18,20 @@ Integrals = Callable[[Tensor, Tensor], Tensor]
 
 def closed_form(mass: Tensor, width: Tensor) -> Tensor:
     spectrum = Spectrum.of(mass, width)
-    return torch.stack([spectrum.entropy(boson=True), spectrum.entropy(boson=False), spectrum.susceptibility()])
+    return torch.stack(
+        [spectrum.entropy(boson=True), spectrum.entropy(boson=False), spectrum.susceptibility()]
+    )
 
 
-def thermodynamics(masses: Tensor, widths: Tensor, integrals: Integrals = closed_form) -> dict[str, Tensor]:
+def thermodynamics(
+    masses: Tensor, widths: Tensor, integrals: Integrals = closed_form
+) -> dict[str, Tensor]:
     """Return s/T^3, chi2_B and chi2_S: Eq. (14)."""
     boson, fermion, chi = integrals(masses, widths)
     return {
-        "entropy_over_t3": STATES[0] * boson[..., 0] + STATES[1] * fermion[..., 1] + STATES[2] * fermion[..., 2],
+        "entropy_over_t3": STATES[0] * boson[..., 0]
+        + STATES[1] * fermion[..., 1]
+        + STATES[2] * fermion[..., 2],
         "chi2_b": (12 * chi[..., 1] + 6 * chi[..., 2]) / 9,
         "chi2_s": 6 * chi[..., 2],
     }
@@ -35,15 +41,21 @@ def kubo_transport(masses: Tensor, widths: Tensor, entropy_over_t3: Tensor) -> d
     """Return eta/s and sigma/T, Eqs. (21) and (25), normalised to kinetic theory and as in the paper's figures."""
     gluon, light, strange = (Spectrum.of(masses[..., i], widths[..., i]) for i in range(3))
     eta_gluon = STATES[0] * gluon.kubo(boson=True, w4=7 / 60, w2_p2=-10 / 60, p4=7 / 60)
-    eta_quark = STATES[1] * light.kubo(boson=False, p4=1 / 15) + STATES[2] * strange.kubo(boson=False, p4=1 / 15)
+    eta_quark = STATES[1] * light.kubo(boson=False, p4=1 / 15) + STATES[2] * strange.kubo(
+        boson=False, p4=1 / 15
+    )
     results = {
         "eta_over_s": (eta_quark + eta_gluon) / entropy_over_t3,
         "eta_over_s_paper": (eta_quark / 2 + 2 * eta_gluon) / entropy_over_t3,
     }
     charge = 4 * math.pi * FINE_STRUCTURE * 12 / 9
     for suffix, vertex in [("", {"p2": 1 / 3}), ("_paper", {"w2": 1 / 6})]:
-        results[f"sigma_strange_over_t{suffix}"] = from_strange = charge * strange.kubo(boson=False, **vertex)
-        results[f"sigma_over_t{suffix}"] = 5 * charge * light.kubo(boson=False, **vertex) + from_strange
+        results[f"sigma_strange_over_t{suffix}"] = from_strange = charge * strange.kubo(
+            boson=False, **vertex
+        )
+        results[f"sigma_over_t{suffix}"] = (
+            5 * charge * light.kubo(boson=False, **vertex) + from_strange
+        )
     return results
 
 
@@ -58,6 +70,8 @@ def bulk_viscosity(masses: Tensor, widths: Tensor, mass_slopes: Tensor, cs2: Ten
     for i, states in enumerate(STATES):
         square = p**2 + masses[..., i, None] ** 2
         source = (p**2 - 3 * cs2[..., None] * (square - mass_slopes[..., i, None])) ** 2
-        integral = (occupation_slope(square.sqrt(), boson=i == 0) * source / square) @ (weights * p**2)
+        integral = (occupation_slope(square.sqrt(), boson=i == 0) * source / square) @ (
+            weights * p**2
+        )
         total = total + states * integral / (2 * widths[..., i])
     return total / (18 * math.pi**2)

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles import data
 from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
 from qgptables.quasiparticles.ensemble import physical
 from qgptables.quasiparticles.settings import PLAIN, RECOMMENDED
 from qgptables.quasiparticles.stages import ensemble_from
-from qgptables.release.product import Evidence, Plot
-from qgptables.report import plotting
 
 _T_GEV = np.linspace(T_C_GEV, T_MAX_GEV, 60)
 _PANELS = (
@@ -32,25 +32,39 @@ _PURE_GLUE_SHEAR = (1.65, 0.134, 0.033)  # T/Tc, eta/s and its error: arXiv:0704
 
 def plots(evidence: Evidence) -> Iterator[Plot]:
     pages = {
-        "free_setups": ("Setups A and B: masses and widths set free", [RECOMMENDED, "B", "I", PLAIN]),
+        "free_setups": (
+            "Setups A and B: masses and widths set free",
+            [RECOMMENDED, "B", "I", PLAIN],
+        ),
         "coupling_setups": ("Setups I to III: the coupling alone", ["I", "II", "III", PLAIN]),
     }
-    others = [name for name in evidence.settings.names if all(name not in shown for _, shown in pages.values())]
+    others = [
+        name
+        for name in evidence.settings.names
+        if all(name not in shown for _, shown in pages.values())
+    ]
     pages["shifted_setups"] = (
         "Setup A with other strange-quark masses, and a recipe's own setups",
         [RECOMMENDED, *others],
     )
     curves = {setup: _curves(evidence, setup) for setup in evidence.settings.names}
     for name, (title, setups) in pages.items():
-        yield Plot(name, title, _CAPTION, _page(evidence, {setup: curves[setup] for setup in setups}))
+        yield Plot(
+            name, title, _CAPTION, _page(evidence, {setup: curves[setup] for setup in setups})
+        )
 
 
 def _curves(evidence: Evidence, setup: str) -> dict[str, Sequence[Array]]:
     """Return, per variable, the best seed's curve and the two edges of the band."""
     ensemble = ensemble_from(evidence.results, setup)
     values = ensemble(_T_GEV)
-    masked = {name: np.ma.masked_where(~physical(values, _T_GEV), value) for name, value in values.items()}
-    return {name: (value[ensemble.best], value.min(axis=0), value.max(axis=0)) for name, value in masked.items()}
+    masked = {
+        name: np.ma.masked_where(~physical(values, _T_GEV), value) for name, value in values.items()
+    }
+    return {
+        name: (value[ensemble.best], value.min(axis=0), value.max(axis=0))
+        for name, value in masked.items()
+    }
 
 
 def _page(evidence: Evidence, setups: Mapping[str, Mapping[str, Sequence[Array]]]) -> Figure:
@@ -60,21 +74,43 @@ def _page(evidence: Evidence, setups: Mapping[str, Mapping[str, Sequence[Array]]
         for index, (setup, curves) in enumerate(setups.items()):
             best, low, high = curves[name]
             style = ("k", "--") if setup == PLAIN else (f"C{index}", "-")
-            axes.plot(_T_GEV / T_C_GEV, best, color=style[0], linestyle=style[1], linewidth=1.3, label=f"setup {setup}")
+            axes.plot(
+                _T_GEV / T_C_GEV,
+                best,
+                color=style[0],
+                linestyle=style[1],
+                linewidth=1.3,
+                label=f"setup {setup}",
+            )
             axes.fill_between(_T_GEV / T_C_GEV, low, high, color=style[0], alpha=0.25, linewidth=0)
         measurements = (
-            data.lattice_couplings(evidence.files) if name == "g2" else [points[name]] if name in points else []
+            data.lattice_couplings(evidence.files)
+            if name == "g2"
+            else [points[name]]
+            if name in points
+            else []
         )
         for m, marker in zip(measurements, "v^s" if name == "g2" else ".", strict=False):
             label = m.source if name == "g2" else "Wuppertal-Budapest"
             axes.errorbar(
-                m.t_gev / T_C_GEV, m.value, m.error, fmt=marker, color="0.3", markersize=3, elinewidth=0.6, label=label
+                m.t_gev / T_C_GEV,
+                m.value,
+                m.error,
+                fmt=marker,
+                color="0.3",
+                markersize=3,
+                elinewidth=0.6,
+                label=label,
             )
         _overlays(axes, name, evidence, with_authors=RECOMMENDED in setups)
         axes.set(title=name, xlim=(1, 3.2))
     for axes in panels[-4:]:
         axes.set_xlabel("T/Tc")
-    legend = {label: handle for axes in panels for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    legend = {
+        label: handle
+        for axes in panels
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
     figure.legend(legend.values(), legend, loc="lower right", bbox_to_anchor=(0.95, 0.03), ncols=2)
     return figure
 
@@ -94,7 +130,11 @@ def _overlays(axes: Axes, name: str, evidence: Evidence, *, with_authors: bool) 
             label="the authors' setup A",
         )
     if band := data.jetscape_band(name, evidence.files):
-        axes.fill_between(band.t_gev / T_C_GEV, band.low, band.high, color="0.88", zorder=0, label="JETSCAPE, 90%")
+        axes.fill_between(
+            band.t_gev / T_C_GEV, band.low, band.high, color="0.88", zorder=0, label="JETSCAPE, 90%"
+        )
     if name.startswith("eta"):
         axes.axhline(1 / (4 * np.pi), color="0.4", linestyle=":", label="KSS bound")
-        axes.errorbar(*_PURE_GLUE_SHEAR, fmt="D", color="k", markersize=3, label="pure glue, arXiv:0704.1801")
+        axes.errorbar(
+            *_PURE_GLUE_SHEAR, fmt="D", color="k", markersize=3, label="pure glue, arXiv:0704.1801"
+        )

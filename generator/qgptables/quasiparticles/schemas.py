@@ -2,12 +2,12 @@
 
 from qgptables.quasiparticles.plasma import SPECIES
 from qgptables.quasiparticles.settings import RECOMMENDED
-from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 _DIMS = ("setup", "temperature")
-_COORDINATES = coordinate("setup", "how the model was fitted", None, dtype="str", default=RECOMMENDED) | coordinate(
-    "temperature", "temperature", "GeV"
-)
+_COORDINATES = coordinate(
+    "setup", "how the model was fitted", None, dtype="str", default=RECOMMENDED
+) | coordinate("temperature", "temperature", "GeV")
 _STATUS = status_variable(
     _DIMS,
     "0 where all the data that the setup is fitted to have points, and 1 above. 2 where a width is under 0.02 T, "
@@ -90,7 +90,10 @@ TRANSPORT = TableSchema(
     coordinates=_COORDINATES,
     variables=_with_envelopes(
         {
-            "eta_over_s": ("shear viscosity over entropy density; at zero density also eta T/(e + p)", "1"),
+            "eta_over_s": (
+                "shear viscosity over entropy density; at zero density also eta T/(e + p)",
+                "1",
+            ),
             "zeta_over_s": ("bulk viscosity over entropy density", "1"),
             "sigma_over_t": ("electric conductivity over T, with e^2 = 4 pi/137", "1"),
             "sigma_strange_over_t": ("strange quarks' part of sigma_over_t", "1"),

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from qgptables.pipeline.settings import Axis, Settings
 from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
-from qgptables.release.settings import Axis, Settings
 
 PLAIN, RECOMMENDED = "dqpm", "A"
 _MAX_TEMPERATURES = 2000
@@ -15,7 +15,9 @@ _MAX_TEMPERATURES = 2000
 class Setup(Settings):
     """The weights of Eqs. (27) and (32). A key that a setup leaves out has the value of setup A."""
 
-    outputs: Literal["coupling", "all"] = Field(description="g alone, or also the mass factors and widths.")
+    outputs: Literal["coupling", "all"] = Field(
+        description="g alone, or also the mass factors and widths."
+    )
     entropy: float = Field(ge=0)
     baryon: float = Field(ge=0)
     strange: float = Field(ge=0)
@@ -62,9 +64,13 @@ class QuasiparticleSettings(Settings):
     def _above_the_crossover(cls, axis: Axis) -> Axis:
         if axis.start < T_C_GEV or axis.stop > T_MAX_GEV:
             hint = "; give GeV, not MeV" if axis.stop > 10 else ""
-            raise ValueError(f"the quasi-particle model holds from Tc = {T_C_GEV} to {T_MAX_GEV:.4f} GeV only{hint}")
+            raise ValueError(
+                f"the quasi-particle model holds from Tc = {T_C_GEV} to {T_MAX_GEV:.4f} GeV only{hint}"
+            )
         if axis.size > _MAX_TEMPERATURES:
-            raise ValueError(f"{axis.size} nodes is past the limit of {_MAX_TEMPERATURES}; use a larger step")
+            raise ValueError(
+                f"{axis.size} nodes is past the limit of {_MAX_TEMPERATURES}; use a larger step"
+            )
         return axis
 
     @field_validator("setups", mode="before")
@@ -72,7 +78,10 @@ class QuasiparticleSettings(Settings):
     def _completed_from_the_recommended(cls, setups: Any) -> Any:
         if not isinstance(setups, dict) or not isinstance(base := setups.get(RECOMMENDED), dict):
             return setups
-        return {name: base | setup if isinstance(setup, dict) else setup for name, setup in setups.items()}
+        return {
+            name: base | setup if isinstance(setup, dict) else setup
+            for name, setup in setups.items()
+        }
 
     @field_validator("setups")
     @classmethod

@@ -5,14 +5,20 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from qgptables.lattice.curves import Curves
-from qgptables.lattice.product import fit_from
+from qgptables.lattice.fit.curves import Curves
+from qgptables.lattice.product.stages import fit_from
+from qgptables.pipeline.stage import Job, Result, Results, Stage
 from qgptables.quasiparticles import dqpm, network, plasma, stand_ins
 from qgptables.quasiparticles.data import LATTICE_REFERENCES, lattice_points
 from qgptables.quasiparticles.ensemble import Ensemble
 from qgptables.quasiparticles.loss import Loss
-from qgptables.quasiparticles.settings import PLAIN, QuasiparticleSettings, Setup, Surrogate, Training
-from qgptables.release.stage import Job, Result, Results, Stage
+from qgptables.quasiparticles.settings import (
+    PLAIN,
+    QuasiparticleSettings,
+    Setup,
+    Surrogate,
+    Training,
+)
 
 SURROGATE = "quasiparticles_surrogate"
 
@@ -21,7 +27,12 @@ def stages(settings: QuasiparticleSettings) -> list[Stage]:
     surrogates = []
     if settings.training.integrals == "surrogate":
         surrogates = [
-            Stage(SURROGATE, 1, settings.surrogate.model_dump(), partial(_train_surrogate, settings.surrogate))
+            Stage(
+                SURROGATE,
+                1,
+                settings.surrogate.model_dump(),
+                partial(_train_surrogate, settings.surrogate),
+            )
         ]
     return surrogates + [
         Stage(
@@ -38,9 +49,13 @@ def stages(settings: QuasiparticleSettings) -> list[Stage]:
 
 def ensemble_from(results: Results, setup: str) -> Ensemble:
     if setup == PLAIN:
-        return Ensemble(partial(_plain_partons, fit_from(results).central), best=0, data_end_gev=dqpm.T_MAX_GEV)
+        return Ensemble(
+            partial(_plain_partons, fit_from(results).central), best=0, data_end_gev=dqpm.T_MAX_GEV
+        )
     result = results[_name(setup)]
-    partons = partial(network.partons, weights_of(result), mass_shift_gev=result.info["mass_shift_gev"])
+    partons = partial(
+        network.partons, weights_of(result), mass_shift_gev=result.info["mass_shift_gev"]
+    )
     losses = result.info["losses"]
     return Ensemble(partons, losses.index(min(losses)), result.info["data_end_gev"])
 
@@ -65,15 +80,28 @@ def _train_surrogate(settings: Surrogate, job: Job) -> Result:
 
 def _train(training: Training, setup: Setup, job: Job) -> Result:
     data, free = lattice_points(job.files), setup.outputs == "all"
-    loss = Loss(data, setup.data_weights, regulariser=setup.regulariser * free, mass_shift_gev=setup.mass_shift)
-    integrals = stand_ins.surrogate(weights_of(job.results[SURROGATE])) if job.results else stand_ins.tabulated()
+    loss = Loss(
+        data,
+        setup.data_weights,
+        regulariser=setup.regulariser * free,
+        mass_shift_gev=setup.mass_shift,
+    )
+    integrals = (
+        stand_ins.surrogate(weights_of(job.results[SURROGATE]))
+        if job.results
+        else stand_ins.tabulated()
+    )
     start = network.initial_weights(
         1, 6 if free else 1, range(training.first_seed, training.first_seed + training.seeds)
     )
-    weights = network.adam(start, partial(loss, integrals=integrals), steps=training.steps, report=job.report)
+    weights = network.adam(
+        start, partial(loss, integrals=integrals), steps=training.steps, report=job.report
+    )
     info = {
         "losses": loss(weights, plasma.closed_form).tolist(),
         "mass_shift_gev": setup.mass_shift,
-        "data_end_gev": min(float(data[name].t_gev[-1]) for name, weight in setup.data_weights.items() if weight),
+        "data_end_gev": min(
+            float(data[name].t_gev[-1]) for name, weight in setup.data_weights.items() if weight
+        ),
     }
     return Result({name: weight.numpy() for name, weight in weights.items()}, info)

@@ -14,7 +14,9 @@ _TABLE_NODES, _TABLE_REACH = 400, 6.0  # even in sqrt(m/T) and sqrt(gamma/T), so
 
 def tabulated() -> Integrals:
     """Return the closed form, interpolated bilinearly in its logarithm."""
-    axis = torch.linspace(0, _TABLE_REACH, _TABLE_NODES, dtype=torch.float64).square().clamp(min=1e-6)
+    axis = (
+        torch.linspace(0, _TABLE_REACH, _TABLE_NODES, dtype=torch.float64).square().clamp(min=1e-6)
+    )
     table = torch.stack([closed_form(axis, width) for width in axis], dim=1).log()[None]
 
     def interpolate(mass: Tensor, width: Tensor) -> Tensor:
@@ -44,12 +46,21 @@ def train_surrogate(*, steps: int, seed: int, report: Callable[[float], None]) -
     exact = closed_form(mass, width)
     start = network.initial_weights(2, 2, [seed, seed + 1])
     return network.adam(
-        start, lambda w: (surrogate(w)(mass, width) - exact).square().mean(dim=1), steps=steps, report=report
+        start,
+        lambda w: (surrogate(w)(mass, width) - exact).square().mean(dim=1),
+        steps=steps,
+        report=report,
     )
 
 
 def sample_range(count: int, seed: int) -> tuple[Tensor, Tensor]:
     """Return masses and widths over T, denser where they are small."""
-    unit = torch.quasirandom.SobolEngine(2, scramble=True, seed=seed).draw(count, dtype=torch.float64) ** 2
-    mass, width = (low + (high - low) * u for (low, high), u in zip((MASS_RANGE, WIDTH_RANGE), unit.T, strict=True))
+    unit = (
+        torch.quasirandom.SobolEngine(2, scramble=True, seed=seed).draw(count, dtype=torch.float64)
+        ** 2
+    )
+    mass, width = (
+        low + (high - low) * u
+        for (low, high), u in zip((MASS_RANGE, WIDTH_RANGE), unit.T, strict=True)
+    )
     return mass, width

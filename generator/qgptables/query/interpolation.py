@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 
 
 class Stencil(NamedTuple):
@@ -20,13 +20,19 @@ class Stencil(NamedTuple):
     @classmethod
     def around(cls, axis: Array, x: Array) -> "Stencil":
         size = min(len(axis), 4)
-        indices = (np.searchsorted(axis, x)[:, None] - 2).clip(0, len(axis) - size) + np.arange(size)
+        indices = (np.searchsorted(axis, x)[:, None] - 2).clip(0, len(axis) - size) + np.arange(
+            size
+        )
         nodes, others = axis[indices], ~np.eye(size, dtype=bool)
         roughness = 1 / np.prod(nodes[:, :, None] - nodes[:, None], axis=2, where=others)
         cubic = roughness * np.prod(
-            np.broadcast_to((x[:, None] - nodes)[:, None], (len(x), size, size)), axis=2, where=others
+            np.broadcast_to((x[:, None] - nodes)[:, None], (len(x), size, size)),
+            axis=2,
+            where=others,
         )
-        linear = np.maximum(1 - np.abs(np.interp(x, axis, np.arange(len(axis)))[:, None] - indices), 0)
+        linear = np.maximum(
+            1 - np.abs(np.interp(x, axis, np.arange(len(axis)))[:, None] - indices), 0
+        )
         return cls(indices, cubic, np.where(linear > 1e-9, linear, 0), roughness)
 
     @classmethod
@@ -59,10 +65,16 @@ def interpolate(block: Array, stencils: Sequence[Stencil], smooth: NDArray[np.bo
         one_sign = np.asarray((block * block[:, :1] > 0).all(axis=1))
         logs = np.log(np.abs(np.where(one_sign[:, None], block, 1)))
         from_logs = np.sign(block[:, 0]) * np.exp((cubic * logs).sum(axis=1))
-        smoother = np.abs(from_logs * (roughness * logs).sum(axis=1)) < np.abs((roughness * block).sum(axis=1))
+        smoother = np.abs(from_logs * (roughness * logs).sum(axis=1)) < np.abs(
+            (roughness * block).sum(axis=1)
+        )
         curved = np.where(one_sign & smoother, from_logs, (cubic * block).sum(axis=1))
-        between = smooth & (stencil.linear.max(axis=1) < 1 - 1e-9)  # on a node, return the node's own value
-        block = np.where(between.reshape(-1, *[1] * (curved.ndim - 1)), curved, (linear * block).sum(axis=1))
+        between = smooth & (
+            stencil.linear.max(axis=1) < 1 - 1e-9
+        )  # on a node, return the node's own value
+        block = np.where(
+            between.reshape(-1, *[1] * (curved.ndim - 1)), curved, (linear * block).sum(axis=1)
+        )
     return block
 
 

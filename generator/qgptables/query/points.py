@@ -8,10 +8,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from qgptables.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.inputs.user_table import Column, plain_name, read_user_table
 from qgptables.query.interpolation import Stencil, gather, interpolate, worst_status
-from qgptables.release.schema import Status, TableSchema
-from qgptables.release.user_table import Column, plain_name, read_user_table
+from qgptables.store.schema import Status, TableSchema
 
 _BATCH = 5000
 _SHORT_NAMES = {"t": "temperature", "temp": "temperature", "r": "radius"}
@@ -19,7 +19,9 @@ _SHORT_NAMES = {"t": "temperature", "temp": "temperature", "r": "radius"}
 
 def _names(schema: TableSchema) -> dict[str, str]:
     names = {plain_name(name): name for name in schema.coordinates}
-    return names | {short: name for short, name in _SHORT_NAMES.items() if name in schema.coordinates}
+    return names | {
+        short: name for short, name in _SHORT_NAMES.items() if name in schema.coordinates
+    }
 
 
 def typed_point(schema: TableSchema, words: Sequence[str]) -> dict[str, Column]:
@@ -78,21 +80,37 @@ def _chosen(
     """Return the variables to evaluate, by default all that the point has the coordinates for, and their dimensions."""
     for name in variables:
         if name not in schema.variables:
-            raise QgpTablesError(f"{schema.name} has no variable {name!r}. Choose from {', '.join(schema.variables)}.")
-    known = {name for name, spec in schema.coordinates.items() if name in columns or spec.default is not None}
+            raise QgpTablesError(
+                f"{schema.name} has no variable {name!r}. Choose from {', '.join(schema.variables)}."
+            )
+    known = {
+        name
+        for name, spec in schema.coordinates.items()
+        if name in columns or spec.default is not None
+    }
     possible = [name for name, spec in schema.variables.items() if set(spec.dims) <= known]
     names = list(
-        variables or [name for name in possible if not name.startswith("status")] or list(schema.variables)[:1]
+        variables
+        or [name for name in possible if not name.startswith("status")]
+        or list(schema.variables)[:1]
     )
-    dims = [dim for dim in schema.coordinates if any(dim in schema.variables[name].dims for name in names)]
+    dims = [
+        dim
+        for dim in schema.coordinates
+        if any(dim in schema.variables[name].dims for name in names)
+    ]
     if missing := [dim for dim in dims if dim not in known]:
-        raise QgpTablesError(f"{schema.name} needs a value of {' and '.join(missing)}, as in {missing[0]}=VALUE.")
+        raise QgpTablesError(
+            f"{schema.name} needs a value of {' and '.join(missing)}, as in {missing[0]}=VALUE."
+        )
     if unused := [dim for dim in columns if dim not in dims]:
         raise QgpTablesError(
             f"{', '.join(names)} does not depend on {unused[0]}. Leave it out, or name --variables that do."
         )
     flags = [
-        name for name, spec in schema.variables.items() if name.startswith("status") and set(spec.dims) <= set(dims)
+        name
+        for name, spec in schema.variables.items()
+        if name.startswith("status") and set(spec.dims) <= set(dims)
     ]
     return [name for name in names if name not in flags] + flags, dims
 
@@ -101,22 +119,32 @@ def _node_indices(column: Column, axis: NDArray[Any], unit: str) -> NDArray[np.i
     if axis.dtype.kind in "if":
         matches = np.isclose(column.numbers(unit)[:, None], axis, rtol=1e-9, atol=0)
     else:
-        matches = np.array([cell.strip().lower() for cell in column.cells])[:, None] == [s.lower() for s in axis]
+        matches = np.array([cell.strip().lower() for cell in column.cells])[:, None] == [
+            s.lower() for s in axis
+        ]
     if not matches.any(axis=1).all():
         row = int(matches.any(axis=1).argmin())
-        raise QgpTablesError(f"{column.place(row)} = {column.cells[row]!r} is not one of {', '.join(map(str, axis))}.")
+        raise QgpTablesError(
+            f"{column.place(row)} = {column.cells[row]!r} is not one of {', '.join(map(str, axis))}."
+        )
     return matches.argmax(axis=1)
 
 
 def _values(
-    table: xr.Dataset, names: Sequence[str], stencils: Mapping[str, Stencil], outside: NDArray[np.bool_]
+    table: xr.Dataset,
+    names: Sequence[str],
+    stencils: Mapping[str, Stencil],
+    outside: NDArray[np.bool_],
 ) -> dict[str, NDArray[Any]]:
-    spans = {dim: slice(int(s.indices.min()), int(s.indices.max()) + 1) for dim, s in stencils.items()}
+    spans = {
+        dim: slice(int(s.indices.min()), int(s.indices.max()) + 1) for dim, s in stencils.items()
+    }
     part = table[list(names)].isel(spans).compute()  # for one point, only its neighbourhood is read
     pieces: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
     for rows in np.array_split(np.arange(len(outside)), -(-len(outside) // _BATCH)):
         local = {
-            dim: Stencil(s.indices[rows] - spans[dim].start, *(w[rows] for w in s[1:])) for dim, s in stencils.items()
+            dim: Stencil(s.indices[rows] - spans[dim].start, *(w[rows] for w in s[1:]))
+            for dim, s in stencils.items()
         }
         smooth = np.ones(len(rows), dtype=bool)
         for name in reversed(names):  # status first: a cubic must not reach over to stand-ins
@@ -124,7 +152,11 @@ def _values(
             block = gather(part[name].values, own)
             if name.startswith("status"):
                 smooth &= (block != Status.UNPHYSICAL).reshape(len(rows), -1).all(axis=1)
-                pieces[name].append(np.where(outside[rows], Status.UNPHYSICAL, worst_status(block, own)))
+                pieces[name].append(
+                    np.where(outside[rows], Status.UNPHYSICAL, worst_status(block, own))
+                )
             else:
-                pieces[name].append(np.where(outside[rows], np.nan, interpolate(block, own, smooth)))
+                pieces[name].append(
+                    np.where(outside[rows], np.nan, interpolate(block, own, smooth))
+                )
     return {name: np.concatenate(arrays) for name, arrays in pieces.items()}

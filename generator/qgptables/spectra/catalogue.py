@@ -7,9 +7,9 @@ from typing import NamedTuple
 import netCDF4
 import numpy as np
 
-from qgptables.release.references import Reference
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
+from qgptables.store.references import Reference
 
 ETA_S = Reference(
     "gplepage/corrfitter/9403399ffa1dacd1ca6d359a151d9467b8d3330f/examples/etas.data",
@@ -43,12 +43,22 @@ def read_correlators(files: Mapping[Reference, Path]) -> dict[str, Measured]:
     eta_s, vector = np.loadtxt(files[ETA_S], usecols=range(1, 65)), np.loadtxt(files[VECTOR])
     with netCDF4.Dataset(files[ETA_B]) as file:
         local, mixed = (
-            Correlator.from_samples(np.arange(1, 24), file[name][:], "raw") for name in ("1s0.ll", "1s0.lg")
+            Correlator.from_samples(np.arange(1, 24), file[name][:], "raw")
+            for name in ("1s0.ll", "1s0.lg")
         )
     measured = (
-        Measured(Correlator.from_samples(np.arange(64), eta_s, "raw"), Kernel("periodic", 64, "dw"), tau_min=5),
+        Measured(
+            Correlator.from_samples(np.arange(64), eta_s, "raw"),
+            Kernel("periodic", 64, "dw"),
+            tau_min=5,
+        ),
         Measured(local, Kernel(measure="dw")),
-        Measured(mixed, Kernel(measure="dw")),  # a local source and a smeared sink: its weights have both signs
-        Measured(Correlator.from_samples(vector[:, 0], vector[:, 3:].T, "jackknife"), Kernel("thermal", 16, "dw")),
+        Measured(
+            mixed, Kernel(measure="dw")
+        ),  # a local source and a smeared sink: its weights have both signs
+        Measured(
+            Correlator.from_samples(vector[:, 0], vector[:, 3:].T, "jackknife"),
+            Kernel("thermal", 16, "dw"),
+        ),
     )
     return dict(zip(CORRELATORS, measured, strict=True))

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from qgptables.constants import Array
-from qgptables.errors import QgpTablesError
+from qgptables.core.constants import Array
+from qgptables.core.errors import QgpTablesError
 from qgptables.spectra.kernel import Kernel
 
 Resampling = Literal["raw", "jackknife", "bootstrap"]
@@ -28,7 +28,9 @@ class Correlator:
     def with_errors(cls, tau: ArrayLike, value: ArrayLike, error: ArrayLike) -> "Correlator":
         times, errors = _times(tau), _finite("error", error)
         if errors.shape != times.shape:
-            raise QgpTablesError(f"There are {len(times)} times but {errors.size} errors. Give one error per time.")
+            raise QgpTablesError(
+                f"There are {len(times)} times but {errors.size} errors. Give one error per time."
+            )
         if np.any(errors <= 0):
             raise QgpTablesError(
                 f"The error at tau = {times[errors <= 0][0]:g} is not positive. Give one, or drop the point."
@@ -36,10 +38,18 @@ class Correlator:
         return cls.with_covariance(times, value, np.diag(errors**2))
 
     @classmethod
-    def with_covariance(cls, tau: ArrayLike, value: ArrayLike, covariance: ArrayLike) -> "Correlator":
-        times, values, matrix = _times(tau), _finite("correlator", value), _finite("covariance", covariance)
+    def with_covariance(
+        cls, tau: ArrayLike, value: ArrayLike, covariance: ArrayLike
+    ) -> "Correlator":
+        times, values, matrix = (
+            _times(tau),
+            _finite("correlator", value),
+            _finite("covariance", covariance),
+        )
         if values.shape != times.shape:
-            raise QgpTablesError(f"There are {len(times)} times but {values.size} values. Give one value per time.")
+            raise QgpTablesError(
+                f"There are {len(times)} times but {values.size} values. Give one value per time."
+            )
         if matrix.shape != (len(times), len(times)):
             raise QgpTablesError(
                 f"The covariance has shape {matrix.shape}, but {len(times)} times need {len(times)} x {len(times)}."
@@ -50,8 +60,13 @@ class Correlator:
             )
         correlation = _correlation(matrix)
         # A matrix that was printed with a few digits is symmetric and positive only to those digits.
-        if np.abs(correlation - correlation.T).max() > 1e-3 or np.linalg.eigvalsh(correlation)[0] < -1e-3:
-            raise QgpTablesError("The covariance is not symmetric and positive semi-definite. Is it the right matrix?")
+        if (
+            np.abs(correlation - correlation.T).max() > 1e-3
+            or np.linalg.eigvalsh(correlation)[0] < -1e-3
+        ):
+            raise QgpTablesError(
+                "The covariance is not symmetric and positive semi-definite. Is it the right matrix?"
+            )
         return cls(times, values, (matrix + matrix.T) / 2)
 
     @classmethod
@@ -60,13 +75,22 @@ class Correlator:
         rows = np.atleast_2d(_finite("samples", samples))
         count = len(rows)
         if count < 3:
-            raise QgpTablesError(f"{count} samples are too few to give errors. Give at least 3, one per row.")
+            raise QgpTablesError(
+                f"{count} samples are too few to give errors. Give at least 3, one per row."
+            )
         factors = {"raw": 1 / count, "jackknife": (count - 1) ** 2 / count, "bootstrap": 1.0}
         if kind not in factors:
-            raise QgpTablesError(f"There is no kind of samples {kind!r}. Choose from {', '.join(factors)}.")
+            raise QgpTablesError(
+                f"There is no kind of samples {kind!r}. Choose from {', '.join(factors)}."
+            )
         if rows.shape[1] != len(_times(tau)):
-            raise QgpTablesError(f"There are {np.size(tau)} times, but {rows.shape[1]} values in each sample.")
-        return replace(cls.with_covariance(tau, rows.mean(axis=0), factors[kind] * np.cov(rows.T)), samples=count)
+            raise QgpTablesError(
+                f"There are {np.size(tau)} times, but {rows.shape[1]} values in each sample."
+            )
+        return replace(
+            cls.with_covariance(tau, rows.mean(axis=0), factors[kind] * np.cov(rows.T)),
+            samples=count,
+        )
 
     def prepared(self, kernel: Kernel, *, tau_min: float | None = None) -> "Correlator":
         """Return it sorted, from `tau_min` on, and with mirror images averaged if the kernel has a period."""
@@ -89,13 +113,21 @@ class Correlator:
         keep = tau >= (tau_min or 0) * (1 - 1e-9)
         if kernel.period and tau_min is None and tau[0] < 1e-6 * kernel.period:
             keep[0] = False
-            notes.append("tau = 0 was left out: with a continuum it diverges, and on a lattice it holds contact terms.")
+            notes.append(
+                "tau = 0 was left out: with a continuum it diverges, and on a lattice it holds contact terms."
+            )
         if keep.sum() < MIN_POINTS:
-            raise QgpTablesError(f"Only {keep.sum()} distinct times are left, and at least {MIN_POINTS} are needed.")
+            raise QgpTablesError(
+                f"Only {keep.sum()} distinct times are left, and at least {MIN_POINTS} are needed."
+            )
         matrix = matrix[keep]
         self._require_equal_images(matrix)
         return Correlator(
-            tau[keep], matrix @ self.value, matrix @ self.covariance @ matrix.T, self.samples, tuple(notes)
+            tau[keep],
+            matrix @ self.value,
+            matrix @ self.covariance @ matrix.T,
+            self.samples,
+            tuple(notes),
         )
 
     def _require_equal_images(self, averages: Array) -> None:
@@ -120,7 +152,12 @@ class Correlator:
         eigenvalues, vectors = np.linalg.eigh(_correlation(self.covariance))
         size = len(eigenvalues)
         rank = int((eigenvalues > max(_ROUNDING, -10 * eigenvalues[0])).sum())
-        trusted = max(min(size, ((self.samples or 2 * size + 1) - 1) // 2, size if rank == size else rank // 2), 1)
+        trusted = max(
+            min(
+                size, ((self.samples or 2 * size + 1) - 1) // 2, size if rank == size else rank // 2
+            ),
+            1,
+        )
         note = f"The covariance is singular or from few samples: its {size - trusted} smallest "
         note += "correlation eigenvalues were raised to the next."
         matrix = (vectors / np.sqrt(np.maximum(eigenvalues, eigenvalues[-trusted]))).T / np.sqrt(
@@ -139,7 +176,9 @@ def _finite(what: str, values: ArrayLike) -> Array:
 def _times(tau: ArrayLike) -> Array:
     times = _finite("tau", tau)
     if times.ndim != 1 or not MIN_POINTS <= len(times) <= MAX_POINTS:
-        raise QgpTablesError(f"A correlator needs from {MIN_POINTS} to {MAX_POINTS} times, not {times.size}.")
+        raise QgpTablesError(
+            f"A correlator needs from {MIN_POINTS} to {MAX_POINTS} times, not {times.size}."
+        )
     if times.min() < 0:
         raise QgpTablesError(f"tau = {times.min():g} is negative. Give times from 0 up.")
     values, counts = np.unique(times, return_counts=True)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.special import roots_legendre
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.linear import TruncatedSvd
@@ -27,7 +27,12 @@ def susceptibility(t_gev: float) -> float:
     """chi = (12/T) Int d^3p/(2 pi)^3 n (1 - n)."""
     p = 8 * _UNIT
     return (
-        12 / t_gev * 8 * _UNIT_WEIGHTS @ (p / (2 * np.cosh(np.hypot(p, MASS_GEV) / (2 * t_gev)))) ** 2 / (2 * np.pi**2)
+        12
+        / t_gev
+        * 8
+        * _UNIT_WEIGHTS
+        @ (p / (2 * np.cosh(np.hypot(p, MASS_GEV) / (2 * t_gev)))) ** 2
+        / (2 * np.pi**2)
     )
 
 
@@ -54,7 +59,14 @@ def _continuum_correlator(tau: Array, t_gev: float, mass_gev: float) -> Array:
     """It diverges at tau = 0, so the integral ends 400 T above the threshold."""
     omega, weights = 2 * mass_gev + 400 * t_gev * _UNIT**2, 800 * t_gev * _UNIT * _UNIT_WEIGHTS
     ratio = (2 * mass_gev / omega) ** 2
-    rho = 3 / (2 * np.pi) * omega**2 * np.tanh(omega / (4 * t_gev)) * np.sqrt(1 - ratio) * (1 + ratio / 2)
+    rho = (
+        3
+        / (2 * np.pi)
+        * omega**2
+        * np.tanh(omega / (4 * t_gev))
+        * np.sqrt(1 - ratio)
+        * (1 + ratio / 2)
+    )
     return Kernel("thermal", 1 / t_gev)(tau, omega) @ (weights * rho)
 
 
@@ -66,12 +78,20 @@ def by_rbf(t_gev: float, mass_gev: float = MASS_GEV) -> tuple[Array, float]:
     """
     tau, drag = np.linspace(0, 1 / t_gev, 30), true_drag(t_gev)
     below = _peak_correlator(tau, t_gev, drag) - _peak_correlator(tau, t_gev, drag, OMEGA_GEV[-1])
-    value = below + (_continuum_correlator(tau, t_gev, MASS_GEV) - _continuum_correlator(tau, t_gev, mass_gev))
+    value = below + (
+        _continuum_correlator(tau, t_gev, MASS_GEV) - _continuum_correlator(tau, t_gev, mass_gev)
+    )
     problem = Problem.of(
-        Correlator.with_errors(tau, value, np.ones(len(tau))), Kernel("thermal", 1 / t_gev), OMEGA_GEV[-1]
+        Correlator.with_errors(tau, value, np.ones(len(tau))),
+        Kernel("thermal", 1 / t_gev),
+        OMEGA_GEV[-1],
     )
     # The network represents rho/w, since the kernel diverges at w = 0 unless rho vanishes there.
-    slope = TruncatedSvd(replace(problem, kernel=problem.kernel * OMEGA_GEV), "gaussian", _SHAPE_GEV).solve().rho
+    slope = (
+        TruncatedSvd(replace(problem, kernel=problem.kernel * OMEGA_GEV), "gaussian", _SHAPE_GEV)
+        .solve()
+        .rho
+    )
     return slope * OMEGA_GEV, 2 * np.pi * t_gev * np.interp(_READ_AT_GEV, OMEGA_GEV, slope) / (
         6 * susceptibility(t_gev)
     )
@@ -89,12 +109,20 @@ def by_model_fit(t_gev: float, noise: float, rng: np.random.Generator) -> tuple[
 
     def residuals(parameters: Array) -> Array:
         log_drag, peak, rest = parameters
-        return (peak * _peak_correlator(tau, t_gev, t_gev * np.exp(log_drag)) + rest * continuum - data) / (
-            noise * exact
-        )
+        return (
+            peak * _peak_correlator(tau, t_gev, t_gev * np.exp(log_drag)) + rest * continuum - data
+        ) / (noise * exact)
 
     bounds = ([-_SEARCH, -np.inf, -np.inf], [_SEARCH, np.inf, np.inf])
-    fit = least_squares(residuals, [0, 1, 1], "3-point", bounds, x_scale="jac", xtol=1e-12, diff_step=np.full(3, 1e-4))
+    fit = least_squares(
+        residuals,
+        [0, 1, 1],
+        "3-point",
+        bounds,
+        x_scale="jac",
+        xtol=1e-12,
+        diff_step=np.full(3, 1e-4),
+    )
     two_pi_t_d = 2 * np.pi * t_gev / (MASS_GEV * np.exp(fit.x[0]))
     return two_pi_t_d, two_pi_t_d * float(np.linalg.norm(np.linalg.pinv(np.asarray(fit.jac))[0]))
 

@@ -6,7 +6,7 @@ problem in y is convex, and has only as many unknowns as there are data. Sharp p
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.problem import Estimate, Problem
 
 _ALPHA_RATIO, _MOST_ALPHAS, _PAST_THE_BEST = 3.0, 90, 10.0
@@ -16,7 +16,10 @@ def maximum_entropy(problem: Problem, *, positive: bool = True) -> Estimate:
     """The default model m is flat, from a linear start at w = 0, and as large as the data."""
     x, points = problem.omega / problem.top, len(problem.correlator.tau)
     model = problem.sized_to_data(x / np.hypot(x, 0.05))
-    mass, kernel = model * problem.widths, problem.design / problem.widths  # G = kernel @ (weight in each cell)
+    mass, kernel = (
+        model * problem.widths,
+        problem.design / problem.widths,
+    )  # G = kernel @ (weight in each cell)
     size = np.linalg.norm(kernel * np.sqrt(mass), 2) ** 2
     y: Array = np.zeros(len(problem.data))
     best: tuple[Array, Array, float]
@@ -47,7 +50,9 @@ def _weights(exponent: Array, mass: Array, *, positive: bool) -> tuple[Array, Ar
     return up - down, up + down
 
 
-def _newton(kernel: Array, data: Array, mass: Array, alpha: float, y: Array, *, positive: bool) -> Array:
+def _newton(
+    kernel: Array, data: Array, mass: Array, alpha: float, y: Array, *, positive: bool
+) -> Array:
     for _ in range(60):
         weight, total = _weights(kernel.T @ y, mass, positive=positive)
         slope = alpha * y - data + kernel @ weight
@@ -56,7 +61,9 @@ def _newton(kernel: Array, data: Array, mass: Array, alpha: float, y: Array, *, 
         left, singular, _ = np.linalg.svd(kernel * np.sqrt(total), full_matrices=False)
         move = -left @ (left.T @ slope / (alpha + singular**2))
         for length in 0.5 ** np.arange(40):
-            growth = (_weights(kernel.T @ (y + length * move), mass, positive=positive)[1] - total).sum()
+            growth = (
+                _weights(kernel.T @ (y + length * move), mass, positive=positive)[1] - total
+            ).sum()
             if growth + length * move @ (alpha * (y + length * move / 2) - data) < 0:
                 break
         else:  # rounding allows no further gain

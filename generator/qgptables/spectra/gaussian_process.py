@@ -14,7 +14,7 @@ from itertools import product
 import numpy as np
 from scipy.special import softmax
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.problem import Estimate, Problem
 
 # Pairs of a warp and a length, as fractions of the window. Above the warp, the length grows with the frequency.
@@ -34,7 +34,9 @@ def _bases(fractions: tuple[float, ...]) -> Array:
     for (warp, length), amplitude in product(_SHAPES, _AMPLITUDES):
         warped = warp * np.arcsinh(x / warp)
         anchors = np.linspace(0, warped[-1], 120)
-        among, toward = (np.exp(-(((u[:, None] - anchors) / length) ** 2) / 2) for u in (anchors, warped))
+        among, toward = (
+            np.exp(-(((u[:, None] - anchors) / length) ** 2) / 2) for u in (anchors, warped)
+        )
         values, vectors = np.linalg.eigh(among)
         modes = toward @ vectors[:, -_MODES:] / np.sqrt(np.maximum(values[-_MODES:], 1e-9))
         level_and_power = (np.ones_like(x), 0.5 * np.log(np.hypot(x, _KNEE) / 0.3))
@@ -57,17 +59,23 @@ def smooth(problem: Problem, *, positive: bool) -> Estimate:
     def tangents(coefficients: Array) -> Array:
         return (envelope * slope(field(coefficients)))[..., None] * basis
 
-    best = _minimise(residual, lambda c: problem.design @ tangents(c), np.zeros((len(basis), basis.shape[2])))
+    best = _minimise(
+        residual, lambda c: problem.design @ tangents(c), np.zeros((len(basis), basis.shape[2]))
+    )
     _, singular, right = np.linalg.svd(problem.design @ tangents(best))
     precision = 1 + np.pad(singular, [(0, 0), (0, right.shape[1] - singular.shape[1])]) ** 2
-    weights = softmax(-(_squares(residual(best)) + _squares(best) + np.log(precision).sum(axis=1)) / 2 * _TEMPER)
+    weights = softmax(
+        -(_squares(residual(best)) + _squares(best) + np.log(precision).sum(axis=1)) / 2 * _TEMPER
+    )
     spectra = envelope * link(field(best))
     within = tangents(best) @ (right.mT / np.sqrt(precision)[:, None])
     roots = np.concatenate([within, (spectra - weights @ spectra)[..., None]], axis=2)
     return Estimate(weights @ spectra, np.hstack(list(roots * np.sqrt(weights)[:, None, None])))
 
 
-def _minimise(residual: Callable[[Array], Array], jacobian: Callable[[Array], Array], start: Array) -> Array:
+def _minimise(
+    residual: Callable[[Array], Array], jacobian: Callable[[Array], Array], start: Array
+) -> Array:
     """Minimise |residual|^2 + |c|^2 for a batch. Precise data cut a narrow valley, so they tighten by steps."""
     c, r = start, residual(start)
     slack, reach = np.maximum(_squares(r), 1), np.ones(len(c))

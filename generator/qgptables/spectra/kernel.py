@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from qgptables.constants import Array
-from qgptables.errors import QgpTablesError
+from qgptables.core.constants import Array
+from qgptables.core.errors import QgpTablesError
 
 KernelName = Literal["zero", "thermal", "periodic"]
 MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
@@ -22,13 +22,21 @@ class Kernel:
 
     def __post_init__(self) -> None:
         if self.name not in ("zero", "thermal", "periodic"):
-            raise QgpTablesError(f"There is no kernel {self.name!r}. Choose from zero, thermal, periodic.")
+            raise QgpTablesError(
+                f"There is no kernel {self.name!r}. Choose from zero, thermal, periodic."
+            )
         if self.measure not in MEASURES:
-            raise QgpTablesError(f"There is no measure {self.measure!r}. Choose from {', '.join(MEASURES)}.")
+            raise QgpTablesError(
+                f"There is no measure {self.measure!r}. Choose from {', '.join(MEASURES)}."
+            )
         if self.name == "zero" and self.period is not None:
-            raise QgpTablesError("The kernel zero has no period. Choose the kernel thermal or periodic.")
+            raise QgpTablesError(
+                "The kernel zero has no period. Choose the kernel thermal or periodic."
+            )
         if self.name != "zero" and not 0 < (self.period or 0) < np.inf:
-            raise QgpTablesError(f"The kernel {self.name} needs a positive period: 1/T, in the unit of tau.")
+            raise QgpTablesError(
+                f"The kernel {self.name} needs a positive period: 1/T, in the unit of tau."
+            )
 
     def __call__(self, tau: Array, omega: Array) -> Array:
         """Return measure times K, as (tau, omega), for omega > 0. Exponentials only fall, so none overflows."""

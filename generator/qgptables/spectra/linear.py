@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.problem import NODES, Estimate, Problem
 
 Basis = Literal["gaussian", "multiquadric", "points"]
@@ -29,7 +29,9 @@ class TruncatedSvd:
             else np.sqrt(squares + shape**2)
         )
         self._problem = problem
-        self.left, self.singular, self.right = np.linalg.svd(problem.kernel[:, :NODES] @ phi, full_matrices=False)
+        self.left, self.singular, self.right = np.linalg.svd(
+            problem.kernel[:, :NODES] @ phi, full_matrices=False
+        )
         self._modes = np.pad(phi @ self.right.T, [(0, len(problem.omega) - NODES), (0, 0)])
 
     def picard(self) -> Array:
@@ -47,7 +49,10 @@ class TruncatedSvd:
         """With no cutoff, the Picard criterion chooses it."""
         k = cutoff or self.picard_cutoff()
         inverse = self._modes[:, :k] / self.singular[:k] @ self.left[:, :k].T
-        return Estimate(inverse @ self._problem.correlator.value, inverse @ np.linalg.inv(self._problem.whitening))
+        return Estimate(
+            inverse @ self._problem.correlator.value,
+            inverse @ np.linalg.inv(self._problem.whitening),
+        )
 
 
 def tikhonov(problem: Problem) -> Estimate:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.entropy import maximum_entropy
 from qgptables.spectra.gaussian_process import smooth
 from qgptables.spectra.linear import CUTOFF, TruncatedSvd, tikhonov
@@ -42,8 +42,12 @@ def default(problem: Problem, sign: Sign = "auto") -> tuple[Estimate, str]:
 def solve(problem: Problem, algorithm: str, options: Options) -> Estimate:
     solvers: dict[str, Callable[[], Estimate]] = {
         "default": lambda: default(problem, options.sign)[0],
-        "rbf_gaussian": lambda: TruncatedSvd(problem, "gaussian", options.shape).solve(options.cutoff),
-        "rbf_multiquadric": lambda: TruncatedSvd(problem, "multiquadric", options.shape).solve(options.cutoff),
+        "rbf_gaussian": lambda: TruncatedSvd(problem, "gaussian", options.shape).solve(
+            options.cutoff
+        ),
+        "rbf_multiquadric": lambda: TruncatedSvd(problem, "multiquadric", options.shape).solve(
+            options.cutoff
+        ),
         "tsvd": lambda: TruncatedSvd(problem, "points").solve(options.cutoff),
         "tikhonov": lambda: tikhonov(problem),
         "mem": lambda: maximum_entropy(problem),
@@ -83,7 +87,12 @@ def lowest_peak(problem: Problem, estimate: Estimate) -> float:
         part = problem.kernel[:, peak] @ size[peak]
         matters = np.any(part > np.maximum(0.05 * np.abs(correlator.value), 10 * noise))
         significant = size[peak].sum() > 3 * np.linalg.norm(estimate.root[peak].sum(axis=0))
-        if matters and significant and size[peak].max() > 0.02 * size.max() and size[peak].argmax() < len(peak) - 1:
+        if (
+            matters
+            and significant
+            and size[peak].max() > 0.02 * size.max()
+            and size[peak].argmax() < len(peak) - 1
+        ):
             core = peak[size[peak] > size[peak].max() / 10]
             return float(np.average(problem.positions[core], weights=size[core]))
     return np.nan

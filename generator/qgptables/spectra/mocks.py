@@ -3,13 +3,16 @@
 import numpy as np
 from scipy.special import roots_legendre
 
-from qgptables.constants import Array
+from qgptables.core.constants import Array
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.problem import NODES
 
 # Rows of amplitude, mass and width.
-CASES = {"para_i": np.array([[0.8, 2, 0.5], [1, 5, 0.5]]), "para_ii": np.array([[-0.3, 2, 0.5], [1, 3.5, 0.5]])}
+CASES = {
+    "para_i": np.array([[0.8, 2, 0.5], [1, 5, 0.5]]),
+    "para_ii": np.array([[-0.3, 2, 0.5], [1, 3.5, 0.5]]),
+}
 OMEGA_MAX, SMEARING = 10.0, 0.5
 TAU = np.linspace(0, 10, 30)
 OMEGA = (OMEGA_MAX * np.arange(1, NODES + 1) / NODES).round(12)
@@ -17,9 +20,13 @@ OMEGA = (OMEGA_MAX * np.arange(1, NODES + 1) / NODES).round(12)
 
 def breit_wigner(peaks: Array, omega: Array) -> Array:
     amplitude, mass, width = peaks.T[..., None]
-    return (4 * amplitude * width * omega / ((mass**2 + width**2 - omega**2) ** 2 + 4 * (width * omega) ** 2)).sum(
-        axis=0
-    )
+    return (
+        4
+        * amplitude
+        * width
+        * omega
+        / ((mass**2 + width**2 - omega**2) ** 2 + 4 * (width * omega) ** 2)
+    ).sum(axis=0)
 
 
 def random_peaks(rng: np.random.Generator) -> Array:

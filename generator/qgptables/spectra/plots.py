@@ -7,8 +7,8 @@ import numpy as np
 import xarray as xr
 from matplotlib.figure import Figure
 
-from qgptables.release.product import Evidence, Plot
-from qgptables.report import plotting
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
 from qgptables.spectra import catalogue, diffusion, methods, mocks, stages
 from qgptables.spectra.drawing import draw_band
 from qgptables.spectra.kernel import Kernel
@@ -22,9 +22,16 @@ _DRAWS = "Lines are means over the draws and bands their scatter, as in the pape
 def plots(evidence: Evidence) -> Iterator[Plot]:
     groups = [("default", "mem", "tikhonov"), ("rbf_gaussian", "rbf_multiquadric", "tsvd")]
     yield Plot("para_i", "Two positive peaks", _DRAWS, _mocks(evidence, 0, groups))
-    yield Plot("para_ii", "A negative and a positive peak", _DRAWS, _mocks(evidence, 1, [("default", "rbf_gaussian")]))
+    yield Plot(
+        "para_ii",
+        "A negative and a positive peak",
+        _DRAWS,
+        _mocks(evidence, 1, [("default", "rbf_gaussian")]),
+    )
     caption = "Left and middle: the first singular vectors. Right: coefficients fall until the noise takes over."
-    yield Plot("picard", "Bases and the Picard criterion", caption, _bases(evidence.settings.mocks.noise))
+    yield Plot(
+        "picard", "Bases and the Picard criterion", caption, _bases(evidence.settings.mocks.noise)
+    )
     caption = "In lattice units. Above: pointwise. Below: smeared, with its band; dotted, the methods' spread."
     yield Plot("lattice_spectra", "Real lattice correlators", caption, _lattice(evidence))
     caption = "Left: the paper's procedure with no noise; dashed, the truth. Right: one draw of each constrained fit."
@@ -38,9 +45,15 @@ def _mocks(evidence: Evidence, case: int, groups: Sequence[Sequence[str]]) -> Fi
     for axes, (group, level) in zip(panels, product(groups, range(len(noises))), strict=True):
         for algorithm in group:
             draws = rho[index := methods.ALGORITHMS.index(algorithm), level]
-            plotting.ensemble(axes, mocks.OMEGA, [draws.mean(axis=0), *draws], algorithm, f"C{index}")
+            plotting.ensemble(
+                axes, mocks.OMEGA, [draws.mean(axis=0), *draws], algorithm, f"C{index}"
+            )
         axes.plot(mocks.OMEGA, truth, "k--", label="truth")
-        axes.set(title=f"noise {noises[level]:g}", xlabel="omega", ylim=(min(truth.min(), 0) - 0.2, truth.max() + 0.2))
+        axes.set(
+            title=f"noise {noises[level]:g}",
+            xlabel="omega",
+            ylim=(min(truth.min(), 0) - 0.2, truth.max() + 0.2),
+        )
     for axes in panels[:: len(noises)]:
         axes.legend(fontsize=8)
     return figure
@@ -50,7 +63,8 @@ def _bases(noises: Sequence[float]) -> Figure:
     figure, (gaussian, multiquadric, picard) = plotting.panels(3, 3)
     exact = mocks.on_the_grid(mocks.CASES["para_i"])
     problems = [
-        Problem.of(mocks.noisy(exact, noise, np.random.default_rng(0)), Kernel(), mocks.OMEGA_MAX) for noise in noises
+        Problem.of(mocks.noisy(exact, noise, np.random.default_rng(0)), Kernel(), mocks.OMEGA_MAX)
+        for noise in noises
     ]
     for shape, style in [(0.4, "-"), (2.0, "--")]:
         for axes, svd in [
@@ -59,7 +73,11 @@ def _bases(noises: Sequence[float]) -> Figure:
         ]:
             for i, vector in enumerate(svd.right[:4]):
                 axes.plot(
-                    mocks.OMEGA, vector * np.sign(vector[0]), style, color=f"C{i}", label=None if i else f"a = {shape}"
+                    mocks.OMEGA,
+                    vector * np.sign(vector[0]),
+                    style,
+                    color=f"C{i}",
+                    label=None if i else f"a = {shape}",
                 )
     for axes, title in [(gaussian, "Gaussian"), (multiquadric, "multiquadric")]:
         axes.set(title=title, xlabel="omega")
@@ -81,13 +99,17 @@ def _lattice(evidence: Evidence) -> Figure:
     result, count = evidence.results[stages.LATTICE], len(catalogue.CORRELATORS)
     figure, panels = plotting.panels(2 * count, count, height=2.8)
     for index, name in enumerate(catalogue.CORRELATORS):
-        curves = {key: ("omega", array[index]) for key, array in result.arrays.items() if key != "omega"}
+        curves = {
+            key: ("omega", array[index]) for key, array in result.arrays.items() if key != "omega"
+        }
         spectrum = xr.Dataset(curves, {"omega": result.arrays["omega"]})
         pointwise, smeared = panels[index::count]
         pointwise.plot(spectrum["omega"], spectrum["rho"], color=plotting.MODEL_COLOUR)
         pointwise.set_title(f"{name}\n{result.info['method'][index]}", fontsize=10)
         if name in catalogue.GROUND_STATES:
-            pointwise.axvline(catalogue.GROUND_STATES[name], color="k", linestyle=":", label="known ground state")
+            pointwise.axvline(
+                catalogue.GROUND_STATES[name], color="k", linestyle=":", label="known ground state"
+            )
             pointwise.legend(fontsize=8)
         draw_band(smeared, spectrum, "rho_smeared")
         smeared.plot(spectrum["omega"], spectrum["rho_smeared_spread"], "k:")
@@ -98,7 +120,9 @@ def _diffusion(evidence: Evidence) -> Figure:
     figure, (peak, coefficient) = plotting.panels(2, 2)
     section, omega = evidence.settings.diffusion, diffusion.OMEGA_GEV
     for (t_gev, colour), rho in zip(
-        plotting.shades(section.temperature), evidence.results[stages.DIFFUSION].arrays["rbf_rho"], strict=True
+        plotting.shades(section.temperature),
+        evidence.results[stages.DIFFUSION].arrays["rbf_rho"],
+        strict=True,
     ):
         scale = 2 * np.pi * t_gev / (6 * diffusion.susceptibility(t_gev) * omega)
         peak.plot(omega / t_gev, rho * scale, color=colour, label=f"T = {t_gev:g} GeV")
@@ -109,10 +133,15 @@ def _diffusion(evidence: Evidence) -> Figure:
             color=colour,
         )
     peak.set(xlabel="omega / T", title="2 pi T rho / (6 chi omega)", xlim=(0, 1.5))
-    values, temperatures = diffusion_values(evidence.settings, evidence.results, {}), np.array(section.temperature)
+    values, temperatures = (
+        diffusion_values(evidence.settings, evidence.results, {}),
+        np.array(section.temperature),
+    )
     for level, noise in enumerate(section.noise):
         if (known := values["status"][:, level, 0] == 0).any():
-            value, error = [values[name][known, level, 0] for name in ("two_pi_t_d", "two_pi_t_d_error")]
+            value, error = [
+                values[name][known, level, 0] for name in ("two_pi_t_d", "two_pi_t_d_error")
+            ]
             coefficient.errorbar(
                 temperatures[known] + 0.002 * level,
                 value,

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import chi2
 
-from qgptables.constants import Array
-from qgptables.errors import QgpTablesError
+from qgptables.core.constants import Array
+from qgptables.core.errors import QgpTablesError
 from qgptables.spectra import positive
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
@@ -15,7 +15,10 @@ from qgptables.spectra.kernel import Kernel
 NODES = 500
 _TAIL_NODES, _TAIL_REACH = 24, 8.0
 WINDOW_TIMES_STEP = 3.5  # exp(-3.5) of a state survives one step in tau, so little is seen beyond
-_WINDOW_TIMES_RANGE, _WINDOW_OVER_DECAY = 120.0, 4.0  # closer times add precision, not higher frequencies
+_WINDOW_TIMES_RANGE, _WINDOW_OVER_DECAY = (
+    120.0,
+    4.0,
+)  # closer times add precision, not higher frequencies
 _MOST_CELL_TIMES_TAU = 4.0
 _REJECT_BELOW = 0.01  # the chance of a worse chi-squared
 _UNCOMPRESSED_POINTS = 64
@@ -33,7 +36,9 @@ class Problem:
     whitening: Array
 
     @classmethod
-    def of(cls, correlator: Correlator, kernel: Kernel, omega_max: float | None = None) -> "Problem":
+    def of(
+        cls, correlator: Correlator, kernel: Kernel, omega_max: float | None = None
+    ) -> "Problem":
         """With `omega_max`, the spectrum is taken to end there."""
         tau, top = correlator.tau, omega_max or _window(correlator)
         if omega_max and omega_max > (most := NODES * _MOST_CELL_TIMES_TAU / tau[-1]):
@@ -44,14 +49,25 @@ class Problem:
         widths = np.full(NODES, top / NODES)
         if omega_max is None:
             edges = (top + widths[0] / 2) * _TAIL_REACH ** (np.linspace(0, 1, _TAIL_NODES + 1) ** 2)
-            omega, widths = np.r_[omega, (edges[1:] + edges[:-1]) / 2], np.r_[widths, np.diff(edges)]
-        plain = cls(correlator, omega, widths, omega, kernel(tau, omega) * widths, correlator.whitening()[0])
-        return plain if plain.least_positive_chi2 < len(tau) else plain._with_states_between_nodes(kernel)
+            omega, widths = (
+                np.r_[omega, (edges[1:] + edges[:-1]) / 2],
+                np.r_[widths, np.diff(edges)],
+            )
+        plain = cls(
+            correlator, omega, widths, omega, kernel(tau, omega) * widths, correlator.whitening()[0]
+        )
+        return (
+            plain
+            if plain.least_positive_chi2 < len(tau)
+            else plain._with_states_between_nodes(kernel)
+        )
 
     def _with_states_between_nodes(self, kernel: Kernel) -> "Problem":
         """Precise data fix a sharp state to far less than a cell, so that no positive sum over nodes fits them."""
         tau, whiten = self.correlator.tau, self._projection
-        positions = positive.state_positions(lambda at: whiten @ kernel(tau, at), self.data, self.omega, self.widths)
+        positions = positive.state_positions(
+            lambda at: whiten @ kernel(tau, at), self.data, self.omega, self.widths
+        )
         moved = replace(self, positions=positions, kernel=kernel(tau, positions) * self.widths)
         helps = moved.least_positive_chi2 < self.least_positive_chi2 - 4
         return moved if helps and moved.fits(moved.least_positive_chi2) else self
@@ -66,7 +82,9 @@ class Problem:
         if len(self.whitening) <= _UNCOMPRESSED_POINTS:
             return self.whitening
         design = self.whitening @ self.kernel
-        left, singular, _ = np.linalg.svd(design / (np.abs(design).max(axis=0) + 1e-300), full_matrices=False)
+        left, singular, _ = np.linalg.svd(
+            design / (np.abs(design).max(axis=0) + 1e-300), full_matrices=False
+        )
         return left[:, singular > 1e-14 * singular[0]].T @ self.whitening
 
     @cached_property

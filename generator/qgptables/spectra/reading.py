@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.constants import Array
-from qgptables.errors import QgpTablesError
-from qgptables.release.user_table import (
+from qgptables.core.constants import Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.inputs.user_table import (
     Column,
     is_comment,
     plain_name,
@@ -23,18 +23,24 @@ _ROLES = {
     "value": r"(g|c|corr|correlator|value|mean)(tau|t|τ)?",
     "error": r"(d|delta|sigma)(g|c)?(tau|t|τ)?|.*(err|std|uncertainty).*",
 }
-_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?([\d.,]*\d[\d.,]*([ed][-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
+_NUMERIC = re.compile(
+    r"[-+\N{MINUS SIGN}]?([\d.,]*\d[\d.,]*([ed][-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE
+)
 
 
 def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
     """Return the headings, if there are any, and the columns. A tag that starts every row is dropped."""
-    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(' \t,;|"')]
+    lines = [
+        (number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(' \t,;|"')
+    ]
     data = [(number, line.split(" #")[0]) for number, line in lines if not is_comment(line)]
     separator = _separator(data[-1][1]) if data else None
     rows = [(number, split_cells(line, separator)) for number, line in data]
     start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, rows[-1][1])), None)
     if start is None:
-        raise QgpTablesError(f"{path} holds no rows of numbers. Give columns of tau, G and its error.")
+        raise QgpTablesError(
+            f"{path} holds no rows of numbers. Give columns of tau, G and its error."
+        )
     first_line, first = rows[start]
     before = [line.lstrip("# ") for number, line in lines if number < first_line]
     headings = split_cells(before[-1], separator_of(before[-1])) if before else []
@@ -46,10 +52,14 @@ def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
             )
     tag = int(not (_NUMERIC.fullmatch(first[0]) or first[0].startswith("#")))
     if tag and any(cells[0] != first[0] for _, cells in rows):
-        raise QgpTablesError(f"{path} holds rows with different tags. Keep one correlator per file.")
+        raise QgpTablesError(
+            f"{path} holds rows with different tags. Keep one correlator per file."
+        )
     origins = [f"{path}, line {number}" for number, _ in rows]
     by_column = zip(*with_decimal_points([cells[tag:] for _, cells in rows], path), strict=True)
-    columns = [Column(f"column {i}", None, cells, origins) for i, cells in enumerate(by_column, 1 + tag)]
+    columns = [
+        Column(f"column {i}", None, cells, origins) for i, cells in enumerate(by_column, 1 + tag)
+    ]
     return (headings[tag:] if len(headings) == len(first) else []), columns
 
 
@@ -63,7 +73,9 @@ def _is_data(cells: list[str], last_row: list[str]) -> bool:
     if len(cells) < 2:
         return False
     numeric = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
-    if numeric[0] or cells[0].startswith("#"):  # comments are gone by now, so that is a spreadsheet's error
+    if numeric[0] or cells[0].startswith(
+        "#"
+    ):  # comments are gone by now, so that is a spreadsheet's error
         return all(numeric) or len(cells) == len(last_row)
     return all(numeric[1:]) and cells[0] == last_row[0]
 
@@ -79,14 +91,19 @@ def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator
     headings, columns = _read_columns(path)
     needed = list(_ROLES)[: 2 if covariance else 3]
     found = {
-        role: [i for i, text in enumerate(headings) if re.fullmatch(_ROLES[role], plain_name(text))] for role in _ROLES
+        role: [i for i, text in enumerate(headings) if re.fullmatch(_ROLES[role], plain_name(text))]
+        for role in _ROLES
     }
     if all(len(found[role]) == 1 for role in needed):
         values = [columns[found[role][0]].numbers() for role in needed]
-    elif len(columns) == len(needed) and all(found[role] in ([], [i]) for i, role in enumerate(_ROLES)):
+    elif len(columns) == len(needed) and all(
+        found[role] in ([], [i]) for i, role in enumerate(_ROLES)
+    ):
         values = [column.numbers() for column in columns]
     elif len(columns) < len(needed):
-        raise QgpTablesError(f"{path} has no errors. Add a third column, or pass --covariance or --samples.")
+        raise QgpTablesError(
+            f"{path} has no errors. Add a third column, or pass --covariance or --samples."
+        )
     else:
         raise QgpTablesError(
             f"Which columns of {path} are which is not clear. Head them tau, G and error, or pass --samples."
@@ -96,7 +113,9 @@ def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator
     return Correlator.with_errors(*values)
 
 
-def read_samples(path: Path, kind: Resampling, *, tau_start: float | None, tau_step: float) -> Correlator:
+def read_samples(
+    path: Path, kind: Resampling, *, tau_start: float | None, tau_step: float
+) -> Correlator:
     """With `tau_start`, each row is a sample. Without, each row is a time, followed by its samples."""
     headings, rows = read_numbers(path)
     if tau_start is not None:

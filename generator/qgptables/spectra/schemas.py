@@ -1,12 +1,12 @@
 """The three tables of spectral reconstruction."""
 
-from qgptables.release.schema import TableSchema, Variable, coordinate, status_variable
 from qgptables.spectra.api import MEANINGS
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 _CITE = "arXiv:2106.08168"
-_NOISE_AND_DRAW = coordinate("noise", "relative error of the correlator", "1", discrete=True) | coordinate(
-    "draw", "draw of the noise", "1", dtype="int32", default=0
-)
+_NOISE_AND_DRAW = coordinate(
+    "noise", "relative error of the correlator", "1", discrete=True
+) | coordinate("draw", "draw of the noise", "1", dtype="int32", default=0)
 _SMEARED_ONLY = (
     "Only the smeared spectrum has honest errors. Pointwise bands leave out the resolution, and miss the top of a "
     "peak most of the time."
@@ -14,7 +14,10 @@ _SMEARED_ONLY = (
 
 
 def _plain(dims: tuple[str, ...], meanings: dict[str, str]) -> dict[str, Variable]:
-    return {name: Variable(dims=dims, long_name=meaning, units="1") for name, meaning in meanings.items()}
+    return {
+        name: Variable(dims=dims, long_name=meaning, units="1")
+        for name, meaning in meanings.items()
+    }
 
 
 _RUN = ("case", "algorithm", "noise", "draw")
@@ -40,11 +43,13 @@ SPECTRA = TableSchema(
             for name, text in MEANINGS.items()
         },
         **_plain(
-            ("case", "omega"), {"rho_true": "the mock spectrum", "rho_smeared_true": "the mock spectrum, smeared"}
+            ("case", "omega"),
+            {"rho_true": "the mock spectrum", "rho_smeared_true": "the mock spectrum, smeared"},
         ),
         **_plain(_RUN, {"chi2": "chi-squared against the 30 points"}),
         "status": status_variable(
-            _RUN, "0 where the result fits its data, 1 where it does not. 2, with zeros, for mem on a signed spectrum."
+            _RUN,
+            "0 where the result fits its data, 1 where it does not. 2, with zeros, for mem on a signed spectrum.",
         ),
     },
 )
@@ -65,7 +70,8 @@ SPECTRA_LATTICE = TableSchema(
     | coordinate("omega", "frequency times the lattice spacing", "1"),
     variables={
         **_plain(
-            ("correlator", "omega"), MEANINGS | {"rho_smeared_spread": "range of rho_smeared over the methods that fit"}
+            ("correlator", "omega"),
+            MEANINGS | {"rho_smeared_spread": "range of rho_smeared over the methods that fit"},
         ),
         **_plain(
             ("correlator",),

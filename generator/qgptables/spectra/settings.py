@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from qgptables.release.settings import Settings
+from qgptables.pipeline.settings import Settings
 
 
 def _rising(values: list[float]) -> list[float]:
@@ -12,10 +12,14 @@ def _rising(values: list[float]) -> list[float]:
 
 
 Noises = Annotated[
-    list[Annotated[float, Field(ge=1e-8, le=0.1)]], Field(min_length=1, max_length=20), AfterValidator(_rising)
+    list[Annotated[float, Field(ge=1e-8, le=0.1)]],
+    Field(min_length=1, max_length=20),
+    AfterValidator(_rising),
 ]
 Temperatures = Annotated[
-    list[Annotated[float, Field(ge=0.1, le=0.5)]], Field(min_length=1, max_length=20), AfterValidator(_rising)
+    list[Annotated[float, Field(ge=0.1, le=0.5)]],
+    Field(min_length=1, max_length=20),
+    AfterValidator(_rising),
 ]
 
 
@@ -23,7 +27,9 @@ class Mocks(Settings):
     noise: Noises = Field(description="Relative errors of the correlator.")
     draws: int = Field(ge=1, le=100, description="Draw s uses the seed s.")
     shape: float = Field(gt=0, le=10, description="The RBF network's a.")
-    cutoff: int = Field(ge=0, le=30, description="Singular values kept; 0 leaves it to the Picard criterion.")
+    cutoff: int = Field(
+        ge=0, le=30, description="Singular values kept; 0 leaves it to the Picard criterion."
+    )
 
 
 class Survey(Settings):

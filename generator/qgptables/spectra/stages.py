@@ -6,15 +6,20 @@ from itertools import product
 import numpy as np
 from scipy.stats import truncnorm
 
-from qgptables.release.schema import Status
-from qgptables.release.stage import Job, Result, Stage
+from qgptables.pipeline.stage import Job, Result, Stage
 from qgptables.spectra import catalogue, diffusion, methods, mocks
 from qgptables.spectra.api import MEANINGS, reconstruct
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.problem import NODES, Problem
 from qgptables.spectra.settings import Diffusion, Mocks, SpectraSettings, Survey
+from qgptables.store.schema import Status
 
-MOCKS, SURVEY, LATTICE, DIFFUSION = "spectra_mocks", "spectra_survey", "spectra_lattice", "spectra_diffusion"
+MOCKS, SURVEY, LATTICE, DIFFUSION = (
+    "spectra_mocks",
+    "spectra_survey",
+    "spectra_lattice",
+    "spectra_diffusion",
+)
 
 
 def stages(settings: SpectraSettings) -> list[Stage]:
@@ -22,7 +27,9 @@ def stages(settings: SpectraSettings) -> list[Stage]:
         Stage(MOCKS, 2, settings.mocks.model_dump(), partial(_mocks, settings.mocks)),
         Stage(SURVEY, 2, settings.survey.model_dump(), partial(_survey, settings.survey)),
         Stage(LATTICE, 2, {}, _lattice, references=catalogue.ALL),
-        Stage(DIFFUSION, 1, settings.diffusion.model_dump(), partial(_diffusion, settings.diffusion)),
+        Stage(
+            DIFFUSION, 1, settings.diffusion.model_dump(), partial(_diffusion, settings.diffusion)
+        ),
     ]
 
 
@@ -33,7 +40,9 @@ def _mocks(settings: Mocks, job: Job) -> Result:
     options = methods.Options(shape=settings.shape, cutoff=settings.cutoff or None)
     for case, level, draw in job.track(list(np.ndindex(shape[0], *shape[2:]))):
         peaks = list(mocks.CASES.values())[case]
-        correlator = mocks.noisy(mocks.on_the_grid(peaks), settings.noise[level], np.random.default_rng(draw))
+        correlator = mocks.noisy(
+            mocks.on_the_grid(peaks), settings.noise[level], np.random.default_rng(draw)
+        )
         problem = Problem.of(correlator, Kernel(), mocks.OMEGA_MAX)
         for index, algorithm in enumerate(methods.ALGORITHMS):
             if algorithm == "mem" and peaks[:, 0].min() < 0:
@@ -49,7 +58,9 @@ def _mocks(settings: Mocks, job: Job) -> Result:
 def _survey(settings: Survey, job: Job) -> Result:
     """The correlators are exact integrals, and the method is told nothing of where the spectrum ends."""
     errors, covered = [], []
-    for peaks, correlator in job.track(mocks.survey(settings.spectra, settings.noise, settings.seed)):
+    for peaks, correlator in job.track(
+        mocks.survey(settings.spectra, settings.noise, settings.seed)
+    ):
         problem = Problem.of(correlator, Kernel())
         curves, truth = (
             methods.curves(problem, methods.default(problem)[0], mocks.SMEARING),
@@ -67,22 +78,29 @@ def _survey(settings: Survey, job: Job) -> Result:
 
 def _lattice(job: Job) -> Result:
     results = [
-        reconstruct(c, kernel, tau_min=start) for c, kernel, start in catalogue.read_correlators(job.files).values()
+        reconstruct(c, kernel, tau_min=start)
+        for c, kernel, start in catalogue.read_correlators(job.files).values()
     ]
-    arrays = {name: np.array([result[name] for result in results]) for name in (*MEANINGS, "rho_smeared_spread")}
+    arrays = {
+        name: np.array([result[name] for result in results])
+        for name in (*MEANINGS, "rho_smeared_spread")
+    }
     facts = {
         key: [result.attrs[key] for result in results]
         for key in ("method", "smearing", "chi2", "positive_fits", "lowest_peak")
     }
     return Result(
-        arrays | {"omega": results[0]["omega"].values}, facts | {"points": [result.sizes["tau"] for result in results]}
+        arrays | {"omega": results[0]["omega"].values},
+        facts | {"points": [result.sizes["tau"] for result in results]},
     )
 
 
 def _diffusion(settings: Diffusion, job: Job) -> Result:
     rng = np.random.default_rng(settings.seed)
     cases = list(product(settings.temperature, settings.noise, range(settings.draws)))
-    fits = np.array([diffusion.by_model_fit(t_gev, noise, rng) for t_gev, noise, _ in job.track(cases)])
+    fits = np.array(
+        [diffusion.by_model_fit(t_gev, noise, rng) for t_gev, noise, _ in job.track(cases)]
+    )
     # The paper's only noise: a Gaussian of 1 MeV, cut at 5, on the mass in the continuum that it subtracts.
     masses = diffusion.MASS_GEV + 1e-3 * truncnorm.rvs(-5, 5, size=settings.draws, random_state=rng)
     noiseless = [diffusion.by_rbf(t_gev) for t_gev in settings.temperature]
@@ -92,7 +110,10 @@ def _diffusion(settings: Diffusion, job: Job) -> Result:
             "rbf": np.array([two_pi_t_d for _, two_pi_t_d in noiseless]),
             "rbf_rho": np.array([rho for rho, _ in noiseless]),
             "rbf_noisy": np.array(
-                [[diffusion.by_rbf(t_gev, mass)[1] for mass in masses] for t_gev in settings.temperature]
+                [
+                    [diffusion.by_rbf(t_gev, mass)[1] for mass in masses]
+                    for t_gev in settings.temperature
+                ]
             ),
         }
     )

@@ -3,12 +3,12 @@
 import numpy as np
 import xarray as xr
 
-from qgptables.release.product import Arrays, Invariant, Table
-from qgptables.release.schema import Status
-from qgptables.release.stage import Results
+from qgptables.pipeline.product import Arrays, Invariant, Table
+from qgptables.pipeline.stage import Results
 from qgptables.spectra import catalogue, diffusion, methods, mocks, schemas, stages
 from qgptables.spectra.problem import NODES, WINDOW_TIMES_STEP
 from qgptables.spectra.settings import SpectraSettings
+from qgptables.store.schema import Status
 
 _CONSTRAINED_WITHIN = 0.3
 
@@ -25,7 +25,10 @@ def _mock_coordinates(settings: SpectraSettings) -> Arrays:
 
 def _mocks(_settings: SpectraSettings, results: Results, _coordinates: Arrays) -> Arrays:
     truth = np.array([mocks.breit_wigner(peaks, mocks.OMEGA) for peaks in mocks.CASES.values()])
-    smeared = truth @ methods.smearing_matrix(mocks.OMEGA, np.full(NODES, mocks.OMEGA[0]), mocks.SMEARING).T
+    smeared = (
+        truth
+        @ methods.smearing_matrix(mocks.OMEGA, np.full(NODES, mocks.OMEGA[0]), mocks.SMEARING).T
+    )
     return {**results[stages.MOCKS].arrays, "rho_true": truth, "rho_smeared_true": smeared}
 
 
@@ -38,8 +41,14 @@ def _lattice_coordinates(_settings: SpectraSettings) -> Arrays:
 
 def _lattice(_settings: SpectraSettings, results: Results, _coordinates: Arrays) -> Arrays:
     result = results[stages.LATTICE]
-    facts = {key: np.nan_to_num(result.info[key]) for key in ("lowest_peak", "smearing", "positive_fits")}
-    return {**result.arrays, **facts, "chi2_per_point": np.divide(result.info["chi2"], result.info["points"])}
+    facts = {
+        key: np.nan_to_num(result.info[key]) for key in ("lowest_peak", "smearing", "positive_fits")
+    }
+    return {
+        **result.arrays,
+        **facts,
+        "chi2_per_point": np.divide(result.info["chi2"], result.info["points"]),
+    }
 
 
 def _diffusion_coordinates(settings: SpectraSettings) -> Arrays:
@@ -62,14 +71,21 @@ def diffusion_values(settings: SpectraSettings, results: Results, _coordinates: 
         "two_pi_t_d_error": error,
         "two_pi_t_d_true": np.full(len(value), diffusion.TRUE_2PI_T_D),
         "two_pi_t_d_paper": arrays["rbf"],
-        "two_pi_t_d_paper_error": np.sqrt(np.mean((arrays["rbf_noisy"] - arrays["rbf"][:, None]) ** 2, axis=1)),
-        "status": np.where(stuck, Status.UNPHYSICAL, np.where(loose, Status.EXTRAPOLATED, Status.CONSTRAINED)),
+        "two_pi_t_d_paper_error": np.sqrt(
+            np.mean((arrays["rbf_noisy"] - arrays["rbf"][:, None]) ** 2, axis=1)
+        ),
+        "status": np.where(
+            stuck, Status.UNPHYSICAL, np.where(loose, Status.EXTRAPOLATED, Status.CONSTRAINED)
+        ),
     }
 
 
 def _outside_band(table: xr.Dataset) -> float:
     return float(
-        sum(((table[n] < table[f"{n}_low"]) | (table[n] > table[f"{n}_high"])).sum() for n in ("rho", "rho_smeared"))
+        sum(
+            ((table[n] < table[f"{n}_low"]) | (table[n] > table[f"{n}_high"])).sum()
+            for n in ("rho", "rho_smeared")
+        )
     )
 
 

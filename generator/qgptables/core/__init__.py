@@ -1,0 +1,1 @@
+"""Constants, units, errors, status flags and the base of every spec."""

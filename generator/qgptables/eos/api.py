@@ -1,0 +1,171 @@
+"""Fast look-ups of the equation of state, in both directions. They need no torch."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+import xarray as xr
+from numpy.typing import ArrayLike, NDArray
+
+from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.eos import lookup_kernels as kernels
+from qgptables.eos.physics.variables import COLDEST_GEV, DENSITIES, HESSIAN, POINT
+from qgptables.store.reading import open_table
+from qgptables.store.schema import Status
+from qgptables.store.table_faults import slabs
+
+Outside = Literal["raise", "nan"]
+
+
+class Thermodynamics(NamedTuple):
+    """Named and measured as in the table `eos`: GeV, GeV fm^-3 and fm^-3."""
+
+    temperature: Array
+    mu_b: Array
+    mu_q: Array
+    mu_s: Array
+    pressure: Array
+    energy_density: Array
+    entropy_density: Array
+    baryon_density: Array
+    charge_density: Array
+    strangeness_density: Array
+    cs2: Array
+    status: NDArray[np.int8]  # the worst of the surrounding nodes; 2 where the values are NaN
+
+
+class EquationOfState:
+    """Interpolates a release's `eos` table from T = 0.1 GeV up. The arguments are those of `open_table`.
+
+    A point outside the table, or beside an unphysical node, raises `OutOfRangeError`; with outside="nan" it
+    gives NaN. Nothing is clamped.
+    """
+
+    def __init__(
+        self, *, release: str, source: str | Path | None = None, registry_sha256: str | None = None
+    ) -> None:
+        with open_table(
+            "eos", release=release, source=source, registry_sha256=registry_sha256
+        ) as whole:
+            table = whole.sel(temperature=slice(COLDEST_GEV, None))
+            axes = [table[name].values for name in POINT]
+            if min(map(len, axes)) < 2:
+                raise QgpTablesError(
+                    f"Look-ups need two nodes on each axis of eos, and from T = {COLDEST_GEV} GeV up."
+                )
+            self._flags = table["status"].values
+            self._nodes = np.zeros((*self._flags.shape, 16), dtype=np.float32)
+            done = 0
+            for slab in slabs(table[["pressure", "cs2", *DENSITIES, *HESSIAN]], "temperature"):
+                t_gev, pressure = (
+                    slab["temperature"].values[:, None, None, None],
+                    slab["pressure"].values,
+                )
+                slopes = [slab[name].values / pressure for name in DENSITIES]
+                scale = t_gev**2 / HBARC_GEV_FM**3 / pressure
+                bends = [
+                    slab[name].values * scale - slopes[i] * slopes[j]
+                    for name, (i, j) in HESSIAN.items()
+                ]
+                self._nodes[done : done + len(t_gev)] = np.stack(
+                    [np.log(pressure), *slopes, *bends, slab["cs2"]], axis=-1
+                )
+                done += len(t_gev)
+            dilute = (
+                table["energy_density"].sel(dict.fromkeys(POINT[1:], 0), method="nearest").values
+            )
+        self._low, self._high = (np.array([axis[end] for axis in axes]) for end in (0, -1))
+        self._grid = (
+            self._nodes.reshape(-1, 16),
+            self._flags,
+            self._low,
+            self._high,
+            (self._high - self._low) / (np.array(self._flags.shape) - 1),
+        )
+        self._dilute = (np.maximum.accumulate(dilute), axes[0])
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and greatest temperature, mu_b, mu_q and mu_s, in GeV."""
+        return {
+            name: (float(low), float(high))
+            for name, low, high in zip(POINT, self._low, self._high, strict=True)
+        }
+
+    def forward(
+        self,
+        temperature: ArrayLike,
+        *,
+        mu_b: ArrayLike = 0,
+        mu_q: ArrayLike = 0,
+        mu_s: ArrayLike = 0,
+        outside: Outside = "raise",
+    ) -> Thermodynamics:
+        """Return the state at T and mu, in GeV. The arguments broadcast against each other."""
+        points = _stacked(temperature, mu_b, mu_q, mu_s)
+        results, status = _blank(points)
+        kernels.forward(*self._grid, points.reshape(4, -1), results, status)
+        return self._finish("(T, mu_b, mu_q, mu_s) in GeV", points, results, status, outside)
+
+    def inverse(
+        self,
+        energy_density: ArrayLike,
+        *,
+        baryon_density: ArrayLike = 0,
+        charge_density: ArrayLike = 0,
+        strangeness_density: ArrayLike = 0,
+        outside: Outside = "raise",
+    ) -> Thermodynamics:
+        """Return the state with this energy density, in GeV fm^-3, and these net densities, in fm^-3."""
+        given = _stacked(energy_density, baryon_density, charge_density, strangeness_density)
+        results, status = _blank(given)
+        first_t = np.interp(given[0].ravel(), *self._dilute)
+        kernels.inverse(*self._grid, given.reshape(4, -1), first_t, results, status)
+        return self._finish(
+            "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3", given, results, status, outside
+        )
+
+    def _finish(
+        self, names: str, given: Array, results: Array, status: NDArray[np.int8], outside: Outside
+    ) -> Thermodynamics:
+        if outside not in ("raise", "nan"):
+            raise QgpTablesError(f'outside must be "raise" or "nan", not {outside!r}.')
+        failed = np.flatnonzero((status == kernels.OUTSIDE) | (status == Status.UNPHYSICAL))
+        if len(failed) and outside == "raise":
+            cause = (
+                "outside the table"
+                if status[failed[0]] == kernels.OUTSIDE
+                else "beside an unphysical node of the table"
+            )
+            ranges = ", ".join(
+                f"{name} from {low:g} to {high:g}" for name, (low, high) in self.ranges.items()
+            )
+            raise OutOfRangeError(
+                f"{names} = {given.reshape(4, -1)[:, failed[0]].tolist()} is {cause} ({len(failed)} of {len(status)} "
+                f'points fail). Look-ups cover {ranges} GeV. Check the units, or pass outside="nan".'
+            )
+        results[:, failed], status[failed] = np.nan, Status.UNPHYSICAL
+        return Thermodynamics._make(row.reshape(given.shape[1:])[()] for row in (*results, status))
+
+
+def _stacked(*arguments: ArrayLike) -> Array:
+    """Masked entries become NaN. NumPy would pair DataArrays by position, whatever their dimensions mean."""
+    if len({a.dims for a in arguments if isinstance(a, xr.DataArray) and a.dims}) > 1:
+        raise QgpTablesError(
+            "The DataArrays have different dimensions. Pass them through xarray.broadcast first."
+        )
+    try:
+        return np.array(
+            np.broadcast_arrays(*(np.ma.asarray(a, dtype=float).filled(np.nan) for a in arguments))
+        )
+    except (TypeError, ValueError) as error:
+        raise QgpTablesError(
+            f"Give numbers, or arrays that broadcast against each other: {error}"
+        ) from error
+
+
+def _blank(given: Array) -> tuple[Array, NDArray[np.int8]]:
+    return np.empty((len(Thermodynamics._fields) - 1, given[0].size)), np.empty(
+        given[0].size, dtype=np.int8
+    )

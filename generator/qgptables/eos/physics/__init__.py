@@ -1,0 +1,1 @@
+"""A trained equation of state, evaluated on arrays."""

@@ -1,0 +1,1 @@
+"""The equation of state, as the pipeline sees it."""

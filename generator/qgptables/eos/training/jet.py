@@ -1,0 +1,99 @@
+"""Second-order forward-mode derivatives in four variables.
+
+A jet is a tensor whose first axis holds a value, its 4 first derivatives and its 10 distinct second
+derivatives. Sums and linear maps act on jets as on any tensor; the functions here do the rest.
+"""
+
+import torch
+from torch import Tensor
+
+_ROW, _COLUMN = torch.triu_indices(4, 4)
+_PAIR = torch.empty(4, 4, dtype=torch.long)
+_PAIR[_ROW, _COLUMN] = _PAIR[_COLUMN, _ROW] = torch.arange(10)
+
+
+def variables(values: Tensor) -> Tensor:
+    """Return the jets (15, 4, ...) of the four variables themselves, from their values (..., 4)."""
+    seeds = torch.eye(14, 4, dtype=values.dtype).reshape(14, 4, *[1] * (values.ndim - 1))
+    return torch.cat(
+        [values.movedim(-1, 0)[None].contiguous(), seeds.expand(14, 4, *values.shape[:-1])]
+    )
+
+
+def triangle(hessian: Tensor) -> Tensor:
+    """Return the distinct elements (10, ...) of symmetric matrices (..., 4, 4)."""
+    return hessian.movedim((-2, -1), (0, 1))[_ROW, _COLUMN]
+
+
+def pack(value: Tensor, gradient: Tensor, hessian: Tensor) -> Tensor:
+    return torch.cat([value[None], gradient.movedim(-1, 0), triangle(hessian)])
+
+
+def unpack(jet: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Return the value (...), the gradient (..., 4) and the Hessian (..., 4, 4)."""
+    return jet[0], jet[1:5].movedim(0, -1), jet[5:].movedim(0, -1)[..., _PAIR]
+
+
+def _outer(first: Tensor, second: Tensor) -> Tensor:
+    """Return the upper triangle of the outer product of two gradients."""
+    return torch.cat([first[row] * second[row:] for row in range(4)])
+
+
+def add_constant(jet: Tensor, constant: Tensor | float) -> Tensor:
+    return torch.cat([jet[:1] + constant, jet[1:]])
+
+
+def chain(jet: Tensor, f: Tensor, slope: Tensor, curvature: Tensor) -> Tensor:
+    """Return the jet of f(u), given that of u, and f with its two derivatives at u."""
+    _, gradient, hessian = jet.split([1, 4, 10])
+    return torch.cat(
+        [
+            f[None],
+            slope * gradient,
+            torch.addcmul(_outer(curvature * gradient, gradient), slope, hessian),
+        ]
+    )
+
+
+def chain2(u: Tensor, v: Tensor, partials: tuple[Tensor, ...]) -> Tensor:
+    """Return the jet of f(u, v), given the partials (f, f_u, f_v, f_uu, f_uv, f_vv)."""
+    f, f_u, f_v, f_uu, f_uv, f_vv = partials
+    du, dv = u[1:5], v[1:5]
+    first, second = (f_u * u[1:] + f_v * v[1:]).split([4, 10])
+    second = second + _outer(f_uu * du + f_uv * dv, du) + _outer(f_uv * du + f_vv * dv, dv)
+    return torch.cat([f[None], first, second])
+
+
+def multiply(u: Tensor, v: Tensor) -> Tensor:
+    du, dv = u[1:5], v[1:5]
+    first, second = (v[0] * u[1:] + u[0] * v[1:]).split([4, 10])
+    return torch.cat([u[:1] * v[:1], first, second + _outer(du, dv) + _outer(dv, du)])
+
+
+def power(jet: Tensor, exponent: float) -> Tensor:
+    u = jet[0]
+    return chain(
+        jet,
+        u**exponent,
+        exponent * u ** (exponent - 1),
+        exponent * (exponent - 1) * u ** (exponent - 2),
+    )
+
+
+def log(jet: Tensor) -> Tensor:
+    return chain(jet, jet[0].log(), 1 / jet[0], -1 / jet[0] ** 2)
+
+
+def asinh(jet: Tensor) -> Tensor:
+    slope = (1 + jet[0] ** 2).rsqrt()
+    return chain(jet, jet[0].asinh(), slope, -jet[0] * slope**3)
+
+
+def sigmoid(jet: Tensor) -> Tensor:
+    s = jet[0].sigmoid()
+    return chain(jet, s, s * (1 - s), s * (1 - s) * (1 - 2 * s))
+
+
+def softplus(jet: Tensor) -> Tensor:
+    s = jet[0].sigmoid()
+    return chain(jet, torch.logaddexp(jet[0], torch.zeros_like(s)), s, s * (1 - s))

@@ -1,0 +1,1 @@
+"""The heavy-quark potential, as the pipeline sees it."""

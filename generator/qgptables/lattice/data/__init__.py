@@ -1,0 +1,1 @@
+"""Published lattice data: where they are, and how to read them."""

@@ -1,0 +1,39 @@
+"""The generalised T' expansion of arXiv:2504.01881, from curves at zero chemical potential alone.
+
+Along a unit direction in mu/T, with X2 and X4 the directional derivatives of p/T^4 and S2, S4 their
+Stefan-Boltzmann values:
+
+    d(p/T^4)/dx = (x + S4 x^3 / 6 S2) X2(T'),   T' = T (1 + lambda x^2),
+    lambda = (X4 - X2 S4/S2) / (6 T dX2/dT).
+"""
+
+import numpy as np
+
+from qgptables.core.constants import Array
+from qgptables.lattice.fit.curves import Curves
+from qgptables.lattice.flavour import STEFAN_BOLTZMANN, weights_along
+
+# Where dX2/dT is small, lambda is a ratio of two noises. T'/T - 1 saturates smoothly at these bounds.
+_SHIFT_BOUNDS = (-0.3, 0.8)
+
+
+def radial_slope(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
+    """Return x d(p/T^4)/dx = Sum mu_X n_X / T^4. `mu_over_t` is (..., 3), in (B, Q, S)."""
+    second, fourth = weights_along(*[mu_over_t] * 2), weights_along(*[mu_over_t] * 4)
+    tiny = np.finfo(float).tiny  # at mu = 0 the ratios below are 0/0, and do not matter
+    free_ratio = fourth @ STEFAN_BOLTZMANN / (second @ STEFAN_BOLTZMANN + tiny)
+    excess = curves.combination(fourth, t_gev) - free_ratio * curves.combination(second, t_gev)
+    shift = excess / (6 * np.abs(curves.combination(second, t_gev, order=1)) + tiny)
+    bound = np.where(shift < 0, *_SHIFT_BOUNDS)
+    t_prime = t_gev * (1 + bound * np.tanh(shift / bound))
+    return (1 + free_ratio / 6) * curves.combination(second, t_prime)
+
+
+def pressure_over_t4(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
+    """Return p/T^4 by integrating the expansion along the ray from mu = 0."""
+    nodes, weights = np.polynomial.legendre.leggauss(16)
+    fractions = (nodes + 1) / 2
+    slopes = [
+        radial_slope(curves, t_gev, fraction * mu_over_t) / fraction for fraction in fractions
+    ]
+    return curves("", t_gev) + weights / 2 @ np.array(slopes)

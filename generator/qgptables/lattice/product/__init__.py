@@ -1,0 +1,1 @@
+"""The lattice fits, as the pipeline sees them."""

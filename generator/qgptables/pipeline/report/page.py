@@ -1,0 +1,65 @@
+"""The validation report and the data sheet of a release."""
+
+import base64
+import io
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from qgptables.pipeline.product import Plot
+from qgptables.store.checks import Check
+from qgptables.store.manifest import Manifest
+
+TEMPLATES = Environment(
+    loader=PackageLoader("qgptables.pipeline.report"),
+    autoescape=select_autoescape(["html.jinja"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str
+    title: str
+    caption: str
+    png_base64: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    checks: Sequence[Check]
+    pictures: Sequence[Picture]
+
+
+def to_picture(plot: Plot) -> Picture:
+    png = io.BytesIO()
+    plot.figure.savefig(png, format="png", dpi=100, metadata={"Software": None})
+    return Picture(plot.name, plot.title, plot.caption, base64.b64encode(png.getvalue()).decode())
+
+
+def render_page(manifest: Manifest, chapters: Sequence[Chapter]) -> str:
+    blocking = [
+        check for chapter in chapters for check in chapter.checks if check.kind != "finding"
+    ]
+    return TEMPLATES.get_template("report.html.jinja").render(
+        manifest=manifest,
+        chapters=chapters,
+        counts=Counter(check.status for check in blocking),
+        findings=Counter(
+            c.status for chapter in chapters for c in chapter.checks if c.kind == "finding"
+        ),
+        table_counts={
+            name: Counter(c.status for c in blocking if name in c.tables)
+            for name in manifest.tables
+        },
+    )
+
+
+def render_data_sheet(manifest: Manifest) -> str:
+    return TEMPLATES.get_template("data_sheet.md.jinja").render(manifest=manifest)

@@ -1,0 +1,74 @@
+"""Figure layouts that the products' plots share. No pyplot, so no global state."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from qgptables.core.constants import Array
+
+MODEL_COLOUR = "#c0392b"
+DATA_COLOURS = ("#1f5fa8", "#1b8a5a", "#7b4fa8", "#b8860b")
+_WIDTH_INCHES = 13
+
+
+def panels(count: int, columns: int, *, height: float = 3.4) -> tuple[Figure, list[Axes]]:
+    rows = math.ceil(count / columns)
+    figure = Figure((_WIDTH_INCHES, height * rows), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, i + 1) for i in range(count)]
+
+
+def panels_with_pulls(count: int, columns: int) -> tuple[Figure, list[tuple[Axes, Axes]]]:
+    """Return panels that each have a strip for pulls beneath."""
+    rows = math.ceil(count / columns)
+    figure = Figure((_WIDTH_INCHES, 4.1 * rows), layout="constrained")
+    grid = figure.add_gridspec(2 * rows, columns, height_ratios=[3, 1] * rows)
+    pairs = []
+    for row, column in (divmod(i, columns) for i in range(count)):
+        main = figure.add_subplot(grid[2 * row, column])
+        strip = figure.add_subplot(grid[2 * row + 1, column], sharex=main, ylabel="pull")
+        strip.axhspan(-1, 1, color="0.92")
+        strip.axhline(0, color="0.6", linewidth=0.6)
+        main.tick_params(labelbottom=False)
+        pairs.append((main, strip))
+    return figure, pairs
+
+
+def ensemble(
+    axes: Axes,
+    x: Array,
+    curves: Sequence[Array],
+    label: str = "model",
+    colour: object = MODEL_COLOUR,
+) -> None:
+    """Draw the first curve, in a band of the others' rms distance from it."""
+    central, *members = curves
+    axes.plot(x, central, color=colour, linewidth=1.4, label=label, zorder=3)
+    if members:
+        spread = np.sqrt(np.mean((np.array(members) - central) ** 2, axis=0))
+        axes.fill_between(
+            x, central - spread, central + spread, color=colour, alpha=0.22, linewidth=0, zorder=2
+        )
+
+
+def shades(values: Sequence[float]) -> Iterable[tuple[float, tuple[float, float, float, float]]]:
+    return (
+        (value, colormaps["viridis"](0.9 * i / max(len(values) - 1, 1)))
+        for i, value in enumerate(values)
+    )
+
+
+def log_x_axis(axes: Axes, label: str, ticks: Sequence[float]) -> None:
+    """Make the axis logarithmic, with plain numbers on it."""
+    limits = axes.dataLim.intervalx
+    axes.set_xscale("log")
+    axes.set_xticks(ticks)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.set_xlabel(label)
+    if np.isfinite(limits).all():
+        axes.set_xlim(*limits)

@@ -1,0 +1,1 @@
+"""The quasi-particle model, as the pipeline sees it."""

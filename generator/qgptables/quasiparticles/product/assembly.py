@@ -1,0 +1,23 @@
+"""The quasi-particle model, as the pipeline sees it."""
+
+from qgptables.lattice.product.stages import FIT_STAGE
+from qgptables.pipeline.product import Product
+from qgptables.quasiparticles import catalogue
+from qgptables.quasiparticles.checks import checks
+from qgptables.quasiparticles.data import LATTICE_REFERENCES
+from qgptables.quasiparticles.plots import plots
+from qgptables.quasiparticles.settings import QuasiparticleSettings
+from qgptables.quasiparticles.stages import stages
+from qgptables.quasiparticles.tables import TABLES
+
+QUASIPARTICLES = Product(
+    "quasiparticles",
+    "Quasi-particles and transport",
+    QuasiparticleSettings,
+    stages,
+    TABLES,
+    (*LATTICE_REFERENCES, *catalogue.ALL),
+    checks,
+    plots,
+    borrows=(FIT_STAGE,),  # the plain DQPM takes its entropy from the fit
+)

@@ -1,0 +1,1 @@
+"""Spectral reconstruction, as the pipeline sees it."""

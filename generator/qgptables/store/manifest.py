@@ -1,0 +1,66 @@
+"""`manifest.json`: what a release holds, and what it was made from."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.store.references import Reference
+from qgptables.store.schema import TableSchema
+
+MANIFEST = "manifest.json"
+FORMAT_VERSION = 1
+
+
+class AxisSummary(BaseModel):
+    size: int
+    span: str
+
+
+class TableEntry(BaseModel):
+    values_sha256: str  # of the values alone: the same for both formats and for any compression
+    axes: dict[str, AxisSummary]
+    status_counts: dict[str, int]
+    description: (
+        TableSchema  # kept here, so that later versions check the release by its own schema
+    )
+
+    @property
+    def status_summary(self) -> str:
+        total = sum(self.status_counts.values())
+        return ", ".join(
+            f"{100 * n / total:.3g}% {status}" for status, n in self.status_counts.items() if n
+        )
+
+
+class Manifest(BaseModel):
+    format_version: Literal[1]
+    name: str
+    code_version: str
+    code_sha256: str
+    libraries: dict[str, str]
+    stages: dict[str, str]  # the content hash of each file in models/
+    references: list[Reference]  # what the stages were fitted to
+    tables: dict[str, TableEntry]
+
+
+def read_manifest(release: Path) -> Manifest:
+    path = release / MANIFEST
+    if not path.is_file():
+        raise QgpTablesError(
+            f"{release} is not a release: it has no {MANIFEST}. Name a folder such as tables/v1."
+        )
+    try:
+        content = json.loads(path.read_bytes())
+        if (
+            isinstance(content, dict)
+            and content.get("format_version", FORMAT_VERSION) != FORMAT_VERSION
+        ):
+            raise QgpTablesError(
+                f"{release} has format version {content['format_version']}. Upgrade qgptables."
+            )
+        return Manifest.model_validate(content)
+    except (ValidationError, ValueError) as error:
+        raise QgpTablesError(f"{path} is damaged. Fetch or build the release again.") from error

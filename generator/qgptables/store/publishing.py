@@ -1,0 +1,125 @@
+"""Uploads a release to a folder or an fsspec URL.
+
+Object stores cannot rename a folder, so the registry goes last: no reader sees a release without one. A claim on the
+name, made first and kept for good, stops any other contents from ever being written under it.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import fsspec
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.pipeline.product import Product
+from qgptables.pipeline.validation import require_invariants
+from qgptables.store.checks import read_checks, select
+from qgptables.store.files import release_name
+from qgptables.store.manifest import MANIFEST, read_manifest
+from qgptables.store.registry import REGISTRY, claim_of, read_registry
+from qgptables.store.release_faults import check_path
+
+INDEX = "index.json"
+_FILES_AT_ONCE = 64
+
+
+def publish(
+    release: Path,
+    url: str,
+    products: Sequence[Product],
+    track: Callable[[Any], Iterable[Any]] = iter,
+) -> str:
+    """Upload a whole, validated release, and return the SHA-256 of its registry. Doing it twice is harmless."""
+    name, checks = release_name(read_manifest(release).name), read_checks(release)
+    if name != release.resolve().name:
+        raise QgpTablesError(
+            f"{release} was built as {name}. Rename the folder back, or build under the new name."
+        )
+    if failed := select(checks, "validation", "failed"):
+        raise QgpTablesError(
+            f"{release} failed {len(failed)} validation checks, so it cannot be published. See its report."
+        )
+    if select(checks, "validation", "not_run"):
+        raise QgpTablesError(
+            f"{release} is not fully validated. Run `qgptables validate {release}` first."
+        )
+    require_invariants(
+        check_path(release, products), f"{release} is faulty, so nothing was published"
+    )
+    registry = (release / REGISTRY).read_bytes()
+    try:
+        store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
+        _claim(store, root, name, registry)
+        if not store.exists(f"{root}/{name}/{REGISTRY}"):
+            _upload(store, release, f"{root}/{name}", track)
+            _put_whole(store, f"{root}/{name}/{REGISTRY}", registry)
+        _put_whole(
+            store, f"{root}/{INDEX}", json.dumps(_index(store, root), indent=1).encode() + b"\n"
+        )
+    except QgpTablesError:
+        raise
+    except Exception as error:  # each of fsspec's back ends has error types of its own
+        raise QgpTablesError(
+            f"Cannot publish to {url}: {error}. Once that is mended, run the same command again."
+        ) from error
+    return hashlib.sha256(registry).hexdigest()
+
+
+def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
+    claim, mark = claim_of(root, name), hashlib.sha256(registry).hexdigest().encode()
+    published = f"{root}/{name}/{REGISTRY}"
+    if store.exists(published):
+        if store.cat_file(published) != registry:
+            raise QgpTablesError(
+                f"{root} holds another release named {name}, which never changes. Build under a new name."
+            )
+        return
+    if not store.exists(claim):
+        if store.exists(f"{root}/{name}"):
+            raise QgpTablesError(
+                f"{root}/{name} exists and is not a release, so it is left alone. Choose another --to."
+            )
+        store.makedirs(claim.rpartition("/")[0], exist_ok=True)
+        with suppress(FileExistsError), store.open(claim, "xb") as file:
+            file.write(mark)
+    if store.cat_file(claim) != mark:
+        raise QgpTablesError(
+            f"An upload of other contents as {name} is under way, or was interrupted. Build under a new name, "
+            f"or delete {root}/{name} and {claim}."
+        )
+
+
+def _upload(store: Any, release: Path, target: str, track: Callable[[Any], Iterable[Any]]) -> None:
+    names = list(read_registry(release / REGISTRY))
+    for batch in track(
+        [names[start : start + _FILES_AT_ONCE] for start in range(0, len(names), _FILES_AT_ONCE)]
+    ):
+        for folder in {f"{target}/{name}".rpartition("/")[0] for name in batch}:
+            store.makedirs(folder, exist_ok=True)
+        store.put([str(release / name) for name in batch], [f"{target}/{name}" for name in batch])
+    arrived = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
+    for name in names:
+        if arrived.get(f"{target}/{name}") != (release / name).stat().st_size:
+            raise OSError(f"{name} did not arrive whole")
+
+
+def _put_whole(store: Any, path: str, content: bytes) -> None:
+    partial = f"{path}.{uuid4().hex}"
+    store.pipe_file(partial, content)
+    store.mv(partial, path)
+
+
+def _index(store: Any, root: str) -> list[dict[str, Any]]:
+    """List what is there, so that the next publisher mends whatever a race left out."""
+    entries = []
+    for folder in sorted(store.ls(root, detail=False)):
+        if store.isfile(f"{folder}/{REGISTRY}") and store.isfile(f"{folder}/{MANIFEST}"):
+            manifest = json.loads(store.cat_file(f"{folder}/{MANIFEST}"))
+            entry = {key: manifest[key] for key in ("name", "format_version", "code_version")}
+            pin = hashlib.sha256(store.cat_file(f"{folder}/{REGISTRY}")).hexdigest()
+            entries.append(entry | {"registry_sha256": pin, "tables": list(manifest["tables"])})
+    return entries

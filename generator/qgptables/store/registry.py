@@ -1,0 +1,84 @@
+"""`registry.txt`: the SHA-256 of every other file of a release, in pooch's format."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pooch
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.store.files import write_text
+
+REGISTRY = "registry.txt"
+REPORT_FILES = ("report/checks.json", "report/index.html")
+_CLAIMS = ".claims"
+# No part of a name may be "." or "..", so no name leads out of the release or the cache.
+_PART = r"\.?\w[\w.-]*"
+_LINE = re.compile(rf"({_PART}(?:/{_PART})*) ([0-9a-f]{{64}})", re.ASCII)
+
+
+def read_registry(path: Path) -> dict[str, str]:
+    if not path.is_file():
+        raise QgpTablesError(
+            f"{path.parent} is not a release: it has no {REGISTRY}. Build one with `qgptables build`."
+        )
+    lines = [
+        _LINE.fullmatch(line)
+        for line in path.read_text(encoding="ascii", errors="replace").splitlines()
+    ]
+    if not lines or not all(lines):
+        raise QgpTablesError(
+            f"{path} is not a registry: each line must be a relative name and a SHA-256."
+        )
+    return {line[1]: line[2] for line in lines if line}
+
+
+def file_names(release: Path) -> list[str]:
+    """Return all but the registry, and what a file browser leaves behind."""
+    names = (path.relative_to(release).as_posix() for path in release.rglob("*") if path.is_file())
+    return sorted(name for name in names if name != REGISTRY and not name.endswith(".DS_Store"))
+
+
+def own_files(release: Path, tables: Iterable[str]) -> list[str]:
+    """Return the files that a build writes, as opposed to those that a user put beside them."""
+    table = rf"({'|'.join(tables)})\.(nc|zarr/(\w+/)?(\.z\w+|[\d.]+))"
+    pattern = "|".join(
+        [table, r"models/\w+\.npz|manifest\.json|recipe\.toml|README\.md", *REPORT_FILES]
+    )
+    return [name for name in file_names(release) if re.fullmatch(pattern, name)]
+
+
+def hash_files(release: Path, names: Iterable[str] = ()) -> dict[str, str]:
+    return {name: pooch.file_hash(release / name) for name in names or file_names(release)}
+
+
+def claim_of(root: str, name: str) -> str:
+    """Return the file by which `publish` reserves a name."""
+    return f"{root}/{_CLAIMS}/{name}"
+
+
+def require_unpublished(release: Path) -> None:
+    folder = release.resolve()
+    if Path(claim_of(str(folder.parent), folder.name)).exists():
+        raise QgpTablesError(
+            f"{release} is published, so it never changes. Work on a copy, or build under a new name."
+        )
+
+
+def write_registry(release: Path, hashes: Mapping[str, str]) -> None:
+    write_text(release / REGISTRY, "".join(f"{name} {hashes[name]}\n" for name in sorted(hashes)))
+
+
+def entries_of(hashes: Mapping[str, str], name: str) -> dict[str, str]:
+    """Return the lines of one file or one folder."""
+    return {
+        entry: sha256 for entry, sha256 in hashes.items() if name in (entry, entry.split("/")[0])
+    }
+
+
+def file_faults(release: Path, hashes: Mapping[str, str]) -> Iterator[str]:
+    for name, sha256 in hashes.items():
+        if not (release / name).is_file():
+            yield f"{release / name} is missing"
+        elif pooch.file_hash(release / name) != sha256:
+            yield f"{release / name} is changed or cut short: its SHA-256 is not the one in {REGISTRY}"

@@ -1,0 +1,128 @@
+"""What a table must look like. One description labels the files, checks them and documents them."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Any, Literal
+
+import numpy as np
+import xarray as xr
+from pydantic import BaseModel, ConfigDict
+
+
+class Status(IntEnum):
+    CONSTRAINED = 0
+    EXTRAPOLATED = 1
+    UNPHYSICAL = 2  # the value is only a finite stand-in
+
+
+class Variable(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    dims: tuple[str, ...]
+    long_name: str
+    units: str | None  # None for labels
+    dtype: Literal["float64", "float32", "int32", "int8", "str"] = "float64"
+    notes: dict[str, str] = {}  # further attributes
+    default: float | str | None = None  # of a coordinate, for a point that leaves it out
+    discrete: bool = False  # of a coordinate: values between its nodes mean nothing
+
+    def heading(self, name: str) -> str:
+        """Return the name with its unit, for a CSV file."""
+        return name if self.units in ("1", None) else f"{name} [{self.units}]"
+
+    def attributes(self, name: str) -> dict[str, Any]:
+        attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}
+        if self.units:
+            attributes["units"] = self.units
+        if name.startswith("status"):
+            attributes["flag_values"] = [int(status) for status in Status]
+            attributes["flag_meanings"] = " ".join(status.name.lower() for status in Status)
+        return attributes
+
+
+def coordinate(name: str, long_name: str, units: str | None, **more: Any) -> dict[str, Variable]:
+    return {name: Variable(dims=(name,), long_name=long_name, units=units, **more)}
+
+
+def status_variable(dims: tuple[str, ...], comment: str) -> Variable:
+    return Variable(
+        dims=dims,
+        long_name="how far to trust the node",
+        units="1",
+        dtype="int8",
+        notes={"comment": comment},
+    )
+
+
+class TableSchema(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    title: str
+    summary: str
+    limits: tuple[str, ...]  # what a user must know before publishing on it
+    cite: str
+    coordinates: dict[str, Variable]  # the table is computed and checked in slabs along the first
+    variables: dict[str, Variable]
+    notes: dict[str, str] = {}  # further global attributes
+
+    @property
+    def everything(self) -> dict[str, Variable]:
+        return self.coordinates | self.variables
+
+    @property
+    def slab_dim(self) -> str:
+        return next(iter(self.coordinates))
+
+    def attributes(self) -> dict[str, str]:
+        return {
+            "table": self.name,
+            "title": self.title,
+            "summary": self.summary,
+            "references": self.cite,
+        } | self.notes
+
+    def faults(self, table: xr.Dataset) -> Iterator[str]:
+        """Yield what is wrong with the structure. Only the coordinates' values are read."""
+        for name, spec in self.everything.items():
+            if name not in table.variables:
+                yield f"variable {name} is missing"
+                continue
+            found = table[name]
+            dtype = "str" if found.dtype.kind in "UOT" else found.dtype.name
+            for what, has, needs in [
+                ("dimensions", found.dims, spec.dims),
+                ("type", dtype, spec.dtype),
+                ("units", found.attrs.get("units"), spec.units),
+            ]:
+                if has != needs:
+                    yield f"{name} has {what} {has}, not {needs}"
+            if not found.attrs.get("long_name"):
+                yield f"{name} has no long_name"
+            if (
+                name in self.coordinates
+                and dtype != "str"
+                and not np.all(np.diff(found.values) > 0)
+            ):
+                yield f"axis {name} is not sorted in rising order"
+
+    def json_schema(self) -> dict[str, Any]:
+        """Return a JSON Schema of what `xarray.Dataset.to_dict(data=False)` gives for this table."""
+
+        def fields(**properties: Any) -> dict[str, Any]:
+            return {"type": "object", "required": list(properties), "properties": properties}
+
+        def describe(spec: Variable) -> dict[str, Any]:
+            units = {"units": {"const": spec.units}} if spec.units else {}
+            return {"description": spec.long_name} | fields(
+                dims={"const": list(spec.dims)},
+                dtype={"type": "string"} if spec.dtype == "str" else {"const": spec.dtype},
+                attrs=fields(long_name={"type": "string"}, **units),
+            )
+
+        header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": self.title}
+        return header | fields(
+            attrs=fields(table={"const": self.name}),
+            coords=fields(**{name: describe(spec) for name, spec in self.coordinates.items()}),
+            data_vars=fields(**{name: describe(spec) for name, spec in self.variables.items()}),
+        )

@@ -1,0 +1,256 @@
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.command import run
+
+from qgptables import EquationOfState, open_table
+from qgptables.eos.physics import domain
+from qgptables.export import ccake, music_4d, surfaces
+from qgptables.export.run import FORMATS
+
+
+@pytest.fixture
+def export(default_release, tmp_path, capsys):
+    return lambda name, *more: run(
+        capsys, "export", name, default_release, "--to", tmp_path / "out", *more
+    )
+
+
+@pytest.fixture
+def exported(export, tmp_path):
+    def exported(name, *more):
+        status, printed = export(name, *more)
+        assert status == 0, printed
+        subprocess.run(
+            ["sha256sum", "--check", "--quiet", f"{name}.sha256"], cwd=tmp_path / "out", check=True
+        )
+        return tmp_path / "out"
+
+    return exported
+
+
+@pytest.fixture(scope="module")
+def eos(default_release):
+    """Answers by another route than the exporters': interpolation of the table, with no torch."""
+    return EquationOfState(release="v1", source=default_release.parent)
+
+
+def test_music_1d(exported, eos):
+    rows = np.fromfile(exported("music-1d") / "EOS/hotQCD/hrg_hotqcd_eos_binary.dat").reshape(
+        100_000, 4
+    )
+    np.testing.assert_allclose(np.diff(rows[:, 0]), rows[1, 0] - rows[0, 0], rtol=1e-9)
+    state = eos.inverse(rows[10:30_000, 0])
+    np.testing.assert_allclose(
+        rows[10:30_000, 1:].T, [state.pressure, state.entropy_density, state.temperature], rtol=2e-4
+    )
+    # The first law holds on both sides of T = 0.8 GeV, where the continuation starts.
+    np.testing.assert_allclose(
+        (np.gradient(rows[:, 0]) / np.gradient(rows[:, 2]))[1000:-1], rows[1000:-1, 3], rtol=1e-6
+    )
+
+
+def test_music_generic_is_in_powers_of_gev(exported, eos):
+    root, pressure, t_gev = (
+        np.fromfile(exported("music-generic") / "EOS/EoS_1DGen.bin").reshape(200, 3)[20:-1].T
+    )
+    state = eos.inverse(root**4 / 0.19733**3)
+    np.testing.assert_allclose(
+        [pressure / 0.19733**3, t_gev], [state.pressure, state.temperature], rtol=2e-4
+    )
+
+
+def test_music_neos(exported, eos):
+    folder, top = exported("music-neos") / "EOS/neos_bqs", 0
+    for tag in range(1, 8):
+        n_0, e_0, n_step, e_step, n_count, e_count = (
+            (folder / f"neos{tag}qs_p.dat").read_text().split()[:6]
+        )
+        assert (float(n_0), float(e_0)) == (
+            0,
+            pytest.approx(top, abs=1e-12),
+        )  # no gap between sub-tables
+        top = float(e_0) + float(e_step) * int(e_count)
+        values = np.array(
+            [
+                np.loadtxt(folder / f"neos{tag}qs_{q}.dat", skiprows=2)
+                for q in ("t", "mub", "muq", "mus", "p")
+            ]
+        )
+        assert values.shape == (5, int(e_count) + 1, int(n_count) + 1)
+        assert np.isfinite(values).all()
+        if tag > 3:
+            energy, baryons = float(e_0) + 70 * float(e_step), 50 * float(n_step)
+            state = eos.inverse(energy, baryon_density=baryons, charge_density=0.4 * baryons)
+            np.testing.assert_allclose(values[:, 70, 50], state[:5], rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("charge_per_baryon", [0.4, None])
+def test_the_first_law_holds_inside_and_past_the_edge(model, charge_per_baryon):
+    surface = surfaces.NeutralSurface(model, charge_per_baryon)
+    for energy, factor in [(0.3, 0.5), (0.3, 1.2), (3.0, 0.5), (3.0, 1.5)]:
+        steps = np.array([0.98, 1, 1.02])
+        energies, baryons = energy * steps, factor * surface.most_baryons(energy) * steps
+        matter = surface.on_grid(energies, baryons)
+        t, mu_b, mu_q, _ = matter.points[1, 1]
+        assert (mu_b == pytest.approx(0.6)) == (factor > 1)
+        by_energy, by_baryons = (
+            slope[1, 1] for slope in np.gradient(matter.entropy, energies, baryons)
+        )
+        assert by_energy == pytest.approx(1 / t, rel=0.01)
+        assert by_baryons == pytest.approx(-(mu_b + (charge_per_baryon or 0) * mu_q) / t, rel=0.01)
+
+
+@pytest.fixture
+def narrow(monkeypatch):
+    """The 4D formats at their own steps, but only to small mu: their whole ranges take minutes."""
+    monkeypatch.setattr(domain, "COLLISION_MU_GEV", domain.COLLISION_MU_GEV / 4)
+    header = np.array([[-0.24, -0.06, -0.12, 0.009], music_4d._HEADER[1], [16, 4, 8, 242]])
+    monkeypatch.setattr(music_4d, "_HEADER", header)
+    t_gev, *mu_gev = ccake._AXES_GEV
+    monkeypatch.setattr(
+        ccake, "_AXES_GEV", (t_gev, mu_gev[0][8:-8], mu_gev[1][2:-2], mu_gev[2][6:-6])
+    )
+
+
+def test_music_4d(exported, eos, narrow):
+    folder = exported("music-4d") / "EOS/neos4D"
+    files = np.array(
+        [
+            np.fromfile(folder / f"neos4d_{q}_b.dat", "<f4")
+            for q in ("t", "mub", "muq", "mus", "p", "cs")
+        ]
+    )
+    assert np.isfinite(files).all()
+    origins, steps, counts = files[0, :12].reshape(3, 4)
+    index = np.array([13, 1, 6, 50])  # mu_B~, mu_Q~, mu_S~, T~
+    b, q, s, t = origins + steps * index
+    values = files[:, 12:].reshape(6, *(counts[::-1].astype(int) + 1))[:, *index[::-1]]
+    energy, n_b, n_q, n_s = (
+        np.array([19 * np.pi**2 / 4 * t**2, b - s, 2 * q + s, -b + q + 3 * s])
+        * t**2
+        / 3
+        / 0.19733**3
+    )
+    state = eos.inverse(energy, baryon_density=n_b, charge_density=n_q, strangeness_density=n_s)
+    np.testing.assert_allclose(values, [*state[:5], np.sqrt(state.cs2)], rtol=1e-3, atol=1e-4)
+
+
+def test_music_viscosity(exported, default_release):
+    folder = exported("music-viscosity", "--setup", "B") / "EOS"
+    table = open_table("transport", release="v1", source=default_release.parent).sel(setup="B")
+    for file, name in [("shear", "eta_over_s"), ("bulk", "zeta_over_s")]:
+        t_gev, values = np.fromfile(folder / f"{file}_1DGen.bin").reshape(100, 2).T
+        np.testing.assert_allclose(
+            values, table[name].interp(temperature=t_gev), rtol=1e-3, atol=1e-5
+        )
+        assert t_gev[-1] == pytest.approx(table["temperature"].where(table["status"] == 0).max())
+
+
+def test_vhlle(exported, eos):
+    folder = exported("vhlle") / "eos"
+    assert (folder / "Laine_nf3.dat").read_text().startswith("0 0 0\n")
+    rows = np.loadtxt(folder / "chiralsmall.dat").reshape(201, 201, 8)  # n_B slowest
+    t, third, energy, pressure, baryons, entropy, mu_s, _ = rows[40, 120]
+    assert (energy, baryons) == (6, 0.4)
+    state = eos.forward(t / 1000, mu_b=3 * third / 1000, mu_s=mu_s / 1000)
+    np.testing.assert_allclose(
+        state[4:8], [0.146 * pressure, 0.146 * energy, 0.15 * entropy, 0.15 * baryons], rtol=1e-3
+    )
+    assert abs(state.strangeness_density) < 1e-3 * state.baryon_density
+
+
+def test_ccake(exported, default_release, narrow):
+    lines = (exported("ccake") / "EoS/qgptables/thermo.dat").read_text().splitlines()
+    shape = [int(count) for count in lines[0].split()]
+    assert len(lines) == 1 + np.prod(shape)
+    row = np.array(lines[1 + np.ravel_multi_index((26, 8, 1, 7), shape)].split(), dtype=float)
+    np.testing.assert_allclose(row[:4], [160, 200, -25, 75])
+    node = open_table("eos", release="v1", source=default_release.parent).sel(
+        temperature=0.16, mu_b=0.2, mu_q=-0.025, mu_s=0.075
+    )
+    cube = (0.16 / 0.1973269804) ** 3
+    densities = [
+        node[f"{name}_density"] / cube for name in ("entropy", "baryon", "strangeness", "charge")
+    ]
+    second = [
+        node[f"chi_{pair}"] for pair in ("bb", "qq", "ss", "bq", "bs", "qs", "tb", "tq", "ts", "tt")
+    ]
+    expected = [
+        node["pressure"] / cube / 0.16,
+        *densities,
+        node["energy_density"] / cube / 0.16,
+        node["cs2"],
+        *second,
+    ]
+    np.testing.assert_allclose(row[4:], expected, rtol=1e-6)
+
+
+def test_members_export_their_own_numbers(exported, default_release):
+    folder = exported("csv", "--member", "3")
+    assert sorted(path.name for path in folder.glob("*.csv")) == [
+        "eos_neutral.csv",
+        "susceptibilities.csv",
+    ]
+    row = (
+        pd.read_csv(folder / "eos_neutral.csv")
+        .set_index(["temperature [GeV]", "mu_b [GeV]"])
+        .loc[0.3, 0]
+    )
+    table = open_table("eos_neutral", release="v1", source=default_release.parent).sel(
+        temperature=0.3, mu_b=0
+    )
+    assert row["pressure [GeV fm^-3]"] == pytest.approx(table["pressure"][3].item(), rel=1e-12)
+    rows = np.fromfile(
+        exported("music-1d", "--member", "3") / "EOS/hotQCD/hrg_hotqcd_eos_binary.dat"
+    ).reshape(-1, 4)
+    assert np.interp(0.3, rows[:, 3], rows[:, 1]) == pytest.approx(
+        table["pressure"][3].item(), rel=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("music", "Choose from music-1d"),
+        ("music-1d --member 9", "members are 0 to 8"),
+        ("music-1d --setup A", "takes no --setup"),
+        ("music-viscosity --setup C", "no setup 'C'"),
+        ("music-viscosity --member 21", "members are 0 to 20"),
+        ("csv --table eos --member 1", "has no member 1"),
+        ("csv --table nothing", "has no table 'nothing'"),
+    ],
+)
+def test_a_wrong_request_writes_nothing(export, tmp_path, arguments, message):
+    status, printed = export(*arguments.split())
+    assert (status, message in printed) == (1, True)
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_the_codes_own_table_is_overwritten_only_on_request(export, tmp_path):
+    theirs = tmp_path / "out/EOS/EoS_1DGen.bin"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("theirs")
+    assert "pass --replace" in export("music-generic")[1]
+    assert theirs.read_text() == "theirs"
+    assert export("music-generic", "--replace")[0] == 0
+    assert theirs.stat().st_size == 4800
+
+
+def test_files_that_do_not_read_back_are_not_delivered(export, tmp_path, monkeypatch):
+    honest = FORMATS["music-1d"]
+    wrong = replace(
+        honest, write=lambda source, folder: honest.write(replace(source, member=1), folder)
+    )
+    monkeypatch.setitem(FORMATS, "music-1d", wrong)
+    assert "Nothing was exported" in export("music-1d")[1]
+    assert not list(tmp_path.glob("out/*"))
+
+
+def test_csv_holds_every_small_table_with_a_file_per_set_of_dimensions(exported):
+    names = {path.stem for path in exported("csv").glob("*.csv")}
+    assert {"transport", "hq_raa", "hq_raa_raa_pt", "spectra", "diffusion"} < names
+    assert not {"eos", "eos_inverse"} & names

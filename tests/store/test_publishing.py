@@ -1,0 +1,182 @@
+import json
+import os
+import shutil
+import time
+from uuid import uuid4
+
+import fsspec
+import pytest
+from support.needs import need_programs
+from support.processes import free_port, running
+from support.toy import TOY, build_toy
+
+from qgptables import QgpTablesError, open_table
+from qgptables.pipeline.settings import Axis
+from qgptables.pipeline.validation import validate
+from qgptables.store import publishing
+from qgptables.store.difference import differences
+from qgptables.store.publishing import publish
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, workers):
+    out = tmp_path_factory.mktemp("built")
+    build_toy(out, workers)
+    build_toy(out / "other", workers, slope=3.0)
+    build_toy(out, workers, name="v2", offset=1.5, x=Axis(start=0.0, stop=2.0, step=0.2))
+    build_toy(out, workers, name="bad", slope=500.0)
+    return out
+
+
+@pytest.fixture(scope="module")
+def s3_server(tmp_path_factory):
+    need_programs("minio")
+    port, folder = free_port(), tmp_path_factory.mktemp("minio")
+    settings = {
+        "MINIO_ROOT_USER": "tester",
+        "MINIO_ROOT_PASSWORD": "not-a-secret",
+        "MINIO_UPDATE": "off",
+        "MINIO_BROWSER": "off",
+    }
+    command = [
+        "minio",
+        "server",
+        "--address",
+        f"127.0.0.1:{port}",
+        "--certs-dir",
+        folder / "certs",
+        folder / "data",
+    ]
+    with running(command, port, env=os.environ | settings), pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")
+        patch.setenv("AWS_ACCESS_KEY_ID", "tester")
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "not-a-secret")
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        time.sleep(1)  # it listens a moment before it is ready
+        store = fsspec.filesystem("s3", skip_instance_cache=True)
+        store.mkdir("tables")
+        readable = {
+            "Effect": "Allow",
+            "Principal": "*",
+            "Action": "s3:GetObject",
+            "Resource": "arn:aws:s3:::tables/*",
+        }
+        store.call_s3(
+            "put_bucket_policy",
+            Bucket="tables",
+            Policy=json.dumps({"Version": "2012-10-17", "Statement": [readable]}),
+        )
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture(params=["folder", "s3"])
+def site(request, tmp_path, cache):
+    """Where to publish, and where users then read."""
+    if request.param == "folder":
+        return str(tmp_path / "site"), str(tmp_path / "site")
+    path = f"tables/{uuid4().hex}"
+    return f"s3://{path}", f"{request.getfixturevalue('s3_server')}/{path}"
+
+
+def index(url):
+    with fsspec.open(f"{url}/index.json", skip_instance_cache=True) as file:
+        return {entry["name"]: entry["registry_sha256"] for entry in json.load(file)}
+
+
+def test_published_releases_are_listed_and_open(built, site):
+    pins = {name: publish(built / name, site[0], [TOY]) for name in ("v1", "v2")}
+    assert index(site[0]) == pins
+    for format in ("netcdf", "zarr"):
+        assert (
+            open_table(
+                "line", release="v1", source=site[1], format=format, registry_sha256=pins["v1"]
+            )["y"].max()
+            == 6
+        )
+
+
+def test_a_release_is_never_overwritten(built, site):
+    assert publish(built / "v1", site[0], [TOY]) == publish(built / "v1", site[0], [TOY])
+    with pytest.raises(QgpTablesError, match="another release named v1"):
+        publish(built / "other" / "v1", site[0], [TOY])
+    assert open_table("line", release="v1", source=site[1])["y"].max() == 6
+
+
+def test_no_command_changes_a_published_release(built, tmp_path, workers):
+    publish(built / "v1", str(tmp_path / "site"), [TOY])
+    with pytest.raises(QgpTablesError, match="is published"):
+        build_toy(tmp_path / "site", workers, slope=3.0, replace=True)
+    with pytest.raises(QgpTablesError, match="is published"):
+        validate(tmp_path / "site" / "v1", [TOY], workers)
+
+
+def test_a_renamed_release_is_not_published_under_its_old_name(built, tmp_path):
+    with pytest.raises(QgpTablesError, match="was built as v1"):
+        publish(shutil.copytree(built / "v1", tmp_path / "v2"), str(tmp_path / "site"), [TOY])
+
+
+def test_an_interrupted_upload_is_invisible_and_resumes(built, site, monkeypatch):
+    def breaking(batches):
+        yield from batches[:-1]
+        raise ConnectionError("the line dropped")
+
+    monkeypatch.setattr(publishing, "_FILES_AT_ONCE", 5)
+    with pytest.raises(QgpTablesError, match="the line dropped"):
+        publish(built / "v1", site[0], [TOY], breaking)
+    with pytest.raises(QgpTablesError, match=r"not a release|HTTP 404"):
+        open_table("line", release="v1", source=site[1])
+    publish(built / "v2", site[0], [TOY])
+    assert list(index(site[0])) == ["v2"]
+    with pytest.raises(QgpTablesError, match="other contents as v1"):
+        publish(built / "other" / "v1", site[0], [TOY])
+    publish(built / "v1", site[0], [TOY])
+    assert list(index(site[0])) == ["v1", "v2"]
+
+
+def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
+    with pytest.raises(QgpTablesError, match="failed 1 validation"):
+        publish(built / "bad", str(tmp_path / "site"), [TOY])
+    build_toy(tmp_path, workers)
+    report = tmp_path / "v1/report/checks.json"
+    honest = report.read_text()
+    for text, message in [
+        (honest.replace('"passed"', '"not_run"', 1), "qgptables validate"),
+        (honest + " ", "is changed"),
+    ]:
+        report.write_text(text)
+        with pytest.raises(QgpTablesError, match=message):
+            publish(tmp_path / "v1", str(tmp_path / "site"), [TOY])
+    assert not (tmp_path / "site").exists()
+
+
+def test_others_files_and_unknown_places_are_refused(built, tmp_path):
+    (tmp_path / "v1").mkdir()
+    with pytest.raises(QgpTablesError, match="left alone"):
+        publish(built / "v1", str(tmp_path), [TOY])
+    with pytest.raises(QgpTablesError, match="Protocol not known"):
+        publish(built / "v1", "pigeon://loft", [TOY])
+
+
+def test_diff_notices_units_and_takes_slices(built, tmp_path):
+    old, new = (
+        open_table("line", release="v1", source=source) for source in (built, built / "other")
+    )
+    old.drop_encoding().isel(x=5, kind=0).to_netcdf(tmp_path / "old.nc")
+    new.drop_encoding().isel(x=5, kind=0).to_netcdf(tmp_path / "new.nc")
+    assert list(differences(tmp_path / "old.nc", tmp_path / "new.nc"))[1].startswith("  y: +0.5 fm")
+    old["x"].attrs["units"] = "m"
+    old.to_netcdf(tmp_path / "metres.nc")
+    assert "units of x differ" in next(differences(built / "v1/line.nc", tmp_path / "metres.nc"))
+
+
+def test_diff_says_what_moved_where(built):
+    assert list(differences(built / "v1", built / "v1")) == ["line: identical"]
+    assert list(differences(built / "v1/line.nc", built / "v1/line.zarr")) == ["line: identical"]
+    assert list(differences(built / "v1", built / "other/v1")) == [
+        "line: changed",
+        "  y: +2 fm at x=1.0 kind=doubled; relative +0.25 at x=1.0 kind=plain",
+    ]
+    heading, change = differences(built / "v1", built / "v2")
+    assert heading == "line: changed, compared on 6 nodes of x (old 11, new 11)"
+    assert change.startswith("  y: +1 fm at")
+    assert change.endswith("relative +0.333 at x=0.0 kind=plain")
