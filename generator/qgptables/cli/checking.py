@@ -8,11 +8,12 @@ from qgptables.cli.output import console, print_checks, print_manifest, print_ta
 
 def check(path: PathArgument) -> None:
     """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
-    from qgptables.pipeline.validation import require_invariants
+    from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
-    from qgptables.store.release_faults import check_path
+    from qgptables.store.checks import require_invariants
+    from qgptables.store.release_checks import check_path
 
-    checks = check_path(path, PRODUCTS)
+    checks = check_path(path, tables_of(PRODUCTS))
     require_invariants(checks, f"{path} is faulty; copy or build it again")
     console.print(f"{path} passed all {len(checks)} checks.")
 

@@ -80,11 +80,11 @@ def print_manifest(manifest: "Manifest") -> None:
 
 
 def print_table(table: "xr.Dataset") -> None:
-    from qgptables.store.table_faults import summarise_axis
+    from qgptables.store.manifest import AxisSummary
 
     console.print(table.attrs.get("title", "Not a qgptables table"), style="bold")
     for dim in table.coords:
-        axis = summarise_axis(table[dim])
+        axis = AxisSummary.of(table[dim])
         console.print(f"  {dim} ({axis.size}): {axis.span}")
     listing = Table("variable", "units", "meaning", box=None)
     for name, variable in table.data_vars.items():
@@ -95,7 +95,7 @@ def print_table(table: "xr.Dataset") -> None:
 
 
 def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    from qgptables.store.schema import Status
+    from qgptables.core.status import Status
 
     for name, (value,) in values.items():
         unit = (

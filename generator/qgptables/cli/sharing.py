@@ -14,10 +14,11 @@ def publish(
     to: Annotated[str, typer.Option(help="A folder, or an fsspec URL such as s3://BUCKET/PATH.")],
 ) -> None:
     """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
+    from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
     from qgptables.store.publishing import publish
 
-    pin = publish(release, to, PRODUCTS, partial(track, title="uploading"))
+    pin = publish(release, to, tables_of(PRODUCTS), partial(track, title="uploading"))
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
 
 

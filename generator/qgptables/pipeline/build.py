@@ -4,7 +4,8 @@ import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,33 +14,59 @@ from rich.console import Console
 
 from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
-from qgptables.pipeline import runner as training
-from qgptables.pipeline.product import Product, Table
+from qgptables.pipeline.cache import stored
+from qgptables.pipeline.product import Product, Table, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe
 from qgptables.pipeline.report.page import render_data_sheet
-from qgptables.pipeline.stage import Results, Stage, StoredResults
-from qgptables.pipeline.validation import present, require_invariants, write_report
+from qgptables.pipeline.retraining import retraining
+from qgptables.pipeline.runner import obtain
+from qgptables.pipeline.stage import Stage
+from qgptables.pipeline.validation import write_report
 from qgptables.pipeline.workers import Workers
 from qgptables.pipeline.writing import raw_bytes, write_table
-from qgptables.store.checks import Check
+from qgptables.store import registry
+from qgptables.store.checks import Check, require_invariants
 from qgptables.store.files import recover_folder, release_name, replacing_folder, write_text
-from qgptables.store.manifest import MANIFEST, Manifest, read_manifest
+from qgptables.store.manifest import MANIFEST, Manifest, TableEntry, read_manifest
+from qgptables.store.migrations import FORMAT_VERSION
+from qgptables.store.models import StoredResults, save_models
+from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import References
-from qgptables.store.registry import (
-    REGISTRY,
-    file_faults,
-    file_names,
-    hash_files,
-    own_files,
-    read_registry,
-    require_unpublished,
-    write_registry,
-)
-from qgptables.store.release_faults import inspect_twins, tables_of
+from qgptables.store.release_checks import check_twins
+from qgptables.store.result import Results
 
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
+_FORMATS_PER_TABLE = 2
 _REPORT_BYTES = 20_000_000
 _STOPPED = "No release was written, because an invariant failed"
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What a release is to hold."""
+
+    name: str
+    recipe: Recipe
+    table_names: Sequence[str]
+
+    @cached_property
+    def products(self) -> list[Product]:
+        return makers_of(self.table_names, self.recipe.products)
+
+    @cached_property
+    def tables(self) -> list[tuple[Table, object]]:
+        """Each table, with its product's section of the recipe."""
+        return [
+            (table, self.recipe.section(product))
+            for product in self.products
+            for table in product.tables
+            if table.name in self.table_names
+        ]
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        names = [name for product in self.products for name in (product.name, *product.borrows)]
+        return self.recipe.with_inputs(self.recipe.stages_named(names))
 
 
 def build(
@@ -48,68 +75,47 @@ def build(
     recipe: Recipe,
     workers: Workers,
     *,
-    only: Sequence[str],
-    retrain: bool,
-    replace: bool,
+    only: Sequence[str] = (),
+    retrain: bool = False,
+    replace: bool = False,
 ) -> list[Check] | None:
     """Write the release `out/name` and return its checks, or return None if it is up to date."""
     release = out / release_name(name)
-    tables = _choose_tables(recipe, only)
-    products = present(recipe, [table.schema.name for _, table in tables])
-    stages = training.with_inputs(
-        recipe, training.named_stages(recipe, [n for p in products for n in (p.name, *p.borrows)])
-    )
+    plan = _Plan(name, recipe, _chosen_tables(recipe, only))
     out.mkdir(parents=True, exist_ok=True)
     with _locked(release, workers.console):
         recover_folder(release)
-        if release.exists() and not all(
-            (release / file).is_file() for file in (MANIFEST, "recipe.toml")
-        ):
-            raise QgpTablesError(
-                f"{release} exists and is not a release, so it is left alone. Choose another name."
-            )
-        if release.exists() and not replace:
-            reason = (
-                "--retrain would change it"
-                if retrain
-                else _difference(release, recipe, tables, stages)
-            )
-            if reason:
-                raise QgpTablesError(
-                    f"{release} exists, and {reason}. Choose a new name, or pass --replace."
-                )
-            return None
         if release.exists():
+            _require_release(release)
+            if not replace:
+                _require_up_to_date(release, plan, retrain=retrain)
+                return None
             _require_replaceable(release, recipe)
-        _require_space(
-            out, sum(2 * raw_bytes(table, recipe.section(p)) for p, table in tables) + _REPORT_BYTES
-        )
+        _require_space(out, plan)
         references = References()
-        references.available(
-            r for product in products for r in product.references
-        )  # their faults must show early
-        with replacing_folder(release) as folder:
-            results = training.obtain(
-                stages, workers, references, {s.name for s in stages} if retrain else set()
-            )
-            invariants = _write_contents(folder, name, recipe, tables, stages, results, workers)
-            checks = write_report(folder, recipe, invariants, references, workers)
+        files = references.available(references_of(plan.products))  # their faults must show early
+        with (
+            retraining(plan.stages if retrain else ()) as again,
+            replacing_folder(release) as folder,
+        ):
+            results = obtain(plan.stages, workers, references, again)
+            invariants = _write_contents(folder, plan, results, workers)
+            if references.failure:
+                workers.console.print(
+                    f"Comparisons that need reference data are not run. {references.failure}"
+                )
+            checks = write_report(folder, recipe, invariants, files, workers)
             require_invariants(checks, _STOPPED)
-            write_registry(folder, hash_files(folder))
+            registry.write_registry(folder, registry.hash_files(folder))
     return checks
 
 
-def _choose_tables(recipe: Recipe, only: Sequence[str]) -> list[tuple[Product, Table]]:
-    known = tables_of(recipe.products)
+def _chosen_tables(recipe: Recipe, only: Sequence[str]) -> Sequence[str]:
+    known = list(tables_of(recipe.products))
     for name in only:
         if name not in known:
             raise QgpTablesError(f"There is no table {name!r}. Choose from {', '.join(known)}.")
-    return [
-        (p, table)
-        for p in recipe.products
-        for table in p.tables
-        if not only or table.schema.name in only
-    ]
+    return only or known
 
 
 @contextmanager
@@ -126,94 +132,102 @@ def _locked(release: Path, console: Console) -> Iterator[None]:
         lock.release()
 
 
+def _require_release(release: Path) -> None:
+    if not all((release / name).is_file() for name in (MANIFEST, RECIPE)):
+        raise QgpTablesError(
+            f"{release} exists and is not a release, so it is left alone. Choose another name."
+        )
+
+
+def _require_up_to_date(release: Path, plan: _Plan, *, retrain: bool) -> None:
+    reason = "--retrain would change it" if retrain else next(_differences(release, plan), None)
+    if reason:
+        raise QgpTablesError(
+            f"{release} exists, and {reason}. Choose a new name, or pass --replace."
+        )
+
+
+def _differences(release: Path, plan: _Plan) -> Iterator[str]:
+    """Yield how an existing release differs from the one asked for."""
+    manifest = read_manifest(release)
+    if not (release / registry.REGISTRY).is_file():
+        yield f"it has no {registry.REGISTRY}"
+        return
+    yield from registry.file_faults(release, registry.read_registry(release / registry.REGISTRY))
+    if manifest.code_sha256 != _code_sha256():
+        yield "it was built by other code"
+    if (release / RECIPE).read_text(encoding="utf-8") != plan.recipe.to_toml():
+        yield "its recipe differs"
+    if set(manifest.tables) != set(plan.table_names):
+        yield "it holds other tables"
+    if manifest.stages != _hashes(stored(plan.stages)):
+        yield "its models differ"
+
+
 def _require_replaceable(release: Path, recipe: Recipe) -> None:
-    require_unpublished(release)
+    registry.require_unpublished(release)
     if release.is_symlink():
         raise QgpTablesError(
             f"{release} is a link. Remove it, or give the folder that it leads to as --out."
         )
-    if others := sorted(
-        set(file_names(release)) - set(own_files(release, tables_of(recipe.products)))
-    ):
+    ours = registry.own_files(release, tables_of(recipe.products))
+    if others := sorted(set(registry.file_names(release)) - set(ours)):
         raise QgpTablesError(
-            f"--replace would delete {release / others[0]}, which no build wrote. Move it away first."
+            f"--replace would delete {release / others[0]}, which no build wrote. "
+            "Move it away first."
         )
 
 
-def _difference(
-    release: Path, recipe: Recipe, tables: Sequence[tuple[Product, Table]], stages: Sequence[Stage]
-) -> str:
-    """Say how an existing release differs from the one asked for; nothing if it does not."""
-    manifest = read_manifest(release)
-    if not (release / REGISTRY).is_file():
-        return f"it has no {REGISTRY}"
-    if fault := next(file_faults(release, read_registry(release / REGISTRY)), None):
-        return fault
-    sameness = {
-        "it was built by other code": manifest.code_sha256 == _code_sha256(),
-        "its recipe differs": (release / "recipe.toml").read_text(encoding="utf-8")
-        == recipe.to_toml(),
-        "it holds other tables": set(manifest.tables) == {table.schema.name for _, table in tables},
-        "its models differ": manifest.stages
-        == {name: r.sha256 for name, r in training.stored(stages).items()},
-    }
-    return next((reason for reason, same in sameness.items() if not same), "")
-
-
-def _code_sha256() -> str:
-    sources = sorted(
-        path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".jinja")
-    )
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-def _require_space(out: Path, needed: int) -> None:
+def _require_space(out: Path, plan: _Plan) -> None:
+    table_bytes = sum(raw_bytes(table, settings) for table, settings in plan.tables)
+    needed = _FORMATS_PER_TABLE * table_bytes + _REPORT_BYTES
     free = shutil.disk_usage(out).free
     if free < needed:
         raise QgpTablesError(
-            f"The release needs up to {needed / 1e6:.0f} MB, and {out} has {free / 1e6:.0f} MB free. "
-            "Make room, or choose another --out."
+            f"The release needs up to {needed / 1e6:.0f} MB, and {out} has {free / 1e6:.0f} MB "
+            "free. Make room, or choose another --out."
         )
 
 
-def _write_contents(
-    folder: Path,
-    name: str,
-    recipe: Recipe,
-    tables: Sequence[tuple[Product, Table]],
-    stages: Sequence[Stage],
-    results: Results,
-    workers: Workers,
-) -> list[Check]:
+def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Workers) -> list[Check]:
     """Write all but the report and the registry, and return the tables' invariants."""
-    for stage, result in results.items():
-        result.save(folder / "models" / f"{stage}.npz")
-    attributes = {"release": name, "source": f"qgptables {__version__}", "license": "MIT"}
-    for product, table in tables:
-        write_table(
-            folder, table, recipe.section(product), StoredResults(folder), attributes, workers
-        )
-        workers.console.print(f"Wrote {table.schema.name}.")
-    tasks = [
-        partial(inspect_twins, folder.absolute(), table.schema, table.invariants)
-        for _, table in tables
-    ]
-    inspections = workers.run("invariants", tasks)
-    invariants = [check for inspection in inspections for check in inspection.checks]
+    write_text(folder / RECIPE, plan.recipe.to_toml())
+    save_models(folder, results)
+    attributes = {"release": plan.name, "source": f"qgptables {__version__}", "license": "MIT"}
+    tasks = []
+    for table, settings in plan.tables:
+        write_table(folder, table, settings, StoredResults(folder), attributes, workers)
+        workers.console.print(f"Wrote {table.name}.")
+        schema = table.schema_for(settings)
+        tasks.append(partial(check_twins, folder.absolute(), schema, table.invariants))
+    outcomes = workers.run("invariants", tasks)
+    invariants = [check for outcome in outcomes for check in outcome.checks]
     require_invariants(invariants, _STOPPED)
-    manifest = Manifest(
-        format_version=1,
-        name=name,
+    manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes])
+    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    write_text(folder / "README.md", render_data_sheet(manifest))
+    return invariants
+
+
+def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Manifest:
+    fitted_to = (reference for stage in plan.stages for reference in stage.references)
+    return Manifest(
+        format_version=FORMAT_VERSION,
+        name=plan.name,
         code_version=__version__,
         code_sha256=_code_sha256(),
         libraries={library: version(library) for library in _LIBRARIES},
-        stages={stage.name: results[stage.name].sha256 for stage in stages},
-        references=list(
-            dict.fromkeys(reference for stage in stages for reference in stage.references)
-        ),
-        tables={inspection.entry.description.name: inspection.entry for inspection in inspections},
+        stages=_hashes(results),
+        references=list(dict.fromkeys(fitted_to)),
+        tables={entry.description.name: entry for entry in tables},
     )
-    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
-    write_text(folder / "recipe.toml", recipe.to_toml())
-    write_text(folder / "README.md", render_data_sheet(manifest))
-    return invariants
+
+
+def _hashes(results: Results) -> dict[str, str]:
+    return {name: result.sha256 for name, result in results.items()}
+
+
+def _code_sha256() -> str:
+    package = Path(__file__).parents[1]
+    sources = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".jinja"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import xarray as xr
 from numpy.typing import NDArray
 
-from qgptables.pipeline.settings import Settings
-from qgptables.pipeline.stage import Results, Stage
-from qgptables.store.checks import Check
+from qgptables.core.spec import Spec
+from qgptables.pipeline.stage import Stage
+from qgptables.store.checks import Check, Invariant
 from qgptables.store.references import Reference
+from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema
 
 if TYPE_CHECKING:
@@ -21,23 +22,23 @@ Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
-class Invariant:
-    """A property that every slab of a table must have. It needs nothing but the table."""
-
-    name: str
-    limit: float
-    measure: Callable[[xr.Dataset], float]  # the worst value in a slab
-
-
-@dataclass(frozen=True)
 class Table:
-    schema: TableSchema
-    coordinates: Callable[[Any], Arrays]  # from the product's settings
-    evaluate: Callable[
-        [Any, Results, Arrays], Arrays
-    ]  # settings, stage results, a slab's coordinates
+    """Each function takes the product's section of the recipe first."""
+
+    schema: TableSchema  # its texts may hold placeholders, such as $domain
+    coordinates: Callable[[Any], Arrays]
+    evaluate: Callable[[Any, Results, Arrays], Arrays]  # on the coordinates of one slab
     invariants: Sequence[Invariant] = ()
     slab_nodes: int | None = 50_000  # about how many nodes one task should compute; None for all
+    facts: Callable[[Any], Mapping[str, object]] = lambda _: {}  # the placeholders' values
+
+    @property
+    def name(self) -> str:
+        return self.schema.name
+
+    def schema_for(self, settings: Any) -> TableSchema:
+        """Return the schema, with its texts made true of this recipe."""
+        return self.schema.filled(self.facts(settings))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Plot:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a product is judged on. References that cannot be had, and tables not built, are absent."""
+    """What a product is judged on. Tables not built, and references not to be had, are absent."""
 
     settings: Any
     results: Results
@@ -62,10 +63,24 @@ class Evidence:
 class Product:
     name: str  # of its section in a recipe
     title: str
-    settings: type[Settings]
-    stages: Callable[[Any], Sequence[Stage]]
+    settings: type[Spec]
+    stages: Callable[[Any], Sequence[Stage]]  # each after its inputs
     tables: Sequence[Table] = ()
     references: Sequence[Reference] = ()  # all that its stages, checks and plots read
     checks: Callable[[Evidence], Iterable[Check]] = lambda _: ()
     plots: Callable[[Evidence], Iterable[Plot]] = lambda _: ()
     borrows: Sequence[str] = ()  # other products' stages that its tables read directly
+
+
+def tables_of(products: Iterable[Product]) -> dict[str, Table]:
+    return {table.name: table for product in products for table in product.tables}
+
+
+def makers_of(tables: Iterable[str], products: Iterable[Product]) -> list[Product]:
+    """Return the products that make any of these tables."""
+    wanted = set(tables)
+    return [product for product in products if wanted.intersection(tables_of([product]))]
+
+
+def references_of(products: Iterable[Product]) -> list[Reference]:
+    return list(dict.fromkeys(each for product in products for each in product.references))

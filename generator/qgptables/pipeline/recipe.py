@@ -1,104 +1,143 @@
-"""Recipes: TOML files that override a built-in one, with one typed section per product."""
+"""Recipes: TOML files with one typed section per product.
+
+A user's recipe changes some keys of a built-in one. The recipe that a release stores is complete,
+and takes nothing from today's defaults.
+"""
 
 import difflib
-import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import tomli_w
 from pydantic import ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.core.spec import Spec
 from qgptables.pipeline.product import Product
-from qgptables.pipeline.settings import Settings
+from qgptables.pipeline.stage import Stage
+from qgptables.store.migrations import FORMAT_VERSION, current_recipe
+from qgptables.store.recipe_file import NO_BASE, merged, read_sections, read_toml
 
+_FOLDER = Path(__file__).parents[1] / "data" / "recipes"
 BUILT_IN = {
-    path.stem: path
-    for path in sorted((Path(__file__).parents[1] / "data" / "recipes").glob("*.toml"))
+    "default": _FOLDER / "default",  # a folder, with one file for each product
+    "paper": _FOLDER / "paper.toml",
+    "quick": _FOLDER / "quick.toml",
 }
-_MAX_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
 class Recipe:
     products: Sequence[Product]
-    settings: Settings
+    settings: Spec
 
     def section(self, product: Product) -> Any:
         return getattr(self.settings, product.name)
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.settings.model_dump(mode="json"))
+        header = {"format_version": FORMAT_VERSION, "based_on": NO_BASE}
+        return tomli_w.dumps(header | self.settings.plain())
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        """Every stage, each after its inputs."""
+        return [stage for product in self.products for stage in self._stages_of(product)]
+
+    def stages_named(self, names: Iterable[str]) -> list[Stage]:
+        """Return the stages that these names stand for. A product's stands for all of its own."""
+        groups = {stage.name: [stage] for stage in self.stages}
+        groups |= {product.name: self._stages_of(product) for product in self.products}
+        chosen: set[str] = set()
+        for name in names:
+            if name not in groups:
+                raise QgpTablesError(
+                    f"There is no stage {name!r}. Choose from {', '.join(groups)}."
+                )
+            chosen.update(stage.name for stage in groups[name])
+        return [stage for stage in self.stages if stage.name in chosen]
+
+    def with_inputs(self, stages: Iterable[Stage]) -> list[Stage]:
+        """Return these stages, and all that they are built on."""
+        needed = {stage.name for stage in stages}
+        for stage in reversed(self.stages):
+            if stage.name in needed:
+                needed.update(each.stage for each in stage.inputs)
+        return [stage for stage in self.stages if stage.name in needed]
+
+    def _stages_of(self, product: Product) -> list[Stage]:
+        return list(product.stages(self.section(product)))
 
 
-def recipe_model(products: Sequence[Product]) -> type[Settings]:
+def recipe_model(products: Sequence[Product]) -> type[Spec]:
     sections: dict[str, Any] = {product.name: (product.settings, ...) for product in products}
-    return create_model("Recipe", __base__=Settings, format_version=(Literal[1], ...), **sections)
+    return create_model("Recipe", __base__=Spec, **sections)
 
 
 def load_recipe(name_or_path: str | Path, products: Sequence[Product]) -> Recipe:
-    overrides = _read(name_or_path)
-    base = overrides.pop("based_on", "default")
-    if not isinstance(base, str) or base not in BUILT_IN:
-        raise QgpTablesError(
-            f"Recipe {name_or_path}: based_on must be one of {', '.join(BUILT_IN)}."
-        )
-    defaults = _merged(_read("default"), _read(base))
+    """Return a built-in recipe, a user's file, or the recipe that a release of any format stores."""
+    keys = _all_keys(name_or_path)
     try:
-        return Recipe(
-            products,
-            recipe_model(products).model_validate(
-                _merged(defaults, overrides), context=Path(name_or_path).parent
-            ),
-        )
+        settings = recipe_model(products).model_validate(keys, context=Path(name_or_path).parent)
     except ValidationError as error:
-        faults = "".join(f"\n  {_explain(fault, defaults)}" for fault in error.errors())
+        faults = "".join(f"\n  {_explain(fault)}" for fault in error.errors())
         raise QgpTablesError(f"Recipe {name_or_path} is not valid:{faults}") from error
+    return Recipe(products, settings)
 
 
-def _read(name_or_path: str | Path) -> dict[str, Any]:
+def default_section(name: str) -> dict[str, Any]:
+    """Return one product's keys in the default recipe, for code that runs outside a build."""
+    return read_toml(BUILT_IN["default"] / f"{name}.toml")[name]
+
+
+def _all_keys(name_or_path: str | Path) -> dict[str, Any]:
+    """Return a recipe's keys, over those of the recipe that it is based on."""
+    if name_or_path == "default":
+        return read_sections(BUILT_IN["default"])
     path = BUILT_IN.get(str(name_or_path), Path(name_or_path))
     if not path.is_file():
         raise QgpTablesError(
             f"There is no recipe {path}. Give a TOML file, or one of {', '.join(BUILT_IN)}."
         )
-    if path.stat().st_size > _MAX_BYTES:
-        raise QgpTablesError(f"{path} is over {_MAX_BYTES // 10**6} MB, too large to be a recipe.")
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise QgpTablesError(f"Recipe {path} is not TOML in UTF-8: {error}.") from error
+    keys = current_recipe(read_toml(path), path)
+    del keys["format_version"]
+    base = keys.pop("based_on", "default")
+    if base == NO_BASE:
+        return keys
+    if base not in list(BUILT_IN):
+        raise QgpTablesError(f"Recipe {path}: based_on must be one of {', '.join(BUILT_IN)}.")
+    return merged(_all_keys(base), keys)
 
 
-def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in overrides.items():
-        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_tables else value
-    return merged
-
-
-def _explain(fault: ErrorDetails, defaults: Mapping[str, Any]) -> str:
+def _explain(fault: ErrorDetails) -> str:
     where = ".".join(map(str, fault["loc"]))
-    if fault["type"] == "value_error":
-        return f"{where}: {fault['ctx']['error']}."
-    if fault["type"] == "missing":
-        return f"{where}: this key is needed."
-    if fault["type"] != "extra_forbidden":
-        message = "should be a table of keys" if fault["type"] == "model_type" else fault["msg"]
-        return f"{where}: {message}, not {fault['input']!r}."
-    for key in fault["loc"][:-1]:
-        # An entry that the user adds to a table of tables may have any key of its siblings.
-        siblings = [value for value in defaults.values() if isinstance(value, dict)]
-        defaults = (
-            defaults[str(key)] or {}
-            if key in defaults
-            else {name: None for each in siblings for name in each}
-        )
-    close = difflib.get_close_matches(str(fault["loc"][-1]).lower(), list(defaults), n=1)
-    return f"{where}: unknown key. " + (
-        f"Did you mean {close[0]}?" if close else "schemas/recipe.json lists the keys."
-    )
+    match fault["type"]:
+        case "value_error":
+            return f"{where}: {fault['ctx']['error']}."
+        case "missing":
+            return f"{where}: this key is needed."
+        case "model_type":
+            return f"{where}: should be a table of keys, not {fault['input']!r}."
+        case "extra_forbidden":
+            return f"{where}: unknown key. {_suggestion(fault['loc'])}"
+        case _:
+            return f"{where}: {fault['msg']}, not {fault['input']!r}."
+
+
+def _suggestion(location: Sequence[str | int]) -> str:
+    *tables, unknown = map(str, location)
+    known: Any = _all_keys("default") | {"based_on": None, "format_version": None}
+    for name in tables:
+        known = known[name] if name in known else _keys_of_siblings(known)
+    close = difflib.get_close_matches(unknown.lower(), list(map(str, known)), n=1)
+    return f"Did you mean {close[0]}?" if close else "schemas/recipe.json lists the keys."
+
+
+def _keys_of_siblings(table: Any) -> dict[str, Any]:
+    """An entry that the user adds to a list or table of tables may have any key of the others."""
+    entries = table.values() if isinstance(table, Mapping) else table
+    siblings = [entry for entry in entries if isinstance(entry, dict)]
+    return {key: value for sibling in siblings for key, value in sibling.items()}

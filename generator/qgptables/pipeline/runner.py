@@ -1,118 +1,103 @@
 """Finds each stage's result in the user's cache or among the shipped ones, or else computes it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
-from uuid import uuid4
 
-from distributed import Future, get_worker
+from rich.progress import TaskID
 
-from qgptables.core.errors import DownloadError, QgpTablesError
-from qgptables.pipeline.recipe import Recipe
-from qgptables.pipeline.stage import SHIPPED, Job, Result, Results, Stage
+from qgptables.core.errors import DownloadError
+from qgptables.pipeline.cache import file_name, find, stage_cache, stored
+from qgptables.pipeline.fingerprint import agree, fingerprint
+from qgptables.pipeline.notice import training_notice
+from qgptables.pipeline.retraining import Retraining
+from qgptables.pipeline.stage import Job, Stage
 from qgptables.pipeline.workers import Workers, result_of
-from qgptables.store.download import cache_dir
-from qgptables.store.references import References
-
-
-def all_stages(recipe: Recipe) -> list[Stage]:
-    """Return every stage. Products list theirs after their inputs, so this order is one that works."""
-    return [
-        stage for product in recipe.products for stage in product.stages(recipe.section(product))
-    ]
-
-
-def named_stages(recipe: Recipe, names: Sequence[str]) -> set[str]:
-    """Return the stages that these names stand for: a product's name stands for all of its own."""
-    groups = {stage.name: {stage.name} for stage in all_stages(recipe)}
-    groups |= {
-        p.name: {stage.name for stage in p.stages(recipe.section(p))} for p in recipe.products
-    }
-    for name in names:
-        if name not in groups:
-            raise QgpTablesError(f"There is no stage {name!r}. Choose from {', '.join(groups)}.")
-    return {stage for name in names or groups for stage in groups[name]}
-
-
-def with_inputs(recipe: Recipe, names: Iterable[str]) -> list[Stage]:
-    needed, stages = set(names), all_stages(recipe)
-    for stage in reversed(stages):
-        if stage.name in needed:
-            needed.update(stage.inputs)
-    return [stage for stage in stages if stage.name in needed]
-
-
-def stored(stages: Sequence[Stage], folders: Sequence[Path] | None = None) -> dict[str, Result]:
-    """Return the results that exist already."""
-    results: dict[str, Result] = {}
-    for stage in stages:
-        if all(name in results for name in stage.inputs) and (
-            found := _find(stage, results, folders)
-        ):
-            results[stage.name] = found
-    return results
+from qgptables.store.references import Reference, References
+from qgptables.store.result import Result, Results
 
 
 def obtain(
-    stages: Sequence[Stage], workers: Workers, references: References, retrain: set[str]
+    stages: Sequence[Stage],
+    workers: Workers,
+    references: References,
+    retraining: Retraining | None = None,
 ) -> Results:
-    """Return every result. Each is cached as soon as it is computed, so an interrupted run resumes."""
-    results = stored([stage for stage in stages if stage.name not in retrain])
-    waiting = [stage for stage in stages if stage.name not in results]
-    if not waiting:
-        return results
-    files = {stage.name: _files_of(stage, references) for stage in waiting}
-    _cache().mkdir(parents=True, exist_ok=True)
-    TemporaryFile(dir=_cache()).close()  # a read-only cache must fail now, not after the training
-    running: dict[Future[Any], Stage] = {}
-    topic = f"qgptables-{uuid4()}"
-    with workers.progress() as progress:
-        bars = {
-            stage.name: progress.add_task(stage.name, total=1, start=False, visible=False)
-            for stage in waiting
-        }
-        workers.client.subscribe_topic(
-            topic, lambda event: progress.update(bars[event[1][0]], completed=event[1][1])
+    """Return every result. Each is cached once it is computed, so an interrupted run resumes."""
+    retraining = retraining or Retraining(())
+    if retraining.done:
+        workers.console.print(
+            f"Resuming an interrupted --retrain, which finished {', '.join(retraining.done)}. "
+            f"To start afresh, delete {retraining.journal}."
         )
-        while waiting or running:
-            ready = next((s for s in waiting if all(name in results for name in s.inputs)), None)
-            if ready is None:
-                future = next(workers.completed(list(running)))
-                stage = running.pop(future)
-                results[stage.name] = result_of(future)
-                results[stage.name].save(_cache() / stage.file_name(results))
-                progress.update(bars[stage.name], visible=False)
-                workers.console.print(f"Computed {stage.name}.")
-                continue
-            waiting.remove(ready)
-            if ready.name not in retrain and (found := _find(ready, results)):
-                results[ready.name] = found
-                continue
-            inputs = {name: results[name] for name in ready.inputs}
-            job = Job(inputs, files[ready.name], partial(_report, topic, ready.name))
-            running[workers.submit(partial(ready.compute, job))] = ready
-            progress.start_task(bars[ready.name])
-            progress.update(bars[ready.name], visible=True)
-    return results
+    results = stored([stage for stage in stages if stage.name not in retraining.pending])
+    missing = [stage for stage in stages if stage.name not in results]
+    if not missing:
+        return results
+    if notice := training_notice(stages, results, retraining.pending):
+        workers.console.print(notice)
+    # Missing data and a read-only cache must fail now, not after the training.
+    files = {stage.name: _files_of(stage, references) for stage in missing}
+    stage_cache().mkdir(parents=True, exist_ok=True)
+    TemporaryFile(dir=stage_cache()).close()
+    _run(missing, results, files, retraining, workers)
+    return {stage.name: results[stage.name] for stage in stages}
 
 
-def _cache() -> Path:
-    return cache_dir() / "stages"
+def _run(
+    waiting: list[Stage],
+    results: dict[str, Result],
+    files: Mapping[str, Mapping[Reference, Path]],
+    retraining: Retraining,
+    workers: Workers,
+) -> None:
+    """Add the waiting stages' results, starting each as soon as its inputs are there."""
+    running: dict[Any, Stage] = {}
+    with workers.progress() as progress:
+        bars: dict[str, TaskID] = {}
+        report = workers.relay(lambda name, done: progress.update(bars[name], completed=done))
+        while True:
+            for stage in _take_ready(waiting, results):
+                if stage.name not in retraining.pending and (found := find(stage, results)):
+                    results[stage.name] = found.result
+                    continue
+                bars[stage.name] = progress.add_task(stage.name, total=1)
+                job = Job(stage.given(results), files[stage.name], partial(report, stage.name))
+                running[workers.submit(partial(stage.compute, stage.spec, job))] = stage
+            if not running:
+                return
+            future = next(workers.completed(list(running)))
+            stage = running.pop(future)
+            computed = stage.stamp(result_of(future), results)
+            results[stage.name] = _keep(stage, computed, results)
+            retraining.mark_done(stage.name)
+            progress.update(bars[stage.name], visible=False)
+            same = "" if results[stage.name] is computed else " It is as before, to rounding."
+            workers.console.print(f"Computed {stage.name}.{same}")
 
 
-def _find(stage: Stage, results: Results, folders: Sequence[Path] | None = None) -> Result | None:
-    paths = (folder / stage.file_name(results) for folder in folders or (_cache(), SHIPPED))
-    return next((Result.load(path) for path in paths if path.is_file()), None)
+def _take_ready(waiting: list[Stage], results: Results) -> Iterator[Stage]:
+    """Stages come after their inputs, so one pass also sees what the caller adds to `results`."""
+    for stage in list(waiting):
+        if stage.is_ready(results):
+            waiting.remove(stage)
+            yield stage
 
 
-def _files_of(stage: Stage, references: References) -> dict[Any, Path]:
+def _keep(stage: Stage, computed: Result, results: Results) -> Result:
+    """Cache a new result and return it, or return the earlier one if only rounding differs."""
+    earlier = find(stage, results)
+    if earlier and agree(fingerprint(earlier.result), fingerprint(computed)):
+        return earlier.result
+    own = find(stage, results, [stage_cache()])
+    computed.save(own.path if own else stage_cache() / file_name(stage, computed))
+    return computed
+
+
+def _files_of(stage: Stage, references: References) -> dict[Reference, Path]:
     try:
         return references.paths(stage.references)
     except DownloadError as error:
         raise DownloadError(f"Stage {stage.name} needs reference data. {error}") from error
-
-
-def _report(topic: str, name: str, fraction: float) -> None:
-    get_worker().log_event(topic, (name, fraction))

@@ -4,15 +4,14 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import ValidationInfo, model_validator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Positive, Spec
 
 _MAX_AXIS_NODES = 100_000
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
+_STEP_TOLERANCE = 1e-6
+_DECIMALS = 12
 
 
 def beside_recipe(path: str, info: ValidationInfo) -> Path:
@@ -20,12 +19,12 @@ def beside_recipe(path: str, info: ValidationInfo) -> Path:
     return (Path(info.context or "") / Path(path).expanduser()).absolute()
 
 
-class Axis(Settings):
+class Axis(Spec):
     """Evenly spaced nodes, both ends included."""
 
     start: float
     stop: float
-    step: float = Field(gt=0)
+    step: Positive
 
     @model_validator(mode="after")
     def _spans_whole_steps(self) -> Self:
@@ -36,7 +35,9 @@ class Axis(Settings):
             raise ValueError(
                 f"{steps + 1:.3g} nodes is past the limit of {_MAX_AXIS_NODES}; use a larger step"
             )
-        if abs(steps - round(steps)) > 1e-6 or 0 < steps < 0.5:
+        is_fractional = abs(steps - round(steps)) > _STEP_TOLERANCE
+        would_lose_its_end = steps > 0 and round(steps) == 0
+        if is_fractional or would_lose_its_end:
             raise ValueError(
                 f"{self.start} to {self.stop} is not a whole number of steps of {self.step}"
             )
@@ -47,5 +48,6 @@ class Axis(Settings):
         return round((self.stop - self.start) / self.step) + 1
 
     def nodes(self) -> Array:
-        """Rounded, so that `table.sel(temperature=0.155)` finds its node."""
-        return np.linspace(self.start, self.stop, self.size).round(12) + 0.0
+        """Return the nodes, rounded so that `table.sel(temperature=0.155)` finds its own."""
+        rounded = np.linspace(self.start, self.stop, self.size).round(_DECIMALS)
+        return rounded + 0.0  # turns -0.0 into 0.0

@@ -1,119 +1,91 @@
 """A stage is a costly step, such as a fit or a training. Its result is stored under a key."""
 
-import hashlib
-import json
-import zipfile
-import zlib
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from qgptables.core.errors import QgpTablesError
-from qgptables.store.files import replacing
+from qgptables.core.spec import Spec
+from qgptables.pipeline.fingerprint import Fingerprint, agree, fingerprint
 from qgptables.store.references import Reference
+from qgptables.store.result import Result, Results, digest
 
-SHIPPED = Path(__file__).parents[1] / "data" / "models"
 Item = TypeVar("Item")
-
-
-def digest(value: Any) -> str:
-    """Return the SHA-256 of anything that JSON can hold."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+_MOST_REPORTS = 100
+_KEY_DIGITS = 16
 
 
 @dataclass(frozen=True)
-class Result:
-    """Arrays plus JSON, never pickle."""
+class Input:
+    """The part of another stage's result that a stage uses. It is given nothing else of it."""
 
-    arrays: Mapping[str, NDArray[Any]]
-    info: Mapping[str, Any] = field(default_factory=dict)
+    stage: str
+    variables: Sequence[str] | None = None  # None for all
+    labels: Mapping[str, Any] = field(default_factory=dict)  # as for xarray's `sel`
+    spec: Sequence[str] | None = None  # the fields that give those numbers meaning; None for all
 
-    @cached_property
-    def sha256(self) -> str:
-        arrays = {
-            k: [a.dtype.str, a.shape, hashlib.sha256(a.tobytes()).hexdigest()]
-            for k, a in self.arrays.items()
-        }
-        return digest([arrays, self.info])
-
-    def save(self, path: Path) -> None:
-        with replacing(path) as partial, partial.open("wb") as file:
-            np.savez_compressed(
-                file, allow_pickle=False, info_json=json.dumps(self.info), **self.arrays
-            )
-
-    @classmethod
-    def load(cls, path: Path) -> "Result":
-        try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                arrays = dict(archive)
-            info = json.loads(str(arrays.pop("info_json")))
-        except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError) as error:
-            raise QgpTablesError(
-                f"The stage result {path} is damaged. Delete it and run again."
-            ) from error
-        return cls(arrays, info)
-
-
-Results = Mapping[str, Result]
-
-
-class StoredResults(Results):
-    """The results in a release's `models` folder, each read when it is first asked for."""
-
-    def __init__(self, release: Path) -> None:
-        self._paths = {
-            path.stem: path for path in sorted((release / "models").absolute().glob("*.npz"))
-        }
-        self._loaded: dict[str, Result] = {}
-
-    def __getitem__(self, name: str) -> Result:
-        if name not in self._loaded:
-            self._loaded[name] = Result.load(self._paths[name])
-        return self._loaded[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+    def part_of(self, result: Result) -> Result:
+        data = result.data if self.variables is None else result.data[list(self.variables)]
+        fields = result.spec if self.spec is None else self.spec
+        return Result(data.sel(self.labels), spec={name: result.spec[name] for name in fields})
 
 
 @dataclass(frozen=True)
 class Job:
-    """What a running stage is given."""
+    """What a running stage is given, beside its spec."""
 
-    results: Results
+    results: Results  # the parts that its inputs name
     files: Mapping[Reference, Path]
     report: Callable[[float], None]  # takes the fraction that is done
 
     def track(self, items: Collection[Item]) -> Iterator[Item]:
-        """Go through the items, reporting at most a hundred times."""
+        """Go through the items, and report the progress."""
+        interval = math.ceil(len(items) / _MOST_REPORTS)
         for index, item in enumerate(items):
-            if index % -(-len(items) // 100) == 0:
+            if index % interval == 0:
                 self.report(index / len(items))
             yield item
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     name: str
     version: int  # raise it whenever the code behind `compute` changes its result
-    settings: Mapping[str, Any]  # all of the recipe that `compute` depends on
-    compute: Callable[[Job], Result]
-    inputs: Sequence[str] = ()  # names of other stages
+    spec: Spec  # every number that defines the result
+    compute: Callable[[Any, Job], Result]  # from the spec and the job alone
+    seconds: float  # roughly how long that takes on one core
+    inputs: Sequence[Input] = ()
     references: Sequence[Reference] = ()
 
-    def key(self, results: Results) -> str:
-        inputs = {name: results[name].sha256 for name in self.inputs}
-        return digest(
-            [self.name, self.version, self.settings, inputs, [r.sha256 for r in self.references]]
-        )[:20]
+    @cached_property
+    def key(self) -> str:
+        """Stands for all that fixes the result, but for the inputs, which may differ by rounding."""
+        references = [reference.sha256 for reference in self.references]
+        return digest([self.name, self.version, self.spec.plain(), references])[:_KEY_DIGITS]
 
-    def file_name(self, results: Results) -> str:
-        return f"{self.name}-{self.key(results)}.npz"
+    def is_ready(self, results: Results) -> bool:
+        return all(each.stage in results for each in self.inputs)
+
+    def given(self, results: Results) -> dict[str, Result]:
+        """Return the parts of the results that this stage uses."""
+        return {each.stage: each.part_of(results[each.stage]) for each in self.inputs}
+
+    def input_prints(self, results: Results) -> dict[str, Fingerprint]:
+        return {name: fingerprint(part) for name, part in self.given(results).items()}
+
+    def changed_inputs(self, earlier: Result, results: Results) -> list[str]:
+        """Return the inputs that differ, by more than rounding, from those of an earlier result."""
+        then = earlier.origin["inputs"]
+        now = self.input_prints(results)
+        return [name for name in now if name not in then or not agree(now[name], then[name])]
+
+    def stamp(self, result: Result, results: Results) -> Result:
+        """Return what `compute` gave, with the spec and the record of what it was made from."""
+        origin = {
+            "version": self.version,
+            "references": [reference.sha256 for reference in self.references],
+            "inputs": self.input_prints(results),
+        }
+        return replace(result, spec=self.spec.plain(), origin=origin)

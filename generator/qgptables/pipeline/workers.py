@@ -3,21 +3,23 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
-from types import TracebackType
+from functools import cached_property, partial
 from typing import Any, Self
+from uuid import uuid4
 
 import dask.config
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster, wait
+from distributed import Client, Future, KilledWorker, LocalCluster, get_worker, wait
 from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from qgptables.core.errors import QgpTablesError
 
 _MAX_DEFAULT_WORKERS = 8
-_WAIT_S, _MOST_DESERTED_WAITS = 10, 6
-# Dask makes glibc hand every freed array back to the system, which doubles the cost of torch's temporaries.
+_CONNECT_S = 10
+_WAIT_S = 10
+_MOST_WAITS_WITHOUT_WORKERS = 6
+# Dask makes glibc hand every freed array back to the system, which doubles the cost of temporaries.
 _KEEP_FREED_MEMORY = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
@@ -25,87 +27,108 @@ _KEEP_FREED_MEMORY = {
 
 
 class Workers:
-    """Local processes of one thread each, so that no result depends on their number; or a cluster."""
+    """A cluster, or local processes of one thread each, so that their number changes no result."""
 
     def __init__(
         self, console: Console, *, count: int | None = None, scheduler: str | None = None
     ) -> None:
         if count and scheduler:
             raise QgpTablesError("Give --workers or --scheduler, not both.")
-        self.console, self._count, self._scheduler = console, count, scheduler
+        self.console = console
+        self._count = count or min(CPU_COUNT, _MAX_DEFAULT_WORKERS)
+        self._scheduler = scheduler
         self._open = ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, _type: object, _error: object, _traceback: TracebackType | None) -> None:
+    def __exit__(self, *_exception: object) -> None:
         self._open.close()
 
     @cached_property
     def client(self) -> Client:
-        if self._scheduler:
-            try:
-                return self._open.enter_context(
-                    Client(self._scheduler, timeout=10, set_as_default=False)
-                )
-            except (OSError, ValueError) as error:
-                raise QgpTablesError(
-                    f"No Dask scheduler answers at {self._scheduler}. Give its address, as in tcp://HOST:8786."
-                ) from error
-        self._open.enter_context(dask.config.set(_KEEP_FREED_MEMORY))
-        cluster = LocalCluster(
-            n_workers=self._count or min(CPU_COUNT, _MAX_DEFAULT_WORKERS),
-            threads_per_worker=1,
-            memory_limit=0,
-            dashboard_address=None,
-            scheduler_kwargs={
-                "dashboard_address": "127.0.0.1:0"
-            },  # it serves HTTP even with no dashboard
-            silence_logs=logging.CRITICAL,  # a task's error reaches the caller anyway
-        )
-        return self._open.enter_context(
-            Client(self._open.enter_context(cluster), set_as_default=False)
-        )
+        client = self._connect(self._scheduler) if self._scheduler else self._start_locally()
+        return self._open.enter_context(client)
 
     def progress(self) -> Progress:
-        columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
         return Progress(
-            *columns, console=self.console, transient=True, disable=not self.console.is_terminal
+            "{task.description}",
+            BarColumn(),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            console=self.console,
+            transient=True,
+            disable=not self.console.is_terminal,
         )
 
-    def submit(self, function: Callable[[], Any]) -> Future[Any]:
-        return self.client.submit(function, pure=False)
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        return self.client.submit(task, pure=False)
+
+    def relay(self, listener: Callable[..., None]) -> Callable[..., None]:
+        """Return a function that a task can call, to have the listener called in this process."""
+        topic = f"qgptables-{uuid4()}"
+
+        def receive(event: tuple[float, Sequence[Any]]) -> None:
+            _time, arguments = event
+            listener(*arguments)
+
+        self.client.subscribe_topic(topic, receive)
+        return partial(_send, topic)
 
     def run(self, title: str, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
         """Run the tasks behind a progress bar, and return their results in order."""
         futures = [self.submit(task) for task in tasks]
         try:
             with self.progress() as progress:
-                for future in progress.track(
-                    self.completed(futures), total=len(futures), description=title
-                ):
-                    result_of(future)
+                finished = self.completed(futures)
+                for future in progress.track(finished, total=len(futures), description=title):
+                    result_of(future)  # a failure ends the wait at once
             return [result_of(future) for future in futures]
         finally:
-            self.client.cancel(futures)
+            for future in futures:
+                future.cancel()
 
     def completed(self, futures: Sequence[Future[Any]]) -> Iterator[Future[Any]]:
-        """Yield the futures as they finish. A cluster may be slow to start workers, but our own must be there."""
-        pending, deserted = set(futures), 0
+        """Yield the futures as they finish."""
+        pending = set(futures)
+        waits_without_workers = 0
         while pending:
             try:
                 with self.client.as_current():
                     done, pending = wait(pending, _WAIT_S, "FIRST_COMPLETED")
             except TimeoutError:
-                deserted = 0 if self.client.nthreads() else deserted + 1
-                if deserted == 1 and self._scheduler:
-                    self.console.print(f"Waiting for workers to join {self._scheduler}.")
-                if deserted > _MOST_DESERTED_WAITS and not self._scheduler:
-                    raise QgpTablesError(
-                        "The workers died, and could not restart. Try fewer --workers."
-                    ) from None
+                waits_without_workers = 0 if self.client.nthreads() else waits_without_workers + 1
+                self._mind_absent_workers(waits_without_workers)
             else:
                 yield from done
+
+    def _mind_absent_workers(self, waits: int) -> None:
+        """A cluster may be slow to start its workers, but our own must be there."""
+        if self._scheduler and waits == 1:
+            self.console.print(f"Waiting for workers to join {self._scheduler}.")
+        if not self._scheduler and waits > _MOST_WAITS_WITHOUT_WORKERS:
+            raise QgpTablesError("The workers died, and could not restart. Try fewer --workers.")
+
+    def _connect(self, scheduler: str) -> Client:
+        try:
+            return Client(scheduler, timeout=_CONNECT_S, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise QgpTablesError(
+                f"No Dask scheduler answers at {scheduler}. "
+                "Give its address, as in tcp://HOST:8786."
+            ) from error
+
+    def _start_locally(self) -> Client:
+        self._open.enter_context(dask.config.set(_KEEP_FREED_MEMORY))
+        cluster = LocalCluster(
+            n_workers=self._count,
+            threads_per_worker=1,
+            memory_limit=0,
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it serves HTTP regardless
+            silence_logs=logging.CRITICAL,  # a task's error reaches the caller anyway
+        )
+        return Client(self._open.enter_context(cluster), set_as_default=False)
 
 
 def result_of(future: Future[Any]) -> Any:
@@ -115,3 +138,7 @@ def result_of(future: Future[Any]) -> Any:
         raise QgpTablesError(
             "Workers keep dying, most likely for lack of memory. Try fewer --workers."
         ) from error
+
+
+def _send(topic: str, *arguments: Any) -> None:
+    get_worker().log_event(topic, arguments)

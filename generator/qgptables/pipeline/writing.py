@@ -1,7 +1,7 @@
 """Workers write a table to Zarr, slab by slab; then one process copies it to NetCDF."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,21 +10,25 @@ import netCDF4
 import numpy as np
 import zarr
 from numcodecs import Blosc
+from numpy.typing import NDArray
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.pipeline.stage import Results
 from qgptables.pipeline.workers import Workers
+from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema, Variable
 
 _KEEP_EVERY_CHUNK: Any = {"write_empty_chunks": True}  # so that a missing chunk is always a fault
+_ZARR_COMPRESSOR = Blosc("zstd", clevel=3, shuffle=Blosc.SHUFFLE)
+_BYTES_PER_CHARACTER = np.dtype("U1").itemsize
 
 
 def raw_bytes(table: Table, settings: Any) -> int:
-    sizes = {name: len(values) for name, values in table.coordinates(settings).items()}
-    specs = table.schema.variables.values()
+    """Return the size of the table's variables, before compression."""
+    sizes = _sizes(table.coordinates(settings))
     return sum(
-        math.prod(sizes[dim] for dim in spec.dims) * np.dtype(spec.dtype).itemsize for spec in specs
+        math.prod(sizes[dim] for dim in variable.dims) * np.dtype(variable.dtype).itemsize
+        for variable in table.schema.variables.values()
     )
 
 
@@ -36,21 +40,21 @@ def write_table(
     attributes: Mapping[str, str],
     workers: Workers,
 ) -> None:
-    schema, coordinates = table.schema, table.coordinates(settings)
+    """Write NAME.zarr and NAME.nc into the folder."""
+    schema = table.schema_for(settings)
+    coordinates = table.coordinates(settings)
+    sizes = _sizes(coordinates)
+    thickness = _slab_thickness(table, sizes)
+    starts = range(0, sizes[schema.slab_dim], thickness)
+    slabs = [slice(start, start + thickness) for start in starts]
+
     store = (folder / f"{schema.name}.zarr").absolute()
-    sizes = {name: len(values) for name, values in coordinates.items()}
-    length = sizes[schema.slab_dim]
-    # Slabs follow from the grid alone, so that the files are the same for any number of workers.
-    nodes = math.prod(sizes.values())
-    thickness = min(max((table.slab_nodes or nodes) * length // nodes, 1), length)
     chunks = sizes | {schema.slab_dim: thickness}
     _create_zarr(store, schema, coordinates, chunks, {**schema.attributes(), **attributes})
-    slabs = [slice(start, start + thickness) for start in range(0, length, thickness)]
     evaluate = partial(table.evaluate, settings, results)
-    workers.run(
-        schema.name,
-        [partial(_fill_slab, store, schema, evaluate, coordinates, slab) for slab in slabs],
-    )
+    tasks = [partial(_fill_slab, store, schema, evaluate, coordinates, slab) for slab in slabs]
+    workers.run(schema.name, tasks)
+
     target = folder / f"{schema.name}.nc"
     try:
         _copy_to_netcdf(store, target, schema, slabs)
@@ -58,8 +62,21 @@ def write_table(
         raise QgpTablesError(f"Cannot write {target} ({error}). Is the disk full?") from error
 
 
-def _index(spec: Variable, schema: TableSchema, slab: slice) -> tuple[slice, ...]:
-    return tuple(slab if dim == schema.slab_dim else slice(None) for dim in spec.dims)
+def _sizes(coordinates: Arrays) -> dict[str, int]:
+    return {name: len(values) for name, values in coordinates.items()}
+
+
+def _slab_thickness(table: Table, sizes: Mapping[str, int]) -> int:
+    """It follows from the grid alone, so that the files are the same for any number of workers."""
+    length = sizes[table.schema.slab_dim]
+    if table.slab_nodes is None:
+        return length
+    nodes_per_layer = math.prod(sizes.values()) // length
+    return min(max(table.slab_nodes // nodes_per_layer, 1), length)
+
+
+def _index(variable: Variable, schema: TableSchema, slab: slice) -> tuple[slice, ...]:
+    return tuple(slab if dim == schema.slab_dim else slice(None) for dim in variable.dims)
 
 
 def _create_zarr(
@@ -69,21 +86,31 @@ def _create_zarr(
     chunks: Mapping[str, int],
     attributes: dict[str, Any],
 ) -> None:
+    """Write the coordinates, and leave the variables empty."""
     group = zarr.create_group(store, zarr_format=2, attributes=attributes)
-    for name, spec in schema.everything.items():
-        values = coordinates[name].astype(spec.dtype) if name in schema.coordinates else None
-        array = group.create_array(
+
+    def create(name: str, variable: Variable, **layout: Any) -> Any:
+        return group.create_array(
             name,
-            shape=tuple(len(coordinates[dim]) for dim in spec.dims),
-            chunks=tuple(chunks[dim] for dim in spec.dims) if values is None else values.shape,
-            dtype=spec.dtype if values is None else values.dtype,
-            fill_value=np.nan if values is None and spec.dtype.startswith("float") else None,
-            compressors=Blosc("zstd", 3, Blosc.SHUFFLE),
-            attributes=spec.attributes(name) | {"_ARRAY_DIMENSIONS": list(spec.dims)},
+            shape=tuple(len(coordinates[dim]) for dim in variable.dims),
+            compressors=_ZARR_COMPRESSOR,
+            attributes=variable.attributes(name) | {"_ARRAY_DIMENSIONS": list(variable.dims)},
             config=_KEEP_EVERY_CHUNK,
+            **layout,
         )
-        if values is not None:
-            array[:] = values
+
+    for name, variable in schema.coordinates.items():
+        values = coordinates[name].astype(variable.dtype)
+        array = create(name, variable, chunks=values.shape, dtype=values.dtype, fill_value=None)
+        array[:] = values
+    for name, variable in schema.variables.items():
+        create(
+            name,
+            variable,
+            chunks=tuple(chunks[dim] for dim in variable.dims),
+            dtype=variable.dtype,
+            fill_value=np.nan if variable.dtype.startswith("float") else None,
+        )
     zarr.consolidate_metadata(str(store), zarr_format=2)
 
 
@@ -99,37 +126,41 @@ def _fill_slab(
             f"A worker cannot see {store.parent}. Build into a folder that all workers share."
         )
     values = evaluate({**coordinates, schema.slab_dim: coordinates[schema.slab_dim][slab]})
-    for name, spec in schema.variables.items():
-        array = zarr.open_array(store / name, mode="r+", zarr_format=2).with_config(
-            _KEEP_EVERY_CHUNK
-        )
-        array[_index(spec, schema, slab)] = values[name].astype(spec.dtype)
+    for name, variable in schema.variables.items():
+        array = zarr.open_array(store / name, mode="r+", zarr_format=2)
+        array = array.with_config(_KEEP_EVERY_CHUNK)
+        array[_index(variable, schema, slab)] = values[name].astype(variable.dtype)
 
 
-def _copy_to_netcdf(store: Path, target: Path, schema: TableSchema, slabs: list[slice]) -> None:
-    """Use only what C and Fortran read with any libnetcdf 4: zlib, ASCII attributes, characters for labels."""
+def _copy_to_netcdf(store: Path, target: Path, schema: TableSchema, slabs: Sequence[slice]) -> None:
+    """Use only what any libnetcdf 4 reads: zlib, ASCII attributes, and characters for labels."""
     source: Any = zarr.open_group(store, mode="r")
     with netCDF4.Dataset(target, "w") as file:
         file.setncatts(dict(source.attrs))
         for name in schema.coordinates:
             file.createDimension(name, source[name].shape[0])
-        for name, spec in schema.everything.items():
-            array, attributes = source[name], spec.attributes(name)
+        for name, variable in schema.everything.items():
+            array = source[name]
+            attributes = variable.attributes(name)
             if "flag_values" in attributes:
-                attributes["flag_values"] = np.array(attributes["flag_values"], dtype=spec.dtype)
-            variable: Any
-            if spec.dtype == "str":
-                characters = file.createDimension(f"{name}_length", array.dtype.itemsize // 4)
-                variable = file.createVariable(name, "S1", (name, characters.name))
-                variable[:] = array[:].astype("S")[:, None].view("S1")
-                attributes["_Encoding"] = "ascii"
-            else:
-                variable = file.createVariable(
-                    name, spec.dtype, spec.dims, "zlib", complevel=1, chunksizes=array.chunks
-                )
-                variable.set_var_chunk_cache(
-                    size=1
-                )  # whole chunks are written: a cache only holds memory
-                for slab in slabs if name in schema.variables else [slice(None)]:
-                    variable[_index(spec, schema, slab)] = array[_index(spec, schema, slab)]
-            variable.setncatts(attributes)
+                attributes["flag_values"] = np.array(attributes["flag_values"], variable.dtype)
+            if variable.dtype == "str":
+                _write_labels(file, name, array[:], attributes)
+                continue
+            copy: Any = file.createVariable(
+                name, variable.dtype, variable.dims, "zlib", complevel=1, chunksizes=array.chunks
+            )
+            copy.set_var_chunk_cache(size=1)  # whole chunks are written: a cache only holds memory
+            for slab in slabs if name in schema.variables else [slice(None)]:
+                index = _index(variable, schema, slab)
+                copy[index] = array[index]
+            copy.setncatts(attributes)
+
+
+def _write_labels(
+    file: netCDF4.Dataset, name: str, labels: NDArray[np.str_], attributes: dict[str, Any]
+) -> None:
+    length = file.createDimension(f"{name}_length", labels.itemsize // _BYTES_PER_CHARACTER)
+    characters = file.createVariable(name, "S1", (name, length.name))
+    characters[:] = labels.astype("S")[:, None].view("S1")
+    characters.setncatts(attributes | {"_Encoding": "ascii"})

@@ -1,16 +1,32 @@
-"""The results of checks, as `report/checks.json` holds them."""
+"""Checks and their results, as `report/checks.json` holds them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.files import write_text
+from qgptables.store.registry import REPORT_CHECKS
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 Kind = Literal["invariant", "validation", "finding"]
+_MOST_FAULTS_NAMED = 5
+_WHOLE_NUMBERS_FROM = 1000
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """A property that every slab of a table must have. It needs nothing but the table."""
+
+    name: str
+    limit: float
+    measure: Callable[["xr.Dataset"], float]  # the worst value in a slab
 
 
 class Check(BaseModel):
@@ -27,28 +43,22 @@ class Check(BaseModel):
     def target(self) -> str:
         if self.limit is None:
             return f"at least {self.lower_limit:g}"
-        return (
-            f"at most {self.limit:g}"
-            if self.lower_limit is None
-            else f"{self.lower_limit:g} to {self.limit:g}"
-        )
+        if self.lower_limit is None:
+            return f"at most {self.limit:g}"
+        return f"{self.lower_limit:g} to {self.limit:g}"
 
     @property
     def shown_value(self) -> str:
-        return (
-            "none"
-            if self.value is None
-            else f"{self.value:.0f}"
-            if self.value >= 1000
-            else f"{self.value:.4g}"
-        )
+        if self.value is None:
+            return "none"
+        return f"{self.value:.0f}" if self.value >= _WHOLE_NUMBERS_FROM else f"{self.value:.4g}"
 
     def describe(self) -> str:
-        return f"{self.name}: {self.note or f'{self.shown_value}, should be {self.target}'}"
+        outcome = self.note or f"{self.shown_value}, should be {self.target}"
+        return f"{self.name}: {outcome}"
 
 
 _CHECK_LIST = TypeAdapter(list[Check])
-_FILE = "report/checks.json"
 
 
 def judge(
@@ -74,24 +84,39 @@ def judge(
         return check.model_copy(update={"note": "needs reference data"})
     if not math.isfinite(value):
         return check.model_copy(update={"status": "failed", "note": "the result is not finite"})
-    passed = (limit is None or value <= limit) and (lower_limit is None or value >= lower_limit)
-    return check.model_copy(
-        update={"status": "passed" if passed else "failed", "value": float(value)}
-    )
+    too_high = limit is not None and value > limit
+    too_low = lower_limit is not None and value < lower_limit
+    status = "failed" if too_high or too_low else "passed"
+    return check.model_copy(update={"status": status, "value": float(value)})
+
+
+def fault_check(name: str, faults: Sequence[str], tables: tuple[str, ...] = ()) -> Check:
+    """Return an invariant that holds if there are no faults, and else names the first few."""
+    note = "; ".join(faults[:_MOST_FAULTS_NAMED])
+    if len(faults) > _MOST_FAULTS_NAMED:
+        note += f"; and {len(faults) - _MOST_FAULTS_NAMED} more"
+    return judge(name, "invariant", len(faults), 0, tables=tables).model_copy(update={"note": note})
 
 
 def select(checks: Iterable[Check], kind: Kind, status: str) -> list[Check]:
     return [check for check in checks if check.kind == kind and check.status == status]
 
 
+def require_invariants(checks: Sequence[Check], consequence: str) -> None:
+    if failed := select(checks, "invariant", "failed"):
+        lines = [f"{consequence}:", *(f"  {check.describe()}" for check in failed)]
+        raise QgpTablesError("\n".join(lines))
+
+
 def write_checks(release: Path, checks: list[Check]) -> None:
-    write_text(release / _FILE, _CHECK_LIST.dump_json(checks, indent=1).decode() + "\n")
+    write_text(release / REPORT_CHECKS, _CHECK_LIST.dump_json(checks, indent=1).decode() + "\n")
 
 
 def read_checks(release: Path) -> list[Check]:
+    path = release / REPORT_CHECKS
     try:
-        return _CHECK_LIST.validate_json((release / _FILE).read_bytes())
+        return _CHECK_LIST.validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError) as error:
         raise QgpTablesError(
-            f"{release / _FILE} is missing or damaged. Run `qgptables validate {release}`."
+            f"{path} is missing or damaged. Run `qgptables validate {release}`."
         ) from error

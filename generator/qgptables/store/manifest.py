@@ -2,21 +2,32 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Self
 
+import numpy as np
+import xarray as xr
 from pydantic import BaseModel, ValidationError
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.store.migrations import require_known_format
 from qgptables.store.references import Reference
 from qgptables.store.schema import TableSchema
 
 MANIFEST = "manifest.json"
-FORMAT_VERSION = 1
 
 
 class AxisSummary(BaseModel):
     size: int
     span: str
+
+    @classmethod
+    def of(cls, axis: xr.DataArray) -> Self:
+        values = np.atleast_1d(axis.values)
+        if values.dtype.kind not in "if":
+            return cls(size=len(values), span=", ".join(values))
+        span = f"{values[0]:g} to {values[-1]:g}" if len(values) > 1 else f"{values[0]:g}"
+        units = axis.attrs.get("units", "1")
+        return cls(size=len(values), span=span if units == "1" else f"{span} {units}")
 
 
 class TableEntry(BaseModel):
@@ -36,7 +47,7 @@ class TableEntry(BaseModel):
 
 
 class Manifest(BaseModel):
-    format_version: Literal[1]
+    format_version: int
     name: str
     code_version: str
     code_sha256: str
@@ -54,13 +65,8 @@ def read_manifest(release: Path) -> Manifest:
         )
     try:
         content = json.loads(path.read_bytes())
-        if (
-            isinstance(content, dict)
-            and content.get("format_version", FORMAT_VERSION) != FORMAT_VERSION
-        ):
-            raise QgpTablesError(
-                f"{release} has format version {content['format_version']}. Upgrade qgptables."
-            )
+        if isinstance(content, dict) and "format_version" in content:
+            require_known_format(content["format_version"], release)
         return Manifest.model_validate(content)
     except (ValidationError, ValueError) as error:
         raise QgpTablesError(f"{path} is damaged. Fetch or build the release again.") from error

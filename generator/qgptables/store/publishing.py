@@ -6,7 +6,7 @@ name, made first and kept for good, stops any other contents from ever being wri
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,11 @@ from uuid import uuid4
 import fsspec
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.pipeline.product import Product
-from qgptables.pipeline.validation import require_invariants
-from qgptables.store.checks import read_checks, select
+from qgptables.store.checks import read_checks, require_invariants, select
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST, read_manifest
 from qgptables.store.registry import REGISTRY, claim_of, read_registry
-from qgptables.store.release_faults import check_path
+from qgptables.store.release_checks import KnownTables, check_path
 
 INDEX = "index.json"
 _FILES_AT_ONCE = 64
@@ -30,7 +28,7 @@ _FILES_AT_ONCE = 64
 def publish(
     release: Path,
     url: str,
-    products: Sequence[Product],
+    known: KnownTables,
     track: Callable[[Any], Iterable[Any]] = iter,
 ) -> str:
     """Upload a whole, validated release, and return the SHA-256 of its registry. Doing it twice is harmless."""
@@ -47,9 +45,7 @@ def publish(
         raise QgpTablesError(
             f"{release} is not fully validated. Run `qgptables validate {release}` first."
         )
-    require_invariants(
-        check_path(release, products), f"{release} is faulty, so nothing was published"
-    )
+    require_invariants(check_path(release, known), f"{release} is faulty, so nothing was published")
     registry = (release / REGISTRY).read_bytes()
     try:
         store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)

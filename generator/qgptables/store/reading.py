@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,15 @@ import pooch
 import xarray as xr
 
 from qgptables.core.errors import DownloadError, MismatchError, QgpTablesError
-from qgptables.pipeline.stage import Results, StoredResults
 from qgptables.store.download import cache_dir, download, local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
-from qgptables.store.registry import REGISTRY, entries_of, file_faults, read_registry
+from qgptables.store.registry import (
+    REGISTRY,
+    listed_entries,
+    read_registry,
+    require_whole,
+)
 
 Format = Literal["netcdf", "zarr"]
 _SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
@@ -48,14 +53,13 @@ def fetch(
     base = f"{str(source or os.environ.get('QGPTABLES_SOURCE') or 'tables').rstrip('/')}/{release_name(release)}"
     item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
     if folder := local_folder(base):
-        entries = _entries(folder, item)
+        require_whole(folder, item)
         if pin and pooch.file_hash(folder / REGISTRY) != pin:
             raise _not_pinned(base)
-        _require_whole(folder, entries)
     else:
         folder = cache_dir() / "releases" / hashlib.sha256(base.encode()).hexdigest()[:16] / release
         _download_registry(base, folder, pin)
-        _download_files(base, folder, _entries(folder, item))
+        _download_files(base, folder, listed_entries(folder, item))
     return folder.absolute() / _NOT_TABLES.get(name, item)
 
 
@@ -75,14 +79,8 @@ def open_table(
 
 def open_in(release: Path, name: str) -> xr.Dataset:
     """Open a verified table of a release folder, whatever that folder is called."""
-    _require_whole(release, _entries(release, f"{name}.nc"))
+    require_whole(release, f"{name}.nc")
     return open_path(release / f"{name}.nc")
-
-
-def open_models(release: Path) -> Results:
-    """Return a release's stage results, after checking them against its registry."""
-    _require_whole(release, _entries(release, "models"))
-    return StoredResults(release)
 
 
 def is_table(path: Path) -> bool:
@@ -98,19 +96,14 @@ def open_path(path: Path) -> xr.Dataset:
         raise QgpTablesError(f"{path} is not a whole NetCDF or Zarr table.") from error
 
 
-def _entries(release: Path, item: str) -> dict[str, str]:
-    hashes = read_registry(release / REGISTRY)
-    if not (entries := hashes if item == "all" else entries_of(hashes, item)):
-        tables = ", ".join(entry.removesuffix(".nc") for entry in hashes if entry.endswith(".nc"))
-        raise QgpTablesError(
-            f"Release {release.name} has no table {item.rpartition('.')[0]!r}. It holds {tables}."
-        )
-    return entries
-
-
-def _require_whole(release: Path, entries: dict[str, str]) -> None:
-    if fault := next(file_faults(release, entries), None):
-        raise QgpTablesError(f"{fault}. Copy or build the release again.")
+def slabs(table: xr.Dataset, dim: str) -> Iterator[xr.Dataset]:
+    """Yield the table in memory, one stored chunk at a time."""
+    thickness = max(
+        variable.encoding.get("preferred_chunks", {}).get(dim, 1)
+        for variable in table.data_vars.values()
+    )
+    for start in range(0, table.sizes[dim], thickness):
+        yield table.isel({dim: slice(start, start + thickness)}).compute()
 
 
 def _not_pinned(base: str) -> QgpTablesError:

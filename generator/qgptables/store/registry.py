@@ -10,7 +10,9 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.store.files import write_text
 
 REGISTRY = "registry.txt"
-REPORT_FILES = ("report/checks.json", "report/index.html")
+REPORT_CHECKS = "report/checks.json"
+REPORT_PAGE = "report/index.html"
+REPORT_FILES = (REPORT_CHECKS, REPORT_PAGE)
 _CLAIMS = ".claims"
 # No part of a name may be "." or "..", so no name leads out of the release or the cache.
 _PART = r"\.?\w[\w.-]*"
@@ -82,3 +84,22 @@ def file_faults(release: Path, hashes: Mapping[str, str]) -> Iterator[str]:
             yield f"{release / name} is missing"
         elif pooch.file_hash(release / name) != sha256:
             yield f"{release / name} is changed or cut short: its SHA-256 is not the one in {REGISTRY}"
+
+
+def listed_entries(release: Path, item: str) -> dict[str, str]:
+    """Return the registry's lines for one file or folder of a release, or for "all" of it."""
+    hashes = read_registry(release / REGISTRY)
+    entries = hashes if item == "all" else entries_of(hashes, item)
+    if not entries:
+        tables = [name.removesuffix(".nc") for name in hashes if name.endswith(".nc")]
+        raise QgpTablesError(
+            f"Release {release.name} has no table {Path(item).stem!r}. "
+            f"It holds {', '.join(tables)}."
+        )
+    return entries
+
+
+def require_whole(release: Path, item: str) -> None:
+    """Refuse a file or folder of a release that is not as the registry lists it."""
+    if fault := next(file_faults(release, listed_entries(release, item)), None):
+        raise QgpTablesError(f"{fault}. Copy or build the release again.")

@@ -1,18 +1,15 @@
 """What a table must look like. One description labels the files, checks them and documents them."""
 
-from collections.abc import Iterator
-from enum import IntEnum
-from typing import Any, Literal
+import json
+from collections.abc import Iterator, Mapping
+from string import Template
+from typing import Any, Literal, Self
 
 import numpy as np
 import xarray as xr
 from pydantic import BaseModel, ConfigDict
 
-
-class Status(IntEnum):
-    CONSTRAINED = 0
-    EXTRAPOLATED = 1
-    UNPHYSICAL = 2  # the value is only a finite stand-in
+from qgptables.core.status import Status
 
 
 class Variable(BaseModel):
@@ -73,6 +70,11 @@ class TableSchema(BaseModel):
     @property
     def slab_dim(self) -> str:
         return next(iter(self.coordinates))
+
+    def filled(self, facts: Mapping[str, object]) -> Self:
+        """Return the schema with each $placeholder in its texts replaced by that fact."""
+        escaped = {name: json.dumps(str(fact))[1:-1] for name, fact in facts.items()}
+        return self.model_validate_json(Template(self.model_dump_json()).substitute(escaped))
 
     def attributes(self) -> dict[str, str]:
         return {

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 MODEL_COLOUR = "#c0392b"
 DATA_COLOURS = ("#1f5fa8", "#1b8a5a", "#7b4fa8", "#b8860b")

@@ -1,0 +1,109 @@
+"""Checks that need nothing but the files: checksums, schemas and physical invariants."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import zarr
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.store.checks import Check, Invariant, fault_check
+from qgptables.store.manifest import MANIFEST, read_manifest
+from qgptables.store.reading import is_table, open_path
+from qgptables.store.registry import REGISTRY, entries_of, file_faults, own_files, read_registry
+from qgptables.store.schema import TableSchema
+from qgptables.store.table_checks import Outcome, check_table
+
+
+class KnownTable(Protocol):
+    """What today's code demands of the table of some name."""
+
+    @property
+    def schema(self) -> TableSchema: ...
+
+    @property
+    def invariants(self) -> Sequence[Invariant]: ...
+
+
+KnownTables = Mapping[str, KnownTable]
+
+
+def check_path(path: Path, known: KnownTables) -> list[Check]:
+    """Check a release, or one table. A table inside a release is held to its checksums too."""
+    if not is_table(path):
+        return [check_files(path), *check_tables(path, known)]
+    release = path.parent
+    in_release = (release / REGISTRY).is_file() and (release / MANIFEST).is_file()
+    entries = entries_of(read_registry(release / REGISTRY), path.name) if in_release else {}
+    if entries:
+        schema = read_manifest(release).tables[path.stem].description
+        whole = fault_check("checksums", list(file_faults(release, entries)))
+    else:
+        schema = _schema_of(path, known)
+        whole = fault_check("chunks", _missing_chunks(path))
+    return [whole, *check_table(path, schema, _invariants(known, schema.name)).checks]
+
+
+def check_files(release: Path, apart_from: Collection[str] = ()) -> Check:
+    """Check that the registry lists all that a build wrote, and that every hash in it is right."""
+    written = own_files(release, read_manifest(release).tables)
+    listed = read_registry(release / REGISTRY)
+    hashes = {name: sha256 for name, sha256 in listed.items() if name not in apart_from}
+    unlisted = [name for name in written if name not in listed and name not in apart_from]
+    faults = list(file_faults(release, hashes))
+    faults += [f"{release / REGISTRY} does not list {name}" for name in unlisted]
+    return fault_check("checksums", faults)
+
+
+def check_tables(release: Path, known: KnownTables) -> list[Check]:
+    """Check every table of a release, by the schema that the release itself records."""
+    checks = []
+    for name, entry in read_manifest(release).tables.items():
+        invariants = _invariants(known, name)
+        checks += check_twins(release, entry.description, invariants, entry.values_sha256).checks
+    return checks
+
+
+def check_twins(
+    release: Path,
+    schema: TableSchema,
+    invariants: Sequence[Invariant],
+    recorded_sha256: str | None = None,
+) -> Outcome:
+    """Check both formats of a table. Equal values have equal invariants, so one copy shows them."""
+    name = schema.name
+    netcdf = check_table(release / f"{name}.nc", schema, invariants)
+    twin = check_table(release / f"{name}.zarr", schema, ())
+    checks = netcdf.checks + twin.checks
+    if netcdf.entry and twin.entry:
+        faults = []
+        if netcdf.entry.values_sha256 != twin.entry.values_sha256:
+            faults.append(f"{name}.nc and {name}.zarr hold different values")
+        if recorded_sha256 not in (None, netcdf.entry.values_sha256):
+            faults.append(f"the values of {name}.nc are not those that {MANIFEST} records")
+        checks.append(fault_check(f"{name}: NetCDF and Zarr agree", faults, (name,)))
+    return Outcome(checks, netcdf.entry)
+
+
+def _schema_of(path: Path, known: KnownTables) -> TableSchema:
+    with open_path(path) as table:
+        name = str(table.attrs.get("table"))
+    if name not in known:
+        raise QgpTablesError(
+            f"{path} is none of the tables {', '.join(known)}: its attribute `table` is {name!r}."
+        )
+    return known[name].schema
+
+
+def _missing_chunks(path: Path) -> list[str]:
+    """Zarr reads a missing chunk of `status` as zeros, which would pass for "constrained"."""
+    arrays = zarr.open_group(path, mode="r").arrays() if path.is_dir() else ()
+    return [
+        f"{path / name} lacks a chunk"
+        for name, array in arrays
+        if array.nchunks_initialized < array.nchunks
+    ]
+
+
+def _invariants(known: KnownTables, name: str) -> Sequence[Invariant]:
+    return known[name].invariants if name in known else ()

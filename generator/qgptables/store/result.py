@@ -1,0 +1,106 @@
+"""The result of a stage: labelled arrays, and the spec that gives them their meaning."""
+
+import hashlib
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.store.files import replacing
+
+Part = TypeVar("Part")
+_HEADER = "header_json"  # the array of an .npz file that holds all but the arrays
+
+
+def digest(value: Any) -> str:
+    """Return the SHA-256 of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def weights_dataset(weights: Mapping[str, NDArray[Any]]) -> xr.Dataset:
+    """Return a network's weights as a dataset. Hidden units mean nothing, so they get no labels."""
+    return xr.Dataset(
+        {
+            name: ([f"{name}_axis_{axis}" for axis in range(array.ndim)], array)
+            for name, array in weights.items()
+        }
+    )
+
+
+@dataclass(frozen=True)
+class Result:
+    """A stage returns `data` and `info`. The pipeline adds `spec` and `origin`."""
+
+    data: xr.Dataset
+    info: Mapping[str, Any] = field(default_factory=dict)  # for reports; no stage reads it
+    spec: Mapping[str, Any] = field(default_factory=dict)
+    origin: Mapping[str, Any] = field(default_factory=dict)  # code version, references, inputs
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The variables of `data`, without their labels."""
+        return {str(name): variable.values for name, variable in self.data.data_vars.items()}
+
+    def spec_of(self, name: str, kind: type[Part]) -> Part:
+        """Return one field of the stored spec, as this type."""
+        return TypeAdapter(kind).validate_python(self.spec[name])
+
+    @cached_property
+    def sha256(self) -> str:
+        """The hash of the contents, whatever the file's compression."""
+        arrays = {
+            name: [array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
+            for name, array in self._all_arrays().items()
+        }
+        return digest([arrays, self._dims(), self.info, self.spec])
+
+    def save(self, path: Path) -> None:
+        """Write an .npz file of arrays and JSON, never pickle."""
+        header = {
+            "dims": self._dims(),
+            "labels": list(self.data.coords),
+            "info": self.info,
+            "spec": self.spec,
+            "origin": self.origin,
+        }
+        arrays: dict[str, Any] = {_HEADER: json.dumps(header).encode(), **self._all_arrays()}
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        header, arrays = read_archive(path, _HEADER)
+        variables = {name: (header["dims"][name], array) for name, array in arrays.items()}
+        data = xr.Dataset(variables).set_coords(header["labels"])
+        return cls(data, header["info"], header["spec"], header["origin"])
+
+    def _all_arrays(self) -> dict[str, NDArray[Any]]:
+        return {str(name): variable.values for name, variable in self.data.variables.items()}
+
+    def _dims(self) -> dict[str, Any]:
+        return {str(name): variable.dims for name, variable in self.data.variables.items()}
+
+
+Results = Mapping[str, Result]  # by the name of the stage
+
+
+def read_archive(path: Path, json_name: str) -> tuple[Any, dict[str, NDArray[Any]]]:
+    """Return the JSON that one array of an .npz file holds, and the other arrays."""
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        return json.loads(arrays.pop(json_name).item()), arrays
+    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError) as error:
+        raise QgpTablesError(
+            f"The stage result {path} is damaged. Delete it and run again."
+        ) from error

@@ -1,0 +1,92 @@
+"""Checks one file of a table against its schema and its invariants, slab by slab."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from qgptables.core.errors import QgpTablesError
+from qgptables.core.status import Status
+from qgptables.store.checks import Check, Invariant, fault_check, judge
+from qgptables.store.manifest import AxisSummary, TableEntry
+from qgptables.store.reading import open_path, slabs
+from qgptables.store.schema import TableSchema
+
+
+@dataclass(frozen=True)
+class Outcome:
+    checks: list[Check]
+    entry: TableEntry | None  # None if the file is too faulty to summarise
+
+
+def check_table(path: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:
+    """Return the checks of a NetCDF or Zarr file, and its entry for a manifest."""
+    scan = _Scan(schema, invariants)
+    try:
+        with open_path(path) as table:
+            faults = list(schema.faults(table)) or scan.read(table)
+            entry = None if faults else scan.entry(table)
+    except (QgpTablesError, OSError, RuntimeError, ValueError) as error:
+        faults = [f"cannot be read ({error})"]
+        entry = None
+    own = (schema.name,)
+    checks = [fault_check(f"{path.name}: schema", faults, own)]
+    if entry:
+        checks += [
+            judge(f"{path.name}: {invariant.name}", "invariant", worst, invariant.limit, tables=own)
+            for invariant, worst in zip(invariants, scan.worst, strict=True)
+        ]
+    return Outcome(checks, entry)
+
+
+class _Scan:
+    """Gathers in one pass all that needs the values: faults, invariants, hashes and counts."""
+
+    def __init__(self, schema: TableSchema, invariants: Sequence[Invariant]) -> None:
+        self.schema = schema
+        self.invariants = invariants
+        self.worst = np.zeros(len(invariants))
+        self.hashes = {name: hashlib.sha256() for name in schema.variables}
+        self.status_counts: Counter[Status] = Counter()
+
+    def read(self, table: xr.Dataset) -> list[str]:
+        """Return the faults of the values."""
+        not_finite: set[str] = set()
+        for index, slab in enumerate(slabs(table, self.schema.slab_dim)):
+            self._hash(slab, is_first=index == 0)
+            not_finite.update(
+                name for name in self.hashes if not np.isfinite(slab[name].values).all()
+            )
+            if "status" in slab:
+                flags = slab["status"].values
+                self.status_counts.update({each: int((flags == each).sum()) for each in Status})
+            if not not_finite:
+                measured = [invariant.measure(slab) for invariant in self.invariants]
+                self.worst = np.maximum(self.worst, measured)
+        faults = [f"{name} holds NaN or infinity" for name in sorted(not_finite)]
+        if "status" in table and self.status_counts.total() != table["status"].size:
+            faults.append("status holds values other than 0, 1 and 2")
+        return faults
+
+    def entry(self, table: xr.Dataset) -> TableEntry:
+        axes = self.schema.coordinates
+        content = [f"{name} {table[name].values.tolist()}" for name in axes]
+        content += [f"{name} {self.hashes[name].hexdigest()}" for name in sorted(self.hashes)]
+        return TableEntry(
+            values_sha256=hashlib.sha256("\n".join(content).encode()).hexdigest(),
+            axes={name: AxisSummary.of(table[name]) for name in axes},
+            status_counts={status.name.lower(): self.status_counts[status] for status in Status},
+            description=self.schema,
+        )
+
+    def _hash(self, slab: xr.Dataset, *, is_first: bool) -> None:
+        """With the slabs' dimension first, the hash does not depend on their thickness."""
+        dim = self.schema.slab_dim
+        for name, variable in self.schema.variables.items():
+            if is_first or dim in variable.dims:
+                ordered = slab[name].transpose(dim, ..., missing_dims="ignore")
+                self.hashes[name].update(ordered.values.tobytes())
