@@ -4,11 +4,11 @@ import json
 import sys
 from pathlib import Path
 
+from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import BUILT_IN, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
 from qgptables.products import PRODUCTS
 from qgptables.store.manifest import Manifest
-from qgptables.store.release_faults import tables_of
 
 ROOT = Path(__file__).parents[1]
 HEADER = """# Tables

@@ -1,31 +1,27 @@
 import os
+
+# As in a worker. On a busy machine more threads only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-import torch
 from rich.console import Console
+from support.in_process import InProcess
 from support.needs import missing
+from support.recipes import recipe_from_parts
 
-from qgptables.eos.product.stages import all_models
-from qgptables.pipeline import runner as training
+from qgptables.pipeline import cache as stage_cache
 from qgptables.pipeline.build import build
+from qgptables.pipeline.product import references_of
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.pipeline.workers import Workers
 from qgptables.products import PRODUCTS
 from qgptables.store.download import local_folder
 from qgptables.store.references import References
-
-torch.set_num_threads(1)  # as in a worker; on a busy machine more threads only wait for each other
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """The tests run in two processes. Only one of them builds the default release."""
-    for item in items:
-        group = "release" if "default_release" in item.fixturenames else "rest"
-        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")
@@ -60,9 +56,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def files(isolated):
     references = References()
-    found = references.available(
-        reference for product in PRODUCTS for reference in product.references
-    )
+    found = references.available(references_of(PRODUCTS))
     if references.failure:
         missing("reference data: set QGPTABLES_REFERENCE_URL to a folder that mirrors them")
     return found
@@ -78,6 +72,11 @@ def crosscheck():
 
 @pytest.fixture(scope="session")
 def workers(isolated):
+    return InProcess(Console(soft_wrap=True))
+
+
+@pytest.fixture(scope="session")
+def dask_workers(isolated):
     with Workers(Console(soft_wrap=True), count=2) as pool:
         yield pool
 
@@ -89,21 +88,19 @@ def recipe():
 
 @pytest.fixture(scope="session")
 def shipped(recipe):
-    return training.stored(training.all_stages(recipe), [training.SHIPPED])
+    return stage_cache.stored(recipe.stages, [stage_cache.SHIPPED])
 
 
 @pytest.fixture(scope="session")
-def models(recipe, shipped):
-    return all_models(recipe.settings.eos, shipped)
+def coarse_release(tmp_path_factory, workers) -> Path:
+    """The shipped models, on coarse grids."""
+    out = tmp_path_factory.mktemp("coarse") / "tables"
+    build("v1", out, recipe_from_parts("coarse", PRODUCTS), workers)
+    return out / "v1"
 
 
 @pytest.fixture(scope="session")
-def model(models):
-    return models[0]
-
-
-@pytest.fixture(scope="session")
-def default_release(tmp_path_factory, recipe, workers) -> Path:
+def default_release(tmp_path_factory, recipe, dask_workers) -> Path:
     out = tmp_path_factory.mktemp("default") / "tables"
-    build("v1", out, recipe, workers, only=(), retrain=False, replace=False)
+    build("v1", out, recipe, dask_workers)
     return out / "v1"

@@ -16,11 +16,11 @@ from support.processes import free_port, running
 from qgptables import open_table
 from qgptables.export.format import Matter, Source
 from qgptables.pipeline import runner as training
+from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
 from qgptables.store.checks import read_checks, select
 from qgptables.store.manifest import read_manifest
-from qgptables.store.release_faults import tables_of
 
 SCHEMAS = Path(__file__).parents[1] / "schemas"
 SMALL_GRID = "[eos.grid]\ntemperature = { step = 0.11 }\nmu_b = { step = 0.3 }\nneutral_mu_b = { step = 0.3 }\n"

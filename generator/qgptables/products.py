@@ -2,7 +2,7 @@
 
 from qgptables.eos.product.assembly import EOS
 from qgptables.heavy_quark.product.assembly import HEAVY_QUARK
-from qgptables.lattice.product.stages import LATTICE
+from qgptables.lattice.product.assembly import LATTICE
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
 from qgptables.spectra.product.assembly import SPECTRA
 

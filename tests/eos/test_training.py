@@ -9,7 +9,7 @@ from qgptables.eos.training import network, paper
 from qgptables.eos.training.least_squares import Term, minimise
 from qgptables.eos.training.objective import Objective
 from qgptables.eos.training.schedule import train
-from qgptables.lattice.product.stages import fit_from, gas_from
+from qgptables.lattice.product.results import fit_from, gas_from
 
 
 def test_least_squares_follows_a_curved_valley():

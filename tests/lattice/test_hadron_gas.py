@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from scipy.stats import qmc
 from support.plain_eos import exact_gas_pressure
 
 from qgptables import OutOfRangeError
-from qgptables.eos.physics import domain
-from qgptables.lattice.data import catalogue, readers
-from qgptables.lattice.hadrons.gas import HadronGas, Hadrons
-from qgptables.lattice.product.stages import gas_from
+from qgptables.lattice.data import catalogue, hadron_lists
+from qgptables.lattice.hadrons.gas import GasTable, HadronGas, Hadrons
+from qgptables.lattice.product.results import gas_from
 
 # Invented states: two mesons that share a sector, a neutral one, and two baryons.
 _STATES = np.array(
@@ -20,8 +20,12 @@ _STATES = np.array(
 )
 _STATES = np.vstack([_STATES, _STATES * [1, 1, -1, -1, -1], [0.135, 1, 0, 0, 0]])
 HADRONS = Hadrons(_STATES[:, 0], _STATES[:, 1], _STATES[:, 2:])
-GAS = HadronGas.from_hadrons(HADRONS)
-POINTS = domain.sample_box(40, (0.03, 0.165), seed=1, reach=1.5)
+TABLE = GasTable(lowest_gev=1e-4, highest_gev=0.2, nodes=500)
+GAS = HadronGas.from_hadrons(HADRONS, TABLE)
+# Some points lie on the faces and corners of the box, where the series converge worst.
+_UNIT = qmc.Halton(4, rng=1).random(40)
+_MU_GEV = np.clip(3 * _UNIT[:, 1:] - 1.5, -1, 1) * [0.6, 0.1, 0.25]
+POINTS = np.column_stack([0.03 * 5.5 ** _UNIT[:, 0], _MU_GEV])
 
 
 def test_the_pressure_equals_the_integral_over_each_state():
@@ -30,16 +34,22 @@ def test_the_pressure_equals_the_integral_over_each_state():
 
 
 def test_the_shipped_gas_is_the_whole_list(shipped, files):
-    hadrons = readers.read_qmhrg(files[catalogue.QMHRG2020])
+    hadrons = hadron_lists.read_qmhrg(files[catalogue.QMHRG2020])
     assert len(hadrons.mass_gev) == 1194
     exact = [exact_gas_pressure(hadrons, point) for point in POINTS]
     np.testing.assert_allclose(gas_from(shipped).derivatives(POINTS)[0], exact, rtol=1e-10)
 
 
 def test_the_two_lists_agree_where_light_hadrons_dominate(shipped, files):
-    other = HadronGas.from_hadrons(readers.read_thermal_fist(files[catalogue.PDG2025]))
+    other = HadronGas.from_hadrons(hadron_lists.read_thermal_fist(files[catalogue.PDG2025]), TABLE)
     t_gev = np.array([0.07])
-    for charges in ("", "BB", "QQ", "SS", "BS"):  # masses averaged over isospin, and no sigma meson
+    for charges in (
+        "pressure",
+        "BB",
+        "QQ",
+        "SS",
+        "BS",
+    ):  # masses averaged over isospin, and no sigma meson
         assert other.susceptibility(charges, t_gev) == pytest.approx(
             gas_from(shipped).susceptibility(charges, t_gev), rel=0.05
         )

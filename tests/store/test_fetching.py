@@ -10,7 +10,7 @@ from qgptables import QgpTablesError, fetch, open_table
 from qgptables.core.errors import DownloadError
 from qgptables.store import download
 from qgptables.store.references import Reference, References
-from qgptables.store.release_faults import check_path
+from qgptables.store.release_checks import check_path
 
 CONTENT = b"110 0.242\n"
 REFERENCE = Reference("owner/repo/abc/eos.dat", hashlib.sha256(CONTENT).hexdigest(), "someone")

@@ -9,16 +9,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from qgptables.core.spec import Spec
 from qgptables.pipeline.build import build
-from qgptables.pipeline.product import Invariant, Product, Table
-from qgptables.pipeline.settings import Axis, Settings
-from qgptables.pipeline.stage import Result, Stage
+from qgptables.pipeline.product import Product, Table
+from qgptables.pipeline.settings import Axis
+from qgptables.pipeline.stage import Stage
 from qgptables.release import recipe as recipes
-from qgptables.store.checks import judge
+from qgptables.store.checks import Invariant, judge
+from qgptables.store.result import Result
 from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 
-class ToySettings(Settings):
+class ToySettings(Spec):
     slope: float = 2.0
     offset: float = 1.0
     x: Axis = Axis(start=0.0, stop=1.0, step=0.1)

@@ -7,13 +7,13 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.status import Status
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.eos import lookup_kernels as kernels
 from qgptables.eos.physics.variables import COLDEST_GEV, DENSITIES, HESSIAN, POINT
-from qgptables.store.reading import open_table
-from qgptables.store.schema import Status
-from qgptables.store.table_faults import slabs
+from qgptables.store.reading import open_table, slabs
 
 Outside = Literal["raise", "nan"]
 

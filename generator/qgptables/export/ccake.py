@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.core.constants import GEV_PER_MEV, HBARC_GEV_FM
+from qgptables.core.units import GEV_PER_MEV, HBARC_GEV_FM
 from qgptables.eos.physics import domain
 from qgptables.export.format import Format, Source, physical_state, save_text
 

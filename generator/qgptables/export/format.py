@@ -9,14 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import xarray as xr
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.stages import member_count, model_from
-from qgptables.store.reading import open_in, open_models
+from qgptables.store.models import open_models
+from qgptables.store.reading import open_in
 
 _SAMPLES = 3000
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import PchipInterpolator, RegularGridInterpolator
 
-from qgptables import constants
-from qgptables.core.constants import Array
+from qgptables.core import units as constants
+from qgptables.core.arrays import Array
 from qgptables.eos.physics import inverse, tilde
 from qgptables.export.format import Format, Source, save_binary
 from qgptables.export.music import FREEZE_OUT_BY_ENERGY, HBARC_GEV_FM, POINT_MUSIC_HERE

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import CubicSpline, RegularGridInterpolator
 
-from qgptables.core.constants import GEV_PER_MEV
+from qgptables.core.units import GEV_PER_MEV
 from qgptables.export import surfaces
 from qgptables.export.format import Format, Source, save_text
 

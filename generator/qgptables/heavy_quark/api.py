@@ -12,8 +12,9 @@ from qgptables.heavy_quark.forward_stages import dipoles_from, name
 from qgptables.heavy_quark.potential import COLDEST_SWITCH_GEV, PARAMETERS, VALID_RANGES, Potential
 from qgptables.heavy_quark.schroedinger import crank_nicolson, split_operator
 from qgptables.heavy_quark.suppression import UPSILONS, VARIANTS, raa
-from qgptables.pipeline.stage import SHIPPED, Result
-from qgptables.store.reading import open_models
+from qgptables.pipeline.cache import SHIPPED
+from qgptables.store.models import open_models
+from qgptables.store.result import Result
 
 _SOLVERS = {"fast": split_operator, "crank_nicolson": crank_nicolson}
 

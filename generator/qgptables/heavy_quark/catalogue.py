@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.hepdata import global_error
 from qgptables.heavy_quark.measurements import DataSet
 from qgptables.store.references import Reference

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark import diagnostics
 from qgptables.heavy_quark.collisions import SYSTEMS
 from qgptables.heavy_quark.fit_stages import CLOSURE, chi2_per_point, draws_from, fit_from
@@ -13,8 +13,8 @@ from qgptables.heavy_quark.forward_stages import emulator_from, held_out
 from qgptables.heavy_quark.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.tables import potential_quantiles
 from qgptables.pipeline.product import Evidence
-from qgptables.pipeline.stage import Results
 from qgptables.store.checks import Check, judge
+from qgptables.store.result import Results
 
 _T_GEV, _R_FM = 0.3, np.linspace(0.2, 1, 17)
 

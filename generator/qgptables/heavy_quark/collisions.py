@@ -8,7 +8,7 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 IMPACT_FM = 1.2 * np.arange(13)
 PT_GEV = np.array([0.0, 2, 4, 6, 9, 12, 16, 22, 30])

@@ -6,7 +6,7 @@ from scipy.special import expit, log_expit, logit, ndtri, softmax
 from scipy.stats import rankdata
 from sklearn.mixture import GaussianMixture
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.sampling import DIMENSION, LogLikelihood
 
 

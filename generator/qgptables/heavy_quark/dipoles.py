@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from scipy.stats import qmc
 from sklearn.cluster import MiniBatchKMeans
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.collisions import (
     IMPACT_FM,
     PT_GEV,

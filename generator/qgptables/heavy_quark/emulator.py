@@ -17,7 +17,7 @@ from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 from torch import Tensor
 from torch.nn.functional import pad, relu
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 _OFFSET = 0.02
 _MOST_COMPONENTS = 24

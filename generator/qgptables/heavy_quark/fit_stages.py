@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark import catalogue, diagnostics, sampling
 from qgptables.heavy_quark.collisions import SYSTEMS
 from qgptables.heavy_quark.forward_stages import dipoles_from, emulator_from, held_out, name
@@ -17,8 +17,9 @@ from qgptables.heavy_quark.measurements import DataSet
 from qgptables.heavy_quark.potential import PAPER_MOCK, PARAMETERS, Potential
 from qgptables.heavy_quark.settings import HeavyQuarkSettings
 from qgptables.heavy_quark.suppression import raa
-from qgptables.pipeline.stage import Job, Result, Results, Stage
+from qgptables.pipeline.stage import Job, Stage
 from qgptables.store.references import Reference
+from qgptables.store.result import Result, Results
 
 CLOSURE, PREDICTIVE = "hq_closure", "hq_predictive"
 

@@ -8,7 +8,7 @@ import pooch
 import torch
 from scipy.stats import qmc
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.heavy_quark import catalogue, dipoles, emulator, medium, settings
 from qgptables.heavy_quark.collisions import IMPACT_FM, SYSTEMS
@@ -17,8 +17,9 @@ from qgptables.heavy_quark.music import read_music
 from qgptables.heavy_quark.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.shadowing import Shadowing
 from qgptables.heavy_quark.suppression import raa
-from qgptables.lattice.product.stages import FIT_STAGE, fit_from
-from qgptables.pipeline.stage import Job, Result, Results, Stage
+from qgptables.lattice.product.results import FIT_STAGE, fit_from
+from qgptables.pipeline.stage import Job, Stage
+from qgptables.store.result import Result, Results
 
 _QUANTUM_GEV = 5e-5  # temperatures are stored as whole multiples of this, which compress well
 

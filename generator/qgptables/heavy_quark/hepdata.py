@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.heavy_quark.collisions import System
 from qgptables.inputs.user_table import (

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 _VACUUM_GEV_FM3 = 1e-8
 _MAX_SPEED = 0.999

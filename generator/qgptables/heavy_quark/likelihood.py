@@ -8,7 +8,7 @@ import torch
 from scipy.linalg import block_diag
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.collisions import SYSTEMS, impact_average
 from qgptables.heavy_quark.dipoles import OBSERVABLES
 from qgptables.heavy_quark.emulator import Cnn

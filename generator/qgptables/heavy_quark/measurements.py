@@ -5,15 +5,15 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Spec
 from qgptables.heavy_quark import collisions
 from qgptables.heavy_quark.collisions import IMPACT_FM, PT_GEV, SYSTEMS
-from qgptables.pipeline.settings import Settings
 
 SystemName = Literal["pbpb_5020", "pbpb_2760", "auau_200"]
 
 
-class DataSet(Settings):
+class DataSet(Spec):
     """Bins from `low` to `high`: of centrality in per cent, of pT in GeV, or of N_part. Equal edges are a point."""
 
     name: str = Field(max_length=200)

@@ -6,7 +6,8 @@ from itertools import islice, takewhile
 import numpy as np
 from scipy.ndimage import map_coordinates
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.heavy_quark import hydro
 from qgptables.heavy_quark.collisions import System
 from qgptables.heavy_quark.schroedinger import START_FM

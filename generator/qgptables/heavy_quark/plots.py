@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.ndimage import gaussian_filter
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark import catalogue
 from qgptables.heavy_quark.checks import emulated_and_true
 from qgptables.heavy_quark.collisions import SYSTEMS
@@ -25,7 +25,7 @@ from qgptables.heavy_quark.suppression import UPSILONS
 from qgptables.heavy_quark.tables import potential_quantiles, raa_curves
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
-from qgptables.pipeline.stage import Results
+from qgptables.store.result import Results
 
 _T_GEV, _R_FM = 0.3, np.linspace(0.08, 1.3, 50)
 _BANDS = "Bands hold 68% and 95%."

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.units import HBARC_GEV_FM
 
 ALPHA = np.pi / 12
 SIGMA_GEV2 = 0.2

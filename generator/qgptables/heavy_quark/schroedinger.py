@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import eigh_tridiagonal, solve_banded
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.heavy_quark.potential import Potential, cornell
 
 STATES = ("1S", "1P", "2S", "2P", "3S")

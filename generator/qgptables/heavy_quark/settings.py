@@ -7,13 +7,14 @@ import numpy as np
 import pooch
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Spec
 from qgptables.heavy_quark.collisions import IMPACT_FM, SYSTEMS
 from qgptables.heavy_quark.hepdata import read_hepdata
 from qgptables.heavy_quark.measurements import DataSet, SystemName
 from qgptables.heavy_quark.music import read_music
 from qgptables.heavy_quark.potential import PARAMETERS, VALID_RANGES
-from qgptables.pipeline.settings import Axis, Settings, beside_recipe
+from qgptables.pipeline.settings import Axis, beside_recipe
 
 _MAX_POTENTIAL_NODES = 40_000
 
@@ -27,7 +28,7 @@ def _rising(pair: list[float]) -> list[float]:
 Range = Annotated[list[float], Field(min_length=2, max_length=2), AfterValidator(_rising)]
 
 
-class Ranges(Settings):
+class Ranges(Spec):
     a0: Range
     a1: Range
     a2: Range
@@ -40,7 +41,7 @@ class Ranges(Settings):
         return np.array([getattr(self, name) for name in PARAMETERS]).T
 
 
-class MusicFile(Settings):
+class MusicFile(Spec):
     """A recipe gives just the path. The hash is filled in, so that a changed file makes its stages stale."""
 
     path: str
@@ -57,7 +58,7 @@ def _with_hash(entry: Any, info: ValidationInfo) -> Any:
     return {"path": str(path), "sha256": pooch.file_hash(path)}
 
 
-class Medium(Settings):
+class Medium(Spec):
     dx_fm: float = Field(ge=0.05, le=1, description="The cell size of the built-in solver.")
     music: dict[
         SystemName,
@@ -70,7 +71,7 @@ class Medium(Settings):
     )
 
 
-class Dipoles(Settings):
+class Dipoles(Spec):
     per_node: Literal[64, 128, 256, 512, 1024, 2048, 4096] = Field(
         description="At each impact parameter and pT."
     )
@@ -78,7 +79,7 @@ class Dipoles(Settings):
     seed: int = Field(ge=0, lt=2**32)
 
 
-class Design(Settings):
+class Design(Spec):
     ranges: Ranges
     potentials: int = Field(ge=50, le=5000)
     held_out: int = Field(ge=5, description="How many of them no emulator sees.")
@@ -92,7 +93,7 @@ class Design(Settings):
         return self
 
 
-class Emulator(Settings):
+class Emulator(Spec):
     samples: int = Field(
         ge=100, le=200_000, description="Drawn from the Gaussian process, to train the CNN on."
     )
@@ -100,7 +101,7 @@ class Emulator(Settings):
     seed: int = Field(ge=0, lt=2**32)
 
 
-class Sampling(Settings):
+class Sampling(Spec):
     method: Literal["metropolis", "sgld"] = Field(
         description="Langevin with a Metropolis step, or as in the paper."
     )
@@ -130,7 +131,7 @@ def _from_file(entry: Any, info: ValidationInfo) -> Any:
     )
 
 
-class Data(Settings):
+class Data(Spec):
     published: bool = Field(description="Whether to fit the CMS and STAR points.")
     sets: list[Annotated[DataSet, BeforeValidator(_from_file)]] = Field(max_length=50)
 
@@ -143,7 +144,7 @@ class Data(Settings):
         return self
 
 
-class Grid(Settings):
+class Grid(Spec):
     temperature: Axis
     radius: Axis
     n_part: Axis
@@ -169,7 +170,7 @@ class Grid(Settings):
         return self
 
 
-class HeavyQuarkSettings(Settings):
+class HeavyQuarkSettings(Spec):
     medium: Medium
     dipoles: Dipoles
     design: Design

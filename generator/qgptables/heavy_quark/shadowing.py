@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.collisions import PT_GEV, UPSILON_MASS_GEV, System, thickness
 
 _X = np.r_[np.geomspace(1e-6, 0.1, 26), np.linspace(0.1, 1, 26)[1:]]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.dipoles import Dipoles
 from qgptables.heavy_quark.potential import Potential
 from qgptables.heavy_quark.schroedinger import split_operator

@@ -3,16 +3,17 @@
 import numpy as np
 import xarray as xr
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.heavy_quark import schemas
 from qgptables.heavy_quark.collisions import IMPACT_FM, SYSTEMS, impact_weights, pt_weights
 from qgptables.heavy_quark.fit_stages import PREDICTIVE, chi2_per_point, draws_from, fit_from
 from qgptables.heavy_quark.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.settings import HeavyQuarkSettings
 from qgptables.heavy_quark.suppression import UPSILONS
-from qgptables.pipeline.product import Arrays, Invariant, Table
-from qgptables.pipeline.stage import Results
-from qgptables.store.schema import Status
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
 
 _MOST_DRAWS = 4000  # for a quantile of the potential
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 
 MAX_BYTES = 20_000_000

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.pipeline.product import Evidence
 from qgptables.quasiparticles import plasma, stand_ins
 from qgptables.quasiparticles.data import Band, authors_envelope, lattice_points
@@ -14,7 +15,6 @@ from qgptables.quasiparticles.settings import PLAIN, RECOMMENDED
 from qgptables.quasiparticles.stages import SURROGATE, ensemble_from, weights_of
 from qgptables.quasiparticles.tables import largest_error, masses_and_widths
 from qgptables.store.checks import Check, Kind, judge
-from qgptables.store.schema import Status
 
 _PULLS: tuple[tuple[str, str, Kind, float], ...] = (
     *((setup, "entropy_over_t3", "validation", 1.0) for setup in (PLAIN, "I", "A", "B")),

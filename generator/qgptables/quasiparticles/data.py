@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.lattice.data import catalogue as lattice
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import Measurement

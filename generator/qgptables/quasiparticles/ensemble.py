@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.quasiparticles import dqpm, plasma
 from qgptables.quasiparticles.stand_ins import WIDTH_RANGE

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles import data

@@ -5,14 +5,15 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.pipeline.settings import Axis, Settings
+from qgptables.core.spec import Spec
+from qgptables.pipeline.settings import Axis
 from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
 
 PLAIN, RECOMMENDED = "dqpm", "A"
 _MAX_TEMPERATURES = 2000
 
 
-class Setup(Settings):
+class Setup(Spec):
     """The weights of Eqs. (27) and (32). A key that a setup leaves out has the value of setup A."""
 
     outputs: Literal["coupling", "all"] = Field(
@@ -39,7 +40,7 @@ class Setup(Settings):
         return self
 
 
-class Training(Settings):
+class Training(Spec):
     steps: int = Field(ge=1, le=10**6)
     seeds: int = Field(ge=1, le=200, description="How many networks to train for each setup.")
     first_seed: int = Field(ge=0, lt=2**32)
@@ -48,12 +49,12 @@ class Training(Settings):
     )
 
 
-class Surrogate(Settings):
+class Surrogate(Spec):
     steps: int = Field(ge=1, le=10**6)
     seed: int = Field(ge=0, lt=2**32)
 
 
-class QuasiparticleSettings(Settings):
+class QuasiparticleSettings(Spec):
     temperature: Axis
     training: Training
     surrogate: Surrogate

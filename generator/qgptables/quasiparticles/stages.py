@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.product.stages import fit_from
-from qgptables.pipeline.stage import Job, Result, Results, Stage
+from qgptables.lattice.product.results import fit_from
+from qgptables.pipeline.stage import Job, Stage
 from qgptables.quasiparticles import dqpm, network, plasma, stand_ins
 from qgptables.quasiparticles.data import LATTICE_REFERENCES, lattice_points
 from qgptables.quasiparticles.ensemble import Ensemble
@@ -19,6 +19,7 @@ from qgptables.quasiparticles.settings import (
     Surrogate,
     Training,
 )
+from qgptables.store.result import Result, Results
 
 SURROGATE = "quasiparticles_surrogate"
 

@@ -7,13 +7,14 @@ import torch
 import xarray as xr
 from torch import Tensor
 
-from qgptables.pipeline.product import Arrays, Invariant, Table
-from qgptables.pipeline.stage import Results
+from qgptables.core.status import Status
+from qgptables.pipeline.product import Arrays, Table
 from qgptables.quasiparticles import plasma, schemas
 from qgptables.quasiparticles.ensemble import physical
 from qgptables.quasiparticles.settings import QuasiparticleSettings
 from qgptables.quasiparticles.stages import ensemble_from
-from qgptables.store.schema import Status
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
 
 
 def _coordinates(settings: QuasiparticleSettings) -> Arrays:

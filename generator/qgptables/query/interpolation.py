@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 
 class Stencil(NamedTuple):

@@ -9,9 +9,10 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.status import Status
 from qgptables.inputs.user_table import Column, plain_name, read_user_table
 from qgptables.query.interpolation import Stencil, gather, interpolate, worst_status
-from qgptables.store.schema import Status, TableSchema
+from qgptables.store.schema import TableSchema
 
 _BATCH = 5000
 _SHORT_NAMES = {"t": "temperature", "temp": "temperature", "r": "radius"}

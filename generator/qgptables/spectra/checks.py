@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qgptables.core.status import Status
 from qgptables.pipeline.product import Evidence
 from qgptables.spectra import catalogue, diffusion, mocks, stages
 from qgptables.spectra.tables import diffusion_values
 from qgptables.store.checks import Check, judge
-from qgptables.store.schema import Status
 
 _TARGETS = {
     "para_i": {1e-3: 0.18, 1e-4: 0.14, 1e-5: 0.13},

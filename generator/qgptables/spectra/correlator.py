@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.spectra.kernel import Kernel
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.special import roots_legendre
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.linear import TruncatedSvd

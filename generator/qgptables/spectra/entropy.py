@@ -6,7 +6,7 @@ problem in y is convex, and has only as many unknowns as there are data. Sharp p
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.problem import Estimate, Problem
 
 _ALPHA_RATIO, _MOST_ALPHAS, _PAST_THE_BEST = 3.0, 90, 10.0

@@ -14,7 +14,7 @@ from itertools import product
 import numpy as np
 from scipy.special import softmax
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.problem import Estimate, Problem
 
 # Pairs of a warp and a length, as fractions of the window. Above the warp, the length grows with the frequency.

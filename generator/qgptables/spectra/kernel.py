@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 
 KernelName = Literal["zero", "thermal", "periodic"]

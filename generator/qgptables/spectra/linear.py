@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.problem import NODES, Estimate, Problem
 
 Basis = Literal["gaussian", "multiquadric", "points"]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.entropy import maximum_entropy
 from qgptables.spectra.gaussian_process import smooth
 from qgptables.spectra.linear import CUTOFF, TruncatedSvd, tikhonov

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import roots_legendre
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.spectra.correlator import Correlator
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.problem import NODES

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import nnls
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 _ROUNDS = 8
 _OFFSETS = np.outer([-1, 1], 0.5 ** np.arange(1, 13)).ravel()  # in cells

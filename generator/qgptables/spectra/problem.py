@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import chi2
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.spectra import positive
 from qgptables.spectra.correlator import Correlator

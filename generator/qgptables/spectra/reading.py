@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.user_table import (
     Column,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from qgptables.pipeline.settings import Settings
+from qgptables.core.spec import Spec
 
 
 def _rising(values: list[float]) -> list[float]:
@@ -23,7 +23,7 @@ Temperatures = Annotated[
 ]
 
 
-class Mocks(Settings):
+class Mocks(Spec):
     noise: Noises = Field(description="Relative errors of the correlator.")
     draws: int = Field(ge=1, le=100, description="Draw s uses the seed s.")
     shape: float = Field(gt=0, le=10, description="The RBF network's a.")
@@ -32,7 +32,7 @@ class Mocks(Settings):
     )
 
 
-class Survey(Settings):
+class Survey(Spec):
     """Random spectra on which the default method and its band are checked."""
 
     spectra: int = Field(ge=1, le=2000)
@@ -40,14 +40,14 @@ class Survey(Settings):
     seed: int = Field(ge=0, lt=2**32)
 
 
-class Diffusion(Settings):
+class Diffusion(Spec):
     temperature: Temperatures = Field(description="In GeV.")
     noise: Noises
     draws: int = Field(ge=2, le=100)
     seed: int = Field(ge=0, lt=2**32)
 
 
-class SpectraSettings(Settings):
+class SpectraSettings(Spec):
     mocks: Mocks
     survey: Survey
     diffusion: Diffusion

@@ -6,13 +6,14 @@ from itertools import product
 import numpy as np
 from scipy.stats import truncnorm
 
-from qgptables.pipeline.stage import Job, Result, Stage
+from qgptables.core.status import Status
+from qgptables.pipeline.stage import Job, Stage
 from qgptables.spectra import catalogue, diffusion, methods, mocks
 from qgptables.spectra.api import MEANINGS, reconstruct
 from qgptables.spectra.kernel import Kernel
 from qgptables.spectra.problem import NODES, Problem
 from qgptables.spectra.settings import Diffusion, Mocks, SpectraSettings, Survey
-from qgptables.store.schema import Status
+from qgptables.store.result import Result
 
 MOCKS, SURVEY, LATTICE, DIFFUSION = (
     "spectra_mocks",

@@ -3,12 +3,13 @@
 import numpy as np
 import xarray as xr
 
-from qgptables.pipeline.product import Arrays, Invariant, Table
-from qgptables.pipeline.stage import Results
+from qgptables.core.status import Status
+from qgptables.pipeline.product import Arrays, Table
 from qgptables.spectra import catalogue, diffusion, methods, mocks, schemas, stages
 from qgptables.spectra.problem import NODES, WINDOW_TIMES_STEP
 from qgptables.spectra.settings import SpectraSettings
-from qgptables.store.schema import Status
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
 
 _CONSTRAINED_WITHIN = 0.3
 

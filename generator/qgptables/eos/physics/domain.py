@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import qmc
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 T_RANGE_GEV = (0.03, 0.8)
 BOX_GEV = np.array([0.6, 0.1, 0.25])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics import domain, tilde
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.susceptibilities import at_zero_density

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit, prange
 from numpy.typing import NDArray
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 OUTSIDE = -1  # in place of a status
 _BLOCK = 256  # points per turn of a thread, which share their scratch arrays

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.state import State

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics.domain import BALL_RADIUS, BOX_GEV
 from qgptables.eos.physics.model import Model
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 
 MAX_CS2 = 0.5
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics.model import Model
 from qgptables.lattice.flavour import FOURTH_ORDER, SECOND_ORDER
 

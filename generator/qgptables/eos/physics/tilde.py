@@ -5,7 +5,7 @@ With e in GeV^4 and n in GeV^3, e = (19 pi^2/12) T~^4 and n = T~^2 chi mu~, wher
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.lattice.flavour import QUARK_MU
 
 _ENERGY_OVER_T4 = 19 * np.pi**2 / 12

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import xarray as xr
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
@@ -20,10 +22,9 @@ from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.hotqcd import hotqcd_pressure_over_t4
 from qgptables.lattice.data.readers import read_zero_density
 from qgptables.lattice.hadrons.gas import HadronGas
-from qgptables.lattice.product.stages import gas_from
+from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Evidence
 from qgptables.store.checks import Check, judge
-from qgptables.store.schema import Status
 
 _SEED = 2**32  # past every seed that a recipe can give, so these points were never trained on
 _CONJUGATE = np.array([1, -1, -1, -1])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.susceptibilities import at_zero_density, susceptibilities

@@ -4,12 +4,12 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import MAX_CS2, positive_definite
 from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
-from qgptables.pipeline.product import Invariant
-from qgptables.store.schema import Status
+from qgptables.store.checks import Invariant
 
 
 def hessian_of(table: xr.Dataset) -> Array:

@@ -6,18 +6,19 @@ import numpy as np
 import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.eos.physics import domain, inverse, tilde
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.variables import COLDEST_GEV, POINT
 from qgptables.eos.product import schemas
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.product.stages import model_from
-from qgptables.pipeline.product import Arrays, Invariant, Table
-from qgptables.pipeline.stage import Results
-from qgptables.store.checks import Check, judge
-from qgptables.store.schema import Status
-from qgptables.store.table_faults import slabs
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.store.checks import Check, Invariant, judge
+from qgptables.store.reading import slabs
+from qgptables.store.result import Results
 
 _AXES = tuple(schemas.EOS_INVERSE.coordinates)
 

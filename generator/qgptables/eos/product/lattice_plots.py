@@ -13,7 +13,7 @@ from qgptables.lattice import flavour
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_parametrisation
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.lattice.product.stages import gas_from
+from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
 

@@ -7,7 +7,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
@@ -21,10 +22,9 @@ from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.hadrons.gas import HadronGas
-from qgptables.lattice.product.stages import fit_from, gas_from
+from qgptables.lattice.product.results import fit_from, gas_from
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
-from qgptables.store.schema import Status
 
 _CHARGES = ("mu_B", "mu_Q", "mu_S")
 _THERMAL = ("p/T^4", "e/T^4", "s/T^3")

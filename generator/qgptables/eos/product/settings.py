@@ -6,9 +6,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Spec
 from qgptables.eos.physics import domain
-from qgptables.pipeline.settings import Axis, Settings
+from qgptables.pipeline.settings import Axis
 
 MAX_NODES = 50_000_000
 MAX_NODES_PER_TEMPERATURE = 1_000_000
@@ -16,7 +17,7 @@ _MAX_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square
 _PION_MASS_GEV = 0.1396
 
 
-class Training(Settings):
+class Training(Spec):
     method: Literal["default", "paper"] = Field(
         description="The model, loss and optimiser: ours or the paper's."
     )
@@ -37,7 +38,7 @@ class Training(Settings):
         return self
 
 
-class Members(Settings):
+class Members(Spec):
     count: int = Field(
         ge=0, le=64, description="Members beside the central model: 0, or 3 or more."
     )
@@ -54,7 +55,7 @@ class Members(Settings):
         return count
 
 
-class Grid(Settings):
+class Grid(Spec):
     """Axes in GeV. `neutral_mu_b` is that of `eos_neutral`; all three tables share `temperature`."""
 
     temperature: Axis
@@ -88,7 +89,7 @@ class Grid(Settings):
         return self
 
 
-class StretchedAxis(Settings):
+class StretchedAxis(Spec):
     """Nodes on both sides of zero: evenly spaced near it, then ever wider, out to the edge of the domain."""
 
     step: float = Field(ge=0.001, le=1, description="The spacing near zero, in GeV.")
@@ -100,7 +101,7 @@ class StretchedAxis(Settings):
         return (self.step * k * stretch).round(4) + 0.0
 
 
-class InverseGrid(Settings):
+class InverseGrid(Spec):
     t_tilde_nodes: int = Field(ge=2, le=1000, description="Evenly spaced in the logarithm.")
     mu_b_tilde: StretchedAxis
     mu_q_tilde: StretchedAxis
@@ -116,7 +117,7 @@ class InverseGrid(Settings):
         return [np.geomspace(0.048, 1.15, self.t_tilde_nodes).round(6), *mu_tildes]
 
 
-class EosSettings(Settings):
+class EosSettings(Spec):
     training: Training
     members: Members
     grid: Grid

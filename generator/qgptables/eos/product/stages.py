@@ -8,8 +8,9 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.training import paper
 from qgptables.eos.training.schedule import train
-from qgptables.lattice.product.stages import FIT_STAGE, GAS_STAGE, fit_from, gas_from
-from qgptables.pipeline.stage import Job, Result, Results, Stage
+from qgptables.lattice.product.results import FIT_STAGE, GAS_STAGE, fit_from, gas_from
+from qgptables.pipeline.stage import Job, Stage
+from qgptables.store.result import Result, Results
 
 _VERSION = 3
 _CENTRAL = "eos_central"

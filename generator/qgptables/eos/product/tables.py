@@ -3,7 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.core.constants import HBARC_GEV_FM, Array
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.state import State
@@ -15,8 +17,7 @@ from qgptables.eos.product.stages import model_from
 from qgptables.eos.training.network import SPECIES
 from qgptables.lattice.flavour import table_name
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.pipeline.stage import Results
-from qgptables.store.schema import Status
+from qgptables.store.result import Results
 
 
 def status(model: Model, state: State) -> NDArray[np.int64]:

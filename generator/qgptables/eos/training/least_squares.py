@@ -12,7 +12,7 @@ import torch
 from scipy.linalg import cho_factor, cho_solve
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.training.network import Weights
 
 _BATCH = 512

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.eos.physics import domain
 from qgptables.eos.physics.model import gas_jet
 from qgptables.eos.training import jet, pressure

@@ -1,4 +1,4 @@
-"""Where the lattice data and the hadron lists are. Most are third-party copies of published tables."""
+"""Where the lattice data and the hadron lists are. Most are others' copies of published tables."""
 
 from qgptables.store.references import Reference
 

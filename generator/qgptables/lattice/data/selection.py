@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import Measurement
+from qgptables.lattice.fit.spec import DataWeights
 from qgptables.store.references import Reference
 
 TRAINING_REFERENCES = (
@@ -20,25 +23,24 @@ TRAINING_REFERENCES = (
 )
 
 
-def trained_on(reference: Reference, path: Path) -> list[Measurement]:
-    """Return the part of one of `TRAINING_REFERENCES` that the fit may see."""
+def training_set(files: Mapping[Reference, Path], trust: DataWeights) -> list[Measurement]:
+    """Return all that the fit may see. It is all at zero chemical potential."""
+    return [
+        measurement
+        for reference in TRAINING_REFERENCES
+        for measurement in _trained_on(reference, files[reference], trust)
+    ]
+
+
+def _trained_on(reference: Reference, path: Path, trust: DataWeights) -> list[Measurement]:
     if reference == catalogue.WB_NEUTRAL:
         return [read_finite_density(reference, path)[0.0]["SS"]]
     table = read_zero_density(reference, path)
     if reference == catalogue.WB_HIGHER_ORDER:
-        return [table["BBBB"]]
+        chi_400 = table["BBBB"]
+        error = np.hypot(chi_400.error, trust.finite_spacing_error * chi_400.value)
+        return [replace(chi_400, error=error)]
     if reference == catalogue.WB_FOURTH_ORDER:
-        return [table["BBBB"].between(0.225)]  # below, newer data put the peak 30% higher
+        return [table["BBBB"].between(trust.old_chi4_from_gev)]
+    # The energy density follows from the pressure and the trace anomaly, so it would count twice.
     return [measurement for quantity, measurement in table.items() if quantity != "energy"]
-
-
-def training_set(files: Mapping[Reference, Path]) -> list[Measurement]:
-    measurements = []
-    for reference in TRAINING_REFERENCES:
-        for measurement in trained_on(reference, files[reference]):
-            # These points are not continuum extrapolated, so their errors are too small.
-            finite_spacing = reference == catalogue.WB_HIGHER_ORDER
-            measurements.append(
-                replace(measurement, error=measurement.tolerance) if finite_spacing else measurement
-            )
-    return measurements

@@ -1,99 +1,111 @@
-"""The pressure and the susceptibilities at zero chemical potential, as splines in 1/T.
-
-In 1/T a Boltzmann factor is a plain exponential, and even steps crowd at the crossover.
-"""
+"""The pressure and the susceptibilities at zero chemical potential, as functions of T."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import BSpline
 
-from qgptables.core.constants import Array
-from qgptables.core.errors import OutOfRangeError
-from qgptables.lattice.flavour import INDEPENDENT, weights
+from qgptables.core.arrays import Array
+from qgptables.lattice.fit.basis import Basis
+from qgptables.lattice.flavour import INDEPENDENT, PRESSURE, weights
 
-T_MIN_GEV, T_MAX_GEV = 1 / 21, 2.0
-_DEGREE, _STEP = 5, 0.5
-_KNOTS = np.arange(1 / T_MAX_GEV - _DEGREE * _STEP, 1 / T_MIN_GEV + (_DEGREE + 0.5) * _STEP, _STEP)
-SHAPE = (len(INDEPENDENT), len(_KNOTS) - _DEGREE - 1)
-CENTRES_PER_GEV = _KNOTS[3:-3]  # the 1/T at which each basis function peaks
-_BASIS = BSpline(_KNOTS, np.eye(SHAPE[1]), _DEGREE)
 
-# Thermodynamics at zero density, as combinations of P = p/T^4, dP/dlnT and d2P/dlnT2.
+class Ratio(NamedTuple):
+    factor: float
+    numerator: str
+    denominator: str
+
+
+RATIOS = {
+    "cs2": Ratio(1.0, "entropy", "heat_capacity"),
+    "c_bs": Ratio(-3.0, "BS", "SS"),
+}
+# Thermodynamics over powers of T, as combinations of P = p/T^4, dP/dlnT and d2P/dlnT2.
 _FROM_PRESSURE = {
+    PRESSURE: (1, 0, 0),
     "trace": (0, 1, 0),
     "entropy": (4, 1, 0),
     "energy": (3, 1, 0),
     "heat_capacity": (12, 7, 1),
 }
-RATIOS = {"cs2": (1.0, "entropy", "heat_capacity"), "c_bs": (-3.0, "BS", "SS")}
 
 
-def basis(t_gev: Array, order: int = 0) -> Array:
-    """Return the basis functions, or their first or second derivative in ln T: (..., coefficients)."""
-    if np.any(t_gev < T_MIN_GEV * (1 - 1e-12)) or np.any(t_gev > T_MAX_GEV * (1 + 1e-12)):
-        raise OutOfRangeError(f"The lattice fit covers T from {T_MIN_GEV:.3f} to {T_MAX_GEV} GeV.")
-    u = 1 / t_gev
-    if order == 0:
-        return _BASIS(u)
-    first = u[..., None] * _BASIS(u, 1)
-    return -first if order == 1 else first + u[..., None] ** 2 * _BASIS(u, 2)
-
-
-def design(quantity: str, t_gev: Array) -> Array:
-    """Return the matrix that takes the flattened coefficients to a quantity that is linear in them."""
+def design(basis: Basis, quantity: str, t_gev: Array) -> Array:
+    """Return the matrix that takes the flattened coefficients to a quantity that is no ratio."""
     if quantity in _FROM_PRESSURE:
-        orders = np.array([basis(t_gev, order) for order in range(3)])
-        return np.kron(weights(""), np.tensordot(_FROM_PRESSURE[quantity], orders, 1))
-    return np.kron(weights(quantity), basis(t_gev))
+        return np.kron(weights(PRESSURE), _thermodynamic_design(basis, quantity, t_gev))
+    return np.kron(weights(quantity), basis.at(t_gev))
+
+
+def _thermodynamic_design(basis: Basis, quantity: str, t_gev: Array) -> Array:
+    factors = _FROM_PRESSURE[quantity]
+    derivatives = np.array([basis.at(t_gev, order) for order in range(len(factors))])
+    return np.tensordot(factors, derivatives, 1)
+
+
+@dataclass(frozen=True)
+class PressureCurve:
+    """p/T^4 alone, for those who need no susceptibility."""
+
+    basis: Basis
+    coefficients: Array
+
+    def __call__(self, quantity: str, t_gev: Array) -> Array:
+        """Return the pressure, trace, entropy, energy or heat capacity, over its power of T."""
+        return _thermodynamic_design(self.basis, quantity, t_gev) @ self.coefficients
 
 
 @dataclass(frozen=True)
 class Curves:
     """One smooth, isospin-symmetric set of curves."""
 
-    coefficients: Array  # SHAPE
+    basis: Basis
+    coefficients: Array  # (independent functions, basis functions)
 
     def __call__(self, quantity: str, t_gev: Array) -> Array:
         """Return a dimensionless quantity, named as in `Measurement`."""
         if quantity in RATIOS:
             factor, numerator, denominator = RATIOS[quantity]
             return factor * self(numerator, t_gev) / self(denominator, t_gev)
-        return design(quantity, t_gev) @ self.coefficients.ravel()
+        return design(self.basis, quantity, t_gev) @ self.coefficients.ravel()
+
+    @property
+    def pressure(self) -> PressureCurve:
+        return PressureCurve(self.basis, self.coefficients[INDEPENDENT.index(PRESSURE)])
 
     def combination(self, flavour_weights: Array, t_gev: Array, order: int = 0) -> Array:
         """Return a weighted sum of the independent functions, or its derivative in ln T."""
-        return (basis(t_gev, order) @ self.coefficients.T * flavour_weights).sum(axis=-1)
+        functions = self.basis.at(t_gev, order) @ self.coefficients.T
+        return (functions * flavour_weights).sum(axis=-1)
+
+    def shifted(self, shift: Array) -> "Curves":
+        return Curves(self.basis, self.coefficients + shift)
 
 
 @dataclass(frozen=True)
 class LatticeFit:
-    """The central curves, and pairs of smooth one-sigma shifts that are independent of each other."""
+    """The central curves, and independent pairs of smooth one-sigma shifts."""
 
-    coefficients: Array  # SHAPE
-    shifts: Array  # (groups of data, 2, *SHAPE)
-
-    @property
-    def central(self) -> Curves:
-        return Curves(self.coefficients)
+    central: Curves
+    groups: tuple[str, ...]  # of data; each has one pair of shifts
+    shifts: Array  # (groups, 2, independent functions, basis functions)
 
     def error(self, quantity: str, t_gev: Array) -> Array:
-        central = self.central(quantity, t_gev)
-        shifted = [
-            Curves(self.coefficients + s)(quantity, t_gev) for s in self.shifts.reshape(-1, *SHAPE)
-        ]
-        return np.linalg.norm(np.array(shifted) - central, axis=0)
+        """Return one standard deviation of a quantity."""
+        shifted = [self.central.shifted(shift) for pair in self.shifts for shift in pair]
+        changes = [curves(quantity, t_gev) - self.central(quantity, t_gev) for curves in shifted]
+        return np.linalg.norm(changes, axis=0)
 
     def member(self, index: int, *, count: int, seed: int) -> Curves:
         """Return the central curves (index 0), or one of `count` sets that span the errors.
 
-        The members sit at even angles on the circle of each pair of shifts. From three members on, their
-        mean is the central curve and their rms distance from it is that pair's error, at every T.
+        The members sit at even angles on the circle of each pair of shifts. From three members on,
+        their mean is the central curve, and their rms distance from it is that pair's error.
         """
         if index == 0:
             return self.central
         rng = np.random.default_rng(seed)
-        places = np.array([rng.permutation(count)[index - 1] + rng.random() for _ in self.shifts])
+        places = np.array([rng.permutation(count)[index - 1] + rng.random() for _ in self.groups])
         angles = 2 * np.pi * places / count
         amplitudes = np.sqrt(2) * np.column_stack([np.cos(angles), np.sin(angles)])
-        return Curves(self.coefficients + np.tensordot(amplitudes, self.shifts, 2))
+        return self.central.shifted(np.tensordot(amplitudes, self.shifts, 2))

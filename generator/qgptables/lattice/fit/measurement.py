@@ -1,10 +1,28 @@
 """One measured quantity as a function of temperature, and a model's distance from it."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
+from qgptables.lattice.flavour import PRESSURE
+
+LABELS = {
+    PRESSURE: "p/T^4",
+    "entropy": "s/T^3",
+    "energy": "e/T^4",
+    "trace": "(e-3p)/T^4",
+    "heat_capacity": "C_V/T^3",
+    "cs2": "cs2",
+    "c_bs": "C_BS",
+    "baryon_density": "nB/T^3",
+    "mu_s_over_mu_b": "muS/muB",
+}
+# Tables that quote errors of 0.1% differ from each other by this much.
+_PULL_FLOOR = 0.02
+_CHI_400_PULL_FLOOR = 0.10
+_SLACK_GEV = 1e-9
 
 
 @dataclass(frozen=True)
@@ -18,14 +36,15 @@ class Measurement:
     error: Array
     mu_b_over_t: float = 0.0
 
-    def between(self, low_gev: float, high_gev: float = np.inf) -> "Measurement":
-        keep = (self.t_gev >= low_gev - 1e-9) & (self.t_gev <= high_gev + 1e-9)
+    def between(self, low_gev: float, high_gev: float = np.inf) -> Self:
+        """Return the points in this range of temperatures, both ends included."""
+        keep = (self.t_gev >= low_gev - _SLACK_GEV) & (self.t_gev <= high_gev + _SLACK_GEV)
         return replace(self, t_gev=self.t_gev[keep], value=self.value[keep], error=self.error[keep])
 
     @property
     def tolerance(self) -> Array:
-        """The error with a floor: tables that quote 0.1% differ from each other by 2% (chi_400: 10%)."""
-        floor = 0.10 if self.quantity == "BBBB" else 0.02
+        """The error with a floor, which pulls are measured in."""
+        floor = _CHI_400_PULL_FLOOR if self.quantity == "BBBB" else _PULL_FLOOR
         return np.hypot(self.error, floor * self.value)
 
     def pulls(self, model: Array) -> Array:
@@ -33,16 +52,3 @@ class Measurement:
 
     def rms_pull(self, model: Array) -> float:
         return float(np.sqrt(np.mean(self.pulls(model) ** 2)))
-
-
-LABELS = {
-    "": "p/T^4",
-    "entropy": "s/T^3",
-    "energy": "e/T^4",
-    "trace": "(e-3p)/T^4",
-    "heat_capacity": "C_V/T^3",
-    "cs2": "cs2",
-    "c_bs": "C_BS",
-    "baryon_density": "nB/T^3",
-    "mu_s_over_mu_b": "muS/muB",
-}

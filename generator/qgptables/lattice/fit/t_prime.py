@@ -5,35 +5,42 @@ Stefan-Boltzmann values:
 
     d(p/T^4)/dx = (x + S4 x^3 / 6 S2) X2(T'),   T' = T (1 + lambda x^2),
     lambda = (X4 - X2 S4/S2) / (6 T dX2/dT).
+
+Where dX2/dT is small, lambda is a ratio of two noises. So T'/T - 1 saturates smoothly at the two
+`shift_bounds`, the first negative and the second positive.
 """
 
 import numpy as np
 
-from qgptables.core.constants import Array
+from qgptables.core.arrays import Array
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.flavour import STEFAN_BOLTZMANN, weights_along
+from qgptables.lattice.flavour import PRESSURE, STEFAN_BOLTZMANN, weights_along
 
-# Where dX2/dT is small, lambda is a ratio of two noises. T'/T - 1 saturates smoothly at these bounds.
-_SHIFT_BOUNDS = (-0.3, 0.8)
+_QUADRATURE_NODES = 16
+_TINY = np.finfo(float).tiny  # at mu = 0 the ratios are 0/0, and do not matter
 
 
-def radial_slope(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
+def radial_slope(
+    curves: Curves, t_gev: Array, mu_over_t: Array, *, shift_bounds: tuple[float, float]
+) -> Array:
     """Return x d(p/T^4)/dx = Sum mu_X n_X / T^4. `mu_over_t` is (..., 3), in (B, Q, S)."""
-    second, fourth = weights_along(*[mu_over_t] * 2), weights_along(*[mu_over_t] * 4)
-    tiny = np.finfo(float).tiny  # at mu = 0 the ratios below are 0/0, and do not matter
-    free_ratio = fourth @ STEFAN_BOLTZMANN / (second @ STEFAN_BOLTZMANN + tiny)
+    second = weights_along(*[mu_over_t] * 2)
+    fourth = weights_along(*[mu_over_t] * 4)
+    free_ratio = fourth @ STEFAN_BOLTZMANN / (second @ STEFAN_BOLTZMANN + _TINY)
     excess = curves.combination(fourth, t_gev) - free_ratio * curves.combination(second, t_gev)
-    shift = excess / (6 * np.abs(curves.combination(second, t_gev, order=1)) + tiny)
-    bound = np.where(shift < 0, *_SHIFT_BOUNDS)
+    shift = excess / (6 * np.abs(curves.combination(second, t_gev, order=1)) + _TINY)
+    bound = np.where(shift < 0, *shift_bounds)
     t_prime = t_gev * (1 + bound * np.tanh(shift / bound))
     return (1 + free_ratio / 6) * curves.combination(second, t_prime)
 
 
-def pressure_over_t4(curves: Curves, t_gev: Array, mu_over_t: Array) -> Array:
+def pressure_over_t4(
+    curves: Curves, t_gev: Array, mu_over_t: Array, *, shift_bounds: tuple[float, float]
+) -> Array:
     """Return p/T^4 by integrating the expansion along the ray from mu = 0."""
-    nodes, weights = np.polynomial.legendre.leggauss(16)
-    fractions = (nodes + 1) / 2
+    nodes, weights = np.polynomial.legendre.leggauss(_QUADRATURE_NODES)
     slopes = [
-        radial_slope(curves, t_gev, fraction * mu_over_t) / fraction for fraction in fractions
+        radial_slope(curves, t_gev, fraction * mu_over_t, shift_bounds=shift_bounds) / fraction
+        for fraction in (nodes + 1) / 2
     ]
-    return curves("", t_gev) + weights / 2 @ np.array(slopes)
+    return curves(PRESSURE, t_gev) + weights / 2 @ np.array(slopes)

@@ -1,66 +1,60 @@
-"""The lattice stages. They publish no table; other products build on them."""
+"""The hadron gas, and the fit of the lattice curves that joins it."""
 
-from functools import partial
-from typing import Literal
-
-from pydantic import Field
-
-from qgptables.lattice.data import catalogue, readers
+from qgptables.core.spec import Spec
+from qgptables.lattice.data import catalogue
+from qgptables.lattice.data.hadron_lists import HADRON_LISTS, HadronListName
+from qgptables.lattice.data.readers import read_parametrisation
 from qgptables.lattice.data.selection import TRAINING_REFERENCES, training_set
-from qgptables.lattice.fit.curves import LatticeFit
-from qgptables.lattice.fit.least_squares import PRIOR_TEMPERATURES_GEV, fit_curves
-from qgptables.lattice.hadrons.gas import HadronGas
-from qgptables.pipeline.product import Product
-from qgptables.pipeline.settings import Settings
-from qgptables.pipeline.stage import Job, Result, Results, Stage
-
-GAS_STAGE, FIT_STAGE = "hadron_gas", "lattice_fit"
-HADRON_LISTS = {
-    "QMHRG2020": (catalogue.QMHRG2020, readers.read_qmhrg),
-    "PDG2025": (catalogue.PDG2025, readers.read_thermal_fist),
-}
+from qgptables.lattice.fit.basis import Basis
+from qgptables.lattice.fit.least_squares import fit_curves
+from qgptables.lattice.fit.rows import prior_temperatures
+from qgptables.lattice.fit.spec import FitSpec
+from qgptables.lattice.hadrons.gas import GasTable, HadronGas
+from qgptables.lattice.product import results
+from qgptables.lattice.product.settings import LatticeSettings
+from qgptables.pipeline.stage import Job, Stage
+from qgptables.store.result import Result
 
 
-class LatticeSettings(Settings):
-    hadron_list: Literal["QMHRG2020", "PDG2025"] = Field(
-        description="The states of the hadron gas."
+class GasStage(Spec):
+    hadron_list: HadronListName
+    gas_table: GasTable
+
+
+class FitStage(Spec):
+    basis: Basis
+    fit: FitSpec
+
+
+def stages(settings: LatticeSettings) -> list[Stage]:
+    gas = Stage(
+        name=results.GAS_STAGE,
+        version=1,
+        spec=GasStage(hadron_list=settings.hadron_list, gas_table=settings.gas_table),
+        compute=_tabulate_gas,
+        seconds=1,
+        references=[HADRON_LISTS[settings.hadron_list].reference],
     )
-
-
-def gas_from(results: Results) -> HadronGas:
-    return HadronGas(**results[GAS_STAGE].arrays)
-
-
-def fit_from(results: Results) -> LatticeFit:
-    return LatticeFit(**results[FIT_STAGE].arrays)
-
-
-def _stages(settings: LatticeSettings) -> list[Stage]:
-    hadron_list = HADRON_LISTS[settings.hadron_list][0]
-    return [
-        Stage(
-            GAS_STAGE,
-            1,
-            settings.model_dump(),
-            partial(_gas, settings.hadron_list),
-            references=[hadron_list],
-        ),
-        Stage(
-            FIT_STAGE, 1, {}, _fit, [GAS_STAGE], [*TRAINING_REFERENCES, catalogue.PARAMETRISATION]
-        ),
-    ]
-
-
-def _gas(name: str, job: Job) -> Result:
-    reference, read = HADRON_LISTS[name]
-    return Result(vars(HadronGas.from_hadrons(read(job.files[reference]))), {"hadron_list": name})
-
-
-def _fit(job: Job) -> Result:
-    prior = readers.read_parametrisation(
-        job.files[catalogue.PARAMETRISATION], PRIOR_TEMPERATURES_GEV
+    fit = Stage(
+        name=results.FIT_STAGE,
+        version=1,
+        spec=FitStage(basis=settings.basis, fit=settings.fit),
+        compute=_fit_curves,
+        seconds=5,
+        inputs=[results.GAS],
+        references=[*TRAINING_REFERENCES, catalogue.PARAMETRISATION],
     )
-    return Result(vars(fit_curves(training_set(job.files), prior, gas_from(job.results))))
+    return [gas, fit]
 
 
-LATTICE = Product("lattice", "Lattice fits", LatticeSettings, _stages, references=catalogue.ALL)
+def _tabulate_gas(spec: GasStage, job: Job) -> Result:
+    reference, read = HADRON_LISTS[spec.hadron_list]
+    return results.gas_result(HadronGas.from_hadrons(read(job.files[reference]), spec.gas_table))
+
+
+def _fit_curves(spec: FitStage, job: Job) -> Result:
+    t_gev = prior_temperatures(spec.fit.fourth_order_prior)
+    prior = read_parametrisation(job.files[catalogue.PARAMETRISATION], t_gev)
+    measurements = training_set(job.files, spec.fit.data)
+    gas = results.gas_from(job.results)
+    return results.fit_result(fit_curves(spec.basis, spec.fit, measurements, prior, gas))

@@ -1,6 +1,6 @@
 """The quasi-particle model, as the pipeline sees it."""
 
-from qgptables.lattice.product.stages import FIT_STAGE
+from qgptables.lattice.product.results import FIT_STAGE
 from qgptables.pipeline.product import Product
 from qgptables.quasiparticles import catalogue
 from qgptables.quasiparticles.checks import checks

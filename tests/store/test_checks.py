@@ -6,7 +6,7 @@ import pytest
 from support.toy import TOY, build_toy
 
 from qgptables import QgpTablesError
-from qgptables.store.release_faults import check_path
+from qgptables.store.release_checks import check_path
 
 
 @pytest.fixture(scope="module")
