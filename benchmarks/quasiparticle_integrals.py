@@ -9,8 +9,8 @@ from timing import best_seconds
 # isort: split
 from support.plain_quasiparticles import fast_integrals, slow_integrals
 
-from qgptables.quasiparticles.integrals import Spectrum
-from qgptables.quasiparticles.stand_ins import sample_range
+from qgptables.quasiparticles.physics.integrals import Spectrum
+from qgptables.quasiparticles.training.stand_ins import sample_range
 
 warnings.simplefilter("ignore")
 torch.set_num_threads(1)

@@ -6,8 +6,9 @@ import torch
 from scipy.integrate import quad
 from support.plain_quasiparticles import fast_integrals, slope, slow_integrals
 
-from qgptables.quasiparticles import plasma, stand_ins
-from qgptables.quasiparticles.integrals import Spectrum
+from qgptables.quasiparticles.physics import plasma
+from qgptables.quasiparticles.physics.integrals import Spectrum
+from qgptables.quasiparticles.training import stand_ins
 
 
 def tensor(*values):

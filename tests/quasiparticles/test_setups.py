@@ -6,11 +6,12 @@ import torch
 from scipy.integrate import simpson
 
 from qgptables import OutOfRangeError, open_table
-from qgptables.quasiparticles import catalogue, dqpm, network, plasma
-from qgptables.quasiparticles.data import lattice_points
-from qgptables.quasiparticles.ensemble import Ensemble, physical
-from qgptables.quasiparticles.loss import Loss
-from qgptables.quasiparticles.stages import ensemble_from, weights_of
+from qgptables.quasiparticles.data import catalogue
+from qgptables.quasiparticles.data.comparisons import lattice_points
+from qgptables.quasiparticles.physics import dqpm, network, plasma
+from qgptables.quasiparticles.physics.ensemble import Ensemble, physical
+from qgptables.quasiparticles.product.stages import ensemble_from, weights_of
+from qgptables.quasiparticles.training.loss import Loss
 from qgptables.store.checks import read_checks
 
 

@@ -2,13 +2,13 @@
 
 from qgptables.lattice.product.results import FIT_STAGE
 from qgptables.pipeline.product import Product
-from qgptables.quasiparticles import catalogue
-from qgptables.quasiparticles.checks import checks
-from qgptables.quasiparticles.data import LATTICE_REFERENCES
-from qgptables.quasiparticles.plots import plots
-from qgptables.quasiparticles.settings import QuasiparticleSettings
-from qgptables.quasiparticles.stages import stages
-from qgptables.quasiparticles.tables import TABLES
+from qgptables.quasiparticles.data import catalogue
+from qgptables.quasiparticles.data.comparisons import LATTICE_REFERENCES
+from qgptables.quasiparticles.product.checks import checks
+from qgptables.quasiparticles.product.plots import plots
+from qgptables.quasiparticles.product.settings import QuasiparticleSettings
+from qgptables.quasiparticles.product.stages import stages
+from qgptables.quasiparticles.product.tables import TABLES
 
 QUASIPARTICLES = Product(
     "quasiparticles",

@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from qgptables.quasiparticles import dqpm
+from qgptables.quasiparticles.physics import dqpm
 
 HIDDEN = (24, 12, 12)
 Weights = Mapping[str, Tensor]  # "weight_0" (seeds, in, out), "bias_0" (seeds, 1, out), ...

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
-from qgptables.quasiparticles import dqpm, plasma
-from qgptables.quasiparticles.stand_ins import WIDTH_RANGE
+from qgptables.quasiparticles.physics import dqpm, plasma
+from qgptables.quasiparticles.training.stand_ins import WIDTH_RANGE
 
 PRESSURE_AT_T_C_GEV4 = 4.7569e-4  # the lattice value that the authors start Eq. (18) from
 _STEP = 1e-5  # in ln T, of the differences that give cs2 and the masses' slopes

@@ -11,8 +11,8 @@ from qgptables.core.arrays import Array
 from qgptables.lattice.data import catalogue as lattice
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.quasiparticles import catalogue
-from qgptables.quasiparticles.dqpm import T_C_GEV
+from qgptables.quasiparticles.data import catalogue
+from qgptables.quasiparticles.physics.dqpm import T_C_GEV
 from qgptables.store.references import Reference
 
 LATTICE_REFERENCES = (

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from qgptables.quasiparticles import network
-from qgptables.quasiparticles.plasma import Integrals, closed_form
+from qgptables.quasiparticles.physics import network
+from qgptables.quasiparticles.physics.plasma import Integrals, closed_form
 
 MASS_RANGE, WIDTH_RANGE = (0.2, 10.0), (0.02, 6.2)  # over T: where the paper trains its surrogates
 _TABLE_NODES, _TABLE_REACH = 400, 6.0  # even in sqrt(m/T) and sqrt(gamma/T), so up to 36 T

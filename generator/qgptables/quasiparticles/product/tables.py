@@ -9,10 +9,11 @@ from torch import Tensor
 
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.quasiparticles import plasma, schemas
-from qgptables.quasiparticles.ensemble import physical
-from qgptables.quasiparticles.settings import QuasiparticleSettings
-from qgptables.quasiparticles.stages import ensemble_from
+from qgptables.quasiparticles.physics import plasma
+from qgptables.quasiparticles.physics.ensemble import physical
+from qgptables.quasiparticles.product import schemas
+from qgptables.quasiparticles.product.settings import QuasiparticleSettings
+from qgptables.quasiparticles.product.stages import ensemble_from
 from qgptables.store.checks import Invariant
 from qgptables.store.result import Results
 

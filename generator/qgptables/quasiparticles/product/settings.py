@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from qgptables.core.spec import Spec
 from qgptables.pipeline.settings import Axis
-from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
+from qgptables.quasiparticles.physics.dqpm import T_C_GEV, T_MAX_GEV
 
 PLAIN, RECOMMENDED = "dqpm", "A"
 _MAX_TEMPERATURES = 2000

@@ -8,12 +8,13 @@ import torch
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Evidence
-from qgptables.quasiparticles import plasma, stand_ins
-from qgptables.quasiparticles.data import Band, authors_envelope, lattice_points
-from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
-from qgptables.quasiparticles.settings import PLAIN, RECOMMENDED
-from qgptables.quasiparticles.stages import SURROGATE, ensemble_from, weights_of
-from qgptables.quasiparticles.tables import largest_error, masses_and_widths
+from qgptables.quasiparticles.data.comparisons import Band, authors_envelope, lattice_points
+from qgptables.quasiparticles.physics import plasma
+from qgptables.quasiparticles.physics.dqpm import T_C_GEV, T_MAX_GEV
+from qgptables.quasiparticles.product.settings import PLAIN, RECOMMENDED
+from qgptables.quasiparticles.product.stages import SURROGATE, ensemble_from, weights_of
+from qgptables.quasiparticles.product.tables import largest_error, masses_and_widths
+from qgptables.quasiparticles.training import stand_ins
 from qgptables.store.checks import Check, Kind, judge
 
 _PULLS: tuple[tuple[str, str, Kind, float], ...] = (

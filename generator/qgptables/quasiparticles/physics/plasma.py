@@ -6,7 +6,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from qgptables.quasiparticles.integrals import Spectrum, occupation_slope, unit_gauss
+from qgptables.quasiparticles.physics.integrals import Spectrum, occupation_slope, unit_gauss
 
 SPECIES = ("gluon", "light", "strange")
 STATES = (16, 24, 12)

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from qgptables.core.arrays import Array
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
-from qgptables.quasiparticles import data
-from qgptables.quasiparticles.dqpm import T_C_GEV, T_MAX_GEV
-from qgptables.quasiparticles.ensemble import physical
-from qgptables.quasiparticles.settings import PLAIN, RECOMMENDED
-from qgptables.quasiparticles.stages import ensemble_from
+from qgptables.quasiparticles.data import comparisons as data
+from qgptables.quasiparticles.physics.dqpm import T_C_GEV, T_MAX_GEV
+from qgptables.quasiparticles.physics.ensemble import physical
+from qgptables.quasiparticles.product.settings import PLAIN, RECOMMENDED
+from qgptables.quasiparticles.product.stages import ensemble_from
 
 _T_GEV = np.linspace(T_C_GEV, T_MAX_GEV, 60)
 _PANELS = (

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.quasiparticles import dqpm, network, plasma
+from qgptables.quasiparticles.physics import dqpm, network, plasma
 
 _REGULARISED_GEV = np.linspace(dqpm.T_C_GEV, dqpm.T_MAX_GEV, 50)
 _FACTOR_WEIGHT = 10

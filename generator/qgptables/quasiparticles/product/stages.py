@@ -8,17 +8,18 @@ from torch import Tensor
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.product.results import fit_from
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.quasiparticles import dqpm, network, plasma, stand_ins
-from qgptables.quasiparticles.data import LATTICE_REFERENCES, lattice_points
-from qgptables.quasiparticles.ensemble import Ensemble
-from qgptables.quasiparticles.loss import Loss
-from qgptables.quasiparticles.settings import (
+from qgptables.quasiparticles.data.comparisons import LATTICE_REFERENCES, lattice_points
+from qgptables.quasiparticles.physics import dqpm, network, plasma
+from qgptables.quasiparticles.physics.ensemble import Ensemble
+from qgptables.quasiparticles.product.settings import (
     PLAIN,
     QuasiparticleSettings,
     Setup,
     Surrogate,
     Training,
 )
+from qgptables.quasiparticles.training import stand_ins
+from qgptables.quasiparticles.training.loss import Loss
 from qgptables.store.result import Result, Results
 
 SURROGATE = "quasiparticles_surrogate"

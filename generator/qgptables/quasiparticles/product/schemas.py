@@ -1,7 +1,7 @@
 """The two tables of the quasi-particle model."""
 
-from qgptables.quasiparticles.plasma import SPECIES
-from qgptables.quasiparticles.settings import RECOMMENDED
+from qgptables.quasiparticles.physics.plasma import SPECIES
+from qgptables.quasiparticles.product.settings import RECOMMENDED
 from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 _DIMS = ("setup", "temperature")

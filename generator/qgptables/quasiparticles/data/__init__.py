@@ -1,0 +1,1 @@
+"""The lattice points that are fitted, and the curves of others that we compare with."""

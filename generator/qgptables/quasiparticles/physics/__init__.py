@@ -1,0 +1,1 @@
+"""The formulas of the quasi-particle model. They take arrays and return arrays."""

@@ -1,0 +1,1 @@
+"""Fits the networks, with torch. Only `spec` can be imported without it."""
