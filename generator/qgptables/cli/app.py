@@ -9,26 +9,22 @@ from typing import Annotated
 import typer
 
 from qgptables import __version__
-from qgptables.cli import checking, making, reconstructing, sharing, using
+from qgptables.cli.build import build, references, train
+from qgptables.cli.check import check, diff, info, validate
+from qgptables.cli.evaluate import evaluate
+from qgptables.cli.export import export
 from qgptables.cli.output import print_error
+from qgptables.cli.publish import fetch, publish
+from qgptables.cli.reconstructing import reconstruct
 from qgptables.core.errors import QgpTablesError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _PANELS: dict[str, dict[str, Callable[..., None]]] = {
-    "Make": {"build": making.build, "train": making.train, "references": making.references},
-    "Examine": {
-        "info": checking.info,
-        "check": checking.check,
-        "validate": checking.validate,
-        "diff": checking.diff,
-    },
-    "Use": {
-        "eval": using.evaluate,
-        "export": using.export,
-        "reconstruct": reconstructing.reconstruct,
-    },
-    "Share": {"publish": sharing.publish, "fetch": sharing.fetch},
+    "Make": {"build": build, "train": train, "references": references},
+    "Examine": {"info": info, "check": check, "validate": validate, "diff": diff},
+    "Use": {"eval": evaluate, "export": export, "reconstruct": reconstruct},
+    "Share": {"publish": publish, "fetch": fetch},
 }
 for _panel, _commands in _PANELS.items():
     for _name, _command in _commands.items():

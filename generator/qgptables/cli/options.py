@@ -15,7 +15,12 @@ SchedulerOption = Annotated[
     str | None, typer.Option(help="Address of a Dask scheduler, in place of local workers.")
 ]
 RetrainOption = Annotated[
-    bool, typer.Option("--retrain", help="Ignore cached and shipped results.")
+    bool, typer.Option("--retrain", help="Train again what is cached or shipped. It resumes.")
 ]
 PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
 ReleaseArgument = Annotated[Path, typer.Argument(help="A release folder, such as tables/v1.")]
+
+
+def split_names(listed: str) -> list[str]:
+    """Return the names in an option that lists them with commas or spaces."""
+    return listed.replace(",", " ").split()

@@ -1,27 +1,24 @@
 """Which numbers moved between two releases, or two tables, on the nodes that they share."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
+from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.manifest import read_manifest
 from qgptables.store.reading import is_table, open_in, open_path
 
 _NODES_AT_ONCE = 1_000_000
+_TINY = 1e-300
 
 
-@dataclass(frozen=True)
-class Change:
-    """The largest changes of one variable. The relative one, over the larger value, lets dilute matter count too."""
-
-    absolute: float
-    absolute_at: str
-    relative: float
-    relative_at: str
+class Change(NamedTuple):
+    amount: float  # new minus old
+    place: str
 
 
 def differences(old: Path, new: Path) -> Iterator[str]:
@@ -32,74 +29,86 @@ def differences(old: Path, new: Path) -> Iterator[str]:
         with open_path(old) as before, open_path(new) as after:
             yield from _table_lines(new.stem, before, after)
         return
-    old_tables, new_tables = read_manifest(old).tables, read_manifest(new).tables
+    old_tables = read_manifest(old).tables
+    new_tables = read_manifest(new).tables
     for name in old_tables | new_tables:
         if name not in old_tables or name not in new_tables:
             yield f"{name}: only in {old if name in old_tables else new}"
             continue
         with open_in(old, name) as before, open_in(new, name) as after:
-            same = old_tables[name] == new_tables[name]
-            yield from [f"{name}: identical"] if same else _table_lines(name, before, after)
+            if old_tables[name] == new_tables[name]:
+                yield f"{name}: identical"
+            else:
+                yield from _table_lines(name, before, after)
+
+
+def largest_changes(before: xr.DataArray, after: xr.DataArray) -> tuple[Change, Change]:
+    """Return the largest absolute change, and the largest as a share of the larger value.
+
+    The second lets dilute matter count too.
+    """
+    if not before.dims:
+        before = before.expand_dims("node")
+        after = after.expand_dims("node")
+    absolute = []
+    relative = []
+    thickness = max(_NODES_AT_ONCE * len(before) // before.size, 1)
+    for start in range(0, len(before), thickness):
+        slab = before[start : start + thickness]
+        old = slab.values.astype(float)
+        new = after[start : start + thickness].values.astype(float)
+        change = np.nan_to_num(new - old, nan=np.inf)
+        larger = np.fmax(np.abs(old), np.abs(new))
+        absolute.append(_extreme(change, slab))
+        relative.append(_extreme(change / np.fmax(larger, _TINY), slab))
+    return max(absolute, key=_size), max(relative, key=_size)
+
+
+def _size(change: Change) -> float:
+    return abs(change.amount)
+
+
+def _extreme(changes: Array, slab: xr.DataArray) -> Change:
+    node = np.unravel_index(np.abs(changes).argmax(), changes.shape)
+    labels = [f"{dim}={slab[dim].values[i]}" for dim, i in zip(slab.dims, node, strict=True)]
+    return Change(float(changes[node]), " ".join(labels))
 
 
 def _table_lines(name: str, before: xr.Dataset, after: xr.Dataset) -> Iterator[str]:
-    if recast := [
-        axis
-        for axis in before.coords
-        if axis in after.coords and not _alike(before[axis], after[axis])
-    ]:
-        yield f"{name}: not compared, since the dimensions or units of {recast[0]} differ"
-        return
-    shared = xr.align(before, after, join="inner", copy=False)
-    sizes = {dim: size for dim, size in shared[0].sizes.items() if dim in after.dims}
+    for axis in before.coords:
+        if axis in after.coords and not _alike(before[axis], after[axis]):
+            yield f"{name}: not compared, since the dimensions or units of {axis} differ"
+            return
+    old, new = xr.align(before, after, join="inner", copy=False)
+    lines = list(_variable_lines(old, new))
+    heading = f"{name}: {'changed' if lines else 'identical'}"
     overlaps = [
-        f"{n} nodes of {d} (old {before.sizes[d]}, new {after.sizes[d]})"
-        for d, n in sizes.items()
-        if n != after.sizes[d] or n != before.sizes[d]
+        f"{shared} nodes of {dim} (old {before.sizes[dim]}, new {after.sizes[dim]})"
+        for dim, shared in old.sizes.items()
+        if dim in after.dims and not shared == before.sizes[dim] == after.sizes[dim]
     ]
-    lines = [
-        f"  {v}: only in the {'old' if v in before else 'new'}"
-        for v in {**before, **after}
-        if v not in before or v not in after
-    ]
-    for variable in (v for v in before if v in after):
-        first, second = (table[variable] for table in shared)
-        if not _alike(first, second):
-            lines.append(f"  {variable}: its dimensions or units differ")
-        elif not first.size:
-            lines.append(f"  {variable}: the grids share no node")
-        elif (change := largest_change(first, second)).absolute:
-            unit = "" if first.attrs.get("units", "1") == "1" else f" {first.attrs['units']}"
-            lines.append(
-                f"  {variable}: {change.absolute:+.3g}{unit} at {change.absolute_at}; "
-                f"relative {change.relative:+.3g} at {change.relative_at}"
-            )
-    yield f"{name}: {'changed' if lines else 'identical'}" + (
-        f", compared on {', '.join(overlaps)}" if overlaps else ""
-    )
+    yield f"{heading}, compared on {', '.join(overlaps)}" if overlaps else heading
     yield from lines
+
+
+def _variable_lines(old: xr.Dataset, new: xr.Dataset) -> Iterator[str]:
+    for name in dict.fromkeys([*old, *new]):
+        if name not in old or name not in new:
+            yield f"  {name}: only in the {'old' if name in old else 'new'}"
+        elif not _alike(old[name], new[name]):
+            yield f"  {name}: its dimensions or units differ"
+        elif not old[name].size:
+            yield f"  {name}: the grids share no node"
+        else:
+            absolute, relative = largest_changes(old[name], new[name])
+            units = old[name].attrs.get("units", "1")
+            unit = "" if units == "1" else f" {units}"
+            if absolute.amount:
+                yield (
+                    f"  {name}: {absolute.amount:+.3g}{unit} at {absolute.place}; "
+                    f"relative {relative.amount:+.3g} at {relative.place}"
+                )
 
 
 def _alike(first: xr.DataArray, second: xr.DataArray) -> bool:
     return first.dims == second.dims and first.attrs.get("units") == second.attrs.get("units")
-
-
-def largest_change(before: xr.DataArray, after: xr.DataArray) -> Change:
-    if not before.dims:
-        before, after = before.expand_dims("node"), after.expand_dims("node")
-    best = [(0.0, ""), (0.0, "")]
-    thickness = max(_NODES_AT_ONCE * len(before) // before.size, 1)
-    for start in range(0, len(before), thickness):
-        part = before[start : start + thickness]
-        old, new = part.values.astype(float), after[start : start + thickness].values.astype(float)
-        change = np.nan_to_num(new - old, nan=np.inf)
-        for index, values in enumerate(
-            (change, change / np.fmax(np.fmax(np.abs(old), np.abs(new)), 1e-300))
-        ):
-            place = np.unravel_index(np.abs(values).argmax(), values.shape)
-            if abs(values[place]) > abs(best[index][0]):
-                where = " ".join(
-                    f"{dim}={part[dim].values[i]}" for dim, i in zip(part.dims, place, strict=True)
-                )
-                best[index] = (float(values[place]), where)
-    return Change(*best[0], *best[1])

@@ -1,4 +1,4 @@
-"""Commands that examine a release."""
+"""The commands `check`, `validate`, `info` and `diff`."""
 
 import typer
 
@@ -25,12 +25,14 @@ def validate(
     from qgptables.pipeline.validation import validate
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
+    from qgptables.store.registry import REPORT_PAGE
 
     with Workers(console, count=workers, scheduler=scheduler) as pool:
         checks = validate(release, PRODUCTS, pool)
     print_checks(checks, release)
-    console.print(f"Rewrote {release / 'report' / 'index.html'}.")
-    raise typer.Exit(any(c.kind != "finding" and c.status != "passed" for c in checks))
+    console.print(f"Rewrote {release / REPORT_PAGE}.")
+    if any(check.kind != "finding" and check.status != "passed" for check in checks):
+        raise typer.Exit(1)
 
 
 def info(path: PathArgument) -> None:

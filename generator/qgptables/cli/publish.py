@@ -1,4 +1,4 @@
-"""Commands that move a release between machines."""
+"""The commands `publish` and `fetch`."""
 
 from functools import partial
 from typing import Annotated, Literal

@@ -1,11 +1,17 @@
-"""Commands that make a release."""
+"""The commands `build`, `train` and `references`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from qgptables.cli.options import RecipeOption, RetrainOption, SchedulerOption, WorkersOption
+from qgptables.cli.options import (
+    RecipeOption,
+    RetrainOption,
+    SchedulerOption,
+    WorkersOption,
+    split_names,
+)
 from qgptables.cli.output import console, print_checks, print_verdict, track
 
 
@@ -27,26 +33,19 @@ def build(
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
     from qgptables.store.checks import read_checks
+    from qgptables.store.registry import REPORT_PAGE
 
+    loaded = load_recipe(recipe, PRODUCTS)
+    tables = split_names(only)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
-        tables = only.replace(",", " ").split()
-        checks = build(
-            release,
-            out,
-            load_recipe(recipe, PRODUCTS),
-            pool,
-            only=tables,
-            retrain=retrain,
-            replace=replace,
-        )
+        checks = build(release, out, loaded, pool, only=tables, retrain=retrain, replace=replace)
+    folder = out / release
     if checks is None:
-        console.print(f"{out / release} is up to date.")
-        print_verdict(read_checks(out / release), out / release)
+        console.print(f"{folder} is up to date.")
+        print_verdict(read_checks(folder), folder)
     else:
-        print_checks(checks, out / release)
-        console.print(
-            f"Built {out / release}. Its report is {out / release / 'report' / 'index.html'}."
-        )
+        print_checks(checks, folder)
+        console.print(f"Built {folder}. Its report is {folder / REPORT_PAGE}.")
 
 
 def train(
@@ -59,29 +58,30 @@ def train(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Run stages into the cache. With --retrain, the named ones run again and their inputs do not."""
-    from qgptables.pipeline import runner as training
     from qgptables.pipeline.recipe import load_recipe
+    from qgptables.pipeline.retraining import retraining
+    from qgptables.pipeline.runner import obtain
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
     from qgptables.store.references import References
 
     loaded = load_recipe(recipe, PRODUCTS)
-    names = training.named_stages(loaded, stages or [])
-    with Workers(console, count=workers, scheduler=scheduler) as pool:
-        results = training.obtain(
-            training.with_inputs(loaded, names), pool, References(), names if retrain else set()
-        )
+    named = loaded.stages_named(stages) if stages else loaded.stages
+    with (
+        Workers(console, count=workers, scheduler=scheduler) as pool,
+        retraining(named if retrain else ()) as again,
+    ):
+        results = obtain(loaded.with_inputs(named), pool, References(), again)
     console.print(f"Ready: {', '.join(results)}.")
 
 
 def references() -> None:
     """Download and verify all reference data, for machines with no network."""
+    from qgptables.pipeline.product import references_of
     from qgptables.products import PRODUCTS
     from qgptables.store.download import cache_dir
     from qgptables.store.references import References
 
-    wanted = list(
-        dict.fromkeys(reference for product in PRODUCTS for reference in product.references)
-    )
+    wanted = references_of(PRODUCTS)
     References().paths(track(wanted, "references"))
     console.print(f"{len(wanted)} verified files are in {cache_dir() / 'references'}.")
