@@ -67,7 +67,6 @@ def main() -> None:
         print_error(str(error))
         sys.exit(1)
     except OSError as error:
-        print_error(
-            f"{error.filename or 'A file'}: {error.strerror or error}. {_CURES.get(error.errno or 0, '')}"
-        )
+        cure = _CURES.get(error.errno or 0, "")
+        print_error(f"{error.filename or 'A file'}: {error.strerror or error}. {cure}")
         sys.exit(1)

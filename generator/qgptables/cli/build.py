@@ -57,7 +57,7 @@ def train(
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Run stages into the cache. With --retrain, the named ones run again and their inputs do not."""
+    """Run stages into the cache. With --retrain the named ones run again, not their inputs."""
     from qgptables.pipeline.recipe import load_recipe
     from qgptables.pipeline.retraining import retraining
     from qgptables.pipeline.runner import obtain

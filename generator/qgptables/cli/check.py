@@ -50,7 +50,7 @@ def info(path: PathArgument) -> None:
 
 
 def diff(old: PathArgument, new: PathArgument) -> None:
-    """Show, per table and variable, the largest change and where it is. Grids are compared on shared nodes."""
+    """Show each variable's largest change and where it is, on the nodes that the grids share."""
     from qgptables.store.difference import differences
 
     for line in differences(old, new):

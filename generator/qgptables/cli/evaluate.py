@@ -24,7 +24,7 @@ def evaluate(
         bool, typer.Option("--nan", help="Give NaN outside the table, in place of an error.")
     ] = False,
 ) -> None:
-    """Interpolate a table. Chemical potentials and member default to 0, and setup to the recommended one."""
+    """Interpolate a table. Left out, mu and member are 0, and setup is the recommended one."""
     from qgptables.query import points as query
     from qgptables.store.checks import read_checks
     from qgptables.store.manifest import read_manifest

@@ -14,7 +14,8 @@ def export(
     format: Annotated[
         str,
         typer.Argument(
-            help="music-1d, music-generic, music-neos, music-4d, music-viscosity, vhlle, ccake or csv."
+            help="music-1d, music-generic, music-neos, music-4d, music-viscosity, vhlle, "
+            "ccake or csv."
         ),
     ],
     release: ReleaseArgument,
@@ -32,7 +33,7 @@ def export(
         bool, typer.Option("--replace", help="Overwrite files of the same names.")
     ] = False,
 ) -> None:
-    """Write files that an unmodified hydro code reads, after reading them back against the model."""
+    """Write files that an unmodified hydro code reads, and check them against the model."""
     from qgptables.export.format import Source
     from qgptables.export.run import describe, export
     from qgptables.store.checks import read_checks

@@ -67,7 +67,8 @@ def print_verdict(checks: Sequence["Check"], release: Path) -> None:
 
 def print_manifest(manifest: "Manifest") -> None:
     console.print(
-        f"Release {manifest.name}, format {manifest.format_version}, by qgptables {manifest.code_version}"
+        f"Release {manifest.name}, format {manifest.format_version}, "
+        f"by qgptables {manifest.code_version}"
     )
     for name, entry in manifest.tables.items():
         console.print(f"\n{name}: {entry.description.title}", style="bold")
@@ -96,13 +97,10 @@ def print_table(table: "xr.Dataset") -> None:
 
 def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
     from qgptables.core.status import Status
+    from qgptables.store.schema import is_status
 
     for name, (value,) in values.items():
-        unit = (
-            Status(value).name.lower()
-            if name.startswith("status")
-            else schema.everything[name].units
-        )
+        unit = Status(value).name.lower() if is_status(name) else schema.everything[name].units
         console.print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
 
 

@@ -1,4 +1,4 @@
-"""Reads tables as people save them: any common separator, title lines, comments, empty rows and units."""
+"""Reads tables as people save them: any common separator, titles, comments and units."""
 
 import csv
 import math
@@ -68,7 +68,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def is_comment(line: str) -> bool:
-    """A row that starts with a spreadsheet's error, such as #DIV/0!, is faulty data and must not vanish."""
+    """A spreadsheet's error, such as #DIV/0!, is faulty data and must not vanish."""
     return bool(re.match(r'[\s"]*#(?!N/A\b|[A-Z/0]+[!?])', line))
 
 
@@ -99,7 +99,7 @@ def split_cells(line: str, separator: str | None) -> list[str]:
 
 
 def with_decimal_points(rows: Sequence[Sequence[str]], path: Path) -> list[list[str]]:
-    """Turn decimal commas into points, unless the file has both, when a comma could as well mark thousands."""
+    """Turn decimal commas into points. In a file with both, a comma could mark thousands."""
     cells = [cell for row in rows for cell in row]
     comma = next((cell for cell in cells if re.search(r"\d,\d", cell)), None)
     if comma and any(re.search(r"\d\.\d", cell) for cell in cells):
@@ -110,7 +110,7 @@ def with_decimal_points(rows: Sequence[Sequence[str]], path: Path) -> list[list[
 
 
 def read_user_table(path: Path, names: Mapping[str, str]) -> dict[str, Column]:
-    """Return the columns of a file with a header line. `names` takes each allowed `plain_name` to its column."""
+    """Return the columns under a header line. `names` takes each `plain_name` to its column."""
     lines = read_lines(path)
     start, separator, headings = _find_header(path, lines, names)
     rows, origins = [], []
@@ -137,7 +137,7 @@ def read_user_table(path: Path, names: Mapping[str, str]) -> dict[str, Column]:
 def _find_header(
     path: Path, lines: Sequence[str], names: Mapping[str, str]
 ) -> tuple[int, str | None, list[tuple[str, str | None] | None]]:
-    """The header is the last line of known headings before the data. A column with no heading is a row index."""
+    """Find the last line of known headings before the data. An empty one marks a row index."""
     found, stranger = None, ""
     for index, line in enumerate(lines):
         separator = separator_of(line)
@@ -158,7 +158,8 @@ def _find_header(
             stranger = f" Line {index + 1} has the unknown heading {unknown[0]!r}."
     if found is None:
         raise QgpTablesError(
-            f"{path} needs a header line with headings from {', '.join(dict.fromkeys(names.values()))}.{stranger}"
+            f"{path} needs a header line with headings from "
+            f"{', '.join(dict.fromkeys(names.values()))}.{stranger}"
         )
     named = [heading[0] for heading in found[2] if heading]
     if len(set(named)) < len(named):

@@ -78,7 +78,7 @@ def recipe_model(products: Sequence[Product]) -> type[Spec]:
 
 
 def load_recipe(name_or_path: str | Path, products: Sequence[Product]) -> Recipe:
-    """Return a built-in recipe, a user's file, or the recipe that a release of any format stores."""
+    """Return a built-in recipe, a user's file, or what a release of any format stores."""
     keys = _all_keys(name_or_path)
     try:
         settings = recipe_model(products).model_validate(keys, context=Path(name_or_path).parent)

@@ -61,7 +61,7 @@ class Stage:
 
     @cached_property
     def key(self) -> str:
-        """Stands for all that fixes the result, but for the inputs, which may differ by rounding."""
+        """Stands for all that fixes the result, except the inputs, which may differ by rounding."""
         references = [reference.sha256 for reference in self.references]
         return digest([self.name, self.version, self.spec.plain(), references])[:_KEY_DIGITS]
 

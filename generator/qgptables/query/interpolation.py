@@ -1,12 +1,15 @@
 """Local cubic interpolation on any rectangular grid."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+
+_CUBIC_NODES = 4
+_ON_NODE = 1e-9  # a point this close to a node, in steps of the axis, is on it
 
 
 class Stencil(NamedTuple):
@@ -18,33 +21,35 @@ class Stencil(NamedTuple):
     roughness: Array  # weights of the highest divided difference
 
     @classmethod
-    def around(cls, axis: Array, x: Array) -> "Stencil":
-        size = min(len(axis), 4)
-        indices = (np.searchsorted(axis, x)[:, None] - 2).clip(0, len(axis) - size) + np.arange(
-            size
-        )
-        nodes, others = axis[indices], ~np.eye(size, dtype=bool)
+    def around(cls, axis: Array, x: Array) -> Self:
+        size = min(len(axis), _CUBIC_NODES)
+        first = (np.searchsorted(axis, x) - _CUBIC_NODES // 2).clip(0, len(axis) - size)
+        indices = first[:, None] + np.arange(size)
+        nodes = axis[indices]
+        others = ~np.eye(size, dtype=bool)
         roughness = 1 / np.prod(nodes[:, :, None] - nodes[:, None], axis=2, where=others)
-        cubic = roughness * np.prod(
-            np.broadcast_to((x[:, None] - nodes)[:, None], (len(x), size, size)),
-            axis=2,
-            where=others,
-        )
-        linear = np.maximum(
-            1 - np.abs(np.interp(x, axis, np.arange(len(axis)))[:, None] - indices), 0
-        )
-        return cls(indices, cubic, np.where(linear > 1e-9, linear, 0), roughness)
+        distances = np.broadcast_to((x[:, None] - nodes)[:, None], (len(x), size, size))
+        cubic = roughness * np.prod(distances, axis=2, where=others)
+        position = np.interp(x, axis, np.arange(len(axis)))
+        linear = 1 - np.abs(position[:, None] - indices)
+        return cls(indices, cubic, np.where(linear > _ON_NODE, linear, 0), roughness)
 
     @classmethod
-    def at(cls, indices: NDArray[np.intp]) -> "Stencil":
+    def at(cls, indices: NDArray[np.intp]) -> Self:
         """For an axis of labels."""
         ones = np.ones((len(indices), 1))
         return cls(indices[:, None], ones, ones, ones)
 
+    def of_rows(self, rows: NDArray[np.intp], first_node: int) -> "Stencil":
+        """Return the stencils of some points, for an axis that is cut to start at this node."""
+        indices = self.indices[rows] - first_node
+        return Stencil(indices, self.cubic[rows], self.linear[rows], self.roughness[rows])
+
 
 def gather(values: NDArray[Any], stencils: Sequence[Stencil]) -> NDArray[Any]:
-    """Return each point's block of nodes: (points, nodes of the first axis, nodes of the second, ...)."""
-    return values[tuple(_along(s.indices, axis, len(stencils)) for axis, s in enumerate(stencils))]
+    """Return each point's block of nodes: (points, nodes of the first axis, of the second, ...)."""
+    ndim = len(stencils)
+    return values[tuple(_along(each.indices, axis, ndim) for axis, each in enumerate(stencils))]
 
 
 def worst_status(block: NDArray[Any], stencils: Sequence[Stencil]) -> NDArray[Any]:
@@ -55,27 +60,27 @@ def worst_status(block: NDArray[Any], stencils: Sequence[Stencil]) -> NDArray[An
 
 
 def interpolate(block: Array, stencils: Sequence[Stencil], smooth: NDArray[np.bool_]) -> Array:
-    """Reduce one axis after another: by cubics where `smooth`, and else linearly.
-
-    Cold matter changes exponentially, so a cubic goes through the logarithms wherever that is the smoother curve.
-    """
+    """Reduce one axis after another: by cubics where `smooth`, and else linearly."""
     block = block.astype(float)
     for stencil in stencils:
-        cubic, linear, roughness = (_along(weights, 0, block.ndim - 1) for weights in stencil[1:])
-        one_sign = np.asarray((block * block[:, :1] > 0).all(axis=1))
-        logs = np.log(np.abs(np.where(one_sign[:, None], block, 1)))
-        from_logs = np.sign(block[:, 0]) * np.exp((cubic * logs).sum(axis=1))
-        smoother = np.abs(from_logs * (roughness * logs).sum(axis=1)) < np.abs(
-            (roughness * block).sum(axis=1)
-        )
-        curved = np.where(one_sign & smoother, from_logs, (cubic * block).sum(axis=1))
-        between = smooth & (
-            stencil.linear.max(axis=1) < 1 - 1e-9
-        )  # on a node, return the node's own value
-        block = np.where(
-            between.reshape(-1, *[1] * (curved.ndim - 1)), curved, (linear * block).sum(axis=1)
-        )
+        straight = (_along(stencil.linear, 0, block.ndim - 1) * block).sum(axis=1)
+        on_node = stencil.linear.max(axis=1) >= 1 - _ON_NODE  # it keeps the node's own value
+        use_cubic = (smooth & ~on_node).reshape(-1, *[1] * (straight.ndim - 1))
+        block = np.where(use_cubic, _cubic(block, stencil), straight)
     return block
+
+
+def _cubic(block: Array, stencil: Stencil) -> Array:
+    """Cold matter changes exponentially, so go through the logarithms where they are smoother."""
+    weights = _along(stencil.cubic, 0, block.ndim - 1)
+    roughness = _along(stencil.roughness, 0, block.ndim - 1)
+    one_sign = np.asarray((block * block[:, :1] > 0).all(axis=1))
+    logs = np.log(np.abs(np.where(one_sign[:, None], block, 1)))
+    from_logs = np.sign(block[:, 0]) * np.exp((weights * logs).sum(axis=1))
+    error_from_logs = np.abs(from_logs * (roughness * logs).sum(axis=1))
+    plain_error = np.abs((roughness * block).sum(axis=1))
+    use_logs = one_sign & (error_from_logs < plain_error)
+    return np.where(use_logs, from_logs, (weights * block).sum(axis=1))
 
 
 def _along(per_point: NDArray[Any], axis: int, ndim: int) -> NDArray[Any]:

@@ -1,1 +1,1 @@
-"""A release on disk or behind a URL: its files, and how to read, check, compare and publish them."""
+"""A release on disk or behind a URL: how to read, check, compare and publish its files."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -15,6 +16,7 @@ from qgptables.core.errors import DownloadError, MismatchError, QgpTablesError
 
 _TIMEOUT_S = (4, 30)  # to connect, and between two blocks of data
 _PAUSES_S = (0.5, 2.0)  # before each further try
+_BLOCK_BYTES = 2**20
 
 
 def cache_dir() -> Path:
@@ -38,7 +40,7 @@ def local_folder(base: str) -> Path | None:
 
 
 def download(base: str, name: str, sha256: str | None, target: Path) -> Path:
-    """Make `target` a copy of the file `name` under `base`, unless it is there already, with this hash."""
+    """Copy the file `name` under `base` to `target`, unless that has this hash already."""
     folder = local_folder(base)
     origin = str(folder / name) if folder else f"{base.rstrip('/')}/{name}"
     if target.is_file() and (sha256 is None or pooch.file_hash(target) == sha256):
@@ -55,8 +57,8 @@ def download(base: str, name: str, sha256: str | None, target: Path) -> Path:
         )
     except ValueError as error:
         raise MismatchError(
-            f"{origin} is corrupt, or a web page stands in its place: its SHA-256 is not the expected one, so it was "
-            "discarded. Try again, or use another mirror."
+            f"{origin} is corrupt, or a web page stands in its place: its SHA-256 is not the "
+            "expected one, so it was discarded. Try again, or use another mirror."
         ) from error
     target.chmod(0o644)  # pooch leaves 0600, which would lock others out of a shared cache
     return target
@@ -69,21 +71,29 @@ def _copy(origin: str, output: str, _pooch: object) -> None:
 
 
 def _get(url: str, output: str, _pooch: object) -> None:
-    """Try again if the server answered and then failed. With no connection, or no such file, that would only delay."""
+    """Try again if the server answered and then failed. In other cases that would only delay."""
     for pause in (*_PAUSES_S, None):
         try:
-            pooch.HTTPDownloader(timeout=_TIMEOUT_S, chunk_size=2**20)(url, output, None)
+            pooch.HTTPDownloader(timeout=_TIMEOUT_S, chunk_size=_BLOCK_BYTES)(url, output, None)
             return
         except requests.RequestException as error:
+            if _never_connected(error):
+                host = urlsplit(url).netloc
+                raise DownloadError(f"Cannot reach {host} ({type(error).__name__}).") from error
             code = None if error.response is None else error.response.status_code
-            if isinstance(error, ValueError | requests.exceptions.SSLError) or (
-                error.args and isinstance(error.args[0], MaxRetryError)
-            ):
-                raise DownloadError(
-                    f"Cannot reach {urlsplit(url).netloc} ({type(error).__name__})."
-                ) from error
-            if pause is None or (code and code < 500 and code != 429):
-                raise DownloadError(
-                    f"Cannot download {url}: {f'HTTP {code}' if code else 'the server stalled or hung up'}."
-                ) from error
+            if pause is None or not _may_pass(code):
+                cause = f"HTTP {code}" if code else "the server stalled or hung up"
+                raise DownloadError(f"Cannot download {url}: {cause}.") from error
             time.sleep(pause)
+
+
+def _never_connected(error: requests.RequestException) -> bool:
+    bad_address = isinstance(error, ValueError | requests.exceptions.SSLError)
+    return bad_address or any(isinstance(cause, MaxRetryError) for cause in error.args)
+
+
+def _may_pass(code: int | None) -> bool:
+    """Return whether a failure with this HTTP status, or with none, is worth another try."""
+    if code is None:
+        return True
+    return code == HTTPStatus.TOO_MANY_REQUESTS or code >= HTTPStatus.INTERNAL_SERVER_ERROR

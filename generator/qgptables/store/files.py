@@ -13,8 +13,8 @@ from qgptables.core.errors import QgpTablesError
 def release_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?", name):
         raise QgpTablesError(
-            f"{name!r} is not a release name. Use up to 64 letters, digits, '.', '_' and '-', such as v1; "
-            "the folder that holds the releases is given apart."
+            f"{name!r} is not a release name. Use up to 64 letters, digits, '.', '_' and '-', "
+            "such as v1; the folder that holds the releases is given apart."
         )
     return name
 
@@ -47,7 +47,7 @@ def recover_folder(folder: Path) -> None:
 
 @contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
-    """Yield an empty folder, which becomes `folder` if the block succeeds. The caller must hold a lock."""
+    """Yield an empty folder, which becomes `folder` if the block succeeds. Hold a lock for it."""
     partial, old = _neighbours(folder)
     partial.mkdir()
     try:

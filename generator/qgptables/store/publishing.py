@@ -1,7 +1,8 @@
 """Uploads a release to a folder or an fsspec URL.
 
-Object stores cannot rename a folder, so the registry goes last: no reader sees a release without one. A claim on the
-name, made first and kept for good, stops any other contents from ever being written under it.
+Object stores cannot rename a folder, so the registry goes last: no reader sees a release without
+one. A claim on the name, made first and kept for good, stops any other contents from ever being
+written under it.
 """
 
 import hashlib
@@ -9,6 +10,7 @@ import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from posixpath import dirname
 from typing import Any
 from uuid import uuid4
 
@@ -31,31 +33,26 @@ def publish(
     known: KnownTables,
     track: Callable[[Any], Iterable[Any]] = iter,
 ) -> str:
-    """Upload a whole, validated release, and return the SHA-256 of its registry. Doing it twice is harmless."""
-    name, checks = release_name(read_manifest(release).name), read_checks(release)
+    """Upload a whole, validated release, and return the SHA-256 of its registry.
+
+    Doing it twice is harmless.
+    """
+    name = release_name(read_manifest(release).name)
     if name != release.resolve().name:
         raise QgpTablesError(
             f"{release} was built as {name}. Rename the folder back, or build under the new name."
         )
-    if failed := select(checks, "validation", "failed"):
-        raise QgpTablesError(
-            f"{release} failed {len(failed)} validation checks, so it cannot be published. See its report."
-        )
-    if select(checks, "validation", "not_run"):
-        raise QgpTablesError(
-            f"{release} is not fully validated. Run `qgptables validate {release}` first."
-        )
+    _require_validated(release)
     require_invariants(check_path(release, known), f"{release} is faulty, so nothing was published")
     registry = (release / REGISTRY).read_bytes()
     try:
         store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
-        _claim(store, root, name, registry)
-        if not store.exists(f"{root}/{name}/{REGISTRY}"):
+        if not _is_published(store, root, name, registry):
+            _claim(store, root, name, registry)
             _upload(store, release, f"{root}/{name}", track)
             _put_whole(store, f"{root}/{name}/{REGISTRY}", registry)
-        _put_whole(
-            store, f"{root}/{INDEX}", json.dumps(_index(store, root), indent=1).encode() + b"\n"
-        )
+        index = json.dumps(_index(store, root), indent=1) + "\n"
+        _put_whole(store, f"{root}/{INDEX}", index.encode())
     except QgpTablesError:
         raise
     except Exception as error:  # each of fsspec's back ends has error types of its own
@@ -65,38 +62,58 @@ def publish(
     return hashlib.sha256(registry).hexdigest()
 
 
-def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
-    claim, mark = claim_of(root, name), hashlib.sha256(registry).hexdigest().encode()
+def _require_validated(release: Path) -> None:
+    checks = read_checks(release)
+    if failed := select(checks, "validation", "failed"):
+        raise QgpTablesError(
+            f"{release} failed {len(failed)} validation checks, so it cannot be published. "
+            "See its report."
+        )
+    if select(checks, "validation", "not_run"):
+        raise QgpTablesError(
+            f"{release} is not fully validated. Run `qgptables validate {release}` first."
+        )
+
+
+def _is_published(store: Any, root: str, name: str, registry: bytes) -> bool:
     published = f"{root}/{name}/{REGISTRY}"
-    if store.exists(published):
-        if store.cat_file(published) != registry:
-            raise QgpTablesError(
-                f"{root} holds another release named {name}, which never changes. Build under a new name."
-            )
-        return
+    if not store.exists(published):
+        return False
+    if store.cat_file(published) != registry:
+        raise QgpTablesError(
+            f"{root} holds another release named {name}, which never changes. "
+            "Build under a new name."
+        )
+    return True
+
+
+def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
+    claim = claim_of(root, name)
+    mark = hashlib.sha256(registry).hexdigest().encode()
     if not store.exists(claim):
         if store.exists(f"{root}/{name}"):
             raise QgpTablesError(
-                f"{root}/{name} exists and is not a release, so it is left alone. Choose another --to."
+                f"{root}/{name} exists and is not a release, so it is left alone. "
+                "Choose another --to."
             )
-        store.makedirs(claim.rpartition("/")[0], exist_ok=True)
+        store.makedirs(dirname(claim), exist_ok=True)
         with suppress(FileExistsError), store.open(claim, "xb") as file:
             file.write(mark)
     if store.cat_file(claim) != mark:
         raise QgpTablesError(
-            f"An upload of other contents as {name} is under way, or was interrupted. Build under a new name, "
-            f"or delete {root}/{name} and {claim}."
+            f"An upload of other contents as {name} is under way, or was interrupted. "
+            f"Build under a new name, or delete {root}/{name} and {claim}."
         )
 
 
 def _upload(store: Any, release: Path, target: str, track: Callable[[Any], Iterable[Any]]) -> None:
     names = list(read_registry(release / REGISTRY))
-    for batch in track(
-        [names[start : start + _FILES_AT_ONCE] for start in range(0, len(names), _FILES_AT_ONCE)]
-    ):
-        for folder in {f"{target}/{name}".rpartition("/")[0] for name in batch}:
+    starts = range(0, len(names), _FILES_AT_ONCE)
+    for batch in track([names[start : start + _FILES_AT_ONCE] for start in starts]):
+        copies = [f"{target}/{name}" for name in batch]
+        for folder in set(map(dirname, copies)):
             store.makedirs(folder, exist_ok=True)
-        store.put([str(release / name) for name in batch], [f"{target}/{name}" for name in batch])
+        store.put([str(release / name) for name in batch], copies)
     arrived = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
     for name in names:
         if arrived.get(f"{target}/{name}") != (release / name).stat().st_size:

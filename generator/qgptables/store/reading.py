@@ -18,6 +18,7 @@ from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
 from qgptables.store.registry import (
     REGISTRY,
+    REPORT_PAGE,
     listed_entries,
     read_registry,
     require_whole,
@@ -25,7 +26,7 @@ from qgptables.store.registry import (
 
 Format = Literal["netcdf", "zarr"]
 _SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
-_NOT_TABLES = {"report": "report/index.html", "all": ""}
+_NOT_TABLES = {"report": REPORT_PAGE, "all": ""}
 _PARALLEL_DOWNLOADS = 8
 
 
@@ -37,20 +38,17 @@ def fetch(
     format: Format = "netcdf",
     registry_sha256: str | None = None,
 ) -> Path:
-    """Return the path of a table, the "report" or "all" of a release, after checking it against the registry.
+    """Return the path of a table, the "report" or "all" of a release, once it is verified.
 
-    `source` is the folder or URL that holds the releases; by default QGPTABLES_SOURCE, or else ./tables.
-    What is behind a URL is downloaded into the cache once, and is then there offline. Give `registry_sha256` to pin
-    the registry itself, and with it every number.
+    `source` is the folder or URL that holds the releases: by default QGPTABLES_SOURCE, or else
+    ./tables. What is behind a URL is downloaded into the cache once, and is then there offline.
+    Give `registry_sha256` to pin the registry itself, and with it every number.
     """
     if format not in _SUFFIXES:
         raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
-    pin = None if registry_sha256 is None else registry_sha256.lower().removeprefix("sha256:")
-    if pin is not None and not re.fullmatch(r"[0-9a-f]{64}", pin):
-        raise QgpTablesError(
-            f"{registry_sha256!r} is not a SHA-256. Give its 64 hexadecimal digits."
-        )
-    base = f"{str(source or os.environ.get('QGPTABLES_SOURCE') or 'tables').rstrip('/')}/{release_name(release)}"
+    pin = None if registry_sha256 is None else _plain_sha256(registry_sha256)
+    root = str(source or os.environ.get("QGPTABLES_SOURCE") or "tables").rstrip("/")
+    base = f"{root}/{release_name(release)}"
     item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
     if folder := local_folder(base):
         require_whole(folder, item)
@@ -71,7 +69,7 @@ def open_table(
     format: Format = "netcdf",
     registry_sha256: str | None = None,
 ) -> xr.Dataset:
-    """Open a verified table; values are read when they are used. The arguments are those of `fetch`."""
+    """Return a verified table, whose values are read on use. The arguments are as for `fetch`."""
     return open_path(
         fetch(name, release=release, source=source, format=format, registry_sha256=registry_sha256)
     )
@@ -106,6 +104,13 @@ def slabs(table: xr.Dataset, dim: str) -> Iterator[xr.Dataset]:
         yield table.isel({dim: slice(start, start + thickness)}).compute()
 
 
+def _plain_sha256(text: str) -> str:
+    digits = text.lower().removeprefix("sha256:")
+    if not re.fullmatch(r"[0-9a-f]{64}", digits):
+        raise QgpTablesError(f"{text!r} is not a SHA-256. Give its 64 hexadecimal digits.")
+    return digits
+
+
 def _not_pinned(base: str) -> QgpTablesError:
     return QgpTablesError(
         f"{base}/{REGISTRY} does not have the pinned SHA-256. It is another release."
@@ -113,16 +118,10 @@ def _not_pinned(base: str) -> QgpTablesError:
 
 
 def _download_files(base: str, folder: Path, entries: dict[str, str]) -> None:
+    targets = [folder / name for name in entries]
     try:
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
-            list(
-                pool.map(
-                    partial(download, base),
-                    entries,
-                    entries.values(),
-                    [folder / entry for entry in entries],
-                )
-            )
+            list(pool.map(partial(download, base), entries, entries.values(), targets))
     except MismatchError as error:
         raise MismatchError(
             f"{error} If the release was rebuilt since you first used it, delete {folder}."

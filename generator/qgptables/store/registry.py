@@ -22,12 +22,11 @@ _LINE = re.compile(rf"({_PART}(?:/{_PART})*) ([0-9a-f]{{64}})", re.ASCII)
 def read_registry(path: Path) -> dict[str, str]:
     if not path.is_file():
         raise QgpTablesError(
-            f"{path.parent} is not a release: it has no {REGISTRY}. Build one with `qgptables build`."
+            f"{path.parent} is not a release: it has no {REGISTRY}. "
+            "Build one with `qgptables build`."
         )
-    lines = [
-        _LINE.fullmatch(line)
-        for line in path.read_text(encoding="ascii", errors="replace").splitlines()
-    ]
+    text = path.read_text(encoding="ascii", errors="replace")
+    lines = [_LINE.fullmatch(line) for line in text.splitlines()]
     if not lines or not all(lines):
         raise QgpTablesError(
             f"{path} is not a registry: each line must be a relative name and a SHA-256."
@@ -63,7 +62,8 @@ def require_unpublished(release: Path) -> None:
     folder = release.resolve()
     if Path(claim_of(str(folder.parent), folder.name)).exists():
         raise QgpTablesError(
-            f"{release} is published, so it never changes. Work on a copy, or build under a new name."
+            f"{release} is published, so it never changes. "
+            "Work on a copy, or build under a new name."
         )
 
 
@@ -83,7 +83,10 @@ def file_faults(release: Path, hashes: Mapping[str, str]) -> Iterator[str]:
         if not (release / name).is_file():
             yield f"{release / name} is missing"
         elif pooch.file_hash(release / name) != sha256:
-            yield f"{release / name} is changed or cut short: its SHA-256 is not the one in {REGISTRY}"
+            yield (
+                f"{release / name} is changed or cut short: "
+                f"its SHA-256 is not the one in {REGISTRY}"
+            )
 
 
 def listed_entries(release: Path, item: str) -> dict[str, str]:

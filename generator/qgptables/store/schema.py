@@ -12,6 +12,11 @@ from pydantic import BaseModel, ConfigDict
 from qgptables.core.status import Status
 
 
+def is_status(name: str) -> bool:
+    """A table has `status`, and may have more flags, named `status_` and what they are for."""
+    return name.startswith("status")
+
+
 class Variable(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -31,7 +36,7 @@ class Variable(BaseModel):
         attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}
         if self.units:
             attributes["units"] = self.units
-        if name.startswith("status"):
+        if is_status(name):
             attributes["flag_values"] = [int(status) for status in Status]
             attributes["flag_meanings"] = " ".join(status.name.lower() for status in Status)
         return attributes
@@ -86,45 +91,46 @@ class TableSchema(BaseModel):
 
     def faults(self, table: xr.Dataset) -> Iterator[str]:
         """Yield what is wrong with the structure. Only the coordinates' values are read."""
-        for name, spec in self.everything.items():
+        for name, variable in self.everything.items():
             if name not in table.variables:
                 yield f"variable {name} is missing"
                 continue
             found = table[name]
             dtype = "str" if found.dtype.kind in "UOT" else found.dtype.name
             for what, has, needs in [
-                ("dimensions", found.dims, spec.dims),
-                ("type", dtype, spec.dtype),
-                ("units", found.attrs.get("units"), spec.units),
+                ("dimensions", found.dims, variable.dims),
+                ("type", dtype, variable.dtype),
+                ("units", found.attrs.get("units"), variable.units),
             ]:
                 if has != needs:
                     yield f"{name} has {what} {has}, not {needs}"
             if not found.attrs.get("long_name"):
                 yield f"{name} has no long_name"
-            if (
-                name in self.coordinates
-                and dtype != "str"
-                and not np.all(np.diff(found.values) > 0)
-            ):
+            is_numeric_axis = name in self.coordinates and dtype != "str"
+            if is_numeric_axis and not np.all(np.diff(found.values) > 0):
                 yield f"axis {name} is not sorted in rising order"
 
     def json_schema(self) -> dict[str, Any]:
-        """Return a JSON Schema of what `xarray.Dataset.to_dict(data=False)` gives for this table."""
+        """Return a JSON Schema of this table's `xarray.Dataset.to_dict(data=False)`."""
 
         def fields(**properties: Any) -> dict[str, Any]:
             return {"type": "object", "required": list(properties), "properties": properties}
 
-        def describe(spec: Variable) -> dict[str, Any]:
-            units = {"units": {"const": spec.units}} if spec.units else {}
-            return {"description": spec.long_name} | fields(
-                dims={"const": list(spec.dims)},
-                dtype={"type": "string"} if spec.dtype == "str" else {"const": spec.dtype},
+        def describe(variable: Variable) -> dict[str, Any]:
+            units = {"units": {"const": variable.units}} if variable.units else {}
+            return {"description": variable.long_name} | fields(
+                dims={"const": list(variable.dims)},
+                dtype={"type": "string"} if variable.dtype == "str" else {"const": variable.dtype},
                 attrs=fields(long_name={"type": "string"}, **units),
             )
 
         header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": self.title}
         return header | fields(
             attrs=fields(table={"const": self.name}),
-            coords=fields(**{name: describe(spec) for name, spec in self.coordinates.items()}),
-            data_vars=fields(**{name: describe(spec) for name, spec in self.variables.items()}),
+            coords=fields(
+                **{name: describe(variable) for name, variable in self.coordinates.items()}
+            ),
+            data_vars=fields(
+                **{name: describe(variable) for name, variable in self.variables.items()}
+            ),
         )

@@ -3,7 +3,7 @@
 import base64
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -44,21 +44,22 @@ def to_picture(plot: Plot) -> Picture:
 
 
 def render_page(manifest: Manifest, chapters: Sequence[Chapter]) -> str:
-    blocking = [
-        check for chapter in chapters for check in chapter.checks if check.kind != "finding"
-    ]
+    checks = [check for chapter in chapters for check in chapter.checks]
+    blocking = [check for check in checks if check.kind != "finding"]
     return TEMPLATES.get_template("report.html.jinja").render(
         manifest=manifest,
         chapters=chapters,
-        counts=Counter(check.status for check in blocking),
-        findings=Counter(
-            c.status for chapter in chapters for c in chapter.checks if c.kind == "finding"
-        ),
+        counts=_by_status(blocking),
+        findings=_by_status(check for check in checks if check.kind == "finding"),
         table_counts={
-            name: Counter(c.status for c in blocking if name in c.tables)
+            name: _by_status(check for check in blocking if name in check.tables)
             for name in manifest.tables
         },
     )
+
+
+def _by_status(checks: Iterable[Check]) -> Counter[str]:
+    return Counter(check.status for check in checks)
 
 
 def render_data_sheet(manifest: Manifest) -> str:

@@ -14,6 +14,7 @@ from qgptables.core.arrays import Array
 MODEL_COLOUR = "#c0392b"
 DATA_COLOURS = ("#1f5fa8", "#1b8a5a", "#7b4fa8", "#b8860b")
 _WIDTH_INCHES = 13
+_LIGHTEST_SHADE = 0.9  # beyond, viridis is a yellow that is hard to see on white
 
 
 def panels(count: int, columns: int, *, height: float = 3.4) -> tuple[Figure, list[Axes]]:
@@ -56,10 +57,10 @@ def ensemble(
 
 
 def shades(values: Sequence[float]) -> Iterable[tuple[float, tuple[float, float, float, float]]]:
-    return (
-        (value, colormaps["viridis"](0.9 * i / max(len(values) - 1, 1)))
-        for i, value in enumerate(values)
-    )
+    """Return each value with a colour, from dark to light."""
+    steps = max(len(values) - 1, 1)
+    colours = (colormaps["viridis"](_LIGHTEST_SHADE * i / steps) for i in range(len(values)))
+    return zip(values, colours, strict=True)
 
 
 def log_x_axis(axes: Axes, label: str, ticks: Sequence[float]) -> None:
