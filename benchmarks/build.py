@@ -67,7 +67,8 @@ def report(out, cost):
         table.to_zarr(out / f"{name}.zarr", zarr_format=2)
     baseline = time.perf_counter() - start
     print(
-        f"{cost.seconds:.0f} s, {cost.seconds / baseline:.0f} times the {baseline:.1f} s of writing the tables alone"
+        f"{cost.seconds:.0f} s, {cost.seconds / baseline:.0f} times "
+        f"the {baseline:.1f} s of writing the tables alone"
     )
     print(
         f"peak memory of all processes {cost.peak_bytes / 1e9:.2f} GB; release {disk / 1e6:.0f} MB"

@@ -4,7 +4,7 @@ import sys
 import timeit
 from pathlib import Path
 
-from qgptables.pipeline import runner as training
+from qgptables.pipeline.cache import SHIPPED, stored
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
 
@@ -16,6 +16,4 @@ def best_seconds(function, repeat=5):
 
 
 def shipped():
-    return training.stored(
-        training.all_stages(load_recipe("default", PRODUCTS)), [training.SHIPPED]
-    )
+    return stored(load_recipe("default", PRODUCTS).stages, [SHIPPED])

@@ -2,18 +2,21 @@
 
 from rich.console import Console
 
-from qgptables.pipeline import runner as training
+from qgptables.pipeline.cache import SHIPPED, file_name
 from qgptables.pipeline.recipe import load_recipe
+from qgptables.pipeline.runner import obtain
 from qgptables.pipeline.workers import Workers
 from qgptables.products import PRODUCTS
 from qgptables.store.references import References
 
 if __name__ == "__main__":
-    stages = training.all_stages(load_recipe("default", PRODUCTS))
+    stages = load_recipe("default", PRODUCTS).stages
     with Workers(Console()) as workers:
-        results = training.obtain(stages, workers, References(), retrain=set())
-    current = {training.SHIPPED / stage.file_name(results): results[stage.name] for stage in stages}
-    for path, result in current.items():
-        result.save(path)
-    for stale in set(training.SHIPPED.iterdir()) - set(current):
+        results = obtain(stages, workers, References())
+    current = set()
+    for stage in stages:
+        path = SHIPPED / file_name(stage, results[stage.name])
+        results[stage.name].save(path)
+        current.add(path)
+    for stale in set(SHIPPED.iterdir()) - current:
         stale.unlink()

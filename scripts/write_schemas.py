@@ -1,22 +1,23 @@
-"""Write schemas/ and docs/tables.md from the code. With --check, only say whether they are current."""
+"""Write schemas/ and docs/tables.md from the code. With --check, only say if they are current."""
 
 import json
 import sys
 from pathlib import Path
 
-from qgptables.pipeline.product import tables_of
-from qgptables.pipeline.recipe import BUILT_IN, recipe_model
+from qgptables.pipeline.recipe import BUILT_IN, load_recipe, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
 from qgptables.products import PRODUCTS
 from qgptables.store.manifest import Manifest
+from qgptables.store.migrations import FORMAT_VERSION
+from qgptables.store.recipe_file import NO_BASE
 
 ROOT = Path(__file__).parents[1]
 HEADER = """# Tables
 
 <!-- Written by scripts/write_schemas.py. -->
 
-`status` is 0 where data constrain a node, 1 where it is extrapolated, and 2 where it is unphysical and its
-values are only finite stand-ins. The [recipe](recipes.md) sets the grids.
+`status` is 0 where data constrain a node, 1 where it is extrapolated, and 2 where it is unphysical
+and its values are only finite stand-ins. The ranges are those of the default [recipe](recipes.md).
 """
 
 
@@ -25,26 +26,29 @@ def recipe_schema():
     schema = recipe_model(PRODUCTS).model_json_schema()
     for section in (schema, *schema["$defs"].values()):
         section.pop("required", None)
-    schema["properties"]["based_on"] = {"enum": list(BUILT_IN)}
+    schema["properties"]["based_on"] = {"enum": [*BUILT_IN, NO_BASE]}
+    schema["properties"]["format_version"] = {"enum": list(range(1, FORMAT_VERSION + 1))}
     return schema
 
 
 def contents():
-    tables = [table.schema for table in tables_of(PRODUCTS).values()]
+    recipe = load_recipe("default", PRODUCTS)
+    tables = [
+        table.schema_for(recipe.section(product))
+        for product in PRODUCTS
+        for table in product.tables
+    ]
     schemas = {table.name: table.json_schema() for table in tables}
     schemas |= {"manifest": Manifest.model_json_schema(), "recipe": recipe_schema()}
-    pages = [
-        TEMPLATES.get_template("table.md.jinja").render(schema=table, axes=None) for table in tables
-    ]
-    files = {
-        ROOT / "schemas" / f"{name}.json": json.dumps(schema, indent=1) + "\n"
-        for name, schema in schemas.items()
-    }
-    return files | {ROOT / "docs" / "tables.md": "\n".join([HEADER, *pages])}
+    for name, schema in schemas.items():
+        yield ROOT / "schemas" / f"{name}.json", json.dumps(schema, indent=1) + "\n"
+    template = TEMPLATES.get_template("table.md.jinja")
+    pages = [template.render(schema=table, axes=None) for table in tables]
+    yield ROOT / "docs" / "tables.md", "\n".join([HEADER, *pages])
 
 
 if __name__ == "__main__":
-    for path, text in contents().items():
+    for path, text in contents():
         if "--check" not in sys.argv:
             path.write_text(text)
         elif not path.exists() or path.read_text() != text:

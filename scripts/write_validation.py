@@ -16,8 +16,9 @@ HEADER = """# Validation summary
 
 <!-- Written by scripts/write_validation.py. -->
 
-Every check of the `default` and `paper` recipes, from each release's `report/checks.json`. Bold figures miss their
-target. [The method](../docs/validation.md) defines pulls and kinds. The plots are those of the default release.
+Every check of the `default` and `paper` recipes, from each release's `report/checks.json`. Bold
+figures miss their target. [The method](../docs/validation.md) defines pulls and kinds. The plots
+are those of the default release.
 """
 
 

@@ -13,11 +13,10 @@ import pytest
 import xarray as xr
 from rich.console import Console
 from support.needs import need_programs
-from support.toy import TOY, build_toy, use_toy_defaults
+from support.toy import TOY, build_toy
 
 from qgptables import QgpTablesError, open_table
 from qgptables.pipeline import build, writing
-from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.validation import validate
 from qgptables.pipeline.workers import Workers
 from qgptables.store.checks import read_checks
@@ -59,15 +58,14 @@ def test_the_registry_lists_every_other_file(out, workers):
     } < set(registry)
 
 
-def test_the_files_do_not_depend_on_the_number_of_workers(out, workers):
-    build_toy(out / "two", workers)
-    with Workers(Console(), count=1) as one:
-        build_toy(out / "one", one)
-    assert hash_files(out / "one" / "v1") == hash_files(out / "two" / "v1")
+def test_the_files_do_not_depend_on_the_workers(out, workers, dask_workers):
+    build_toy(out / "two", dask_workers, retrain=True)
+    build_toy(out / "here", workers, retrain=True)
+    assert hash_files(out / "here" / "v1") == hash_files(out / "two" / "v1")
 
 
-def test_a_running_scheduler_does_the_work(out, workers):
-    with Workers(Console(), scheduler=workers.client.scheduler.address) as remote:
+def test_a_running_scheduler_does_the_work(out, dask_workers):
+    with Workers(Console(), scheduler=dask_workers.client.scheduler.address) as remote:
         assert build_toy(out, remote)
 
 
@@ -118,44 +116,17 @@ def test_a_release_name_is_not_a_path(out, workers, name):
     assert not out.exists()
 
 
-def test_only_stale_stages_run_again(out, workers, tmp_path):
-    log = tmp_path / "log"
-
-    def stages_run(**settings):
-        log.write_text("")
-        build_toy(out, workers, replace=True, log=str(log), **settings)
-        return log.read_text().split()
-
-    assert stages_run() == ["first", "second"]
-    assert stages_run(x=Axis(start=0.0, stop=2.0, step=0.5)) == []
-    assert stages_run(offset=5.0) == ["second"]
-    assert stages_run(slope=5.0) == ["first", "second"]
-    assert stages_run(retrain=True) == ["first", "second"]
-
-
-def test_an_interrupted_run_resumes(out, workers, tmp_path):
-    log, trap = tmp_path / "log", tmp_path / "trap"
-    trap.touch()
-    with pytest.raises(KeyError, match="trapped"):
-        build_toy(out, workers, log=str(log), trap=str(trap))
-    assert visible(out) == []
-    trap.unlink()
-    build_toy(out, workers, log=str(log), trap=str(trap))
-    assert log.read_text().split() == ["first", "second"]
-
-
 KILLED_BUILD = """
 import os, signal, sys
 from pathlib import Path
 from rich.console import Console
 from support.toy import build_toy
-from qgptables.pipeline import build
-from qgptables.pipeline import stage
-from qgptables.pipeline import workers
 from qgptables.pipeline import writing
+from qgptables.store import registry, result
+from support.in_process import InProcess
 
-target = {"stage": stage.np, "writing": writing, "build": build, "path": Path}[sys.argv[3]]
-name, signal_name = sys.argv[4:]
+target = {"numpy": result.np, "writing": writing, "registry": registry, "path": Path}[sys.argv[2]]
+name, signal_name = sys.argv[3:]
 honest = getattr(target, name)
 
 def fatal(*arguments, **options):
@@ -164,32 +135,24 @@ def fatal(*arguments, **options):
 
 setattr(target, name, fatal)
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with workers.Workers(Console(), scheduler=sys.argv[2]) as pool:
-    build_toy(Path(sys.argv[1]), pool, slope=3.0, replace=True)
+build_toy(Path(sys.argv[1]), InProcess(Console()), slope=3.0, replace=True)
 """
 
 
 @pytest.mark.parametrize(
     "moment",
     [
-        "stage savez_compressed SIGKILL",
+        "numpy savez_compressed SIGKILL",
         "writing _create_zarr SIGKILL",
         "writing _copy_to_netcdf SIGINT",
-        "build write_registry SIGKILL",
+        "registry write_registry SIGKILL",
         "path rename SIGKILL",
     ],
 )
 def test_a_killed_build_leaves_no_partial_release(out, workers, moment):
     build_toy(out, workers)
     before = hash_files(out / "v1")
-    command = [
-        sys.executable,
-        "-c",
-        KILLED_BUILD,
-        out,
-        workers.client.scheduler.address,
-        *moment.split(),
-    ]
+    command = [sys.executable, "-c", KILLED_BUILD, out, *moment.split()]
     killed = subprocess.run(
         command, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}, capture_output=True
     )
@@ -201,9 +164,9 @@ def test_a_killed_build_leaves_no_partial_release(out, workers, moment):
     assert visible(out) == ["v1"]
 
 
-def test_a_killed_worker_changes_nothing(out, workers, tmp_path):
+def test_a_killed_worker_changes_nothing(out, workers, dask_workers, tmp_path):
     (tmp_path / "poison").touch()
-    build_toy(out, workers, name="shaken", poison=str(tmp_path / "poison"))
+    build_toy(out, dask_workers, name="shaken", poison=str(tmp_path / "poison"))
     build_toy(out, workers, name="calm")
     assert not (tmp_path / "poison").exists()
     assert read_manifest(out / "shaken").tables == read_manifest(out / "calm").tables
@@ -219,7 +182,6 @@ def test_local_workers_that_are_gone_for_good_end_the_wait(monkeypatch):
 
 
 def test_two_builds_at_once_give_one_release(out, workers):
-    workers.client  # noqa: B018 - start the cluster before the threads race to
     with ThreadPoolExecutor() as pool:
         outcomes = list(pool.map(lambda _: build_toy(out, workers), range(2)))
     assert outcomes.count(None) == 1
@@ -268,16 +230,7 @@ def test_a_disk_that_fills_leaves_no_release(out, workers, monkeypatch, fault):
     assert visible(out) == []
 
 
-def test_a_damaged_cache_file_is_named(out, workers, cache):
-    build_toy(out, workers)
-    (path,) = cache.glob("stages/first-*")
-    path.write_bytes(path.read_bytes()[:100])
-    with pytest.raises(QgpTablesError, match=f"{path.name} is damaged"):
-        build_toy(out, workers, name="v2")
-
-
-def test_validate_restores_the_report_and_blesses_nothing_else(out, workers, monkeypatch, tmp_path):
-    use_toy_defaults(monkeypatch, tmp_path)
+def test_validate_restores_the_report_and_blesses_nothing_else(out, workers):
     checks = build_toy(out, workers)
     before = hash_files(out / "v1")
     shutil.rmtree(out / "v1" / "report")

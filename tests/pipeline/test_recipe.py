@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,20 @@ def test_setups_follow_a_change_to_setup_a(tmp_path):
 def test_a_written_recipe_reads_back_the_same(tmp_path, name):
     recipe = load_recipe(name, PRODUCTS)
     assert load(tmp_path, recipe.to_toml()).model_dump() == recipe.settings.model_dump()
+
+
+@pytest.mark.parametrize("stored", ["today's", "format 1's"])
+def test_a_stored_recipe_takes_nothing_from_later_defaults(tmp_path, monkeypatch, stored):
+    text = load_recipe("quick", PRODUCTS).to_toml()
+    if stored == "format 1's":
+        text = 'format_version = 1\nbased_on = "quick"'
+    before = load(tmp_path, text)
+    later = shutil.copytree(BUILT_IN["default"], tmp_path / "later")
+    with (later / "quasiparticles.toml").open("a") as file:
+        file.write("\n[quasiparticles.setups.newcomer]\nmass_shift = 0.01\n")
+    monkeypatch.setitem(BUILT_IN, "default", later)
+    assert "newcomer" in load(tmp_path, "").quasiparticles.setups
+    assert load(tmp_path, text).plain() == before.plain()
 
 
 def test_a_recipe_changes_only_what_it_names(tmp_path):
@@ -84,7 +100,9 @@ def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
         ("[[heavy_quark.data.sets]]\nsytem = 'auau_200'", "sytem: unknown key"),
         ("[spectra.diffusion]\ntemperature = [200]", "less than or equal to 0.5"),
         ('based_on = "slow"', "based_on must be one of"),
-        ("format_version = 2", "format_version"),
+        ("format_version = 3", "format_version 3. Upgrade"),
+        ("format_version = true", "never existed"),
+        ('based_on = "nothing"', "lattice: this key is needed"),
         ("steps: 3", "not TOML"),
     ],
 )

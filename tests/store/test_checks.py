@@ -3,7 +3,7 @@ import shutil
 import netCDF4
 import numpy as np
 import pytest
-from support.toy import TOY, build_toy
+from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError
 from qgptables.store.release_checks import check_path
@@ -23,7 +23,7 @@ def release(pristine, tmp_path):
 
 def faults(path):
     return "\n".join(
-        check.describe() for check in check_path(path, [TOY]) if check.status != "passed"
+        check.describe() for check in check_path(path, TOY_TABLES) if check.status != "passed"
     )
 
 
@@ -94,6 +94,6 @@ def test_twins_that_differ_are_caught(release):
 
 
 def test_a_newer_format_asks_for_an_upgrade(release):
-    (release / "manifest.json").write_text('{"format_version": 2}')
+    (release / "manifest.json").write_text('{"format_version": 3}')
     with pytest.raises(QgpTablesError, match="Upgrade qgptables"):
-        check_path(release, [TOY])
+        check_path(release, TOY_TABLES)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 from support.serving import Quiet, serving
-from support.toy import TOY, build_toy
+from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.core.errors import DownloadError
@@ -112,7 +112,8 @@ def test_a_fetched_table_or_whole_release_passes_check(tables):
     with serving(tables) as url:
         for name in ("line", "all"):
             assert {
-                check.status for check in check_path(fetch(name, release="v1", source=url), [TOY])
+                check.status
+                for check in check_path(fetch(name, release="v1", source=url), TOY_TABLES)
             } == {"passed"}
 
 

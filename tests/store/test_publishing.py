@@ -8,7 +8,7 @@ import fsspec
 import pytest
 from support.needs import need_programs
 from support.processes import free_port, running
-from support.toy import TOY, build_toy
+from support.toy import TOY, TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError, open_table
 from qgptables.pipeline.settings import Axis
@@ -84,7 +84,7 @@ def index(url):
 
 
 def test_published_releases_are_listed_and_open(built, site):
-    pins = {name: publish(built / name, site[0], [TOY]) for name in ("v1", "v2")}
+    pins = {name: publish(built / name, site[0], TOY_TABLES) for name in ("v1", "v2")}
     assert index(site[0]) == pins
     for format in ("netcdf", "zarr"):
         assert (
@@ -96,14 +96,14 @@ def test_published_releases_are_listed_and_open(built, site):
 
 
 def test_a_release_is_never_overwritten(built, site):
-    assert publish(built / "v1", site[0], [TOY]) == publish(built / "v1", site[0], [TOY])
+    assert publish(built / "v1", site[0], TOY_TABLES) == publish(built / "v1", site[0], TOY_TABLES)
     with pytest.raises(QgpTablesError, match="another release named v1"):
-        publish(built / "other" / "v1", site[0], [TOY])
+        publish(built / "other" / "v1", site[0], TOY_TABLES)
     assert open_table("line", release="v1", source=site[1])["y"].max() == 6
 
 
 def test_no_command_changes_a_published_release(built, tmp_path, workers):
-    publish(built / "v1", str(tmp_path / "site"), [TOY])
+    publish(built / "v1", str(tmp_path / "site"), TOY_TABLES)
     with pytest.raises(QgpTablesError, match="is published"):
         build_toy(tmp_path / "site", workers, slope=3.0, replace=True)
     with pytest.raises(QgpTablesError, match="is published"):
@@ -112,7 +112,7 @@ def test_no_command_changes_a_published_release(built, tmp_path, workers):
 
 def test_a_renamed_release_is_not_published_under_its_old_name(built, tmp_path):
     with pytest.raises(QgpTablesError, match="was built as v1"):
-        publish(shutil.copytree(built / "v1", tmp_path / "v2"), str(tmp_path / "site"), [TOY])
+        publish(shutil.copytree(built / "v1", tmp_path / "v2"), str(tmp_path / "site"), TOY_TABLES)
 
 
 def test_an_interrupted_upload_is_invisible_and_resumes(built, site, monkeypatch):
@@ -122,20 +122,20 @@ def test_an_interrupted_upload_is_invisible_and_resumes(built, site, monkeypatch
 
     monkeypatch.setattr(publishing, "_FILES_AT_ONCE", 5)
     with pytest.raises(QgpTablesError, match="the line dropped"):
-        publish(built / "v1", site[0], [TOY], breaking)
+        publish(built / "v1", site[0], TOY_TABLES, breaking)
     with pytest.raises(QgpTablesError, match=r"not a release|HTTP 404"):
         open_table("line", release="v1", source=site[1])
-    publish(built / "v2", site[0], [TOY])
+    publish(built / "v2", site[0], TOY_TABLES)
     assert list(index(site[0])) == ["v2"]
     with pytest.raises(QgpTablesError, match="other contents as v1"):
-        publish(built / "other" / "v1", site[0], [TOY])
-    publish(built / "v1", site[0], [TOY])
+        publish(built / "other" / "v1", site[0], TOY_TABLES)
+    publish(built / "v1", site[0], TOY_TABLES)
     assert list(index(site[0])) == ["v1", "v2"]
 
 
 def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
     with pytest.raises(QgpTablesError, match="failed 1 validation"):
-        publish(built / "bad", str(tmp_path / "site"), [TOY])
+        publish(built / "bad", str(tmp_path / "site"), TOY_TABLES)
     build_toy(tmp_path, workers)
     report = tmp_path / "v1/report/checks.json"
     honest = report.read_text()
@@ -145,16 +145,16 @@ def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
     ]:
         report.write_text(text)
         with pytest.raises(QgpTablesError, match=message):
-            publish(tmp_path / "v1", str(tmp_path / "site"), [TOY])
+            publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
     assert not (tmp_path / "site").exists()
 
 
 def test_others_files_and_unknown_places_are_refused(built, tmp_path):
     (tmp_path / "v1").mkdir()
     with pytest.raises(QgpTablesError, match="left alone"):
-        publish(built / "v1", str(tmp_path), [TOY])
+        publish(built / "v1", str(tmp_path), TOY_TABLES)
     with pytest.raises(QgpTablesError, match="Protocol not known"):
-        publish(built / "v1", "pigeon://loft", [TOY])
+        publish(built / "v1", "pigeon://loft", TOY_TABLES)
 
 
 def test_diff_notices_units_and_takes_slices(built, tmp_path):

@@ -1,0 +1,47 @@
+"""A record of what each stage gives on the `tiny` recipe, to catch code that changes a result.
+
+The shipped and cached results are found by their keys. If the code changes a result and the key
+stays, they would go on standing for code that no longer gives them.
+"""
+
+import json
+from pathlib import Path
+
+from qgptables.pipeline.fingerprint import agree, fingerprint
+
+RECORD = Path(__file__).parents[1] / "data" / "stage_fingerprints.json"
+# Wider than rounding: processors differ in their last digits, and training makes that grow.
+BETWEEN_MACHINES = {"float64": 1e-5, "float32": 1e-3}
+
+
+def entry_of(stage, result):
+    return {"key": stage.key, "inputs": result.origin["inputs"], "result": fingerprint(result)}
+
+
+def read_record():
+    return json.loads(RECORD.read_text()) if RECORD.exists() else {}
+
+
+def write_record(entries):
+    lines = [f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items()]
+    RECORD.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def is_same_job(recorded, entry):
+    """Return whether the recorded stage had the same key and the same inputs."""
+    if recorded is None or recorded["key"] != entry["key"]:
+        return False
+    then, now = recorded["inputs"], entry["inputs"]
+    return then.keys() == now.keys() and all(
+        agree(then[name], now[name], BETWEEN_MACHINES) for name in now
+    )
+
+
+def silent_changes(record, entries):
+    """Return the stages whose result has changed, though neither their key nor an input has."""
+    return [
+        name
+        for name, entry in entries.items()
+        if is_same_job(record.get(name), entry)
+        and not agree(record[name]["result"], entry["result"], BETWEEN_MACHINES)
+    ]
