@@ -1,4 +1,4 @@
-"""Runs the docs' examples as a user would: each page in a fresh folder that holds the default release."""
+"""Runs the docs' examples as a user would: each page in a new folder, with the default release."""
 
 import os
 import re

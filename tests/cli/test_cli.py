@@ -7,19 +7,21 @@ import pytest
 from support.command import run
 
 
-def test_reading_a_table_loads_no_heavy_library(default_release):
+def printed_by_python(code, release):
+    """Run the code in a new interpreter, with `where` holding the release's name and folder."""
+    where = {"release": release.name, "source": str(release.parent)}
+    command = [sys.executable, "-c", f"import sys, qgptables; where = {where}\n{code}"]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_reading_a_table_loads_no_heavy_library(coarse_release):
     code = (
-        "import sys, qgptables, qgptables.cli.app\n"
+        "import qgptables.cli.app\n"
         "assert 'xarray' not in sys.modules\n"
-        f"qgptables.open_table('eos_neutral', release='v1', source={str(default_release.parent)!r}).load()\n"
+        "qgptables.open_table('eos_neutral', **where).load()\n"
         "print(sorted({'torch', 'numba'} & set(sys.modules)))"
     )
-    assert (
-        subprocess.run(
-            [sys.executable, "-c", code], capture_output=True, text=True, check=True
-        ).stdout
-        == "[]\n"
-    )
+    assert printed_by_python(code, coarse_release) == "[]\n"
 
 
 @pytest.mark.parametrize(
@@ -48,16 +50,14 @@ def test_bad_input_gets_a_short_error(arguments, message, capsys, tmp_path, monk
     assert not Path("tables/v1").exists()
 
 
-def test_look_ups_load_no_torch(default_release):
+def test_only_training_loads_torch(coarse_release):
     code = (
-        f"import sys, qgptables; eos = qgptables.EquationOfState(release='v1',"
-        f"source={str(default_release.parent)!r})\n"
-        "print(round(eos.inverse(eos.forward(0.2).energy_density).temperature, 6), 'torch' in sys.modules)"
+        "import qgptables.products, qgptables.export.run\n"
+        "eos = qgptables.EquationOfState(**where)\n"
+        "t_gev = eos.inverse(eos.forward(0.3).energy_density).temperature\n"
+        "print(round(t_gev, 6), sorted({'torch', 'sklearn'} & set(sys.modules)))"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-        == "0.2 False\n"
-    )
+    assert printed_by_python(code, coarse_release) == "0.3 []\n"
 
 
 def test_a_read_only_disk_is_named(capsys, monkeypatch):

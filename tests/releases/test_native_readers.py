@@ -8,7 +8,7 @@ from support.needs import need_programs
 
 from qgptables import open_table
 
-SOURCES = Path(__file__).parents[1] / "validation"
+SOURCES = Path(__file__).parents[2] / "validation"
 
 
 def output(*command):

@@ -1,0 +1,37 @@
+"""The one whole build of the default recipe."""
+
+import json
+from pathlib import Path
+
+import jsonschema
+from support.command import run
+
+from qgptables import open_table
+from qgptables.pipeline.product import tables_of
+from qgptables.products import PRODUCTS
+from qgptables.store.checks import read_checks
+
+SCHEMAS = Path(__file__).parents[2] / "schemas"
+
+
+def test_it_passes_every_validation(files, default_release):
+    checks = [check for check in read_checks(default_release) if check.kind != "finding"]
+    assert [check.describe() for check in checks if check.status != "passed"] == []
+
+
+def test_it_obeys_the_published_schemas(default_release):
+    documents = {
+        name: open_table(name, release="v1", source=default_release.parent).to_dict(data=False)
+        for name in tables_of(PRODUCTS)
+    }
+    documents["manifest"] = json.loads((default_release / "manifest.json").read_text())
+    for name, document in documents.items():
+        as_json = json.loads(json.dumps(document, default=lambda array: array.tolist()))
+        jsonschema.validate(as_json, json.loads((SCHEMAS / f"{name}.json").read_text()))
+    assert all(path.read_bytes().isascii() for path in default_release.glob("*.zarr/.zmetadata"))
+
+
+def test_check_and_info_accept_it(default_release, capsys):
+    assert run(capsys, "check", default_release)[0] == 0
+    assert "temperature (155): 0.03 to 0.8 GeV" in run(capsys, "info", default_release)[1]
+    assert "GeV fm^-3" in run(capsys, "info", default_release / "eos.zarr")[1]
