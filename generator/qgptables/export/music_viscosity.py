@@ -7,10 +7,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format, Source, save_binary
-from qgptables.quasiparticles.physics.dqpm import T_C_GEV
-from qgptables.quasiparticles.physics.ensemble import physical
-from qgptables.quasiparticles.product.settings import RECOMMENDED
-from qgptables.quasiparticles.product.stages import ensemble_from
+from qgptables.quasiparticles.product.defaults import RECOMMENDED, T_C_GEV, ensemble_from, physical
 from qgptables.store.models import open_models
 
 _FILES = {"eta_over_s": "EOS/shear_1DGen.bin", "zeta_over_s": "EOS/bulk_1DGen.bin"}

@@ -1,46 +1,63 @@
-"""The plain dynamical quasi-particle model: arXiv:2311.15984, Eqs. (5) to (8). Everything is in units of T."""
+"""The dynamical quasi-particle model at zero density: arXiv:2311.15984, Eqs. (5) to (8)."""
 
 import math
-from typing import NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
-T_C_GEV = 0.158
-T_MAX_GEV = 3.2 * T_C_GEV
-MASS_SHIFT_GEV = 0.03
-# m = A g T for gluons and light quarks. The paper's text gives the squares of these.
-MASS_FACTORS = torch.tensor([3 / 4, 1 / 3], dtype=torch.float64).sqrt()
-_CASIMIRS = torch.tensor([3, 4 / 3, 4 / 3], dtype=torch.float64)
-_MAGNETIC_CUTOFF = 14.4
-_LEAST = 1e-6  # keeps the integrals finite where a setup drives g to zero; such nodes are flagged
+from qgptables.core.arrays import Array
+from qgptables.quasiparticles.physics.namespace import Values, namespace_of
+from qgptables.quasiparticles.physics.spec import Dqpm, PlainSetup
+from qgptables.quasiparticles.physics.species import COLOURS, SPECIES, Partons
+
+FREE_ENTROPY_OVER_T3 = 19 * math.pi**2 / 9  # of massless gluons and three flavours
+# Keeps the integrals finite where a setup drives g to zero. Such nodes are flagged.
+LEAST_OVER_T = 1e-6
 
 
-class Partons(NamedTuple):
-    g2: Tensor  # (...)
-    factors: Tensor  # A of gluons and light quarks, (..., 2)
-    masses: Tensor  # gluon, light, strange: (..., 3)
-    widths: Tensor
+def coupling_squared(entropy_over_t3: Array, setup: PlainSetup) -> Array:
+    """Return g^2 = d ((s/s_SB)^e - 1)^f: Eq. (5). It needs s below the free gas's s_SB."""
+    deficit = (entropy_over_t3 / FREE_ENTROPY_OVER_T3) ** setup.entropy_power - 1
+    return setup.coupling_scale * deficit**setup.coupling_power
 
 
-def coupling(entropy_over_t3: Tensor) -> Tensor:
-    """Return g^2: Eq. (5)."""
-    return 169.934 * ((entropy_over_t3 / (19 * math.pi**2 / 9)) ** -0.178434 - 1) ** 1.14631
+def mass_factors(dqpm: Dqpm) -> tuple[float, float]:
+    """Return A in m = A g T, of gluons and of light quarks: Eqs. (6) and (7)."""
+    return math.sqrt(dqpm.gluon_factor_squared), math.sqrt(dqpm.light_factor_squared)
 
 
-def widths_at(g2: Tensor) -> Tensor:
-    """Return the three widths: Eq. (8)."""
-    g2 = g2[..., None].clamp(min=_LEAST**2)
-    return _CASIMIRS / 3 * g2 / (8 * math.pi) * torch.log1p(2 * _MAGNETIC_CUTOFF / g2)
+def widths_over_t(g2: Values, dqpm: Dqpm) -> Values:
+    """Return gamma/T = (C/3) g^2/(8 pi) ln(1 + 2c/g^2), as (..., species): Eq. (8)."""
+    xp = namespace_of(g2)
+    casimirs = xp.asarray(np.array([species.casimir for species in SPECIES]))
+    g2 = g2[..., None].clip(min=LEAST_OVER_T**2)
+    logarithm = xp.log1p(2 * dqpm.magnetic_cutoff / g2)
+    return casimirs / COLOURS * g2 / (8 * math.pi) * logarithm
 
 
-def partons(
-    g: Tensor, shift: Tensor, factors: Tensor = MASS_FACTORS, widths: Tensor | None = None
+def partons_of_coupling(g: Values, dqpm: Dqpm, *, shift_over_t: Values) -> Partons:
+    """Return the DQPM's masses and widths at this coupling. The shift is (m_s - m_l)/T."""
+    xp = namespace_of(g)
+    gluon_factor, light_factor = mass_factors(dqpm)
+    return free_partons(
+        g,
+        gluon_factor=xp.full_like(g, gluon_factor),
+        light_factor=xp.full_like(g, light_factor),
+        widths=widths_over_t(g**2, dqpm),
+        shift_over_t=shift_over_t,
+    )
+
+
+def free_partons(
+    g: Values, *, gluon_factor: Values, light_factor: Values, widths: Values, shift_over_t: Values
 ) -> Partons:
-    """Eqs. (6), (7) and (31). `shift` is (m_s - m_l)/T; the factors and widths default to the DQPM's."""
-    gluon, light = (factors * g[..., None]).unbind(dim=-1)
-    masses = torch.stack([gluon, light, light + shift], dim=-1)
-    widths = widths_at(g**2) if widths is None else widths
+    """Return partons with m/T = A g, for any factors A and any widths over T: Eq. (31)."""
+    xp = namespace_of(g)
+    light_mass = light_factor * g
+    masses = xp.stack([gluon_factor * g, light_mass, light_mass + shift_over_t], axis=-1)
     return Partons(
-        g**2, factors.expand(*g.shape, 2), masses.clamp(min=_LEAST), widths.clamp(min=_LEAST)
+        g2=g**2,
+        gluon_factor=gluon_factor,
+        light_factor=light_factor,
+        masses=masses.clip(min=LEAST_OVER_T),
+        widths=widths.clip(min=LEAST_OVER_T),
     )

@@ -1,76 +1,91 @@
 """Everything that follows from one setup's masses and widths, for all of its seeds at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
-from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
-from qgptables.quasiparticles.physics import dqpm, plasma
-from qgptables.quasiparticles.training.stand_ins import WIDTH_RANGE
+from qgptables.quasiparticles.physics.spec import Domain, PhysicalLimits
+from qgptables.quasiparticles.physics.species import SPECIES, Partons
+from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
+from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3, kubo_transport
 
-PRESSURE_AT_T_C_GEV4 = 4.7569e-4  # the lattice value that the authors start Eq. (18) from
-_STEP = 1e-5  # in ln T, of the differences that give cs2 and the masses' slopes
+# In ln T, of the central differences that give cs2 and the masses' slopes. At this step their
+# truncation error and their rounding error are both near 1e-10.
+_STEP = 1e-5
+_PRESSURE_NODES = 150  # fixed, so that the pressure does not depend on a table's grid
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Ensemble:
-    partons: Callable[
-        [Tensor], dqpm.Partons
-    ]  # from T in GeV; the first axis of its results is the seed
-    best: int  # the seed with the lowest loss
-    data_end_gev: float  # up to here every data set that it was fitted to has points
+    partons: Callable[[Array], Partons]  # from T in GeV, as (seeds, temperatures)
+    domain: Domain
+    best: int  # the place of the seed with the lowest loss
+    data_end_gev: float  # up to here, every data set that it was fitted to has points
 
     def __call__(self, t_gev: Array) -> dict[str, Array]:
-        """Return every variable of the two tables, and the factors A, as (seeds, temperatures)."""
-        if t_gev.min() < dqpm.T_C_GEV or t_gev.max() > dqpm.T_MAX_GEV:
-            raise OutOfRangeError(
-                f"The quasi-particle model holds from {dqpm.T_C_GEV} to {dqpm.T_MAX_GEV:.4f} GeV."
-            )
-        t = torch.tensor(t_gev)
-        partons = self.partons(t)
-        values = plasma.thermodynamics(partons.masses, partons.widths)
-        entropy, pressure = values["entropy_over_t3"], torch.tensor(self._pressure(t_gev)) / t**4
-        warmer, cooler = t * (1 + _STEP), t * (1 - _STEP)
-        cs2 = 2 * _STEP * entropy * t**3 / (self._entropy(warmer) - self._entropy(cooler))
-        squares = [(self.partons(x).masses * x[:, None]) ** 2 for x in (warmer, cooler)]
-        slopes = (squares[0] - squares[1]) / (warmer**2 - cooler**2)[:, None]
+        """Return the variables of the two tables and the factors A, as (seeds, temperatures).
+
+        Masses and widths are in GeV, and all else is dimensionless.
+        """
+        if not self.domain.holds(t_gev.min(), t_gev.max()):
+            raise OutOfRangeError(f"The quasi-particle model holds from {self.domain}.")
+        partons = self.partons(t_gev)
+        values = thermodynamics(partons.masses, partons.widths)
+        entropy = values["entropy_over_t3"]
+        pressure = self._pressure_gev4(t_gev) / t_gev**4
+        cs2 = entropy * t_gev**3 / _log_derivative(self._entropy_gev3, t_gev)
+        zeta_over_t3 = bulk_viscosity_over_t3(
+            partons.masses, partons.widths, mass_slopes=self._mass_slopes(t_gev), cs2=cs2
+        )
         values |= {
             "g2": partons.g2,
-            "factor_gluon": partons.factors[..., 0],
-            "factor_light": partons.factors[..., 1],
-            **{f"mass_{name}": partons.masses[..., i] * t for i, name in enumerate(plasma.SPECIES)},
-            **{
-                f"width_{name}": partons.widths[..., i] * t for i, name in enumerate(plasma.SPECIES)
-            },
+            "factor_gluon": partons.gluon_factor,
+            "factor_light": partons.light_factor,
             "pressure_over_t4": pressure,
             "energy_over_t4": entropy - pressure,
             "trace_anomaly": entropy - 4 * pressure,
             "cs2": cs2,
-            "zeta_over_s": plasma.bulk_viscosity(partons.masses, partons.widths, slopes, cs2)
-            / entropy,
-            **plasma.kubo_transport(partons.masses, partons.widths, entropy),
+            "zeta_over_s": zeta_over_t3 / entropy,
         }
-        return {name: value.numpy() for name, value in values.items()}
+        for species in SPECIES:
+            values[f"mass_{species.name}"] = species.of(partons.masses) * t_gev
+            values[f"width_{species.name}"] = species.of(partons.widths) * t_gev
+        return values | kubo_transport(partons.masses, partons.widths, entropy)
 
-    def _entropy(self, t_gev: Tensor) -> Tensor:
+    def _entropy_gev3(self, t_gev: Array) -> Array:
         partons = self.partons(t_gev)
-        return plasma.thermodynamics(partons.masses, partons.widths)["entropy_over_t3"] * t_gev**3
+        return thermodynamics(partons.masses, partons.widths)["entropy_over_t3"] * t_gev**3
 
-    def _pressure(self, t_gev: Array) -> Array:
-        """Eq. (18), in GeV^4. The nodes are fixed, so that the result does not depend on the table's grid."""
-        nodes = np.geomspace(dqpm.T_C_GEV, dqpm.T_MAX_GEV, 150)
-        return PRESSURE_AT_T_C_GEV4 + CubicSpline(
-            nodes, self._entropy(torch.tensor(nodes)).numpy(), axis=1
-        ).antiderivative()(t_gev)
+    def _pressure_gev4(self, t_gev: Array) -> Array:
+        """Return p(Tc) + Int s dT: arXiv:2311.15984, Eq. (18)."""
+        nodes_gev = np.geomspace(self.domain.t_c_gev, self.domain.highest_gev, _PRESSURE_NODES)
+        entropy = CubicSpline(nodes_gev, self._entropy_gev3(nodes_gev), axis=-1)
+        return self.domain.pressure_at_t_c_gev4 + entropy.antiderivative()(t_gev)
+
+    def _mass_slopes(self, t_gev: Array) -> Array:
+        """Return dm^2/dT^2, as (seeds, temperatures, species)."""
+
+        def squared_masses_gev2(t_gev: Array) -> Array:
+            return (self.partons(t_gev).masses * t_gev[:, None]) ** 2
+
+        return _log_derivative(squared_masses_gev2, t_gev) / (2 * t_gev[:, None] ** 2)
 
 
-def physical(values: dict[str, Array], t_gev: Array) -> NDArray[np.bool_]:
-    """Return where no width has collapsed, which makes the transport coefficients diverge, and 0 < cs2 < 0.5."""
-    narrowest = np.min([values[f"width_{name}"] for name in plasma.SPECIES], axis=0) / t_gev
-    return (narrowest >= WIDTH_RANGE[0]) & (values["cs2"] > 0) & (values["cs2"] < 0.5)
+def _log_derivative(function: Callable[[Array], Array], t_gev: Array) -> Array:
+    """Return T df/dT."""
+    return (function(t_gev * (1 + _STEP)) - function(t_gev * (1 - _STEP))) / (2 * _STEP)
+
+
+def is_physical(
+    values: Mapping[str, Array], t_gev: Array, limits: PhysicalLimits
+) -> NDArray[np.bool_]:
+    """Return where an ensemble's values are within the limits, as (seeds, temperatures)."""
+    narrowest_gev = np.min([values[f"width_{species.name}"] for species in SPECIES], axis=0)
+    has_widths = narrowest_gev / t_gev >= limits.least_width_over_t
+    has_sound = (values["cs2"] > 0) & (values["cs2"] < limits.highest_cs2)
+    return has_widths & has_sound

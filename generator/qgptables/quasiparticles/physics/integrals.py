@@ -1,92 +1,115 @@
 """Thermodynamic and Kubo integrals of one off-shell degree of freedom, in units of T.
 
-The spectral function is rho = 4 gamma w / ((w^2 - p^2 - m^2)^2 + 4 gamma^2 w^2). Every momentum integral has a
-closed form in M = sqrt(m^2 - w^2 - 2 i gamma w), which leaves one smooth integral over the energy w.
-All functions are differentiable, and need m > 0 and gamma > 0.
+The spectral function is rho = 4 gamma w / ((w^2 - p^2 - m^2)^2 + 4 gamma^2 w^2). Every momentum
+integral has a closed form in M = sqrt(m^2 - w^2 - 2 i gamma w), which leaves one smooth integral
+over the energy w. All are differentiable, and need m > 0 and gamma > 0.
+
+Equations are those of arXiv:2311.15984, without the misprints: see docs/quasiparticles.md.
 """
 
 import math
 from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
-import torch
-from torch import Tensor
 
-_REACH = 45.0  # energies this far above the mass are suppressed by exp(-45)
+from qgptables.core.arrays import Array
+from qgptables.quasiparticles.physics.namespace import Values, namespace_of
+
+_REACH_OVER_T = 45.0  # energies this far above the mass are suppressed by exp(-45)
+# These give five digits for m/T from 0.2 to 10 and gamma/T from 0.02 to 6.2.
+_NODES_BELOW_MASS = 32
+_NODES_ABOVE_MASS = 48
 
 
-def unit_gauss(count: int) -> tuple[Tensor, Tensor]:
+class Vertex(NamedTuple):
+    """A polynomial in energy and momentum, by the coefficients of w^4, w^2 p^2 and so on."""
+
+    w4: float = 0
+    w2_p2: float = 0
+    p4: float = 0
+    w2: float = 0
+    p2: float = 0
+
+
+@cache
+def unit_gauss(count: int) -> tuple[Array, Array]:
+    """Return the nodes and weights of Gauss-Legendre quadrature from 0 to 1."""
     nodes, weights = np.polynomial.legendre.leggauss(count)
-    return torch.tensor((nodes + 1) / 2), torch.tensor(weights / 2)
+    return (nodes + 1) / 2, weights / 2
 
 
-_BELOW, _ABOVE = unit_gauss(32), unit_gauss(48)
+def occupation_slope(energy: Values, *, boson: bool) -> Values:
+    """Return F = f (1 + f) for bosons and f (1 - f) for fermions, at this energy over T."""
+    xp = namespace_of(energy)
+    hyperbolic = xp.sinh if boson else xp.cosh
+    return 1 / (2 * hyperbolic(energy / 2)) ** 2
 
 
 @dataclass(frozen=True)
 class Spectrum:
-    """What the integrands need on the energy nodes (..., nodes) of a set of masses and widths (...)."""
+    """What the integrands need, as (..., nodes), for masses and widths of shape (...)."""
 
-    w: Tensor
-    weights: Tensor
-    real: Tensor  # Re M
-    imaginary: Tensor  # -Im M
+    energy: Values
+    weights: Values  # of the quadrature over the energy
+    real: Values  # Re M
+    imaginary: Values  # |Im M|
 
     @classmethod
-    def of(cls, mass: Tensor, width: Tensor) -> "Spectrum":
-        mass, width = (x[..., None] for x in torch.broadcast_tensors(mass, width))
+    def of(cls, mass: Values, width: Values) -> Self:
+        """Take m/T and gamma/T."""
+        xp = namespace_of(mass)
+        mass = mass[..., None]
+        width = width[..., None]
         # The integrands turn on at w = m within a width, so the nodes crowd there from both sides.
-        scale = torch.minimum(mass, width).detach()
-        offsets, weights = [], []
-        for length, sign, (nodes, node_weights) in [
-            (mass, -1, _BELOW),
-            (mass.new_tensor(_REACH), 1, _ABOVE),
-        ]:
-            top = torch.asinh(length / scale)
-            offsets.append(sign * scale * torch.sinh(top * nodes))
-            weights.append(scale * top * torch.cosh(top * nodes) * node_weights)
-        offset = torch.cat(offsets, dim=-1)
-        w = mass + offset
-        root = torch.complex(-offset * (w + mass), 2 * width * w).sqrt()
-        return cls(w, torch.cat(weights, dim=-1), root.real, root.imag)
+        scale = xp.minimum(mass, width)
+        below, weights_below = _crowded_nodes(mass, scale, _NODES_BELOW_MASS)
+        above, weights_above = _crowded_nodes(_REACH_OVER_T, scale, _NODES_ABOVE_MASS)
+        offset = xp.concat([-below, above], axis=-1)
+        weights = xp.concat([weights_below, weights_above], axis=-1)
+        energy = mass + offset
+        # m^2 - w^2 is factored, so that it keeps its digits beside the mass shell.
+        conjugate_root = xp.sqrt(-offset * (energy + mass) + 2j * width * energy)
+        return cls(energy, weights, real=conjugate_root.real, imaginary=conjugate_root.imag)
 
-    def entropy(self, *, boson: bool) -> Tensor:
-        """Return s/T^3: Eq. (15a), whose momentum integral is |Im M|^3 / (6 pi)."""
-        return self._integral(self.w * self.imaginary**3 / (6 * math.pi), boson=boson)
+    def entropy(self, *, boson: bool) -> Values:
+        """Return s/T^3 = (1/pi) Int dw w F |Im M|^3/(6 pi): Eq. (15a)."""
+        return self._integral(self.energy * self._phase_space, boson=boson)
 
-    def susceptibility(self) -> Tensor:
-        """Return chi/T^2 of a quark and its antiquark: Eq. (15b)."""
-        return self._integral(
-            2 * torch.tanh(self.w / 2) * self.imaginary**3 / (6 * math.pi), boson=False
-        )
+    def susceptibility(self) -> Values:
+        """Return chi/T^2 = (2/pi) Int dw tanh(w/2) F |Im M|^3/(6 pi): Eq. (15b).
 
-    def kubo(
-        self,
-        *,
-        boson: bool,
-        w4: float = 0,
-        w2_p2: float = 0,
-        p4: float = 0,
-        w2: float = 0,
-        p2: float = 0,
-    ) -> Tensor:
-        """Return (1/pi) Int dw f (1 +- f) Int dp p^2/(2 pi^2) v rho^2, for v with these monomials' coefficients."""
-        square = self.real**2 + self.imaginary**2
-        # By residues, Int dp p^2k rho^2 = (pi/2) (Im M)^2 / Re M times 1/|M|^2, 1 and |M|^2 + 4 (Re M)^2.
-        vertex = (
-            (w4 * self.w**2 + w2) * self.w**2 / square
-            + w2_p2 * self.w**2
-            + p2
-            + p4 * (square + 4 * self.real**2)
-        )
-        return self._integral(vertex * self.imaginary**2 / (4 * math.pi * self.real), boson=boson)
+        It is that of a quark and its antiquark, of one spin and colour.
+        """
+        xp = namespace_of(self.energy)
+        return self._integral(2 * xp.tanh(self.energy / 2) * self._phase_space, boson=False)
 
-    def _integral(self, integrand: Tensor, *, boson: bool) -> Tensor:
-        return (self.weights * occupation_slope(self.w, boson=boson) * integrand).sum(
-            dim=-1
-        ) / math.pi
+    def kubo(self, vertex: Vertex, *, boson: bool) -> Values:
+        """Return K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2, over its power of T."""
+        w2 = self.energy**2
+        modulus2 = self.real**2 + self.imaginary**2
+        # By residues, Int dp p^2 rho^2 = (pi/2) (Im M)^2 / (|M|^2 Re M). With a further p^2 it is
+        # |M|^2 times as large, and with p^4 another |M|^2 + 4 (Re M)^2 times.
+        without_p = (vertex.w4 * w2**2 + vertex.w2 * w2) / modulus2
+        with_p2 = vertex.w2_p2 * w2 + vertex.p2
+        with_p4 = vertex.p4 * (modulus2 + 4 * self.real**2)
+        common = self.imaginary**2 / (4 * math.pi * self.real)
+        return self._integral(common * (without_p + with_p2 + with_p4), boson=boson)
+
+    @cached_property
+    def _phase_space(self) -> Values:
+        """The momentum integral of Eq. (15). NumPy squares far faster than it cubes."""
+        return self.imaginary**2 * self.imaginary / (6 * math.pi)
+
+    def _integral(self, integrand: Values, *, boson: bool) -> Values:
+        terms = self.weights * occupation_slope(self.energy, boson=boson) * integrand
+        return terms.sum(axis=-1) / math.pi
 
 
-def occupation_slope(energy: Tensor, *, boson: bool) -> Tensor:
-    """Return f (1 + f) for bosons and f (1 - f) for fermions."""
-    return 0.25 / (torch.sinh(energy / 2) if boson else torch.cosh(energy / 2)) ** 2
+def _crowded_nodes(length: Values, scale: Values, count: int) -> tuple[Values, Values]:
+    """Return nodes and weights from 0 to `length`: even up to `scale`, and logarithmic beyond."""
+    xp = namespace_of(scale)
+    nodes, weights = map(xp.asarray, unit_gauss(count))
+    top = xp.asinh(length / scale)
+    return scale * xp.sinh(top * nodes), scale * top * xp.cosh(top * nodes) * weights

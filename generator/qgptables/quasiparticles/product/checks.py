@@ -1,124 +1,147 @@
-"""The quasi-particle model against the lattice, and against the results of its authors."""
+"""The quasi-particle model against the lattice, and against the results of its authors.
 
-from collections.abc import Iterator
+A check on one of the paper's setups is left out if the recipe has no such setup.
+"""
+
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-import torch
 
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
+from qgptables.lattice.fit.measurement import Measurement
 from qgptables.pipeline.product import Evidence
-from qgptables.quasiparticles.data.comparisons import Band, authors_envelope, lattice_points
-from qgptables.quasiparticles.physics import plasma
-from qgptables.quasiparticles.physics.dqpm import T_C_GEV, T_MAX_GEV
-from qgptables.quasiparticles.product.settings import PLAIN, RECOMMENDED
-from qgptables.quasiparticles.product.stages import SURROGATE, ensemble_from, weights_of
-from qgptables.quasiparticles.product.tables import largest_error, masses_and_widths
-from qgptables.quasiparticles.training import stand_ins
+from qgptables.quasiparticles.data.comparisons import (
+    AUTHORS_SETUP,
+    AUTHORS_T_C_GEV,
+    Band,
+    authors_envelope,
+)
+from qgptables.quasiparticles.data.selection import lattice_points
+from qgptables.quasiparticles.physics.ensemble import Ensemble
+from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
+from qgptables.quasiparticles.product.invariants import CONSISTENCY_LIMIT, transport_error
+from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, surrogate_from
+from qgptables.quasiparticles.product.settings import PLAIN
 from qgptables.store.checks import Check, Kind, judge
 
-_PULLS: tuple[tuple[str, str, Kind, float], ...] = (
-    *((setup, "entropy_over_t3", "validation", 1.0) for setup in (PLAIN, "I", "A", "B")),
-    ("II", "chi2_b", "validation", 1.0),
-    ("III", "chi2_s", "validation", 1.0),
-    ("A", "chi2_b", "finding", 1.0),
-    ("A", "chi2_s", "finding", 1.0),
+_PULL_LIMIT = 1.0
+_PULLS: tuple[tuple[str, str, Kind], ...] = (
+    (PLAIN, "entropy_over_t3", "validation"),
+    ("I", "entropy_over_t3", "validation"),
+    ("A", "entropy_over_t3", "validation"),
+    ("B", "entropy_over_t3", "validation"),
+    ("II", "chi2_b", "validation"),
+    ("III", "chi2_s", "validation"),
+    ("A", "chi2_b", "finding"),
+    ("A", "chi2_s", "finding"),
 )
-_BANDS = {
-    **dict.fromkeys(("entropy_over_t3", "chi2_b", "chi2_s"), 0.04),
-    **dict.fromkeys(
-        ("mass_gluon", "mass_light", "mass_strange", "eta_over_s_paper", "sigma_over_t_paper"), 0.15
-    ),
+_OVERSHOOTING = ("II", "III")
+
+_COMPARED_OVER_T_C = np.linspace(1.05, 3, 60)
+# The data fix the thermodynamics, while the rest drifts with the training.
+_FITTED_DISTANCE = 0.04
+_DRIFTING_DISTANCE = 0.15
+_DISTANCE_LIMITS = {
+    "entropy_over_t3": _FITTED_DISTANCE,
+    "chi2_b": _FITTED_DISTANCE,
+    "chi2_s": _FITTED_DISTANCE,
+    "mass_gluon": _DRIFTING_DISTANCE,
+    "mass_light": _DRIFTING_DISTANCE,
+    "mass_strange": _DRIFTING_DISTANCE,
+    "eta_over_s_paper": _DRIFTING_DISTANCE,
+    "sigma_over_t_paper": _DRIFTING_DISTANCE,
 }
+
+_SURROGATE_LIMIT = 0.022  # the error of the authors' own surrogate
+_SURROGATE_NODES = 50
 
 
 def checks(evidence: Evidence) -> Iterator[Check]:
     yield from _against_the_lattice(evidence)
-    yield from _against_the_authors(evidence)
-    for name in ("quasiparticles", "transport"):
-        if name in evidence.tables:
-            count = float(
-                (evidence.tables[name]["status"].sel(setup=RECOMMENDED) == Status.UNPHYSICAL).sum()
-            )
-            yield judge(
-                f"{name}: unphysical nodes of setup {RECOMMENDED}",
-                "validation",
-                count,
-                0,
-                tables=(name,),
-            )
-    if {"quasiparticles", "transport"} <= set(evidence.tables):
-        table = evidence.tables["quasiparticles"]
-        expected = plasma.kubo_transport(
-            *masses_and_widths(table), torch.tensor(table["entropy_over_t3"].values)
-        )
-        error = largest_error(evidence.tables["transport"], expected)
-        yield judge(
-            "eta and sigma against the tabulated masses and widths",
-            "invariant",
-            error,
-            1e-4,
-            tables=("transport",),
-        )
-    if SURROGATE in evidence.results:
-        yield from _surrogate(evidence)
+    if AUTHORS_SETUP in evidence.settings.names:
+        yield from _against_the_authors(evidence)
+    yield from _of_the_tables(evidence)
+    if SURROGATE_STAGE in evidence.results:
+        yield from _of_the_surrogate(evidence)
+
+
+def _ensemble(evidence: Evidence, setup: str) -> Ensemble:
+    return ensemble_from(evidence.settings, evidence.results, setup)
 
 
 def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
-    points = lattice_points(evidence.files)
+    points = lattice_points(evidence.files, evidence.settings.data)
+    for setup, name, kind in _PULLS:
+        if setup in evidence.settings.names:
+            pulls = _pulls(_ensemble(evidence, setup), name, points)
+            rms = None if pulls is None else np.sqrt(np.mean(pulls**2))
+            title = f"setup {setup}: {name}, rms pull (Wuppertal-Budapest)"
+            yield judge(title, kind, rms, _PULL_LIMIT)
+    for setup in _OVERSHOOTING:
+        if setup in evidence.settings.names:
+            pulls = _pulls(_ensemble(evidence, setup), "entropy_over_t3", points)
+            mean = None if pulls is None else pulls.mean()
+            title = f"setup {setup} overshoots the entropy, as in the paper: mean pull"
+            yield judge(title, "finding", mean, limit=None, lower_limit=_PULL_LIMIT)
 
-    def pulls(setup: str, name: str) -> Array:
-        ensemble, data = (
-            ensemble_from(evidence.results, setup),
-            points[name].between(T_C_GEV, T_MAX_GEV),
-        )
-        partons = ensemble.partons(torch.tensor(data.t_gev))
-        return data.pulls(
-            plasma.thermodynamics(partons.masses[ensemble.best], partons.widths[ensemble.best])[
-                name
-            ].numpy()
-        )
 
-    for setup, name, kind, limit in _PULLS:
-        rms = np.sqrt(np.mean(pulls(setup, name) ** 2)) if points else None
-        yield judge(f"setup {setup}: {name}, rms pull (Wuppertal-Budapest)", kind, rms, limit)
-    for setup in ("II", "III"):
-        mean = pulls(setup, "entropy_over_t3").mean() if points else None
-        yield judge(
-            f"setup {setup} overshoots the entropy, as in the paper: mean pull",
-            "finding",
-            mean,
-            None,
-            lower_limit=1,
-        )
+def _pulls(ensemble: Ensemble, name: str, points: Mapping[str, Measurement]) -> Array | None:
+    """Return the best seed's pulls within its domain, or None without the reference data."""
+    if name not in points:
+        return None
+    data = points[name].between(ensemble.domain.t_c_gev, ensemble.domain.highest_gev)
+    best = ensemble.partons(data.t_gev).at(ensemble.best)
+    return data.pulls(thermodynamics(best.masses, best.widths)[name])
 
 
 def _against_the_authors(evidence: Evidence) -> Iterator[Check]:
-    t_gev = np.linspace(1.05, 3, 60) * T_C_GEV
-    values = ensemble_from(evidence.results, RECOMMENDED)(t_gev)
-    for name, limit in _BANDS.items():
+    ensemble = _ensemble(evidence, AUTHORS_SETUP)
+    t_c_gev = ensemble.domain.t_c_gev
+    t_gev = (_COMPARED_OVER_T_C * AUTHORS_T_C_GEV).clip(t_c_gev, ensemble.domain.highest_gev)
+    span = f"from {t_gev[0] / t_c_gev:.3g} to {t_gev[-1] / t_c_gev:.3g} Tc"
+    values = ensemble(t_gev)
+    for name, limit in _DISTANCE_LIMITS.items():
         band = authors_envelope(name, evidence.files)
         distance = _distance(np.median(values[name], axis=0), t_gev, band) if band else None
-        title = f"setup A: median {name} from 1.05 to 3 Tc, largest relative distance from the authors' envelope"
+        title = (
+            f"setup {AUTHORS_SETUP}: median {name} {span}, "
+            "largest relative distance from the authors' envelope"
+        )
         yield judge(title, "finding", distance, limit)
 
 
 def _distance(values: Array, t_gev: Array, band: Band) -> float:
-    nearest = values.clip(*(np.interp(t_gev, band.t_gev, edge) for edge in (band.low, band.high)))
-    return float(np.abs(values / nearest - 1).max())
+    low = np.interp(t_gev, band.t_gev, band.low)
+    high = np.interp(t_gev, band.t_gev, band.high)
+    return float(np.abs(values / values.clip(low, high) - 1).max())
 
 
-def _surrogate(evidence: Evidence) -> Iterator[Check]:
-    surrogate = stand_ins.surrogate(weights_of(evidence.results[SURROGATE]))
-    partons = ensemble_from(evidence.results, RECOMMENDED).partons(
-        torch.linspace(T_C_GEV, T_MAX_GEV, 50, dtype=torch.float64)
-    )
-    exact = plasma.thermodynamics(partons.masses, partons.widths)
-    for name, value in plasma.thermodynamics(partons.masses, partons.widths, surrogate).items():
-        error = float((value / exact[name] - 1).abs().max())
-        yield judge(
-            f"surrogate against the closed form on setup A: {name}, largest relative error",
-            "finding",
-            error,
-            0.022,
+def _of_the_tables(evidence: Evidence) -> Iterator[Check]:
+    recommended = evidence.settings.recommended
+    tables = evidence.tables
+    for name in ("quasiparticles", "transport"):
+        if name in tables:
+            status = tables[name]["status"].sel(setup=recommended)
+            count = float((status == Status.UNPHYSICAL).sum())
+            title = f"{name}: unphysical nodes of setup {recommended}"
+            yield judge(title, "validation", count, limit=0, tables=(name,))
+    if "quasiparticles" in tables and "transport" in tables:
+        error = transport_error(tables["quasiparticles"], tables["transport"])
+        title = "eta and sigma against the tabulated masses and widths"
+        yield judge(title, "invariant", error, CONSISTENCY_LIMIT, tables=("transport",))
+
+
+def _of_the_surrogate(evidence: Evidence) -> Iterator[Check]:
+    recommended = evidence.settings.recommended
+    ensemble = _ensemble(evidence, recommended)
+    partons = ensemble.partons(ensemble.domain.even_temperatures_gev(_SURROGATE_NODES))
+    exact = thermodynamics(partons.masses, partons.widths)
+    estimates = thermodynamics(partons.masses, partons.widths, surrogate_from(evidence.results))
+    for name, estimate in estimates.items():
+        error = float(np.abs(estimate / exact[name] - 1).max())
+        title = (
+            f"surrogate against the closed form on setup {recommended}: {name}, "
+            "largest relative error"
         )
+        yield judge(title, "finding", error, _SURROGATE_LIMIT)

@@ -1,6 +1,7 @@
 """The report's pages on the quasi-particle model, in the order of the paper's Figs. 3 to 20."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,13 +10,15 @@ from matplotlib.figure import Figure
 from qgptables.core.arrays import Array
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
-from qgptables.quasiparticles.data import comparisons as data
-from qgptables.quasiparticles.physics.dqpm import T_C_GEV, T_MAX_GEV
-from qgptables.quasiparticles.physics.ensemble import physical
-from qgptables.quasiparticles.product.settings import PLAIN, RECOMMENDED
-from qgptables.quasiparticles.product.stages import ensemble_from
+from qgptables.quasiparticles.data import comparisons
+from qgptables.quasiparticles.data.comparisons import AUTHORS_SETUP, Points
+from qgptables.quasiparticles.data.selection import lattice_points
+from qgptables.quasiparticles.physics.ensemble import is_physical
+from qgptables.quasiparticles.product.results import ensemble_from
+from qgptables.quasiparticles.product.settings import PLAIN
 
-_T_GEV = np.linspace(T_C_GEV, T_MAX_GEV, 60)
+_NODES = 60
+_COLUMNS = 4
 _PANELS = (
     *("entropy_over_t3", "chi2_b", "chi2_s", "g2"),
     *("mass_gluon", "mass_light", "factor_gluon", "factor_light"),
@@ -24,117 +27,142 @@ _PANELS = (
     *("sigma_strange_over_t", "sigma_strange_over_t_paper"),
 )
 _CAPTION = (
-    "Lines are the best seed and bands the range over the seeds; unphysical nodes are left out. Masses and widths "
-    "are in GeV, and a factor is A in m = A g T. We have no checked table of lattice conductivities to overlay."
+    "Lines are the best seed and bands the range over the seeds; unphysical nodes are left out. "
+    "Masses and widths are in GeV, and a factor is A in m = A g T. We have no checked table of "
+    "lattice conductivities to overlay."
 )
-_PURE_GLUE_SHEAR = (1.65, 0.134, 0.033)  # T/Tc, eta/s and its error: arXiv:0704.1801
+_KSS_BOUND = 1 / (4 * np.pi)
+_COUPLING_MARKERS = "v^s"
+
+
+class _Page(NamedTuple):
+    name: str
+    title: str
+    setups: list[str]
+
+
+class _Curves(NamedTuple):
+    t_over_t_c: Array
+    values: Mapping[str, Array]  # (seeds, temperatures), masked where they are unphysical
+    best: int
 
 
 def plots(evidence: Evidence) -> Iterator[Plot]:
-    pages = {
-        "free_setups": (
-            "Setups A and B: masses and widths set free",
-            [RECOMMENDED, "B", "I", PLAIN],
-        ),
-        "coupling_setups": ("Setups I to III: the coupling alone", ["I", "II", "III", PLAIN]),
-    }
-    others = [
-        name
-        for name in evidence.settings.names
-        if all(name not in shown for _, shown in pages.values())
-    ]
-    pages["shifted_setups"] = (
-        "Setup A with other strange-quark masses, and a recipe's own setups",
-        [RECOMMENDED, *others],
-    )
     curves = {setup: _curves(evidence, setup) for setup in evidence.settings.names}
-    for name, (title, setups) in pages.items():
-        yield Plot(
-            name, title, _CAPTION, _page(evidence, {setup: curves[setup] for setup in setups})
-        )
+    for page in _pages(evidence.settings.names):
+        if shown := {setup: curves[setup] for setup in page.setups if setup in curves}:
+            yield Plot(page.name, page.title, _CAPTION, _figure(evidence, shown))
 
 
-def _curves(evidence: Evidence, setup: str) -> dict[str, Sequence[Array]]:
-    """Return, per variable, the best seed's curve and the two edges of the band."""
-    ensemble = ensemble_from(evidence.results, setup)
-    values = ensemble(_T_GEV)
-    masked = {
-        name: np.ma.masked_where(~physical(values, _T_GEV), value) for name, value in values.items()
-    }
-    return {
-        name: (value[ensemble.best], value.min(axis=0), value.max(axis=0))
-        for name, value in masked.items()
-    }
+def _pages(setups: list[str]) -> list[_Page]:
+    free = ["A", "B", "I", PLAIN]
+    coupling = ["I", "II", "III", PLAIN]
+    others = [setup for setup in setups if setup not in free + coupling]
+    return [
+        _Page("free_setups", "Setups A and B: masses and widths set free", free),
+        _Page("coupling_setups", "Setups I to III: the coupling alone", coupling),
+        _Page(
+            "shifted_setups",
+            "Setup A with other strange-quark masses, and a recipe's own setups",
+            ["A", *others],
+        ),
+    ]
 
 
-def _page(evidence: Evidence, setups: Mapping[str, Mapping[str, Sequence[Array]]]) -> Figure:
-    figure, panels = plotting.panels(len(_PANELS), 4, height=2.5)
-    points = data.lattice_points(evidence.files)
-    for name, axes in zip(_PANELS, panels, strict=True):
-        for index, (setup, curves) in enumerate(setups.items()):
-            best, low, high = curves[name]
-            style = ("k", "--") if setup == PLAIN else (f"C{index}", "-")
-            axes.plot(
-                _T_GEV / T_C_GEV,
-                best,
-                color=style[0],
-                linestyle=style[1],
-                linewidth=1.3,
-                label=f"setup {setup}",
-            )
-            axes.fill_between(_T_GEV / T_C_GEV, low, high, color=style[0], alpha=0.25, linewidth=0)
-        measurements = (
-            data.lattice_couplings(evidence.files)
-            if name == "g2"
-            else [points[name]]
-            if name in points
-            else []
-        )
-        for m, marker in zip(measurements, "v^s" if name == "g2" else ".", strict=False):
-            label = m.source if name == "g2" else "Wuppertal-Budapest"
-            axes.errorbar(
-                m.t_gev / T_C_GEV,
-                m.value,
-                m.error,
-                fmt=marker,
-                color="0.3",
-                markersize=3,
-                elinewidth=0.6,
-                label=label,
-            )
-        _overlays(axes, name, evidence, with_authors=RECOMMENDED in setups)
-        axes.set(title=name, xlim=(1, 3.2))
-    for axes in panels[-4:]:
+def _curves(evidence: Evidence, setup: str) -> _Curves:
+    ensemble = ensemble_from(evidence.settings, evidence.results, setup)
+    t_gev = ensemble.domain.even_temperatures_gev(_NODES)
+    values = ensemble(t_gev)
+    unphysical = ~is_physical(values, t_gev, evidence.settings.physical)
+    masked = {name: np.ma.masked_where(unphysical, value) for name, value in values.items()}
+    return _Curves(t_gev / ensemble.domain.t_c_gev, masked, ensemble.best)
+
+
+def _figure(evidence: Evidence, setups: Mapping[str, _Curves]) -> Figure:
+    figure, all_axes = plotting.panels(len(_PANELS), _COLUMNS, height=2.5)
+    panels = dict(zip(_PANELS, all_axes, strict=True))
+    for name, axes in panels.items():
+        _draw_setups(axes, name, setups)
+        axes.set(title=name, xlim=(1, evidence.settings.domain.highest_over_t_c))
+    _draw_lattice(panels, evidence)
+    if AUTHORS_SETUP in setups:
+        _draw_authors(panels, evidence)
+    _draw_viscosities(panels, evidence)
+    for axes in all_axes[-_COLUMNS:]:
         axes.set_xlabel("T/Tc")
     legend = {
         label: handle
-        for axes in panels
+        for axes in all_axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
     figure.legend(legend.values(), legend, loc="lower right", bbox_to_anchor=(0.95, 0.03), ncols=2)
     return figure
 
 
-def _overlays(axes: Axes, name: str, evidence: Evidence, *, with_authors: bool) -> None:
-    if with_authors and (band := data.authors_envelope(name, evidence.files)):
-        shown = band.t_gev <= T_MAX_GEV
-        t, low, high = (part[shown] for part in band)
-        axes.fill_between(
-            t / T_C_GEV,
-            low,
-            high,
-            facecolor="none",
-            edgecolor="0.4",
-            hatch="///",
-            linewidth=0.5,
-            label="the authors' setup A",
+def _draw_setups(axes: Axes, name: str, setups: Mapping[str, _Curves]) -> None:
+    for index, (setup, curves) in enumerate(setups.items()):
+        colour = "k" if setup == PLAIN else f"C{index}"
+        by_seed = curves.values[name]
+        axes.plot(
+            curves.t_over_t_c,
+            by_seed[curves.best],
+            color=colour,
+            linestyle="--" if setup == PLAIN else "-",
+            linewidth=1.3,
+            label=f"setup {setup}",
         )
-    if band := data.jetscape_band(name, evidence.files):
-        axes.fill_between(
-            band.t_gev / T_C_GEV, band.low, band.high, color="0.88", zorder=0, label="JETSCAPE, 90%"
-        )
-    if name.startswith("eta"):
-        axes.axhline(1 / (4 * np.pi), color="0.4", linestyle=":", label="KSS bound")
-        axes.errorbar(
-            *_PURE_GLUE_SHEAR, fmt="D", color="k", markersize=3, label="pure glue, arXiv:0704.1801"
-        )
+        low = by_seed.min(axis=0)
+        high = by_seed.max(axis=0)
+        axes.fill_between(curves.t_over_t_c, low, high, color=colour, alpha=0.25, linewidth=0)
+
+
+def _draw_lattice(panels: Mapping[str, Axes], evidence: Evidence) -> None:
+    for name, data in lattice_points(evidence.files, evidence.settings.data).items():
+        t_over_t_c = data.t_gev / evidence.settings.domain.t_c_gev
+        points = Points("Wuppertal-Budapest", t_over_t_c, data.value, data.error)
+        _draw_points(panels[name], points, marker=".")
+    couplings = comparisons.lattice_couplings(evidence.files)
+    for points, marker in zip(couplings, _COUPLING_MARKERS, strict=False):
+        _draw_points(panels["g2"], points, marker)
+
+
+def _draw_authors(panels: Mapping[str, Axes], evidence: Evidence) -> None:
+    domain = evidence.settings.domain
+    for name, axes in panels.items():
+        if band := comparisons.authors_envelope(name, evidence.files):
+            shown = band.t_gev <= domain.highest_gev
+            axes.fill_between(
+                band.t_gev[shown] / domain.t_c_gev,
+                band.low[shown],
+                band.high[shown],
+                facecolor="none",
+                edgecolor="0.4",
+                hatch="///",
+                linewidth=0.5,
+                label=f"the authors' setup {AUTHORS_SETUP}",
+            )
+
+
+def _draw_viscosities(panels: Mapping[str, Axes], evidence: Evidence) -> None:
+    for name, axes in panels.items():
+        if band := comparisons.jetscape_band(name, evidence.files):
+            t_over_t_c = band.t_gev / evidence.settings.domain.t_c_gev
+            axes.fill_between(
+                t_over_t_c, band.low, band.high, color="0.88", zorder=0, label="JETSCAPE, 90%"
+            )
+        if name.startswith("eta_over_s"):
+            axes.axhline(_KSS_BOUND, color="0.4", linestyle=":", label="KSS bound")
+            _draw_points(axes, comparisons.PURE_GLUE_SHEAR, marker="D", colour="k")
+
+
+def _draw_points(axes: Axes, points: Points, marker: str, colour: str = "0.3") -> None:
+    axes.errorbar(
+        points.t_over_t_c,
+        points.value,
+        points.error,
+        fmt=marker,
+        color=colour,
+        markersize=3,
+        elinewidth=0.6,
+        label=points.source,
+    )

@@ -1,109 +1,79 @@
-"""One stage per setup, which trains all of its seeds."""
+"""One stage for each setup, which trains all of its seeds, and one for the surrogates."""
 
-from functools import partial
-
-import torch
-from torch import Tensor
-
-from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.product.results import fit_from
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.quasiparticles.data.comparisons import LATTICE_REFERENCES, lattice_points
-from qgptables.quasiparticles.physics import dqpm, network, plasma
-from qgptables.quasiparticles.physics.ensemble import Ensemble
-from qgptables.quasiparticles.product.settings import (
-    PLAIN,
-    QuasiparticleSettings,
-    Setup,
-    Surrogate,
-    Training,
-)
-from qgptables.quasiparticles.training import stand_ins
-from qgptables.quasiparticles.training.loss import Loss
-from qgptables.store.result import Result, Results
+from qgptables.quasiparticles.data.selection import LATTICE_REFERENCES, lattice_points
+from qgptables.quasiparticles.product import results
+from qgptables.quasiparticles.product.settings import QuasiparticleSettings
+from qgptables.quasiparticles.training.spec import SetupSpec, SurrogateSpec
+from qgptables.store.result import Result
 
-SURROGATE = "quasiparticles_surrogate"
+# Measured on one core, with the default architecture.
+_START_SECONDS = 3
+_SECONDS_PER_STEP = 1e-3
+_SECONDS_PER_STEP_AND_SEED = {"closed_form": 2e-4, "surrogate": 6e-4}
+_SECONDS_PER_STEP_AND_SAMPLE = 3e-7
 
 
 def stages(settings: QuasiparticleSettings) -> list[Stage]:
-    surrogates = []
-    if settings.training.integrals == "surrogate":
-        surrogates = [
-            Stage(
-                SURROGATE,
-                1,
-                settings.surrogate.model_dump(),
-                partial(_train_surrogate, settings.surrogate),
-            )
-        ]
-    return surrogates + [
-        Stage(
-            _name(name),
-            1,
-            settings.training.model_dump() | setup.model_dump(),
-            partial(_train, settings.training, setup),
-            [stage.name for stage in surrogates],
-            LATTICE_REFERENCES,
-        )
-        for name, setup in settings.setups.items()
-    ]
+    setups = [_setup_stage(settings, name) for name in settings.setups]
+    if settings.training.uses_surrogate:
+        return [_surrogate_stage(settings), *setups]
+    return setups
 
 
-def ensemble_from(results: Results, setup: str) -> Ensemble:
-    if setup == PLAIN:
-        return Ensemble(
-            partial(_plain_partons, fit_from(results).central), best=0, data_end_gev=dqpm.T_MAX_GEV
-        )
-    result = results[_name(setup)]
-    partons = partial(
-        network.partons, weights_of(result), mass_shift_gev=result.info["mass_shift_gev"]
-    )
-    losses = result.info["losses"]
-    return Ensemble(partons, losses.index(min(losses)), result.info["data_end_gev"])
-
-
-def weights_of(result: Result) -> network.Weights:
-    return {name: torch.tensor(array) for name, array in result.arrays.items()}
-
-
-def _name(setup: str) -> str:
-    return f"quasiparticles_setup_{setup}"
-
-
-def _plain_partons(curves: Curves, t_gev: Tensor) -> dqpm.Partons:
-    g2 = dqpm.coupling(torch.tensor(curves("entropy", t_gev.numpy())))
-    return dqpm.partons(g2.sqrt()[None], dqpm.MASS_SHIFT_GEV / t_gev)
-
-
-def _train_surrogate(settings: Surrogate, job: Job) -> Result:
-    weights = stand_ins.train_surrogate(steps=settings.steps, seed=settings.seed, report=job.report)
-    return Result({name: weight.numpy() for name, weight in weights.items()})
-
-
-def _train(training: Training, setup: Setup, job: Job) -> Result:
-    data, free = lattice_points(job.files), setup.outputs == "all"
-    loss = Loss(
-        data,
-        setup.data_weights,
-        regulariser=setup.regulariser * free,
-        mass_shift_gev=setup.mass_shift,
-    )
-    integrals = (
-        stand_ins.surrogate(weights_of(job.results[SURROGATE]))
-        if job.results
-        else stand_ins.tabulated()
-    )
-    start = network.initial_weights(
-        1, 6 if free else 1, range(training.first_seed, training.first_seed + training.seeds)
-    )
-    weights = network.adam(
-        start, partial(loss, integrals=integrals), steps=training.steps, report=job.report
-    )
-    info = {
-        "losses": loss(weights, plasma.closed_form).tolist(),
-        "mass_shift_gev": setup.mass_shift,
-        "data_end_gev": min(
-            float(data[name].t_gev[-1]) for name, weight in setup.data_weights.items() if weight
+def _surrogate_stage(settings: QuasiparticleSettings) -> Stage:
+    training = settings.surrogate
+    step_seconds = _SECONDS_PER_STEP + _SECONDS_PER_STEP_AND_SAMPLE * training.samples
+    return Stage(
+        name=results.SURROGATE_STAGE,
+        version=1,
+        spec=SurrogateSpec(
+            centre=settings.surrogate_centre,
+            architecture=settings.architecture,
+            optimiser=settings.optimiser,
+            training=training,
         ),
-    }
-    return Result({name: weight.numpy() for name, weight in weights.items()}, info)
+        compute=_train_surrogate,
+        seconds=_START_SECONDS + training.steps * step_seconds,
+    )
+
+
+def _setup_stage(settings: QuasiparticleSettings, name: str) -> Stage:
+    setup = settings.setups[name]
+    training = settings.training
+    seed_seconds = _SECONDS_PER_STEP_AND_SEED[training.integrals]
+    step_seconds = _SECONDS_PER_STEP + seed_seconds * training.seeds
+    return Stage(
+        name=results.setup_stage(name),
+        version=1,
+        spec=SetupSpec(
+            setup=setup,
+            domain=settings.domain,
+            dqpm=settings.dqpm,
+            data=settings.data,
+            prior=settings.prior if setup.has_prior else None,
+            architecture=settings.architecture,
+            optimiser=settings.optimiser,
+            training=training,
+        ),
+        compute=_train_setup,
+        seconds=_START_SECONDS + training.steps * step_seconds,
+        inputs=[results.SURROGATE] if training.uses_surrogate else [],
+        references=LATTICE_REFERENCES,
+    )
+
+
+def _train_surrogate(spec: SurrogateSpec, job: Job) -> Result:
+    from qgptables.quasiparticles.training.fits import fit_surrogate  # it loads torch
+
+    return results.surrogate_result(fit_surrogate(spec, job.track))
+
+
+def _train_setup(spec: SetupSpec, job: Job) -> Result:
+    from qgptables.quasiparticles.training.fits import fit_setup  # it loads torch
+
+    points = lattice_points(job.files, spec.data)
+    surrogate = results.surrogate_from(job.results) if spec.training.uses_surrogate else None
+    fit = fit_setup(spec, points, surrogate, job.track)
+    data_end_gev = min(float(points[name].t_gev.max()) for name in spec.setup.data_weights)
+    return results.setup_result(spec, fit.networks, losses=fit.losses, data_end_gev=data_end_gev)

@@ -1,57 +1,70 @@
 """The loss of arXiv:2311.15984, Eqs. (27) and (32), as the authors' code evaluates it."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.quasiparticles.physics import dqpm, network, plasma
+from qgptables.quasiparticles.physics.dqpm import mass_factors, widths_over_t
+from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.spec import Dqpm
+from qgptables.quasiparticles.physics.species import Partons
+from qgptables.quasiparticles.physics.thermodynamics import Integrals, thermodynamics
+from qgptables.quasiparticles.training.spec import Prior, SetupSpec
 
-_REGULARISED_GEV = np.linspace(dqpm.T_C_GEV, dqpm.T_MAX_GEV, 50)
-_FACTOR_WEIGHT = 10
+
+class _DataTerm(NamedTuple):
+    places: Tensor  # of its points among the temperatures of all the data
+    values: Tensor
+    weights: Tensor
 
 
 class Loss:
-    """One loss per seed. `data` and `weights` are keyed by the names that `plasma.thermodynamics` returns."""
+    """The weighted mean of ((model - data)/error)^2 of each quantity, plus the DQPM prior."""
 
-    def __init__(
-        self,
-        data: Mapping[str, Measurement],
-        weights: Mapping[str, float],
-        *,
-        regulariser: float,
-        mass_shift_gev: float,
-    ) -> None:
-        used = {name: data[name] for name, weight in weights.items() if weight}
-        t_gev = np.unique(np.concatenate([m.t_gev for m in used.values()]))
-        self._count, self._regulariser, self._shift = len(t_gev), regulariser, mass_shift_gev
-        self._t_gev = torch.tensor(np.concatenate([t_gev, _REGULARISED_GEV if regulariser else []]))
-        self._terms = [
-            (
-                name,
-                torch.tensor(np.searchsorted(t_gev, m.t_gev)),
-                torch.tensor(m.value),
-                torch.tensor(weights[name] / m.error**2),
+    def __init__(self, spec: SetupSpec, points: Mapping[str, Measurement]) -> None:
+        self._spec = spec
+        self._ansatz = spec.setup.ansatz(spec.dqpm)
+        weights = spec.setup.data_weights
+        data_gev = np.unique(np.concatenate([points[name].t_gev for name in weights]))
+        self._terms = {
+            name: _DataTerm(
+                places=torch.tensor(np.searchsorted(data_gev, points[name].t_gev)),
+                values=torch.tensor(points[name].value),
+                weights=torch.tensor(weight / points[name].error ** 2),
             )
-            for name, m in used.items()
-        ]
+            for name, weight in weights.items()
+        }
+        prior_gev = spec.domain.even_temperatures_gev(spec.prior.nodes if spec.prior else 0)
+        # One pass through the networks serves both parts of the loss.
+        self._t_gev = torch.tensor(np.concatenate([data_gev, prior_gev]))
+        self._at_data = np.s_[:, : len(data_gev)]
+        self._at_prior = np.s_[:, len(data_gev) :]
 
-    def __call__(self, weights: network.Weights, integrals: plasma.Integrals) -> Tensor:
-        partons = network.partons(weights, self._t_gev, self._shift)
-        model = plasma.thermodynamics(
-            partons.masses[:, : self._count], partons.widths[:, : self._count], integrals
-        )
-        terms = [
-            (weight * (model[name][:, at] - value) ** 2).mean(dim=1)
-            for name, at, value, weight in self._terms
+    def __call__(self, networks: Networks, integrals: Integrals) -> Tensor:
+        """Return the loss of each network."""
+        partons = self._ansatz.partons(networks, self._t_gev)
+        loss = self._misfit(partons.at(self._at_data), integrals)
+        if prior := self._spec.prior:
+            distance = _distance_from_dqpm(partons.at(self._at_prior), self._spec.dqpm, prior)
+            loss = loss + self._spec.setup.regulariser * distance
+        return loss
+
+    def _misfit(self, partons: Partons, integrals: Integrals) -> Tensor:
+        model = thermodynamics(partons.masses, partons.widths, integrals)
+        misfits = [
+            (term.weights * (model[name][:, term.places] - term.values) ** 2).mean(dim=-1)
+            for name, term in self._terms.items()
         ]
-        if self._regulariser:
-            g2, factors, _, widths = (part[:, self._count :] for part in partons)
-            distance = (widths - dqpm.widths_at(g2)).square().sum(dim=-1)
-            distance = distance + _FACTOR_WEIGHT * (factors - dqpm.MASS_FACTORS).square().sum(
-                dim=-1
-            )
-            terms.append(self._regulariser * distance.mean(dim=1))
-        return torch.stack(terms).sum(dim=0)
+        return torch.stack(misfits).sum(dim=0)
+
+
+def _distance_from_dqpm(partons: Partons, dqpm: Dqpm, prior: Prior) -> Tensor:
+    gluon_factor, light_factor = mass_factors(dqpm)
+    of_gluon_factor = (partons.gluon_factor - gluon_factor) ** 2
+    of_light_factor = (partons.light_factor - light_factor) ** 2
+    of_widths = ((partons.widths - widths_over_t(partons.g2, dqpm)) ** 2).sum(dim=-1)
+    return (of_widths + prior.factor_weight * (of_gluon_factor + of_light_factor)).mean(dim=-1)

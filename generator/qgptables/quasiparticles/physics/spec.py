@@ -1,0 +1,90 @@
+"""The numbers that define the quasi-particle model. Equations are those of arXiv:2311.15984."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import AfterValidator, Field
+
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Positive, Spec
+
+_LARGEST_MASS_SHIFT_GEV = 0.5
+
+
+def _plausible_shift(shift_gev: float) -> float:
+    if not 0 <= shift_gev <= _LARGEST_MASS_SHIFT_GEV:
+        raise ValueError(
+            f"mass_shift must lie between 0 and {_LARGEST_MASS_SHIFT_GEV}; give GeV, not MeV"
+        )
+    return shift_gev
+
+
+MassShift = Annotated[float, AfterValidator(_plausible_shift)]
+
+
+class Domain(Spec):
+    """The temperatures at which the model holds, and the pressure that it starts from."""
+
+    t_c_gev: float = Field(ge=0.1, le=0.25)
+    """The crossover temperature, which is the lowest."""
+    highest_over_t_c: float = Field(ge=1.5, le=10)
+    """The highest temperature, over Tc."""
+    pressure_at_t_c_gev4: Positive
+    """The lattice value from which Eq. (18) integrates the entropy. Change it with Tc."""
+
+    @property
+    def highest_gev(self) -> float:
+        return self.highest_over_t_c * self.t_c_gev
+
+    def holds(self, low_gev: float, high_gev: float) -> bool:
+        """Return whether this range of temperatures lies within the domain."""
+        return self.t_c_gev <= low_gev and high_gev <= self.highest_gev
+
+    def even_temperatures_gev(self, count: int) -> Array:
+        """Return this many temperatures, from one end to the other."""
+        return np.linspace(self.t_c_gev, self.highest_gev, count)
+
+    def __str__(self) -> str:
+        return f"{self.t_c_gev:g} to {self.highest_gev:g} GeV"
+
+
+class Dqpm(Spec):
+    """How the dynamical quasi-particle model gets masses and widths from the coupling g."""
+
+    gluon_factor_squared: Positive
+    """A^2 in the gluon's mass m = A g T."""
+    light_factor_squared: Positive
+    """The same for the light quarks."""
+    magnetic_cutoff: Positive
+    """The constant c in the logarithm ln(1 + 2c/g^2) of the widths, Eq. (8)."""
+
+
+class PlainSetup(Spec):
+    """The setup `dqpm`, which is not trained: g^2 = d ((s/s_SB)^e - 1)^f, Eq. (5)."""
+
+    coupling_scale: Positive
+    """The constant d."""
+    entropy_power: float = Field(lt=0)
+    """The constant e."""
+    coupling_power: Positive
+    """The constant f."""
+    mass_shift: MassShift
+    """m_s - m_l in GeV."""
+
+
+class PhysicalLimits(Spec):
+    """A node past these limits is flagged as unphysical."""
+
+    least_width_over_t: Positive
+    """The transport coefficients diverge as a width collapses."""
+    highest_cs2: float = Field(gt=0, le=1)
+    """The squared speed of sound must lie between 0 and this."""
+
+
+class SurrogateCentre(Spec):
+    """What is subtracted from the inputs of the surrogate networks."""
+
+    mass_over_t: float
+    """From m/T."""
+    width_over_t: float
+    """From gamma/T."""

@@ -1,0 +1,36 @@
+"""The three kinds of quasi-particle, and their properties at some temperatures."""
+
+from typing import NamedTuple
+
+from qgptables.quasiparticles.physics.namespace import Values
+
+
+class Species(NamedTuple):
+    name: str
+    place: int  # on the last axis of masses and widths
+    states: int  # spins, colours, flavours and antiparticles
+    is_boson: bool
+    casimir: float  # of its colour representation
+
+    def of(self, values: Values) -> Values:
+        """Return this species' part of masses, widths or the like."""
+        return values[..., self.place]
+
+
+COLOURS = 3
+GLUON = Species("gluon", place=0, states=16, is_boson=True, casimir=3)
+LIGHT = Species("light", place=1, states=24, is_boson=False, casimir=4 / 3)
+STRANGE = Species("strange", place=2, states=12, is_boson=False, casimir=4 / 3)
+SPECIES = (GLUON, LIGHT, STRANGE)
+
+
+class Partons(NamedTuple):
+    g2: Values  # the squared coupling, (...)
+    gluon_factor: Values  # A in m = A g T, (...)
+    light_factor: Values
+    masses: Values  # over T, (..., species)
+    widths: Values  # half widths over T, (..., species)
+
+    def at(self, index: int | tuple[slice, ...]) -> "Partons":
+        """Return the partons at this index of the leading axes."""
+        return Partons(*(values[index] for values in self))
