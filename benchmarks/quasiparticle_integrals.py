@@ -1,26 +1,27 @@
-"""All seven thermodynamic and Kubo integrals by the closed form, against adaptive quadrature in two dimensions."""
+"""All seven thermodynamic and Kubo integrals by the closed form, against adaptive quadrature."""
 
 import warnings
 
 import numpy as np
-import torch
 from timing import best_seconds
 
 # isort: split
 from support.plain_quasiparticles import fast_integrals, slow_integrals
 
-from qgptables.quasiparticles.physics.integrals import Spectrum
-from qgptables.quasiparticles.training.stand_ins import sample_range
+from qgptables.pipeline.recipe import default_section
+from qgptables.quasiparticles.training.fits import sample_points
+from qgptables.quasiparticles.training.spec import SurrogateTraining
+
+POINTS = 512
+SLOW_POINTS = 16
 
 warnings.simplefilter("ignore")
-torch.set_num_threads(1)
-mass, width = sample_range(512, seed=0)
-few = list(zip(mass[:16].tolist(), width[:16].tolist(), strict=True))
+sampling = SurrogateTraining(**default_section("quasiparticles")["surrogate"] | {"samples": POINTS})
+mass, width = (tensor.numpy() for tensor in sample_points(sampling))
+few = np.column_stack([mass, width])[:SLOW_POINTS].tolist()
 
-fast = best_seconds(lambda: fast_integrals(Spectrum.of(mass, width))) / len(mass)
+fast = best_seconds(lambda: fast_integrals(mass, width)) / POINTS
 slow = best_seconds(lambda: [slow_integrals(*point, tolerance=1e-5) for point in few], 2) / len(few)
-closed = torch.stack(fast_integrals(Spectrum.of(mass[:16], width[:16])), dim=1).numpy()
-print(
-    f"largest relative difference: {np.abs(closed / [slow_integrals(*point) for point in few] - 1).max():.1e}"
-)
+errors = [fast_integrals(*point) / slow_integrals(*point) - 1 for point in few]
+print(f"largest relative difference: {np.abs(errors).max():.1e}")
 print(f"{1e6 * fast:.1f} us per point; adaptive quadrature to 1e-5 takes {slow / fast:.0f}x")

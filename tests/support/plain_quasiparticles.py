@@ -1,15 +1,28 @@
-"""The integrals of arXiv:2311.15984, Eqs. (15), (21) and (25), by adaptive quadrature in two dimensions."""
+"""The integrals of arXiv:2311.15984, Eqs. (15), (21) and (25), by adaptive quadrature in 2D."""
 
 import math
+from functools import partial
 
+import numpy as np
 from scipy.integrate import quad
 
+from qgptables.quasiparticles.physics.integrals import Spectrum, Vertex
+
+REACH = 45  # above the mass, in units of T
+# Each with whether it is a boson's.
 VERTICES = {
-    "quark shear": (False, {"p4": 1 / 15}),
-    "gluon shear": (True, {"w4": 7 / 60, "w2_p2": -10 / 60, "p4": 7 / 60}),
-    "conductivity": (False, {"p2": 1 / 3}),
-    "paper's conductivity": (False, {"w2": 1 / 3}),
+    "quark shear": (Vertex(p4=1 / 15), False),
+    "gluon shear": (Vertex(w4=7 / 60, w2_p2=-10 / 60, p4=7 / 60), True),
+    "conductivity": (Vertex(p2=1 / 3), False),
+    "paper's conductivity": (Vertex(w2=1 / 3), False),
 }
+
+
+def slope(w, boson):
+    """Return f (1 +- f)."""
+    sign = 1 if boson else -1
+    f = 1 / (math.exp(w) - sign)
+    return f * (1 + sign * f)
 
 
 def double_integral(weight, integrand, mass, width, tolerance):
@@ -22,49 +35,51 @@ def double_integral(weight, integrand, mass, width, tolerance):
 
         peak = math.sqrt(max(w * w - mass * mass, 0))
         far = 2 * peak + 2 * math.sqrt(2 * width * w) + mass
-        return weight(w) * (
-            quad(f, 0, far, points=[peak], **options)[0] + quad(f, far, math.inf, **options)[0]
-        )
+        body, _ = quad(f, 0, far, points=[peak], **options)
+        tail, _ = quad(f, far, math.inf, **options)
+        return weight(w) * (body + tail)
 
-    return quad(over_momentum, 0, mass + 45, points=[mass], **options)[0] / (2 * math.pi**3)
-
-
-def slope(w, boson):
-    f = 1 / (math.exp(w) + (-1 if boson else 1))
-    return f * (1 + f if boson else 1 - f)
+    total, _ = quad(over_momentum, 0, mass + REACH, points=[mass], **options)
+    return total / (2 * math.pi**3)
 
 
 def slow_integrals(mass, width, tolerance=1e-7):
-    """Return a boson's entropy, a fermion's, the susceptibility, and the Kubo integral of each of `VERTICES`."""
+    """Return a boson's entropy, a fermion's, the susceptibility, and K of each of `VERTICES`."""
 
-    def phase(w, _p, x):  # Im ln(-1/Delta) + Im Pi Re Delta, continuous across the mass shell
-        return math.atan2(2 * width * w, -x) + 2 * width * w * x / (x * x + 4 * (width * w) ** 2)
+    def phase(w, _p, off_shell):
+        """Im ln(-1/Delta) + Im Pi Re Delta, continuous across the mass shell."""
+        damping = 2 * width * w
+        return math.atan2(damping, -off_shell) + damping * off_shell / (off_shell**2 + damping**2)
 
-    weights = (
-        lambda w: w * slope(w, True),
-        lambda w: w * slope(w, False),
-        lambda w: 2 * math.tanh(w / 2) * slope(w, False),
-    )
-    results = [double_integral(weight, phase, mass, width, tolerance) for weight in weights]
-    for boson, c in VERTICES.values():
+    def kubo_integrand(vertex):
+        w4, w2_p2, p4, w2, p2 = vertex
 
-        def kubo(w, p, x, c=c):
-            vertex = (
-                c.get("w4", 0) * w**4 + c.get("w2_p2", 0) * (w * p) ** 2 + c.get("p4", 0) * p**4
-            )
-            vertex += c.get("w2", 0) * w * w + c.get("p2", 0) * p * p
-            return vertex * (4 * width * w / (x * x + 4 * (width * w) ** 2)) ** 2
+        def integrand(w, p, off_shell):
+            polynomial = w4 * w**4 + w2_p2 * (w * p) ** 2 + p4 * p**4 + w2 * w * w + p2 * p * p
+            rho = 4 * width * w / (off_shell**2 + (2 * width * w) ** 2)
+            return polynomial * rho**2
 
-        results.append(
-            double_integral(lambda w, boson=boson: slope(w, boson), kubo, mass, width, tolerance)
-        )
-    return results
+        return integrand
+
+    integral = partial(double_integral, mass=mass, width=width, tolerance=tolerance)
+    thermal = [
+        integral(lambda w: w * slope(w, boson=True), phase),
+        integral(lambda w: w * slope(w, boson=False), phase),
+        integral(lambda w: 2 * math.tanh(w / 2) * slope(w, boson=False), phase),
+    ]
+    return thermal + [
+        integral(partial(slope, boson=boson), kubo_integrand(vertex))
+        for vertex, boson in VERTICES.values()
+    ]
 
 
-def fast_integrals(spectrum):
+def fast_integrals(mass, width):
+    """Return the same seven by the package's closed form, on the last axis."""
+    spectrum = Spectrum.of(np.asarray(mass, float), np.asarray(width, float))
     thermal = [
         spectrum.entropy(boson=True),
         spectrum.entropy(boson=False),
         spectrum.susceptibility(),
     ]
-    return thermal + [spectrum.kubo(boson=boson, **vertex) for boson, vertex in VERTICES.values()]
+    kubo = [spectrum.kubo(vertex, boson=boson) for vertex, boson in VERTICES.values()]
+    return np.stack(thermal + kubo, axis=-1)

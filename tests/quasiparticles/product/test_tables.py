@@ -1,0 +1,119 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from qgptables import open_table
+from qgptables.pipeline.build import build
+from qgptables.pipeline.product import Evidence
+from qgptables.quasiparticles.physics.dqpm import partons_of_coupling
+from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
+from qgptables.quasiparticles.product import invariants
+from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
+from qgptables.quasiparticles.product.settings import settings_of
+from qgptables.store.checks import read_checks
+
+
+@pytest.fixture(scope="module")
+def release(own_recipe, tmp_path_factory, workers, files):
+    out = tmp_path_factory.mktemp("quasiparticles")
+    recipe = own_recipe("coarse")
+    without_plots = [replace(product, plots=lambda _: ()) for product in recipe.products]
+    build("v1", out, replace(recipe, products=without_plots), workers)
+    return out / "v1"
+
+
+@pytest.fixture(scope="module")
+def table(release):
+    return open_table("quasiparticles", release="v1", source=release.parent).load()
+
+
+def evaluate(settings, results, setup, t_gev):
+    coordinates = {"setup": [setup], "temperature": np.array(t_gev)}
+    return QUASIPARTICLES.tables[0].evaluate(settings, results, coordinates)
+
+
+def test_the_setups_and_their_mass_shifts(table):
+    shifts = (table["mass_strange"] - table["mass_light"]).mean("temperature").round(9)
+    usual = dict.fromkeys(["dqpm", "I", "II", "III", "A", "B"], 0.03)
+    assert shifts.to_series().to_dict() == usual | {"A_dm0": 0, "A_dm90": 0.09, "A_dm150": 0.15}
+    assert table.attrs["recommended_setup"] == "A"
+
+
+def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(settings, table):
+    """The paper's II and III reach g = 0 near 2.5 Tc. That gives chi2_B 7% above the lattice."""
+    free = partons_of_coupling(np.zeros(1), settings.dqpm, shift_over_t=0.03 / 0.4)
+    assert thermodynamics(free.masses, free.widths)["chi2_b"] == pytest.approx(1 / 3, rel=1e-3)
+    assert table["g2"].sel(setup=["II", "III"]).min() > 0.8
+
+
+def test_status_follows_the_data(settings, results):
+    assert evaluate(settings, results, "A", [0.4, 0.402])["status"].tolist() == [[0, 1]]
+
+
+def test_status_follows_the_recipes_limits(changed, results):
+    strict = changed(physical={"highest_cs2": 0.25})
+    assert evaluate(strict, results, "dqpm", [0.16, 0.4])["status"].tolist() == [[0, 2]]
+
+
+def test_setup_a_is_within_reach_of_the_authors_envelopes(release):
+    checks = read_checks(release)
+    assert [each.status for each in checks if "authors' envelope" in each.name] == ["passed"] * 8
+    assert {each.status for each in checks if each.kind != "finding"} == {"passed"}
+
+
+def test_the_invariants_notice_wrong_numbers(release, table):
+    transport = open_table("transport", release="v1", source=release.parent).load()
+    heavier = table.assign(mass_light=1.01 * table["mass_light"])
+    assert invariants.THERMODYNAMICS_FOLLOW.measure(heavier) > invariants.CONSISTENCY_LIMIT
+    assert invariants.transport_error(heavier, transport) > invariants.CONSISTENCY_LIMIT
+    assert invariants.WITHIN_ENVELOPE.measure(heavier) > 0
+    assert invariants.NOT_NEGATIVE.measure(-transport) > 0
+
+
+def test_a_release_gives_back_its_settings(release, own_recipe):
+    assert settings_of(release) == own_recipe("coarse").section(QUASIPARTICLES)
+
+
+def test_the_schemas_follow_the_recipe(changed):
+    settings = changed(recommended="B", domain={"highest_over_t_c": 4})
+    for table in QUASIPARTICLES.tables:
+        schema = table.schema_for(settings)
+        assert schema.coordinates["setup"].default == "B"
+        assert schema.attributes()["recommended_setup"] == "B"
+        assert schema.limits[0].startswith("Take setup B")
+        assert "from Tc = 0.158 GeV to 4 Tc" in schema.limits[-1]
+
+
+def test_the_report_copes_without_the_papers_setups_and_without_references(settings, results):
+    only_b = settings.model_copy(update={"recommended": "B", "setups": {"B": settings.setups["B"]}})
+    evidence = Evidence(only_b, results, tables={}, files={})
+    statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(evidence)}
+    assert statuses == {"setup dqpm": "not_run", "setup B": "not_run"}
+    assert next(QUASIPARTICLES.plots(evidence)).name == "free_setups"
+
+
+def test_the_first_page_overlays_every_comparison(settings, results, files):
+    only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}})
+    page = next(QUASIPARTICLES.plots(Evidence(only_a, results, tables={}, files=files)))
+    (legend,) = page.figure.legends
+    assert {text.get_text() for text in legend.get_texts()} == {
+        *("setup A", "setup dqpm", "the authors' setup A", "Wuppertal-Budapest"),
+        *("lattice, Nf = 0", "lattice, Nf = 2", "lattice, Nf = 2+1"),
+        *("JETSCAPE, 90%", "KSS bound", "pure glue, arXiv:0704.1801"),
+    }
+
+
+def test_a_stored_setup_is_evaluated_without_torch(release):
+    script = """
+import sys, pathlib, numpy
+from qgptables.quasiparticles.product import assembly, results, settings
+from qgptables.store.models import open_models
+release = pathlib.Path(sys.argv[1])
+ensemble = results.ensemble_from(settings.settings_of(release), open_models(release), "A")
+ensemble(numpy.array([0.2]))
+print("torch" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script, release], text=True) == "False\n"
