@@ -27,7 +27,8 @@ def test_independently_computed_values(point):
 @pytest.mark.filterwarnings("ignore::scipy.integrate.IntegrationWarning")
 @pytest.mark.parametrize(("mass", "width"), CORNERS + INSIDE)
 def test_the_closed_form_equals_two_dimensional_quadrature(mass, width):
-    np.testing.assert_allclose(fast_integrals(mass, width), slow_integrals(mass, width), rtol=1e-5)
+    slow = slow_integrals(mass, width, tolerance=1e-6)
+    np.testing.assert_allclose(fast_integrals(mass, width), slow, rtol=1e-5)
 
 
 def test_stefan_boltzmann_limit():
