@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from qgptables.heavy_quark.api import upsilon_raa
     from qgptables.heavy_quark.potential import Potential
     from qgptables.spectra.api import reconstruct
-    from qgptables.spectra.correlator import Correlator
-    from qgptables.spectra.kernel import Kernel
+    from qgptables.spectra.methods.correlator import Correlator
+    from qgptables.spectra.methods.kernel import Kernel
     from qgptables.store.reading import fetch, open_table
 
 __version__ = "0.1.0"
@@ -30,8 +30,8 @@ __all__ = [
 
 # Imported on first use, so that the command line starts without xarray.
 _LAZY = {
-    "Correlator": "qgptables.spectra.correlator",
-    "Kernel": "qgptables.spectra.kernel",
+    "Correlator": "qgptables.spectra.methods.correlator",
+    "Kernel": "qgptables.spectra.methods.kernel",
     "reconstruct": "qgptables.spectra.api",
     "Potential": "qgptables.heavy_quark.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",

@@ -15,7 +15,7 @@ from qgptables.cli.evaluate import evaluate
 from qgptables.cli.export import export
 from qgptables.cli.output import print_error
 from qgptables.cli.publish import fetch, publish
-from qgptables.cli.reconstructing import reconstruct
+from qgptables.cli.reconstruct import reconstruct
 from qgptables.core.errors import QgpTablesError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -16,7 +16,8 @@ from qgptables.inputs.user_table import (
     split_cells,
     with_decimal_points,
 )
-from qgptables.spectra.correlator import Correlator, Resampling
+from qgptables.spectra.methods.correlator import Correlator
+from qgptables.spectra.methods.names import Resampling
 
 _ROLES = {
     "tau": r"(tau|t|time|τ)(fm|a|gev1)?",
@@ -29,7 +30,7 @@ _NUMERIC = re.compile(
 
 
 def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
-    """Return the headings, if there are any, and the columns. A tag that starts every row is dropped."""
+    """Return the headings, if any, and the columns. A tag that starts every row is dropped."""
     lines = [
         (number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(' \t,;|"')
     ]
@@ -48,7 +49,8 @@ def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
     for number, cells in rows:
         if len(cells) != len(first):
             raise QgpTablesError(
-                f"{path}, line {number} has {len(cells)} values, but line {first_line} has {len(first)}."
+                f"{path}, line {number} has {len(cells)} values, "
+                f"but line {first_line} has {len(first)}."
             )
     tag = int(not (_NUMERIC.fullmatch(first[0]) or first[0].startswith("#")))
     if tag and any(cells[0] != first[0] for _, cells in rows):
@@ -69,13 +71,12 @@ def read_numbers(path: Path) -> tuple[list[str], Array]:
 
 
 def _is_data(cells: list[str], last_row: list[str]) -> bool:
-    """A row that starts with a number and is as long as the last is data, even if a cell of it is faulty."""
+    """A row that starts with a number and is as long as the last is data, even with a bad cell."""
     if len(cells) < 2:
         return False
     numeric = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
-    if numeric[0] or cells[0].startswith(
-        "#"
-    ):  # comments are gone by now, so that is a spreadsheet's error
+    is_spreadsheet_error = cells[0].startswith("#")  # comments are gone by now
+    if numeric[0] or is_spreadsheet_error:
         return all(numeric) or len(cells) == len(last_row)
     return all(numeric[1:]) and cells[0] == last_row[0]
 
@@ -87,7 +88,7 @@ def _separator(line: str) -> str | None:
 
 
 def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator:
-    """Read columns of tau, G and its error: by their headings or, with none that we know, in that order."""
+    """Read columns of tau, G and its error: by their headings, or else in that order."""
     headings, columns = _read_columns(path)
     needed = list(_ROLES)[: 2 if covariance else 3]
     found = {
@@ -106,7 +107,8 @@ def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator
         )
     else:
         raise QgpTablesError(
-            f"Which columns of {path} are which is not clear. Head them tau, G and error, or pass --samples."
+            f"Which columns of {path} are which is not clear. "
+            "Head them tau, G and error, or pass --samples."
         )
     if covariance:
         return Correlator.with_covariance(values[0], values[1], read_numbers(covariance)[1])
@@ -116,19 +118,21 @@ def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator
 def read_samples(
     path: Path, kind: Resampling, *, tau_start: float | None, tau_step: float
 ) -> Correlator:
-    """With `tau_start`, each row is a sample. Without, each row is a time, followed by its samples."""
+    """With `tau_start`, each row is a sample. Without, each row is a time, then its samples."""
     headings, rows = read_numbers(path)
     if tau_start is not None:
         if np.all(np.diff(rows[:, 0]) > 0) and len(rows) > 7:
             raise QgpTablesError(
-                f"The first column of {path} only rises, like times or an index. Remove it, or --tau-start."
+                f"The first column of {path} only rises, like times or an index. "
+                "Remove it, or --tau-start."
             )
         return Correlator.from_samples(tau_start + tau_step * np.arange(rows.shape[1]), rows, kind)
     if not np.all(np.diff(rows[:, 0]) > 0):
         raise QgpTablesError(
-            f"The first column of {path} is not a rising tau. If each row is a sample, pass --tau-start."
+            f"The first column of {path} is not a rising tau. "
+            "If each row is a sample, pass --tau-start."
         )
-    # A mean and an error are often printed before the samples, and must not be taken for two more of them.
+    # A mean and an error are often printed before the samples, and must not be taken for two more.
     summary = (
         rows.shape[1] > 5
         and np.allclose(rows[:, 1], rows[:, 3:].mean(axis=1), rtol=1e-4, atol=0)

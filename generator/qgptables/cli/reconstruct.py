@@ -1,0 +1,125 @@
+"""The command that reconstructs a user's spectrum."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from qgptables.cli.output import console
+from qgptables.core.errors import QgpTablesError
+from qgptables.spectra.methods.names import (
+    PAPER_CUTOFF,
+    Algorithm,
+    KernelName,
+    Measure,
+    Resampling,
+    Sign,
+)
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def reconstruct(
+    file: Annotated[Path, Argument(help="Text or CSV, with columns of tau, G and its error.")],
+    out: Annotated[
+        Path | None,
+        Option(help="The NetCDF file; the plot goes beside it. Default: NAME_spectrum.nc."),
+    ] = None,
+    kernel: Annotated[KernelName, Option(help="Zero or finite T, or a periodic lattice.")] = "zero",
+    period: Annotated[
+        float | None, Option(help="1/T or the lattice's extent, in the unit of tau.")
+    ] = None,
+    measure: Annotated[Measure, Option(help="G = Int measure K rho.")] = "dw/2pi",
+    covariance: Annotated[
+        Path | None, Option(help="A file with the covariance matrix, in place of errors.")
+    ] = None,
+    samples: Annotated[
+        Resampling | None, Option(help="FILE holds samples: in each row a tau, then its samples.")
+    ] = None,
+    tau_start: Annotated[
+        float | None, Option(help="With --samples: each row is one sample, from this tau on.")
+    ] = None,
+    tau_step: Annotated[float, Option(help="With --tau-start: the step in tau.")] = 1.0,
+    tau_min: Annotated[float | None, Option(help="Leave out earlier times.")] = None,
+    method: Algorithm = "default",
+    sign: Annotated[Sign, Option(help="What the default method assumes of rho.")] = "auto",
+    omega_max: Annotated[float | None, Option(help="Where the spectrum is known to end.")] = None,
+    smearing: Annotated[
+        float | None, Option(help="The Gaussian's standard deviation. Default: 5% of the window.")
+    ] = None,
+    shape: Annotated[
+        float | None, Option(help="The RBF network's a. Default: 4% of the window.")
+    ] = None,
+    cutoff: Annotated[
+        int,
+        Option(min=0, help="Singular values that RBF and TSVD keep; 0 is the Picard criterion."),
+    ] = PAPER_CUTOFF,
+    replace: Annotated[bool, Option("--replace", help="Overwrite earlier results.")] = False,
+) -> None:
+    """Reconstruct the spectral function of a Euclidean correlator."""
+    from qgptables.spectra import api
+    from qgptables.spectra.data import reading
+    from qgptables.spectra.methods.kernel import Kernel
+    from qgptables.spectra.product.drawing import summary_figure
+    from qgptables.store.files import replacing
+
+    table = out or Path(f"{file.stem}_spectrum.nc")
+    if table.suffix != ".nc":
+        raise QgpTablesError(f"--out must name a file that ends in .nc, not {table}.")
+    plot = table.with_suffix(".png")
+    for path in (table, plot):
+        if path.exists() and not replace:
+            raise QgpTablesError(f"{path} exists. Choose another --out, or pass --replace.")
+
+    has_two_kinds_of_error = samples and covariance
+    start_lacks_samples = tau_start is not None and not samples
+    step_lacks_start = tau_step != 1 and tau_start is None
+    if has_two_kinds_of_error or start_lacks_samples or step_lacks_start:
+        raise QgpTablesError(
+            "--tau-step needs --tau-start, which needs --samples, which excludes --covariance."
+        )
+    if samples:
+        correlator = reading.read_samples(file, samples, tau_start=tau_start, tau_step=tau_step)
+    else:
+        correlator = reading.read_correlator(file, covariance=covariance)
+
+    spectrum = api.reconstruct(
+        correlator,
+        Kernel(kernel, period, measure),
+        method=method,
+        sign=sign,
+        tau_min=tau_min,
+        omega_max=omega_max,
+        smearing=smearing,
+        shape=shape,
+        cutoff=cutoff,
+    )
+    with replacing(table) as partial_table, replacing(plot) as partial_plot:
+        spectrum.to_netcdf(partial_table)
+        summary_figure(spectrum).savefig(partial_plot, format="png")
+    _print_summary(spectrum)
+    console.print(f"Wrote {table} and {plot}.")
+
+
+def _print_summary(spectrum: "xr.Dataset") -> None:
+    facts = spectrum.attrs
+    top = float(spectrum["omega"].max())
+    console.print(
+        f"Method {facts['method']}, kernel {facts['kernel']}, measure {facts['measure']}, "
+        f"omega up to {top:.4g}."
+    )
+    console.print(f"Chi-squared {facts['chi2']:.1f} for {spectrum.sizes['tau']} points.")
+    if not math.isnan(facts["lowest_peak"]):
+        console.print(f"Lowest peak at omega = {facts['lowest_peak']:.4g}.")
+
+    height = float(abs(spectrum["rho_smeared"]).max())
+    band = float((spectrum["rho_smeared_high"] - spectrum["rho_smeared"]).mean())
+    spread = float(spectrum["rho_smeared_spread"].mean())
+    console.print(
+        f"Smeared by {facts['smearing']:.3g}, the band is on average +-{band / height:.1%} of the "
+        f"peak, and methods differ by {spread / height:.1%}."
+    )
+    for note in facts["notes"].splitlines():
+        console.print(note, style="yellow")

@@ -1,0 +1,1 @@
+"""Correlators to reconstruct: mock ones, published ones, and those in users' files."""

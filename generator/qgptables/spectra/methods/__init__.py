@@ -1,0 +1,1 @@
+"""From a correlator to its spectrum. All of it takes arrays and returns arrays."""

@@ -1,0 +1,133 @@
+"""A measured correlator with its covariance, and the checks on what a user gives for one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.spectra.methods.names import Resampling, require_choice
+
+MIN_TIMES = 4
+MAX_TIMES = 1000
+_MIN_SAMPLES = 3
+# A matrix that was printed with a few digits is symmetric and positive only to those digits.
+_PRINTING_ERROR = 1e-3
+
+
+@dataclass(frozen=True)
+class Correlator:
+    """G(tau), with tau and G each in any unit."""
+
+    tau: Array
+    value: Array
+    covariance: Array
+    samples: int | None = None  # how many the covariance was estimated from
+    notes: tuple[str, ...] = ()  # what was done to the input
+
+    @classmethod
+    def with_errors(cls, tau: ArrayLike, value: ArrayLike, error: ArrayLike) -> "Correlator":
+        """Return a correlator whose points have these standard errors, and are independent."""
+        times = _times(tau)
+        errors = _finite("error", error)
+        if errors.shape != times.shape:
+            raise QgpTablesError(
+                f"There are {len(times)} times but {errors.size} errors. Give one error per time."
+            )
+        if np.any(errors <= 0):
+            raise QgpTablesError(
+                f"The error at tau = {times[errors <= 0][0]:g} is not positive. "
+                "Give one, or drop the point."
+            )
+        return cls.with_covariance(times, value, np.diag(errors**2))
+
+    @classmethod
+    def with_covariance(
+        cls, tau: ArrayLike, value: ArrayLike, covariance: ArrayLike
+    ) -> "Correlator":
+        """Return a correlator whose values have this covariance, as (times, times)."""
+        times = _times(tau)
+        values = _finite("correlator", value)
+        matrix = _finite("covariance", covariance)
+        if values.shape != times.shape:
+            raise QgpTablesError(
+                f"There are {len(times)} times but {values.size} values. Give one value per time."
+            )
+        _require_covariance(matrix, times)
+        return cls(times, values, (matrix + matrix.T) / 2)
+
+    @classmethod
+    def from_samples(cls, tau: ArrayLike, samples: ArrayLike, kind: Resampling) -> "Correlator":
+        """Return the mean of `samples`, which is (samples, times), with the mean's covariance.
+
+        Raw samples are single measurements, jackknife samples are means that each leave one out,
+        and bootstrap samples are means of draws.
+        """
+        rows = np.atleast_2d(_finite("samples", samples))
+        count = len(rows)
+        if count < _MIN_SAMPLES:
+            raise QgpTablesError(
+                f"{count} samples are too few to give errors. "
+                f"Give at least {_MIN_SAMPLES}, one per row."
+            )
+        factors = {"raw": 1 / count, "jackknife": (count - 1) ** 2 / count, "bootstrap": 1.0}
+        require_choice("kind of samples", kind, factors)
+        times = _times(tau)
+        if rows.shape[1] != len(times):
+            raise QgpTablesError(
+                f"There are {len(times)} times, but {rows.shape[1]} values in each sample."
+            )
+        mean = cls.with_covariance(times, rows.mean(axis=0), factors[kind] * np.cov(rows.T))
+        return replace(mean, samples=count)
+
+    @property
+    def error(self) -> Array:
+        """The standard error of each value."""
+        return np.sqrt(self.covariance.diagonal())
+
+
+def correlation_matrix(covariance: Array) -> Array:
+    error = np.sqrt(covariance.diagonal())
+    return covariance / np.outer(error, error)
+
+
+def _finite(what: str, values: ArrayLike) -> Array:
+    array = np.asarray(values, dtype=float)
+    if not np.isfinite(array).all():
+        raise QgpTablesError(f"The {what} holds NaN or infinity. Drop those points.")
+    return array
+
+
+def _times(tau: ArrayLike) -> Array:
+    times = _finite("tau", tau)
+    if times.ndim != 1 or not MIN_TIMES <= len(times) <= MAX_TIMES:
+        raise QgpTablesError(
+            f"A correlator needs from {MIN_TIMES} to {MAX_TIMES} times, not {times.size}."
+        )
+    if times.min() < 0:
+        raise QgpTablesError(f"tau = {times.min():g} is negative. Give times from 0 up.")
+    values, counts = np.unique(times, return_counts=True)
+    if counts.max() > 1:
+        raise QgpTablesError(f"tau = {values[counts.argmax()]:g} is repeated. Give each time once.")
+    return times
+
+
+def _require_covariance(matrix: Array, times: Array) -> None:
+    size = len(times)
+    if matrix.shape != (size, size):
+        raise QgpTablesError(
+            f"The covariance has shape {matrix.shape}, but {size} times need {size} x {size}."
+        )
+    no_variance = matrix.diagonal() <= 0
+    if no_variance.any():
+        raise QgpTablesError(
+            f"The variance at tau = {times[no_variance][0]:g} is not positive. Drop that point."
+        )
+    correlation = correlation_matrix(matrix)
+    is_symmetric = np.abs(correlation - correlation.T).max() <= _PRINTING_ERROR
+    is_positive = np.linalg.eigvalsh(correlation)[0] >= -_PRINTING_ERROR
+    if not (is_symmetric and is_positive):
+        raise QgpTablesError(
+            "The covariance is not symmetric and positive semi-definite. Is it the right matrix?"
+        )

@@ -1,0 +1,49 @@
+"""G(tau) = Int_0^inf dw measure K(tau, w) rho(w), with tau in any unit and w in its inverse."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.spectra.methods.names import KernelName, require_choice
+
+_MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """How a correlator follows from its spectrum.
+
+    zero:      K = exp(-w tau)
+    periodic:  K = exp(-w tau) + exp(-w (period - tau))
+    thermal:   K = that of periodic, over 1 - exp(-w period)
+    """
+
+    name: KernelName = "zero"
+    period: float | None = None  # 1/T, or the lattice's extent in time
+    measure: str = "dw/2pi"
+
+    def __post_init__(self) -> None:
+        require_choice("kernel", self.name, get_args(KernelName))
+        require_choice("measure", self.measure, _MEASURES)
+        if self.name == "zero" and self.period is not None:
+            raise QgpTablesError(
+                "The kernel zero has no period. Choose the kernel thermal or periodic."
+            )
+        has_period = self.period is not None and 0 < self.period < np.inf
+        if self.name != "zero" and not has_period:
+            raise QgpTablesError(
+                f"The kernel {self.name} needs a positive period: 1/T, in the unit of tau."
+            )
+
+    def __call__(self, tau: Array, omega: Array) -> Array:
+        """Return measure times K, dimensionless, as (tau, omega). It needs omega > 0."""
+        # Unlike cosh and sinh, these exponentials only fall, so none overflows.
+        kernel = np.exp(-np.outer(tau, omega))
+        if self.period:
+            kernel += np.exp(-np.outer(self.period - tau, omega))
+            if self.name == "thermal":
+                kernel /= -np.expm1(-self.period * omega)
+        return _MEASURES[self.measure] * kernel

@@ -1,0 +1,131 @@
+"""What is done to a correlator before a fit: its times are folded and cut, its noise whitened."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.spectra.methods.correlator import MIN_TIMES, Correlator, correlation_matrix
+from qgptables.spectra.methods.kernel import Kernel
+
+# Times are printed with few digits, so they are compared with these tolerances.
+_PERIOD_ROUNDING = 1e-6
+_TAU_MIN_ROUNDING = 1e-9
+_SAME_TIME_IN_STEPS = 0.05
+
+_FALSE_ALARM = 1e-7  # the chance that two honest mirror images are refused as unequal
+_SAMPLES_IF_UNKNOWN = 10**6  # so many that Student's t is a Gaussian
+_LEAST_VARIANCE_SHARE = 1e-6  # for the difference of two images that are fully correlated
+
+_EIGENVALUE_ROUNDING = 1e-12
+_ABOVE_NEGATIVE = 10  # a negative eigenvalue shows how large the matrix's rounding is
+
+
+class Whitening(NamedTuple):
+    matrix: Array  # matrix @ noise is standard normal
+    notes: tuple[str, ...]  # says so if the covariance had to be mended
+
+
+def prepare(correlator: Correlator, kernel: Kernel, *, tau_min: float | None = None) -> Correlator:
+    """Return it sorted and from `tau_min` on. With a period, mirror images are averaged."""
+    notes = []
+    folded = _folded_times(correlator.tau, kernel.period)
+    averages = _averaging_matrix(correlator, folded)
+    if len(averages) < len(folded):
+        notes.append("Points beyond half the period were averaged with their mirror images.")
+
+    tau = averages @ folded
+    keep = tau >= (tau_min or 0) * (1 - _TAU_MIN_ROUNDING)
+    if kernel.period and tau_min is None and tau[0] < _PERIOD_ROUNDING * kernel.period:
+        keep[0] = False
+        notes.append(
+            "tau = 0 was left out: with a continuum it diverges, "
+            "and on a lattice it holds contact terms."
+        )
+    if keep.sum() < MIN_TIMES:
+        raise QgpTablesError(
+            f"Only {keep.sum()} distinct times are left, and at least {MIN_TIMES} are needed."
+        )
+
+    averages = averages[keep]
+    _require_equal_images(correlator, averages)
+    return Correlator(
+        tau=tau[keep],
+        value=averages @ correlator.value,
+        covariance=averages @ correlator.covariance @ averages.T,
+        samples=correlator.samples,
+        notes=tuple(notes),
+    )
+
+
+def whitening_of(correlator: Correlator, trusted_share: float) -> Whitening:
+    """Return the matrix that makes the correlator's noise standard normal.
+
+    Few samples underestimate the small eigenvalues of the correlation matrix, or leave them zero.
+    So only the largest are trusted. The others are raised to the least of those, which only widens
+    errors.
+    """
+    eigenvalues, vectors = np.linalg.eigh(correlation_matrix(correlator.covariance))
+    trusted = _count_trusted(eigenvalues, correlator.samples, trusted_share)
+    raised = np.maximum(eigenvalues, eigenvalues[-trusted])
+    matrix = (vectors / np.sqrt(raised)).T / correlator.error
+    if trusted == len(eigenvalues):
+        return Whitening(matrix, notes=())
+    note = (
+        f"The covariance is singular or from few samples: its {len(eigenvalues) - trusted} "
+        "smallest correlation eigenvalues were raised to the next."
+    )
+    return Whitening(matrix, notes=(note,))
+
+
+def _count_trusted(eigenvalues: Array, samples: int | None, share: float) -> int:
+    rounding = max(_EIGENVALUE_ROUNDING, -_ABOVE_NEGATIVE * eigenvalues[0])
+    rank = int((eigenvalues > rounding).sum())
+    trusted = rank if rank == len(eigenvalues) else int(share * rank)
+    if samples:
+        trusted = min(trusted, int(share * (samples - 1)))
+    return max(trusted, 1)
+
+
+def _folded_times(tau: Array, period: float | None) -> Array:
+    """Return the times, with those beyond half the period replaced by their mirror images."""
+    if not period:
+        return tau
+    if tau.max() > period * (1 + _PERIOD_ROUNDING):
+        raise QgpTablesError(
+            f"tau = {tau.max():g} is beyond the period 1/T = {period:g}. Give both in one unit."
+        )
+    return np.minimum(tau, np.abs(period - tau))
+
+
+def _averaging_matrix(correlator: Correlator, folded: Array) -> Array:
+    """Return (distinct times, points). Each row averages the points at one time; times rise."""
+    order = np.argsort(folded)
+    least_step = np.diff(np.sort(correlator.tau)).min()
+    is_later = np.diff(folded[order]) > _SAME_TIME_IN_STEPS * least_step
+    row_of_point = np.r_[0, np.cumsum(is_later)]
+    members = row_of_point == np.arange(row_of_point[-1] + 1)[:, None]
+    # Mirror images with equal values were symmetrised already: they are one measurement, not two.
+    members[:, 1:] &= is_later | (np.diff(correlator.value[order]) != 0)
+    unsort = np.eye(len(folded))[order]
+    return (members / members.sum(axis=1, keepdims=True)) @ unsort
+
+
+def _require_equal_images(correlator: Correlator, averages: Array) -> None:
+    """An average would hide a wrong period, or a correlator that is not symmetric."""
+    degrees_of_freedom = (correlator.samples or _SAMPLES_IF_UNKNOWN) - 1
+    most_pull = -stdtrit(degrees_of_freedom, _FALSE_ALARM)
+    pairs = [np.flatnonzero(row) for row in averages if np.count_nonzero(row) == 2]
+    for pair in pairs:
+        block = correlator.covariance[np.ix_(pair, pair)]
+        variance = max(block.trace() - 2 * block[0, 1], _LEAST_VARIANCE_SHARE * block.trace())
+        pull = np.ptp(correlator.value[pair]) / np.sqrt(variance)
+        if pull > most_pull:
+            first, second = correlator.tau[pair]
+            raise QgpTablesError(
+                f"G at tau = {first:g} and {second:g} differs by {pull:.0f} errors, but this "
+                "kernel makes them equal. Check the period; a correlator that is not symmetric "
+                "needs the kernel zero, on its first half."
+            )

@@ -1,0 +1,1 @@
+"""Each solver takes a `Problem` and returns an `Estimate`."""

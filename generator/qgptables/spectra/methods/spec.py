@@ -1,0 +1,143 @@
+"""What defines the methods: their grid, priors and tolerances.
+
+Frequencies enter only as shares of the window, and amplitudes only relative to the data, so no
+result depends on units.
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from qgptables.core.spec import Many, NonNegative, Positive, Spec
+from qgptables.spectra.methods.names import Algorithm
+
+Nodes = Annotated[int, Field(ge=50, le=2000)]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+
+class WindowRule(Spec):
+    """Where the window ends, if nobody says where the spectrum does."""
+
+    top_times_step: Positive
+    """It ends at this over the step in tau, or sooner: a heavier state hardly survives one step."""
+    top_times_last_tau: Positive
+    """With many times it ends at this over the last tau, since closer ones add only precision."""
+    top_over_decay_rate: Positive
+    """It then still reaches this many times the correlator's first decay rate."""
+    decay_e_folds: Positive
+    """That rate is measured over a fall by this many e-folds."""
+
+
+class Tail(Spec):
+    """Cells above the window, which catch the weight there and are not reported."""
+
+    nodes: int = Field(ge=1, le=200)
+    reach: float = Field(gt=1, le=100)
+    """They end at this many times the top of the window."""
+
+
+class FitRules(Spec):
+    """How a spectrum is compared with the data."""
+
+    trusted_share: Share
+    """The correlation matrix has this many trusted eigenvalues per sample, or per unit of rank."""
+    least_p_value: float = Field(gt=0, lt=1)
+    """A spectrum fits if the chance of a worse chi-squared is above this."""
+    off_node_gain: NonNegative
+    """States are moved off the grid's nodes only if that lowers chi-squared by more than this."""
+    most_cell_over_data: Positive
+    """No cell of a prior's spectrum may by itself give more than this many times the data."""
+
+
+class Smoothness(Spec):
+    """The correlation length of a Gaussian process, in shares of the window."""
+
+    length: Positive
+    warp: Positive
+    """Above this frequency, the length grows in proportion to the frequency."""
+
+
+class SmoothPriors(Spec):
+    """rho = envelope * link(f), with one Gaussian process f for each smoothness and amplitude."""
+
+    smoothness: Many[Smoothness] = Field(min_length=1, max_length=20)
+    amplitudes: Many[Positive] = Field(min_length=1, max_length=20)
+    """Standard deviations of f."""
+    modes: int = Field(ge=1, le=100)
+    """How many eigenfunctions of each process are kept."""
+    knee: Positive
+    """The envelope rises as w below this share of the window, and falls as 1/w above."""
+    level_error: NonNegative
+    """The standard deviation of a constant that is added to f."""
+    power_error: NonNegative
+    """That of a further power of w in rho, above the knee."""
+    power_pivot: Positive
+    """The share of the window at which that power leaves rho as it is."""
+    signed_scale: Positive
+    """A signed rho is linear in f below this share of the envelope, and makes peaks above."""
+    evidence_power: Share
+    """Priors are weighted by this power of their evidence. It calibrates the smeared 95% band."""
+
+
+class EntropyPrior(Spec):
+    """The default model of maximum entropy, and the search for the entropy's weight alpha."""
+
+    knee: Positive
+    """The default model rises as w below this share of the window, and is flat above."""
+    alpha_ratio: float = Field(ge=1.5, le=100)
+    """Each alpha that is tried is this many times smaller than the last."""
+    evidence_drop: Positive
+    """The search ends where the logarithm of the evidence is this far below its best."""
+    chi2_gain: NonNegative
+    """Until the data are fitted, a smaller alpha wins if it lowers chi-squared by this much."""
+
+
+class DefaultSolver(Spec):
+    smooth: SmoothPriors
+    entropy: EntropyPrior
+    """Also that of the method `mem`."""
+    sharp_gain: NonNegative
+    """Maximum entropy replaces a failed smooth fit if it lowers chi-squared by this much."""
+
+
+class Solvers(Spec):
+    default: DefaultSolver
+    picard_sigmas: Positive
+    """The Picard criterion takes a coefficient for noise if it is under this many errors."""
+
+
+class PeakRule(Spec):
+    """When the data need a peak, which runs from one minimum of |rho| to the next."""
+
+    weight_sigmas: NonNegative
+    """Its weight must be above this many times the weight's error."""
+    least_height: Share
+    """It must reach this share of the highest peak."""
+    least_signal: Share
+    """At some time it must make up this share of G."""
+    signal_sigmas: NonNegative
+    """At that time it must also give this many times the error of G."""
+    core_depth: float = Field(gt=1)
+    """Its position is the centre of weight of the cells within this factor of its top."""
+
+
+class Analysis(Spec):
+    """What is reported of a measured correlator, beside its spectrum."""
+
+    smearing_share: Share
+    """The standard deviation of the smearing, as a share of the window, unless one is given."""
+    rbf_shape_share: Share
+    """The same for the RBF network's a."""
+    rivals: Many[Algorithm]
+    """The spread between methods is taken over these, the default and the chosen one."""
+    peak: PeakRule
+
+
+class MethodSpec(Spec):
+    nodes: Nodes
+    """The number of even cells in the window."""
+    window: WindowRule
+    tail: Tail
+    fit: FitRules
+    solvers: Solvers
+    analysis: Analysis

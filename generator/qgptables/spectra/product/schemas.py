@@ -1,0 +1,130 @@
+"""The three tables of spectral reconstruction."""
+
+from qgptables.spectra.methods.observables import CURVES
+from qgptables.spectra.methods.reconstruction import SPREAD
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+
+_CITE = "arXiv:2106.08168"
+_NOISE = coordinate("noise", "relative error of the correlator", "1", discrete=True)
+_DRAW = coordinate("draw", "draw of the noise", "1", dtype="int32", default=0)
+_SMEARED_ONLY = (
+    "Only the smeared spectrum has honest errors. Pointwise bands leave out the resolution, and "
+    "miss the top of a peak most of the time."
+)
+
+
+def _unitless(dims: tuple[str, ...], long_name: str) -> Variable:
+    return Variable(dims=dims, long_name=long_name, units="1")
+
+
+_RUN = ("case", "algorithm", "noise", "draw")
+SPECTRA = TableSchema(
+    name="spectra",
+    title="Reconstructions of mock spectra",
+    summary="$cases, rebuilt by each method from $times noisy points with tau from 0 to $tau_max, "
+    "at zero temperature and with the measure dw/(2 pi). Units are arbitrary, and the smearing is "
+    "$smearing.",
+    limits=(
+        f"A benchmark of methods, not physics. {_SMEARED_ONLY}",
+        "The data are made on the grid that the methods invert, which flatters all of them. The "
+        "report has a survey with exact integrals too.",
+        "The bands of the linear methods hold only the noise that they pass on, not their bias.",
+    ),
+    cite=_CITE,
+    coordinates={
+        **coordinate("case", "mock spectrum", None, dtype="str"),
+        **coordinate("algorithm", "method", None, dtype="str", default="default"),
+        **_NOISE,
+        **_DRAW,
+        **coordinate("omega", "frequency", "1"),
+    },
+    variables={
+        **{
+            name: Variable(dims=(*_RUN, "omega"), long_name=long_name, units="1", dtype="float32")
+            for name, long_name in CURVES.items()
+        },
+        "rho_true": _unitless(("case", "omega"), "the mock spectrum"),
+        "rho_smeared_true": _unitless(("case", "omega"), "the mock spectrum, smeared"),
+        "chi2": _unitless(_RUN, "chi-squared against the $times points"),
+        "status": status_variable(
+            _RUN,
+            "0 where the result fits its data, 1 where it does not. 2, with zeros, for mem on a "
+            "signed spectrum.",
+        ),
+    },
+)
+
+_CORRELATOR = ("correlator",)
+_CURVE = ("correlator", "omega")
+SPECTRA_LATTICE = TableSchema(
+    name="spectra_lattice",
+    title="Spectra of real lattice correlators",
+    summary="The default method on HPQCD's eta_s and eta_b correlators and on a quenched vector "
+    "correlator at finite temperature. All is in lattice units, with the measure dw.",
+    limits=(
+        _SMEARED_ONLY,
+        "eta_s and eta_b have discrete states. Only the position and the weight of their lowest "
+        "peak mean something, not its width, and their bands are not calibrated.",
+        "The vector correlator has eight distinct times and ten jackknife bins. They do not fix "
+        "rho/omega at zero.",
+    ),
+    cite=_CITE,
+    coordinates={
+        **coordinate("correlator", "lattice correlator", None, dtype="str"),
+        **coordinate("omega", "frequency times the lattice spacing", "1"),
+    },
+    variables={
+        **{name: _unitless(_CURVE, long_name) for name, long_name in CURVES.items()},
+        SPREAD: _unitless(_CURVE, "range of rho_smeared over the methods that fit"),
+        "lowest_peak": _unitless(
+            _CORRELATOR,
+            "centre of the first peak that the data need; 0 if there is none, or if signs are "
+            "mixed",
+        ),
+        "smearing": _unitless(_CORRELATOR, "standard deviation of the smearing"),
+        "chi2_per_point": _unitless(_CORRELATOR, "chi-squared per point"),
+        "positive_fits": _unitless(
+            _CORRELATOR, "1 if some positive spectrum fits the data, else 0"
+        ),
+    },
+)
+
+_TEMPERATURE = ("temperature",)
+_FIT = ("temperature", "noise", "draw")
+DIFFUSION = TableSchema(
+    name="diffusion",
+    title="Heavy-quark diffusion from a mock correlator",
+    summary="How well 2 pi T D can be recovered from the paper's model of a transport peak under a "
+    "continuum.",
+    limits=(
+        "A test of methods, not a measurement of D. The correlator fixes the peak's area and "
+        "hardly its height, so D needs relative errors near 1e-5 even when the exact model is "
+        "fitted.",
+        "The paper's RBF procedure does not give back the true D here, and no data constrain its "
+        "result: it reads the peak's height from singular values near rounding error.",
+    ),
+    cite=_CITE,
+    coordinates={
+        **coordinate("temperature", "temperature", "GeV", discrete=True),
+        **_NOISE,
+        **_DRAW,
+    },
+    variables={
+        "two_pi_t_d": _unitless(_FIT, "2 pi T D from a fit of the exact model"),
+        "two_pi_t_d_error": _unitless(_FIT, "its linearised standard error"),
+        "two_pi_t_d_true": _unitless(_TEMPERATURE, "2 pi T D of the mock"),
+        "two_pi_t_d_paper": _unitless(
+            _TEMPERATURE, "2 pi T D by the paper's RBF procedure, with no noise; not constrained"
+        ),
+        "two_pi_t_d_paper_error": _unitless(
+            _TEMPERATURE,
+            "its rms change under the paper's $mass_noise noise on the mass, which ruins it",
+        ),
+        "status": status_variable(
+            _FIT,
+            "0 where the error of every draw is under $constrained_within of its D. 1 where the "
+            "data do not constrain D. 2 where the fit ended on the edge of its search, a drag of "
+            "T/$search_factor or $search_factor T.",
+        ),
+    },
+)

@@ -1,0 +1,110 @@
+"""The `[spectra]` section of a recipe."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from qgptables.core.spec import Interval, Many, NonNegative, Positive, Seed, Spec
+from qgptables.spectra.data.catalogue import CorrelatorName
+from qgptables.spectra.data.mocks import Benchmark, Peak, RandomPeaks
+from qgptables.spectra.methods.diffusion.estimators import ModelFit, PaperProcedure
+from qgptables.spectra.methods.diffusion.model import DiffusionModel
+from qgptables.spectra.methods.names import Algorithm
+from qgptables.spectra.methods.spec import MethodSpec
+
+
+def _rising(values: Sequence[float]) -> tuple[float, ...]:
+    return tuple(sorted(set(values)))
+
+
+def _each_once(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not names or len(set(names)) < len(names):
+        raise ValueError("give at least one name, and each only once")
+    return names
+
+
+Noise = Annotated[float, Field(ge=1e-8, le=0.1)]
+Noises = Annotated[Many[Noise], Field(min_length=1, max_length=20), AfterValidator(_rising)]
+Temperature = Annotated[float, Field(ge=0.1, le=0.5)]
+Temperatures = Annotated[
+    Many[Temperature], Field(min_length=1, max_length=20), AfterValidator(_rising)
+]
+CaseName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Peaks = Annotated[Many[Peak], Field(min_length=1)]
+
+
+class Mocks(Spec):
+    """Fixed spectra, on which the methods are compared."""
+
+    noise: Noises
+    """Relative errors of the correlator."""
+    draws: int = Field(ge=1, le=100)
+    """Draw s uses the seed s."""
+    shape: float = Field(gt=0, le=10)
+    """The RBF network's a."""
+    cutoff: int = Field(ge=0)
+    """Singular values kept; 0 leaves it to the Picard criterion."""
+    algorithms: Annotated[Many[Algorithm], AfterValidator(_each_once)]
+    omega_max: Positive
+    """The spectra are cut here, and the methods are told so."""
+    cases: dict[CaseName, Peaks] = Field(min_length=1)
+
+
+class Survey(Spec):
+    """Random spectra, on which the default method and its band are checked."""
+
+    spectra: int = Field(ge=1, le=2000)
+    noise: Noise
+    seed: Seed
+    peaks: RandomPeaks
+    judged_omega: Interval
+    """The band's coverage is measured between these frequencies."""
+
+
+class Lattice(Spec):
+    """Real correlators, in lattice units."""
+
+    correlators: Annotated[Many[CorrelatorName], AfterValidator(_each_once)]
+    tau_min: dict[CorrelatorName, NonNegative]
+    """Earlier times of these correlators are left out."""
+    omega_top: Positive
+    """The top of the window, which they share. The spectra may go on above it."""
+
+
+class DiffusionTest(Spec):
+    """How well D can be recovered from a mock correlator."""
+
+    temperature: Temperatures
+    """In GeV."""
+    noise: Noises
+    """Relative errors of the correlator to which the model is fitted."""
+    draws: int = Field(ge=2, le=100)
+    seed: Seed
+    model: DiffusionModel
+    paper: PaperProcedure
+    fit: ModelFit
+
+
+class Diffusion(DiffusionTest):
+    constrained_within: Positive
+    """A fit has status 0 if the relative error of every draw's D is below this."""
+
+
+class SpectraSettings(Spec):
+    mocks: Mocks
+    survey: Survey
+    benchmark: Benchmark
+    """Shared by the mocks and the survey."""
+    lattice: Lattice
+    diffusion: Diffusion
+    method: MethodSpec
+
+    @model_validator(mode="after")
+    def _cutoffs_are_possible(self) -> Self:
+        if self.mocks.cutoff > self.benchmark.times:
+            raise ValueError(f"mocks.cutoff must be at most the {self.benchmark.times} times")
+        paper = self.diffusion.paper
+        if paper.cutoff > paper.times:
+            raise ValueError(f"diffusion.paper.cutoff must be at most the {paper.times} times")
+        return self

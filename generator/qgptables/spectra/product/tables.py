@@ -1,0 +1,142 @@
+"""The tables. Each takes its values from a stored result, by their labels and by its spec."""
+
+from functools import partial
+
+import numpy as np
+import xarray as xr
+
+from qgptables.core.status import Status
+from qgptables.core.units import GEV_PER_MEV
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.spectra.data.mocks import Benchmark, breit_wigner
+from qgptables.spectra.methods.diffusion.estimators import ModelFit, is_on_edge
+from qgptables.spectra.methods.diffusion.model import DiffusionModel
+from qgptables.spectra.methods.grid import Grid
+from qgptables.spectra.methods.observables import smearing_matrix
+from qgptables.spectra.product import results as stored
+from qgptables.spectra.product import schemas
+from qgptables.spectra.product.settings import Mocks, SpectraSettings
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
+from qgptables.store.schema import TableSchema
+
+_PAPER_CASES = {"para_i", "para_ii"}
+
+
+def mocks_with_truth(results: Results) -> xr.Dataset:
+    """Return the reconstructed mocks, and the true spectra by the stored spec."""
+    result = results[stored.MOCKS]
+    mocks = result.spec_of("mocks", Mocks)
+    grid = Grid.even(mocks.omega_max, result.spec_of("nodes", int))
+    smearing = smearing_matrix(grid, result.spec_of("benchmark", Benchmark).smearing)
+    omega = result.data["omega"].values
+    cases = result.data["case"].values
+    truth = np.array([breit_wigner(mocks.cases[case], omega) for case in cases])
+    return result.data.assign(
+        rho_true=(("case", "omega"), truth),
+        rho_smeared_true=(("case", "omega"), truth @ smearing.T),
+    )
+
+
+def diffusion_with_status(settings: SpectraSettings, results: Results) -> xr.Dataset:
+    """Return the recovered values of 2 pi T D, with the truth and how far to trust each fit."""
+    result = results[stored.DIFFUSION]
+    data = result.data
+    model = result.spec_of("model", DiffusionModel)
+    fit = result.spec_of("fit", ModelFit)
+
+    value = data["two_pi_t_d"]
+    # The worst draw decides: one that fluctuates to a wide peak claims too small an error.
+    worst_error = (data["two_pi_t_d_error"] / value).max("draw", skipna=False)
+    is_constrained = worst_error < settings.diffusion.constrained_within
+    is_stuck = xr.apply_ufunc(partial(is_on_edge, model, fit), value, data["temperature"])
+    status = xr.full_like(value, Status.CONSTRAINED, dtype=np.int8)
+    status = status.where(is_constrained, Status.EXTRAPOLATED).where(~is_stuck, Status.UNPHYSICAL)
+
+    paper_changes = data["two_pi_t_d_paper_noisy"] - data["two_pi_t_d_paper"]
+    return data.assign(
+        two_pi_t_d_true=xr.full_like(data["two_pi_t_d_paper"], model.two_pi_t_d),
+        two_pi_t_d_paper_error=np.sqrt((paper_changes**2).mean("draw", skipna=False)),
+        status=status,
+    )
+
+
+def _mock_values(_settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
+    return _select(mocks_with_truth(results), schemas.SPECTRA, labels)
+
+
+def _lattice_values(_settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
+    data = results[stored.LATTICE].data
+    data = data.assign(
+        lowest_peak=data["lowest_peak"].fillna(0),
+        chi2_per_point=data["chi2"] / data["times"],
+    )
+    return _select(data, schemas.SPECTRA_LATTICE, labels)
+
+
+def _diffusion_values(settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
+    return _select(diffusion_with_status(settings, results), schemas.DIFFUSION, labels)
+
+
+def _select(data: xr.Dataset, schema: TableSchema, labels: Arrays) -> Arrays:
+    chosen = data.sel(labels)
+    return {
+        name: chosen[name].transpose(*variable.dims).values
+        for name, variable in schema.variables.items()
+    }
+
+
+def _mock_facts(settings: SpectraSettings) -> dict[str, object]:
+    cases = settings.mocks.cases
+    are_papers = set(cases) == _PAPER_CASES
+    return {
+        "cases": "The paper's two mock spectra" if are_papers else f"{len(cases)} mock spectra",
+        "times": settings.benchmark.times,
+        "tau_max": f"{settings.benchmark.tau_max:g}",
+        "smearing": f"{settings.benchmark.smearing:g}",
+    }
+
+
+def _diffusion_facts(settings: SpectraSettings) -> dict[str, object]:
+    section = settings.diffusion
+    return {
+        "mass_noise": f"{section.paper.mass_noise_gev / GEV_PER_MEV:g} MeV",
+        "constrained_within": f"{100 * section.constrained_within:g}%",
+        "search_factor": f"{section.fit.search_factor:g}",
+    }
+
+
+def _count_outside_bands(table: xr.Dataset) -> float:
+    count = 0.0
+    for name in ("rho", "rho_smeared"):
+        is_outside = (table[name] < table[f"{name}_low"]) | (table[name] > table[f"{name}_high"])
+        count += float(is_outside.sum())
+    return count
+
+
+_BANDS = Invariant("values outside their own bands", 0, _count_outside_bands)
+
+TABLES = (
+    Table(
+        schema=schemas.SPECTRA,
+        coordinates=lambda settings: stored.mock_labels(settings.mocks, settings.method.nodes),
+        evaluate=_mock_values,
+        invariants=[_BANDS],
+        slab_nodes=None,
+        facts=_mock_facts,
+    ),
+    Table(
+        schema=schemas.SPECTRA_LATTICE,
+        coordinates=lambda settings: stored.lattice_labels(settings.lattice, settings.method.nodes),
+        evaluate=_lattice_values,
+        invariants=[_BANDS],
+        slab_nodes=None,
+    ),
+    Table(
+        schema=schemas.DIFFUSION,
+        coordinates=lambda settings: stored.diffusion_labels(settings.diffusion),
+        evaluate=_diffusion_values,
+        slab_nodes=None,
+        facts=_diffusion_facts,
+    ),
+)
