@@ -1,15 +1,11 @@
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray as xr
 from support.command import run
-
-from qgptables import QgpTablesError
-from qgptables.spectra import catalogue, mocks
-from qgptables.spectra.reading import read_correlator, read_samples
-
-ROWS = "0 1.5 0.1\n0.5 0.8 0.05\n1 0.4 0.02\n1.5 0.2 0.01\n"
+from support.mock_spectra import PARA_I, error_of, measured
 
 
 @pytest.fixture(autouse=True)
@@ -17,90 +13,44 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def saved(text):
-    Path("g.txt").write_text(text)
-    return Path("g.txt")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        ROWS,
-        "Run 12, 48 configurations\n\n# tau G(tau) dG\n" + ROWS.replace("\n", "\r\n\r\n"),
-        "\ufeffTime,Mean,Std. error\n" + ROWS.replace(" ", ","),
-        "tau;G;error;\n" + ROWS.replace(" ", ";").replace(".", ","),
-        ROWS.replace(".", ","),
-        "row\terr\tt\tC(t)\n7\t1e-1\t0\t1.5\n8\t.05\t0.5\t0.8\n9\t2.0D-2\t1\t0.4\n10\t0.01\t1.5\t0.2\n",
-        "".join(f"pion {row}\n" for row in ROWS.splitlines()),
-        "tau,G,error,remark\n" + ROWS.replace(" ", ",").replace("\n", ",checked\n"),
-    ],
-    ids=range(8),
-)
-def test_files_as_people_save_them(text):
-    found = read_correlator(saved(text))
-    np.testing.assert_allclose(
-        [found.tau, found.value, np.sqrt(found.covariance.diagonal())],
-        np.loadtxt(ROWS.splitlines()).T,
-    )
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("", "no rows of numbers"),
-        ("0 1\n1 2\n2 3\n3 4\n", "has no errors"),
-        (ROWS.replace("\n", " 7\n"), "is not clear"),
-        ("x error y\n" + ROWS, "is not clear"),
-        (ROWS + "2 0.1\n", "line 5 has 2 values"),
-        (ROWS.replace("0.8", "nan"), "line 2: column 2 = 'nan' is not a finite number"),
-        (ROWS.replace("1.5 0.1", "n/a 0.1") + "2 0.1 0.01\n", "line 1"),
-        ("#REF! 2 0.1\n" + ROWS, "line 1: column 1 = '#REF!'"),
-    ],
-    ids=range(8),
-)
-def test_a_file_that_could_be_misread_is_refused(text, message):
-    with pytest.raises(QgpTablesError, match=message):
-        read_correlator(saved(text))
-
-
-def test_samples_in_either_layout(files):
-    vector = read_samples(files[catalogue.VECTOR], "jackknife", tau_start=None, tau_step=1)
-    assert vector.samples == 10  # its mean and its error are not taken for samples
-    np.testing.assert_allclose(
-        np.sqrt(vector.covariance.diagonal()), np.loadtxt(files[catalogue.VECTOR])[:, 2], rtol=1e-3
-    )
-    assert read_samples(files[catalogue.ETA_S], "raw", tau_start=0, tau_step=1).samples == 225
-    for path, start in [(files[catalogue.ETA_S], None), (files[catalogue.VECTOR], 0)]:
-        with pytest.raises(QgpTablesError, match="--tau-start"):
-            read_samples(path, "raw", tau_start=start, tau_step=1)
-
-
 def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
-    data = mocks.noisy(mocks.exactly(mocks.CASES["para_i"]), 1e-4, np.random.default_rng(0))
+    data = measured(PARA_I)
     np.savetxt("g.csv", np.column_stack([data.tau, data.value]), delimiter=",")
     np.savetxt("cov.txt", data.covariance)
-    status, printed = run(capsys, "reconstruct", "g.csv", "--covariance", "cov.txt")
-    assert (status, "Chi-squared" in printed) == (0, True)
+    command = ["reconstruct", "g.csv", "--covariance", "cov.txt"]
+
+    status, printed = run(capsys, *command)
+    assert status == 0
+    assert "Chi-squared" in printed
     assert Path("g_spectrum.png").read_bytes().startswith(b"\x89PNG")
-    result = xr.load_dataset("g_spectrum.nc")
-    assert (
-        mocks.relative_error(
-            result["rho"].values, mocks.breit_wigner(mocks.CASES["para_i"], result["omega"].values)
-        )
-        < 0.2
-    )
-    assert "pass --replace" in run(capsys, "reconstruct", "g.csv", "--covariance", "cov.txt")[1]
-    assert (
-        run(
-            capsys,
-            "reconstruct",
-            "g.csv",
-            "--covariance",
-            "cov.txt",
-            "--method",
-            "mem",
-            "--replace",
-        )[0]
-        == 0
-    )
+    assert error_of(xr.load_dataset("g_spectrum.nc"), PARA_I) < 0.2
+
+    _, printed = run(capsys, *command)
+    assert "pass --replace" in printed
+
+    status, _ = run(capsys, *command, "--method", "mem", "--replace")
+    assert status == 0
     assert xr.load_dataset("g_spectrum.nc").attrs["method"] == "mem"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--out", "g.txt"], "ends in .nc"),
+        (["--out", "."], "ends in .nc"),
+        (["--tau-step", "2"], "--tau-step needs --tau-start"),
+        (["--tau-start", "0"], "which needs --samples"),
+        (["--samples", "raw", "--covariance", "cov.txt"], "excludes --covariance"),
+    ],
+)
+def test_options_that_cannot_be_followed_are_refused(capsys, options, message):
+    status, printed = run(capsys, "reconstruct", "g.csv", *options)
+    assert status == 1
+    assert message in printed
+
+
+def test_the_help_gives_the_default_recipes_shares(capsys, settings):
+    _, printed = run(capsys, "reconstruct", "--help")
+    analysis = settings.method.analysis
+    shares = [f"{share:.0%}" for share in (analysis.smearing_share, analysis.rbf_shape_share)]
+    assert re.findall(r"\d+%", printed) == shares
