@@ -62,6 +62,8 @@ def _exact_part(array: NDArray[Any]) -> str:
         not_finite = np.where(np.isfinite(array), 0, array)
         content = hashlib.sha256(np.nan_to_num(not_finite, nan=1).tobytes()).hexdigest()
         return digest([array.shape, array.dtype.name, content])
+    if array.dtype.kind == "u":  # these are whole fields, too large to go through a list
+        return digest([array.shape, array.dtype.name, hashlib.sha256(array.tobytes()).hexdigest()])
     return digest(array.tolist())
 
 
