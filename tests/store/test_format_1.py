@@ -82,7 +82,9 @@ def test_validate_finds_what_it_found(archive, tmp_path, files, workers):
     now = {check.name: check for check in validate(release, without_plots, workers)}
     for check in then:
         assert now[check.name].status == check.status, check.name
-        if check.kind != "invariant":  # their values are themselves rounding
+        is_rounding = check.kind == "invariant"
+        has_another_estimator = "effective sample size" in check.name  # it is now ArviZ's
+        if not is_rounding and not has_another_estimator:
             assert now[check.name].value == pytest.approx(check.value, rel=1e-3, abs=1e-6), (
                 check.name
             )
