@@ -1,26 +1,32 @@
 """The heavy-quark potential, as the pipeline sees it."""
 
-from qgptables.heavy_quark import catalogue, fit_stages, forward_stages
-from qgptables.heavy_quark.checks import checks
-from qgptables.heavy_quark.plots import plots
-from qgptables.heavy_quark.settings import HeavyQuarkSettings
-from qgptables.heavy_quark.tables import TABLES
+from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.product.checks import checks
+from qgptables.heavy_quark.product.fit_stages import fit_stages
+from qgptables.heavy_quark.product.forward_stages import forward_stages
+from qgptables.heavy_quark.product.plots import plots
+from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
+from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.pipeline.product import Product
 from qgptables.pipeline.stage import Stage
 
 
 def _stages(settings: HeavyQuarkSettings) -> list[Stage]:
-    return forward_stages.stages(settings) + fit_stages.stages(settings)
+    forward = [stage for name in settings.systems for stage in forward_stages(settings, name)]
+    return [*forward, *fit_stages(settings)]
 
 
-_REFERENCES = (*catalogue.RAA, catalogue.EPS09S, catalogue.T_MATRIX)
 HEAVY_QUARK = Product(
-    "heavy_quark",
-    "Heavy-quark potential",
-    HeavyQuarkSettings,
-    _stages,
-    TABLES,
-    _REFERENCES,
-    checks,
-    plots,
+    name="heavy_quark",
+    title="Heavy-quark potential",
+    settings=HeavyQuarkSettings,
+    stages=_stages,
+    tables=TABLES,
+    references=[
+        *catalogue.raa_references(catalogue.MEASURED_SYSTEMS),
+        catalogue.EPS09S,
+        catalogue.T_MATRIX,
+    ],
+    checks=checks,
+    plots=plots,
 )

@@ -1,0 +1,1 @@
+"""The published measurements, and the readers of the files that users bring."""

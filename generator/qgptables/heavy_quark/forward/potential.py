@@ -1,0 +1,107 @@
+"""The complex potential between a bottom quark and its antiquark: Eqs. (10) to (12)."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field
+
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Interval, Spec
+from qgptables.core.units import from_fm
+
+_DEBYE_FACTOR = 6 * np.pi  # (m_D/T)^2/alpha = 4 pi N_c (1 + N_f/6)/3, with N_c = N_f = 3
+
+
+class Cornell(Spec):
+    """The potential in the vacuum, V = -alpha/r + sigma r."""
+
+    alpha: float = Field(gt=0, le=1)
+    sigma_gev2: float = Field(gt=0, le=1)
+
+    def __call__(self, r_fm: Any) -> Array:
+        """Return V in GeV."""
+        r = from_fm(r_fm)
+        return -self.alpha / r + self.sigma_gev2 * r
+
+
+class _Parameters(NamedTuple):
+    a0: Any
+    a1: Any
+    a2: Any
+    a3: Any
+    a4: Any
+    t_switch: Any  # GeV
+
+
+PARAMETERS = _Parameters._fields
+
+
+class Potential(_Parameters):
+    """The six parameters. They may be arrays that broadcast against T and r.
+
+    On its own it has the paper's alpha and sigma. A model that evolves it gives it the model's.
+    """
+
+    vacuum = Cornell(alpha=np.pi / 12, sigma_gev2=0.2)
+
+    def hot(self, t_gev: Any, r_fm: Any) -> tuple[Array, Array]:
+        """Return V_R and V_I in GeV, as if the medium never switched off.
+
+        V_R = -alpha (m + exp(-m r)/r) + sigma (2 - exp(-m r) (2 + m r))/m, where m is a4 times
+        the leading-order Debye mass. V_I = -T^a0 (a1 r + a2 r^a3), with T in GeV and r in fm.
+        Source: arXiv:2604.09198, Eqs. (10) to (12). Data probe it up to about 1 fm and 0.5 GeV.
+        """
+        r = from_fm(r_fm)
+        debye_gev = self.a4 * t_gev * np.sqrt(_DEBYE_FACTOR * self.vacuum.alpha)
+        screening = np.exp(-debye_gev * r)
+        coulomb = -self.vacuum.alpha * (debye_gev + screening / r)
+        string = self.vacuum.sigma_gev2 * (2 - screening * (2 + debye_gev * r)) / debye_gev
+        imaginary = -(t_gev**self.a0) * (self.a1 * r_fm + self.a2 * r_fm**self.a3)
+        return coulomb + string, imaginary
+
+    def __call__(self, t_gev: Any, r_fm: Any) -> tuple[Array, Array]:
+        """Return V_R and V_I in GeV. Below `t_switch` the potential is that of the vacuum."""
+        real, imaginary = self.hot(t_gev, r_fm)
+        is_hot = t_gev >= self.t_switch
+        return np.where(is_hot, real, self.vacuum(r_fm)), np.where(is_hot, imaginary, 0.0)
+
+    def with_vacuum(self, vacuum: Cornell) -> Self:
+        """Return a copy, of the same class, that has this alpha and sigma."""
+        copy = self._replace()
+        vars(copy).update(vars(self), vacuum=vacuum)
+        return copy
+
+
+# The paper's Table 4, and its Eq. (20).
+PAPER_BEST_FIT = Potential(a0=1.018, a1=0.109, a2=0.429, a3=2.029, a4=0.103, t_switch=0.17)
+PAPER_MOCK = Potential(a0=1.6, a1=0.2, a2=0.3, a3=2.7, a4=0.3, t_switch=0.18)
+
+
+class Ranges(Spec):
+    """A box of potentials: [low, high] of each parameter."""
+
+    a0: Interval
+    a1: Interval
+    a2: Interval
+    a3: Interval
+    a4: Interval
+    t_switch: Interval
+
+    def bounds(self) -> Array:
+        """Return the lows and the highs, (2, parameters)."""
+        return np.array([getattr(self, name) for name in PARAMETERS]).T
+
+    def from_unit_cube(self, unit: Array) -> Array:
+        """Return the parameters (..., parameters) that lie at these shares of their ranges."""
+        low, high = self.bounds()
+        return low + unit * (high - low)
+
+    def require_within(self, outer: "Ranges", what_outer_is: str) -> None:
+        for name in PARAMETERS:
+            low, high = getattr(self, name)
+            least, most = getattr(outer, name)
+            if low < least or high > most:
+                raise ValueError(
+                    f"{name} from {low:g} to {high:g} is outside {least:g} to {most:g}, "
+                    f"which is {what_outer_is}"
+                )

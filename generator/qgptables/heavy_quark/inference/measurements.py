@@ -1,0 +1,111 @@
+"""A set of measured R_AA, and how the model's nodes turn into its bins."""
+
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from qgptables.core.arrays import Array
+from qgptables.core.errors import OutOfRangeError
+from qgptables.core.spec import Many, Spec
+from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.observables import ByNode, Nodes, Upsilon, pt_bin
+from qgptables.heavy_quark.forward.systems import System
+
+_PLAUSIBLE_RAA = (-1, 5)  # noise can take it below zero; far above one it is in per cent
+_LEAST_WIDTH = 1e-9  # makes a point a narrow bin
+
+
+class Coverage(NamedTuple):
+    axis: str  # "pt", in GeV, or "n_part"
+    low: float
+    high: float
+
+
+class DataSet(Spec):
+    """Bins from `low` to `high`: of centrality in per cent, of pT in GeV, or of N_part.
+
+    A bin with equal edges is a point.
+    """
+
+    name: str = Field(max_length=200)
+    system: str
+    state: Upsilon
+    axis: Literal["centrality", "n_part", "pt"]
+    low: Many[float] = Field(min_length=1, max_length=200)
+    high: Many[float]
+    raa: Many[float]
+    error: Many[float]
+    """Statistical and point-to-point systematic, in quadrature."""
+    global_error: float = Field(0.0, ge=0, lt=1)
+    """A fraction, common to the set."""
+
+    @model_validator(mode="after")
+    def _has_whole_points(self) -> Self:
+        if not len(self.low) == len(self.high) == len(self.raa) == len(self.error):
+            raise ValueError(f"{self.name}: low, high, raa and error must be equally long")
+        least, most = _PLAUSIBLE_RAA
+        for (low, high), raa, error in zip(self._bins, self.raa, self.error, strict=True):
+            point = self._describe(low, high)
+            if error <= 0:
+                raise ValueError(f"{point} has no error; give one, or remove the point")
+            if not least < raa < most:
+                raise ValueError(f"{point} has R_AA = {raa:g}; give a ratio, not per cent")
+        return self
+
+    def require_within(self, system: System, nodes: Nodes) -> None:
+        """Raise `OutOfRangeError` unless the model covers every bin."""
+        ranges = {
+            "centrality": (0, 100),
+            "pt": (0, nodes.pt_gev[-1]),
+            "n_part": tuple(glauber.participants(system, [nodes.impact_fm[-1], 0])),
+        }
+        start, stop = ranges[self.axis]
+        for low, high in self._bins:
+            if not start <= low <= high <= stop:
+                raise OutOfRangeError(
+                    f"{self._describe(low, high)} is outside the model's range, "
+                    f"{start:.3g} to {stop:.3g}; remove it"
+                )
+
+    def weights(self, system: System, nodes: Nodes) -> ByNode:
+        """Return W (bin, node) that takes R_AA - 1 at the nodes to each bin's mean, by yield."""
+        impact = np.zeros((len(self.raa), len(nodes.impact_fm)))
+        pt = np.zeros((len(self.raa), len(nodes.pt_gev)))
+        for row, (low, high) in enumerate(self._bins):
+            if self.axis == "pt":
+                pt[row] = nodes.pt_average(pt_bin(system.spectrum, low, high + _LEAST_WIDTH))
+            elif self.axis == "centrality":
+                impact[row] = nodes.impact_average(_centrality_bin(system, low, high))
+            else:
+                impact[row] = nodes.impact_weights(glauber.impact_at(system, (low + high) / 2))
+        return ByNode(impact, pt)
+
+    def coverage(self, system: System) -> Coverage:
+        """Return the range of pT or of N_part that the set spans."""
+        if self.axis != "centrality":
+            return Coverage(self.axis, min(self.low), max(self.high))
+        b_fm = glauber.centrality_bin(system, min(self.low), max(self.high)).points
+        fewest, most = glauber.participants(system, b_fm[[-1, 0]])
+        return Coverage("n_part", float(fewest), float(most))
+
+    def centres(self, system: System) -> Array:
+        """Return where to draw the points: the middle pT, or the mean N_part of the yield."""
+        if self.axis != "centrality":
+            return np.mean(self._bins, axis=1)
+        bins = (_centrality_bin(system, low, high) for low, high in self._bins)
+        return np.array(
+            [np.average(glauber.participants(system, b), weights=yields) for b, yields in bins]
+        )
+
+    @property
+    def _bins(self) -> list[tuple[float, float]]:
+        return list(zip(self.low, self.high, strict=True))
+
+    def _describe(self, low: float, high: float) -> str:
+        edges = f"{low:g}" if high == low else f"{low:g} to {high:g}"
+        return f"{self.name}: the point at {self.axis} {edges}"
+
+
+def _centrality_bin(system: System, low: float, high: float) -> glauber.Bin:
+    return glauber.centrality_bin(system, low, high + _LEAST_WIDTH)

@@ -1,0 +1,252 @@
+"""The report's pages on the heavy-quark potential."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations_with_replacement
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.ndimage import gaussian_filter
+
+from qgptables.core.arrays import Array
+from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.observables import UPSILONS
+from qgptables.heavy_quark.forward.potential import (
+    PAPER_BEST_FIT,
+    PAPER_MOCK,
+    PARAMETERS,
+    Potential,
+    Ranges,
+)
+from qgptables.heavy_quark.product.bands import (
+    COMPARISON_T_GEV,
+    PotentialDraws,
+    median,
+    predicted_systems,
+    raa_bands,
+)
+from qgptables.heavy_quark.product.checks import emulated_and_true
+from qgptables.heavy_quark.product.results import closure_from, draws_from, stage_name
+from qgptables.heavy_quark.product.settings import JOINT, PAPER
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
+from qgptables.store.result import Results
+
+_RADII_FM = np.linspace(0.08, 1.3, 50)
+_BANDS = "Bands hold 68% and 95%."
+_CONTOUR_SHARES = (0.95, 0.68)
+_FIT_COLOURS = {JOINT: plotting.MODEL_COLOUR, PAPER: plotting.DATA_COLOURS[0]}
+_STATE_COLOURS = {state: f"C{index}" for index, state in enumerate(UPSILONS)}
+_TRACED_CHAINS = 4
+_COLUMNS = 3
+
+
+def plots(evidence: Evidence) -> Iterator[Plot]:
+    yield Plot(
+        name="raa",
+        title="Upsilon suppression against data",
+        caption=f"The joint posterior through the Schroedinger equation. {_BANDS} "
+        "Error bars leave out global errors.",
+        figure=_raa(evidence),
+    )
+    yield Plot(
+        name="potential",
+        title="The potential",
+        caption=f"At T = {COMPARISON_T_GEV} GeV. {_BANDS} "
+        "The T-matrix curve is a model fitted to HotQCD data, not lattice points.",
+        figure=_potentials(evidence),
+    )
+    yield Plot(
+        name="corner",
+        title="The posterior",
+        caption="Red is joint and blue is paper. Contours hold 68% and 95%; "
+        "crosses mark the paper's best fit.",
+        figure=_corner(evidence.results),
+    )
+    yield Plot(
+        name="systems",
+        title="Each collision system on its own",
+        caption="Marginal posteriors, across the prior.",
+        figure=_marginals(evidence.results, [JOINT, *evidence.settings.measured_systems]),
+    )
+    yield Plot(
+        name="traces",
+        title="Traces of the joint fit",
+        caption="Four of the chains.",
+        figure=_traces(evidence.results),
+    )
+    yield Plot(
+        name="emulator",
+        title="Emulator against truth",
+        caption="Potentials that no emulator was trained on.",
+        figure=_emulator_errors(evidence.results, list(evidence.settings.systems)),
+    )
+    yield Plot(
+        name="closure",
+        title="Closure tests",
+        caption="Left: where the truth falls in the posteriors of noisy mock data; flat is right. "
+        "Others: the paper's mock.",
+        figure=_closure(evidence.results),
+    )
+
+
+def _draw_bands(axes: Axes, x: Array, quantiles: Array, colour: str, label: str) -> None:
+    axes.plot(x, median(quantiles), color=colour, label=label)
+    for outward in range(len(quantiles) // 2):
+        low = quantiles[outward]
+        high = quantiles[-1 - outward]
+        axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+
+
+def _raa(evidence: Evidence) -> Figure:
+    """One column for each system: against N_part above, and against pT below."""
+    names = list(evidence.settings.systems)
+    systems = predicted_systems(evidence.results)
+    published = catalogue.read_raa(evidence.files) if evidence.settings.data.published else []
+    sets = [*published, *evidence.settings.data.sets]
+    figure, panels = plotting.panels(2 * len(names), len(names))
+    for column, name in enumerate(names):
+        system = systems[name]
+        n_part = np.linspace(3, glauber.participants(system, b_fm=0), 80)
+        pt_gev = np.linspace(0, system.acceptance.pt_max_gev, 30)
+        bands = raa_bands(evidence.results, name, n_part, pt_gev)
+        upper, lower = panels[column :: len(names)]
+        _draw_states(upper, n_part, bands["n_part"], title=name, xlabel="N_part")
+        _draw_states(lower, pt_gev, bands["pt"], title=name, xlabel="pT [GeV]")
+        for data in (data for data in sets if data.system == name):
+            axes = lower if data.axis == "pt" else upper
+            colour = _STATE_COLOURS[data.state]
+            x = data.centres(system)
+            axes.errorbar(x, data.raa, data.error, fmt="o", markersize=3, color=colour)
+    panels[0].legend()
+    return figure
+
+
+def _draw_states(axes: Axes, x: Array, bands: Array, *, title: str, xlabel: str) -> None:
+    for state, quantiles in zip(UPSILONS, bands, strict=True):
+        _draw_bands(axes, x, quantiles, _STATE_COLOURS[state], state)
+    axes.set(title=title, xlabel=xlabel, ylabel="R_AA", ylim=(0, 1.3))
+
+
+def _draw_potential(panels: Sequence[Axes], draws: PotentialDraws, colour: str, label: str) -> None:
+    for axes, quantiles in zip(panels, draws.bands(COMPARISON_T_GEV, _RADII_FM), strict=True):
+        _draw_bands(axes, _RADII_FM, quantiles, colour, label)
+
+
+def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) -> None:
+    curves = reference(COMPARISON_T_GEV, _RADII_FM)
+    for axes, curve, title in zip(panels, curves, ("V_R [GeV]", "V_I [GeV]"), strict=True):
+        axes.plot(_RADII_FM, curve, "k--", label=label)
+        axes.set(title=title, xlabel="r [fm]")
+
+
+def _potentials(evidence: Evidence) -> Figure:
+    figure, panels = plotting.panels(2, 2, height=4.2)
+    real_panel = panels[0]
+    draws = {fit: PotentialDraws.of_fit(evidence.results, fit) for fit in _FIT_COLOURS}
+    for fit, colour in _FIT_COLOURS.items():
+        _draw_potential(panels, draws[fit], colour, fit)
+    _draw_reference(panels, PAPER_BEST_FIT, "the paper's best fit")
+    real_panel.plot(_RADII_FM, draws[JOINT].vacuum(_RADII_FM), "k:", label="vacuum")
+    if path := evidence.files.get(catalogue.T_MATRIX):
+        r_fm, real_gev = catalogue.read_t_matrix(path)
+        shown = (r_fm >= _RADII_FM[0]) & (r_fm <= _RADII_FM[-1])
+        label = f"T-matrix model at {catalogue.T_MATRIX_GEV} GeV, arXiv:2310.18864"
+        real_panel.plot(r_fm[shown], real_gev[shown], color=plotting.DATA_COLOURS[1], label=label)
+    real_panel.legend()
+    return figure
+
+
+def _prior(results: Results, fit: str) -> dict[str, tuple[float, float]]:
+    return dict(results[stage_name("fit", fit)].spec_of("prior", Ranges))
+
+
+def _by_parameter(results: Results, fit: str) -> dict[str, Array]:
+    """Return each parameter's draws, (chain, draw)."""
+    return dict(zip(PARAMETERS, np.moveaxis(draws_from(results, fit), -1, 0), strict=True))
+
+
+def _corner(results: Results) -> Figure:
+    figure = Figure((13, 11))
+    figure.subplots_adjust(left=0.06, bottom=0.05, right=0.98, top=0.98, wspace=0.22, hspace=0.15)
+    grid = figure.add_gridspec(len(PARAMETERS), len(PARAMETERS))
+    prior = _prior(results, JOINT)
+    draws = {fit: _by_parameter(results, fit) for fit in _FIT_COLOURS}
+    for (column, x), (row, y) in combinations_with_replacement(enumerate(PARAMETERS), 2):
+        axes = figure.add_subplot(grid[row, column], xlim=prior[x])
+        if x == y:
+            for fit, colour in _FIT_COLOURS.items():
+                axes.stairs(*np.histogram(draws[fit][x], 30, prior[x], density=True), color=colour)
+        else:
+            for fit, colour in _FIT_COLOURS.items():
+                _draw_contours(axes, draws[fit][x], draws[fit][y], [prior[x], prior[y]], colour)
+            axes.plot(getattr(PAPER_BEST_FIT, x), getattr(PAPER_BEST_FIT, y), "kx", clip_on=False)
+            axes.set_ylim(*prior[y])
+        if y == PARAMETERS[-1]:
+            axes.set_xlabel(x)
+        else:
+            axes.set_xticks([])
+        if column == 0 and x != y:
+            axes.set_ylabel(y)
+        else:
+            axes.set_yticks([])
+    return figure
+
+
+def _draw_contours(
+    axes: Axes, x: Array, y: Array, ranges: Sequence[tuple[float, float]], colour: str
+) -> None:
+    counts, x_edges, y_edges = np.histogram2d(x.ravel(), y.ravel(), bins=16, range=ranges)
+    smooth = gaussian_filter(counts, sigma=0.8)
+    falling = np.sort(smooth, axis=None)[::-1]
+    enclosed = np.multiply(_CONTOUR_SHARES, x.size)
+    levels = np.unique(falling[np.searchsorted(np.cumsum(falling), enclosed)])
+    x_centres = (x_edges[1:] + x_edges[:-1]) / 2
+    y_centres = (y_edges[1:] + y_edges[:-1]) / 2
+    axes.contour(x_centres, y_centres, smooth.T, levels, colors=colour, linewidths=1)
+
+
+def _marginals(results: Results, fits: Sequence[str]) -> Figure:
+    figure, panels = plotting.panels(len(PARAMETERS), _COLUMNS, height=2.4)
+    for fit in fits:
+        prior = _prior(results, fit)
+        for axes, (name, draws) in zip(panels, _by_parameter(results, fit).items(), strict=True):
+            heights, edges = np.histogram(draws, 25, prior[name], density=True)
+            axes.stairs(heights, edges, label=fit, linewidth=2.5 if fit == JOINT else 1)
+            axes.set(xlabel=name, yticks=[])
+    panels[1].legend()
+    return figure
+
+
+def _traces(results: Results) -> Figure:
+    figure, panels = plotting.panels(len(PARAMETERS), _COLUMNS, height=2.2)
+    for axes, (name, draws) in zip(panels, _by_parameter(results, JOINT).items(), strict=True):
+        axes.plot(draws[:_TRACED_CHAINS].T, linewidth=0.4)
+        axes.set(ylabel=name, xlabel="draw")
+    return figure
+
+
+def _emulator_errors(results: Results, systems: Sequence[str]) -> Figure:
+    figure, panels = plotting.panels(len(systems), _COLUMNS)
+    for system, axes in zip(systems, panels, strict=True):
+        emulated, true = emulated_and_true(results, system)
+        errors = emulated - true
+        axes.plot(true.ravel(), errors.ravel(), ",", color=plotting.DATA_COLOURS[0], alpha=0.5)
+        axes.set(title=system, xlabel="R_AA from the Schroedinger equation", ylabel="CNN - truth")
+    return figure
+
+
+def _closure(results: Results) -> Figure:
+    figure, (rank_panel, *panels) = plotting.panels(3, _COLUMNS)
+    ranks = closure_from(results).ranks.ravel()
+    rank_panel.hist(ranks, bins=10, range=(0, 1), density=True, color=plotting.DATA_COLOURS[0])
+    rank_panel.axhline(1, color="k", linestyle=":")
+    rank_panel.set(title="all six parameters", xlabel="posterior quantile of the truth")
+
+    draws = PotentialDraws.of_paper_mock(results)
+    _draw_potential(panels, draws, plotting.MODEL_COLOUR, "recovered")
+    _draw_reference(panels, PAPER_MOCK.with_vacuum(draws.vacuum), "truth")
+    panels[0].plot(_RADII_FM, draws.vacuum(_RADII_FM), "k:", label="vacuum")
+    panels[0].legend()
+    return figure

@@ -1,0 +1,231 @@
+"""The `[heavy_quark]` section of a recipe."""
+
+import math
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import (
+    Field,
+    ModelWrapValidatorHandler,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from qgptables.core.spec import Many, Seed, Spec
+from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.data.music import Span, read_music
+from qgptables.heavy_quark.forward.dipoles import Timing
+from qgptables.heavy_quark.forward.glauber import FEWEST_PARTICIPANTS
+from qgptables.heavy_quark.forward.medium import Hydro, Storage
+from qgptables.heavy_quark.forward.observables import Nodes
+from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.suppression import Bottomonium
+from qgptables.heavy_quark.forward.systems import MeasuredSystem, by_falling_energy
+from qgptables.heavy_quark.inference.measurements import DataSet
+from qgptables.heavy_quark.inference.spec import (
+    Design,
+    EmulatorSpec,
+    FitAssumptions,
+    Reduction,
+    Sampling,
+)
+from qgptables.heavy_quark.product.user_files import MusicEntry, with_numbers
+from qgptables.pipeline.settings import Axis
+
+# The fits to all systems. Each of the others has the name of its system.
+JOINT = "joint"
+PAPER = "paper"
+
+_SYSTEM_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_MAX_GRID_NODES = 40_000
+_GRID_TEMPERATURES_GEV = (0.1, 1)
+_LEAST_GRID_RADIUS_FM = 0.01
+_N_PART_ROUNDING = 10  # so that a grid with round steps can pass a head-on collision
+
+
+class MediumSettings(Spec):
+    dx_fm: float = Field(ge=0.05, le=1)
+    """The cell size of the built-in solver."""
+    music: dict[str, Many[MusicEntry]]
+    """Per system, MUSIC's evolution file at each of nodes.impact_fm, in place of the solver."""
+    hydro: Hydro
+    storage: Storage
+
+
+class DipoleSettings(Spec):
+    per_node: Literal[64, 128, 256, 512, 1024, 2048, 4096]
+    """At each impact parameter and pT."""
+    histories: int = Field(ge=20, le=5000)
+    """How many stand for all of them."""
+    seed: Seed
+    timing: Timing
+    reduction: Reduction
+
+
+class Data(Spec):
+    published: bool
+    """Whether to fit the CMS and STAR points."""
+    sets: Many[DataSet] = Field(max_length=50)
+
+
+class Grid(Spec):
+    temperature: Axis
+    radius: Axis
+    n_part: Axis
+    pt: Axis
+
+    @model_validator(mode="after")
+    def _is_not_too_large(self) -> Self:
+        potential_nodes = self.temperature.size * self.radius.size
+        if max(potential_nodes, self.n_part.size, self.pt.size) > _MAX_GRID_NODES:
+            raise ValueError(
+                f"the grid is past the limit of {_MAX_GRID_NODES} nodes; use larger steps"
+            )
+        return self
+
+
+class HeavyQuarkSettings(Spec):
+    systems: dict[str, MeasuredSystem] = Field(min_length=1, max_length=30)
+    """By name. Their order does not matter."""
+    nodes: Nodes
+    bottomonium: Bottomonium
+    medium: MediumSettings
+    dipoles: DipoleSettings
+    design: Design
+    emulator: EmulatorSpec
+    prior: Ranges
+    data: Data
+    assumptions: FitAssumptions
+    sampling: Sampling
+    closure_steps: int = Field(ge=100, le=10**6)
+    """Of each chain in the closure test."""
+    predictive_draws: int = Field(ge=5, le=5000)
+    """Posterior draws put back through the forward model."""
+    grid: Grid
+
+    @property
+    def measured_systems(self) -> list[str]:
+        """The systems that have data."""
+        measured = {data.system for data in self.data.sets}
+        if self.data.published:
+            measured |= catalogue.MEASURED_SYSTEMS
+        return [name for name in self.systems if name in measured]
+
+    @property
+    def fits(self) -> list[str]:
+        return [JOINT, PAPER, *self.measured_systems]
+
+    @property
+    def medium_span(self) -> Span:
+        coldest_switch_gev, _ = self.design.tested_ranges.t_switch
+        return Span(
+            latest_start_fm=self.dipoles.timing.formation_fm, coldest_switch_gev=coldest_switch_gev
+        )
+
+    @field_validator("systems")
+    @classmethod
+    def _named_and_ordered(cls, systems: dict[str, MeasuredSystem]) -> dict[str, MeasuredSystem]:
+        for name in systems:
+            if name in (JOINT, PAPER):
+                raise ValueError(f"the name {name} is taken by a fit")
+            if not _SYSTEM_NAME.fullmatch(name):
+                raise ValueError(f"{name!r} is not a name; use small letters, digits and _")
+        return by_falling_energy(systems)
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _with_files_read(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict) or not isinstance(data.get("sets"), list):
+            return data
+        if "systems" not in info.data:
+            return data | {"sets": []}  # the systems' own faults are reported first
+        systems = info.data["systems"]
+        return data | {"sets": [with_numbers(entry, systems, info) for entry in data["sets"]]}
+
+    @model_validator(mode="after")
+    def _prior_is_emulated(self) -> Self:
+        self.prior.require_within(
+            self.design.ranges, "the emulator's design; narrow the prior, or widen design.ranges"
+        )
+        return self
+
+    @model_validator(mode="after")
+    def _nodes_cover_the_acceptances(self) -> Self:
+        for name, system in self.systems.items():
+            if system.acceptance.pt_max_gev > self.nodes.pt_gev[-1]:
+                raise ValueError(f"the pt_max_gev of {name} lies past the last of nodes.pt_gev")
+        return self
+
+    @model_validator(mode="after")
+    def _data_can_be_fitted(self) -> Self:
+        if not self.measured_systems and not self.data.sets:
+            raise ValueError(
+                "there is nothing to fit; add [[heavy_quark.data.sets]], or set published = true"
+            )
+        for data in self.data.sets:
+            _require_system(data.system, self.systems, where=data.name)
+            data.require_within(self.systems[data.system], self.nodes)
+        return self
+
+    @model_validator(mode="after")
+    def _medium_covers_the_dipoles(self) -> Self:
+        hydro = self.medium.hydro
+        span = self.medium_span
+        if hydro.start_fm > span.latest_start_fm:
+            raise ValueError("medium.hydro.start_fm can be at most dipoles.timing.formation_fm")
+        if not self.medium.storage.floor_gev < hydro.stop_gev <= span.coldest_switch_gev:
+            raise ValueError(
+                "medium.hydro.stop_gev must lie between medium.storage.floor_gev and the coldest "
+                f"t_switch of design.tested_ranges, {span.coldest_switch_gev:g} GeV"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _music_covers_the_nodes(self) -> Self:
+        needed = len(self.nodes.impact_fm)
+        for name, files in self.medium.music.items():
+            _require_system(name, self.systems, where="medium.music")
+            if len(files) != needed:
+                bound = "at least" if len(files) < needed else "at most"
+                raise ValueError(
+                    f"medium.music.{name} should have {bound} {needed} items, one for each of "
+                    f"nodes.impact_fm, not {len(files)}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _grid_is_within_the_model(self) -> Self:
+        nucleons = max(2 * system.nucleus.mass_number for system in self.systems.values())
+        most_participants = math.ceil(nucleons / _N_PART_ROUNDING) * _N_PART_ROUNDING
+        box_fm = self.bottomonium.schroedinger.radii_fm[-1]
+        for name, (low, high), unit in [
+            ("temperature", _GRID_TEMPERATURES_GEV, " GeV"),
+            ("radius", (_LEAST_GRID_RADIUS_FM, box_fm), " fm"),
+            ("n_part", (FEWEST_PARTICIPANTS, most_participants), ""),
+            ("pt", (0, self.nodes.pt_gev[-1]), " GeV"),
+        ]:
+            axis = getattr(self.grid, name)
+            if axis.start < low or axis.stop > high:
+                raise ValueError(f"grid.{name} must lie between {low:g} and {high:g}{unit}")
+        return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _new_music_is_readable(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """A file that comes with its hash, as in a release's recipe, need not exist any more."""
+        settings = validate(given)
+        if isinstance(given, dict):
+            floor_gev = settings.medium.storage.floor_gev
+            for name, files in settings.medium.music.items():
+                for entry, file in zip(given["medium"]["music"][name], files, strict=True):
+                    if isinstance(entry, str):
+                        read_music(Path(file.path), settings.medium_span, floor_gev=floor_gev)
+        return settings
+
+
+def _require_system(name: str, systems: Collection[str], *, where: str) -> None:
+    if name not in systems:
+        raise ValueError(f"{where}: there is no system {name!r}; choose from {', '.join(systems)}")

@@ -1,0 +1,163 @@
+"""The tables, from the posterior's draws and the R_AA that were computed for some of them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.observables import UPSILONS
+from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential
+from qgptables.heavy_quark.inference.posterior import FittedSet, Posterior
+from qgptables.heavy_quark.product import schemas
+from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_systems, raa_bands
+from qgptables.heavy_quark.product.results import posterior_from
+from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
+
+
+def _posterior_coordinates(settings: HeavyQuarkSettings) -> Arrays:
+    return {
+        "chain": np.arange(settings.sampling.chains),
+        "draw": np.arange(settings.sampling.draws),
+        "fit": np.array(settings.fits),
+    }
+
+
+def _posterior(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
+    by_fit = [_one_posterior(posterior_from(results, fit)) for fit in coordinates["fit"]]
+    return {name: np.stack([values[name] for values in by_fit], axis=-1) for name in by_fit[0]}
+
+
+def _one_posterior(posterior: Posterior) -> Arrays:
+    threshold = np.quantile(posterior.log_likelihood, 1 - schemas.HPD_SHARE)
+    likeliest = np.vstack([posterior.draws[posterior.log_likelihood >= threshold], posterior.best])
+    return {
+        **_per_parameter("", posterior.draws),
+        **_per_parameter("map_", posterior.best),
+        **_per_parameter("hpd_low_", likeliest.min(axis=0)),
+        **_per_parameter("hpd_high_", likeliest.max(axis=0)),
+        "log_likelihood": posterior.log_likelihood,
+        "chi2_per_point": np.array(posterior.chi2_per_point),
+    }
+
+
+def _per_parameter(prefix: str, values: Array) -> Arrays:
+    return {prefix + name: values[..., index] for index, name in enumerate(PARAMETERS)}
+
+
+def _potential_coordinates(settings: HeavyQuarkSettings) -> Arrays:
+    return {
+        "fit": np.array(settings.fits),
+        "quantile": np.array(schemas.QUANTILES),
+        "temperature": settings.grid.temperature.nodes(),
+        "radius": settings.grid.radius.nodes(),
+    }
+
+
+def _potential(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
+    (fit,) = coordinates["fit"]
+    t_gev = coordinates["temperature"]
+    r_fm = coordinates["radius"]
+    draws = PotentialDraws.of_fit(results, fit)
+    bands = [draws.bands(temperature, r_fm) for temperature in t_gev]
+    best = Potential(*posterior_from(results, fit).best).with_vacuum(draws.vacuum)
+    best_real, best_imaginary = best(t_gev[:, None], r_fm)
+    return _as_slab(
+        v_real=np.stack([band.real for band in bands], axis=1),
+        v_imag=np.stack([band.imaginary for band in bands], axis=1),
+        v_real_map=best_real,
+        v_imag_map=best_imaginary,
+    )
+
+
+def _raa_coordinates(settings: HeavyQuarkSettings) -> Arrays:
+    return {
+        "system": np.array(list(settings.systems)),
+        "state": np.array(UPSILONS),
+        "quantile": np.array(schemas.QUANTILES),
+        "n_part": settings.grid.n_part.nodes(),
+        "pt": settings.grid.pt.nodes(),
+    }
+
+
+def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
+    (system,) = coordinates["system"]
+    n_part = coordinates["n_part"]
+    pt_gev = coordinates["pt"]
+    bands = raa_bands(results, system, n_part, pt_gev)
+    sets = [data for data in posterior_from(results, JOINT).sets if data.system == system]
+    head_on = glauber.participants(predicted_systems(results)[system], b_fm=0)
+    return _as_slab(
+        raa_n_part=bands["n_part"],
+        raa_pt=bands["pt"],
+        status=np.where(n_part > head_on, Status.UNPHYSICAL, _status(sets, "n_part", n_part)),
+        status_pt=_status(sets, "pt", pt_gev),
+    )
+
+
+def _status(sets: Sequence[FittedSet], axis: str, nodes: Array) -> NDArray[np.int_]:
+    """Return (UPSILONS, node): constrained where a set covers the node, else extrapolated."""
+    status = np.full((len(UPSILONS), len(nodes)), Status.EXTRAPOLATED)
+    for data in sets:
+        if data.coverage.axis == axis:
+            is_covered = (nodes >= data.coverage.low) & (nodes <= data.coverage.high)
+            status[UPSILONS.index(data.state), is_covered] = Status.CONSTRAINED
+    return status
+
+
+def _as_slab(**variables: NDArray[np.generic]) -> Arrays:
+    """Give each variable the table's first axis, of length one."""
+    return {name: values[None] for name, values in variables.items()}
+
+
+def _best_fits_outside_hpd(table: xr.Dataset) -> float:
+    too_low = sum((table[f"map_{name}"] < table[f"hpd_low_{name}"]).sum() for name in PARAMETERS)
+    too_high = sum((table[f"map_{name}"] > table[f"hpd_high_{name}"]).sum() for name in PARAMETERS)
+    return float(too_low + too_high)
+
+
+def _disordered_quantiles(table: xr.Dataset) -> float:
+    bands = (variable for variable in table.data_vars.values() if "quantile" in variable.dims)
+    return float(sum((band.diff("quantile") < 0).sum() for band in bands))
+
+
+def _amplifying_nodes(table: xr.Dataset) -> float:
+    return float((table["v_imag"] > 0).sum() + (table["v_imag_map"] > 0).sum())
+
+
+def _negative_raa(table: xr.Dataset) -> float:
+    return float((table["raa_n_part"] < 0).sum() + (table["raa_pt"] < 0).sum())
+
+
+_ORDERED = Invariant("quantiles out of order", 0, _disordered_quantiles)
+TABLES = (
+    Table(
+        schema=schemas.POSTERIOR,
+        coordinates=_posterior_coordinates,
+        evaluate=_posterior,
+        invariants=[Invariant("best fits outside their own HPD set", 0, _best_fits_outside_hpd)],
+        slab_nodes=None,
+    ),
+    Table(
+        schema=schemas.POTENTIAL,
+        coordinates=_potential_coordinates,
+        evaluate=_potential,
+        invariants=[_ORDERED, Invariant("positive V_I", 0, _amplifying_nodes)],
+        slab_nodes=1,
+        facts=schemas.facts,
+    ),
+    Table(
+        schema=schemas.RAA,
+        coordinates=_raa_coordinates,
+        evaluate=_raa,
+        invariants=[_ORDERED, Invariant("negative R_AA", 0, _negative_raa)],
+        slab_nodes=1,
+        facts=schemas.facts,
+    ),
+)
