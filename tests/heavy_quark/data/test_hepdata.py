@@ -1,13 +1,8 @@
-import numpy as np
 import pytest
 
 from qgptables import QgpTablesError
-from qgptables.heavy_quark.collisions import IMPACT_FM
-from qgptables.heavy_quark.fit_stages import fit_from
-from qgptables.heavy_quark.forward_stages import media_from
-from qgptables.pipeline import runner as training
-from qgptables.pipeline.recipe import load_recipe
-from qgptables.products import PRODUCTS
+from qgptables.heavy_quark.product.results import posterior_from
+from qgptables.pipeline.runner import obtain
 from qgptables.store.references import References
 
 TABLE = r"""#: name: Table 3
@@ -22,12 +17,24 @@ Centrality [PCT],Centrality [PCT] LOW,Centrality [PCT] HIGH,$R_{\rm AA}$,stat +,
 
 """
 RECIPE = '[[heavy_quark.data.sets]]\nfile = "mine.csv"\nsystem = "pbpb_5020"\nstate = "1S"\n'
+ONLY_OWN_DATA = """
+[heavy_quark]
+sampling = { steps = 400, draws = 100 }
+prior.a4 = [0.1, 0.3]
+
+[heavy_quark.data]
+published = false
+"""
 
 
-def load(tmp_path, table, more=""):
-    (tmp_path / "mine.csv").write_text(table)
-    (tmp_path / "mine.toml").write_text(more + RECIPE)
-    return load_recipe(tmp_path / "mine.toml", PRODUCTS)
+@pytest.fixture
+def read(tmp_path, load):
+    def read_table(table):
+        (tmp_path / "mine.csv").write_text(table)
+        (data,) = load(RECIPE).settings.heavy_quark.data.sets
+        return data
+
+    return read_table
 
 
 @pytest.mark.parametrize(
@@ -43,14 +50,10 @@ def load(tmp_path, table, more=""):
     ],
     ids=range(5),
 )
-def test_a_table_as_people_save_it(tmp_path, table):
-    (data,) = load(tmp_path, table).settings.heavy_quark.data.sets
-    assert (data.axis, data.low, data.high, data.raa) == (
-        "centrality",
-        [0, 10],
-        [10, 50],
-        [0.3, 0.5],
-    )
+def test_a_table_as_people_save_it(read, table):
+    data = read(table)
+    assert (data.axis, data.low, data.high) == ("centrality", (0, 10), (10, 50))
+    assert data.raa == (0.3, 0.5)
     assert (*data.error, data.global_error) == pytest.approx((0.05, 0.13, 0.05))
 
 
@@ -79,64 +82,47 @@ def test_a_table_as_people_save_it(tmp_path, table):
     ],
     ids=range(15),
 )
-def test_a_table_that_cannot_be_fitted_names_the_cause(tmp_path, old, new, message):
+def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
     with pytest.raises(QgpTablesError, match=message):
-        load(tmp_path, TABLE.replace(old, new))
+        read(TABLE.replace(old, new))
 
 
-def test_a_total_error_is_not_added_to_its_parts(tmp_path):
-    (data,) = load(
-        tmp_path, "pT,RAA,stat +,sys +,Total +\n1,0.3,0.03,0.04,0.05\n"
-    ).settings.heavy_quark.data.sets
-    assert data.error == [0.05]
+def test_a_total_error_is_not_added_to_its_parts(read):
+    data = read("pT,RAA,stat +,sys +,Total +\n1,0.3,0.03,0.04,0.05\n")
+    assert data.error == (0.05,)
 
 
-def test_a_table_with_no_errors_is_refused(tmp_path):
+def test_a_table_with_no_errors_is_refused(read):
     with pytest.raises(QgpTablesError, match="has no errors"):
-        load(tmp_path, "pT,RAA\n1,0.3\n")
+        read("pT,RAA\n1,0.3\n")
 
 
-def test_hepdatas_own_layouts_are_read(tmp_path, crosscheck):
+def test_hepdatas_own_layouts_are_read(read, crosscheck):
     text = (
         (crosscheck / "hepdata_example_star.csv")
         .read_text()
         .replace("$D_{s}/D^{0}$ yield ratio,", "$R_{AA}$,")
     )
     text = text.replace("cmenergies: 200", "cmenergies: 5020")
-    (data,) = load(tmp_path, text).settings.heavy_quark.data.sets
+    data = read(text)
     assert (data.axis, data.low[0], data.raa[0]) == ("pt", 1.485, 0.378)
     quoted = "'$N_{part}$','R$_{AA}$','stat +','stat -'\n100,0.5,0.1,-0.1\n"
-    assert load(tmp_path, quoted).settings.heavy_quark.data.sets[0].axis == "n_part"
+    assert read(quoted).axis == "n_part"
 
 
 def test_own_data_are_fitted_offline_on_the_shipped_emulators(
-    tmp_path, cache, workers, closed_url, monkeypatch
+    tmp_path, load, cache, workers, closed_url, monkeypatch
 ):
     monkeypatch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
-    more = "[heavy_quark]\nsampling = { steps = 400, draws = 100 }\nprior.a4 = [0.1, 0.3]\n"
-    recipe = load(tmp_path, TABLE, more + "[heavy_quark.data]\npublished = false\n")
+    (tmp_path / "mine.csv").write_text(TABLE)
+    recipe = load(ONLY_OWN_DATA + RECIPE)
     assert recipe.settings.heavy_quark.fits == ["joint", "paper", "pbpb_5020"]
-    fit = fit_from(
-        training.obtain(
-            training.with_inputs(recipe, ["hq_fit_joint"]), workers, References(), set()
-        ),
-        "joint",
-    )
+    stages = recipe.with_inputs(recipe.stages_named(["hq_fit_joint"]))
+    posterior = posterior_from(obtain(stages, workers, References()), "joint")
     assert [path.name.split("-")[0] for path in cache.glob("stages/*")] == ["hq_fit_joint"]
-    assert fit.info["chi2"] < 1
-    assert 0.1 <= fit.arrays["draws"][..., 4].min() < fit.arrays["draws"][..., 4].max() <= 0.3
+    assert posterior.chi2 < 1
+    *_, a4, _ = posterior.pooled_draws.T
+    assert 0.1 <= a4.min() < a4.max() <= 0.3
+
     (tmp_path / "mine.csv").unlink()  # the written recipe holds the numbers themselves
-    (tmp_path / "whole.toml").write_text(recipe.to_toml())
-    assert load_recipe(tmp_path / "whole.toml", PRODUCTS).to_toml() == recipe.to_toml()
-
-
-def test_music_files_replace_the_solver(tmp_path, cache, workers, crosscheck):
-    files = [str(crosscheck / "music_native_evolution_all_xyeta.dat")] * len(IMPACT_FM)
-    (tmp_path / "mine.toml").write_text(f"[heavy_quark.medium.music]\nauau_200 = {files}")
-    stages = training.with_inputs(
-        load_recipe(tmp_path / "mine.toml", PRODUCTS), ["hq_medium_auau_200"]
-    )
-    (first, *_) = media_from(training.obtain(stages, workers, References(), set()), "auau_200")
-    assert first(np.array([0.6]), 0, 0) == pytest.approx(
-        0.442, rel=0.01
-    )  # the run's central temperature
+    assert load(recipe.to_toml()).to_toml() == recipe.to_toml()

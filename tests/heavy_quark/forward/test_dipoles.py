@@ -1,0 +1,81 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qgptables import Potential
+from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.forward import dipoles, glauber
+from qgptables.heavy_quark.forward.observables import pt_bin
+from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT
+from qgptables.heavy_quark.forward.shadowing import Shadowing
+from qgptables.heavy_quark.inference.reduction import reduce
+from qgptables.heavy_quark.product.results import media_from
+
+POTENTIALS = [
+    PAPER_BEST_FIT,
+    Potential(a0=2, a1=0, a2=0.2, a3=2, a4=1, t_switch=0.17),
+    Potential(a0=1, a1=0.5, a2=0.7, a3=3, a4=0.6, t_switch=0.223),
+]
+
+
+@pytest.fixture(scope="module")
+def sample(settings, shipped, files):
+    gluon = catalogue.read_gluon_shadowing(files[catalogue.EPS09S])
+
+    def of_system(name, per_node):
+        system = settings.systems[name]
+        media = media_from(shipped, name, settings.nodes)
+        timing = settings.dipoles.timing
+        shadowing = Shadowing(system, gluon)
+        return dipoles.sample(
+            system, settings.nodes, timing, media, shadowing, per_node=per_node, seed=7
+        )
+
+    return of_system
+
+
+def assert_same_raa(model, other_dipoles, tolerance):
+    other = replace(model, dipoles=other_dipoles)
+    for potential in POTENTIALS:
+        found = model.raa(potential)
+        expected = other.raa(potential)
+        np.testing.assert_allclose(found.impact, expected.impact, atol=tolerance)
+        np.testing.assert_allclose(found.pt, expected.pt, atol=tolerance)
+
+
+@pytest.mark.parametrize("name", ["pbpb_5020", "auau_200"])
+def test_the_shipped_histories_stand_for_an_independent_sample(forward, sample, name):
+    assert_same_raa(forward[name], sample(name, per_node=512), tolerance=0.003)
+
+
+def test_reduced_dipoles_give_the_raa_of_all(settings, forward, sample):
+    many = sample("auau_200", per_node=64)
+    few = reduce(many, settings.dipoles.reduction, count=200, seed=0)
+    assert len(few.histories.t_gev) <= 200
+    np.testing.assert_allclose(few.weights.pt.sum(axis=1), many.weights.pt.sum(axis=1))
+    assert_same_raa(replace(forward["auau_200"], dipoles=few), many, tolerance=0.003)
+
+
+def test_shadowing_averages_to_eps09(settings, forward, crosscheck):
+    table = pd.read_csv(crosscheck / "upsilon_shadowing.csv").query("y == 0 and pt_GeV == 0")
+    for name, expected in zip(settings.systems, table["factor"], strict=True):
+        factors = forward[name].dipoles.shadowing
+        assert factors.pt[0] == pytest.approx(expected, abs=0.02)
+        central, *_, peripheral = np.abs(factors.impact - 1)
+        assert central > 2 * peripheral
+
+
+def test_central_events_have_small_impact_parameters(settings):
+    nodes = settings.nodes
+    for system in settings.systems.values():
+        weights = nodes.impact_average(glauber.centrality_bin(system, 0, 5))
+        assert weights @ nodes.impact_fm == pytest.approx(2.25, abs=0.15)
+
+
+def test_the_spectrum_has_its_mean_square(settings):
+    spectrum = settings.systems["auau_200"].spectrum.model_copy(update={"power": 6})
+    pt_gev, yields = pt_bin(spectrum, 0, 60)
+    mean_square = np.average(pt_gev**2, weights=yields)
+    assert mean_square == pytest.approx(spectrum.mean_square_gev2, rel=1e-3)

@@ -1,0 +1,138 @@
+"""Which stages a change of the recipe makes stale, and which changes are refused."""
+
+import json
+import shutil
+import tomllib
+
+import pytest
+import tomli_w
+from support.recipes import FOLDER
+
+from qgptables import QgpTablesError
+from qgptables.store import format_1
+
+SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
+ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_paper", "hq_closure"}
+FITS = ALL_SYSTEM_FITS | {f"hq_fit_{name}" for name in SYSTEMS}
+OWN_SET = """
+[[heavy_quark.data.sets]]
+name = "mine"
+system = "auau_200"
+state = "3S"
+axis = "pt"
+low = [0.0]
+high = [10.0]
+raa = [0.1]
+error = [0.1]
+global_error = 0.0
+"""
+
+
+def named(steps, systems=SYSTEMS):
+    return {f"hq_{step}_{system}" for step in steps.split() for system in systems}
+
+
+def keys(recipe):
+    return {stage.name: stage.key for stage in recipe.stages}
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        (
+            "systems.auau_200.central_temperature_gev = 0.4",
+            named("medium dipoles design emulator fit", ["auau_200"])
+            | ALL_SYSTEM_FITS
+            | {"hq_predictive"},
+        ),
+        ("systems.auau_200.shadowing_error.size = 0.1", ALL_SYSTEM_FITS | {"hq_fit_auau_200"}),
+        (OWN_SET, ALL_SYSTEM_FITS | {"hq_fit_auau_200"}),
+        ("medium.hydro.binary_share = 0.1", named("medium")),
+        ("dipoles.timing.formation_fm = 1.5", named("dipoles")),
+        ("bottomonium.feed_down.direct_nb.1P = 40", named("design") | FITS | {"hq_predictive"}),
+        ("emulator.network.dense_units = 64", named("emulator")),
+        ("assumptions.paper.emulator_error = true", {"hq_fit_paper", "hq_closure"}),
+        ("prior.a4 = [0.1, 0.5]", FITS - {"hq_closure"}),
+        ("grid.pt.step = 2", set()),
+    ],
+    ids=range(10),
+)
+def test_a_change_moves_only_the_keys_that_it_bears_on(recipe, load, text, changed):
+    before = keys(recipe)
+    after = keys(load(f"[heavy_quark]\n{text}"))
+    assert {name for name in after if after[name] != before[name]} == changed
+
+
+def test_a_fit_of_one_system_is_built_on_no_other(recipe):
+    stages = recipe.with_inputs(recipe.stages_named(["hq_fit_auau_200"]))
+    own = named("medium dipoles design emulator fit", ["auau_200"])
+    assert {stage.name for stage in stages} == own | {"hadron_gas", "lattice_fit"}
+    assert {reference.source for reference in stages[-1].references} == {"STAR, arXiv:2207.06568"}
+
+
+def test_a_system_without_data_leaves_the_fits_alone(recipe, load):
+    content = tomllib.loads(recipe.to_toml())
+    systems = content["heavy_quark"]["systems"]
+    systems["pbpb_5360"] = systems["pbpb_5020"] | {"energy_gev": 5360}
+    changed = dict(keys(load(tomli_w.dumps(content))).items() - keys(recipe).items())
+    new = named("medium dipoles design emulator", ["pbpb_5360"])
+    assert set(changed) == new | {"hq_predictive"}
+
+
+def test_the_order_of_the_systems_changes_nothing(recipe, load):
+    content = tomllib.loads(recipe.to_toml())
+    section = content["heavy_quark"]
+    section["systems"] = dict(reversed(section["systems"].items()))
+    reordered = load(tomli_w.dumps(content))
+    assert reordered.to_toml() == recipe.to_toml()
+    assert list(keys(reordered).items()) == list(keys(recipe).items())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("systems.auau_200.central_temperature_gev = 390", "less than or equal to 1"),
+        ("systems.mine.energy_gev = 5360", "mine.nucleus: this key is needed"),
+        ("systems.auau_200.acceptance.pt_max_gev = 40", "past the last of nodes.pt_gev"),
+        ("nodes.pt_gev = [0, 30, 10]", "start at 0 and rise"),
+        ("nodes.no_medium_fm = 14", "past the last of impact_fm"),
+        ("dipoles.timing.formation_fm = 0.3", "start_fm can be at most"),
+        ("design.tested_ranges.t_switch = [0.15, 0.25]", "stop_gev must lie between"),
+        ("bottomonium.feed_down.branching.2S = { 3S = 0.1 }", "only lighter states"),
+        ("bottomonium.feed_down.branching.2S = { 1P = 0.9 }", "add up to less than 1"),
+        ("bottomonium.schroedinger = { nodes = 40, basis_states = 50 }", "at most nodes"),
+        ("bottomonium.schroedinger.nodes = 40", "radius must lie between 0.01 and 1.2 fm"),
+        ("grid.n_part.stop = 425", "n_part must lie between 2 and 420"),
+        ("sampling.tempering.powers = [0.5, 0.1]", "start at 1 and fall"),
+        ("medium.music.xexe = []", "there is no system 'xexe'"),
+        (OWN_SET.replace("auau_200", "auau"), "there is no system 'auau'"),
+    ],
+    ids=range(15),
+)
+def test_a_wrong_definition_names_the_cause(load, text, message):
+    with pytest.raises(QgpTablesError, match=message):
+        load(f"[heavy_quark]\n{text}")
+
+
+@pytest.mark.parametrize(("name", "message"), [("joint", "is taken"), ("../x", "is not a name")])
+def test_a_system_needs_a_name_of_its_own(recipe, load, name, message):
+    content = tomllib.loads(recipe.to_toml())
+    systems = content["heavy_quark"]["systems"]
+    systems[name] = systems["auau_200"]
+    with pytest.raises(QgpTablesError, match=message):
+        load(tomli_w.dumps(content))
+
+
+def test_format_1_with_own_files_gets_the_specs_of_its_recipe(tmp_path, load):
+    shutil.unpack_archive(FOLDER.parent / "format_1_whole.tar.xz", tmp_path)
+    content = tomllib.loads((tmp_path / "whole" / "recipe.toml").read_text())
+    section = content["heavy_quark"]
+    section["data"] = tomllib.loads(OWN_SET)["heavy_quark"]["data"] | {"published": False}
+    section["medium"]["music"] = {"pbpb_2760": [{"path": "gone.dat", "sha256": "0" * 64}] * 13}
+    upgraded = format_1.upgrade_recipe(content, "a test")
+    for stage in load(tomli_w.dumps(content)).stages_named(["heavy_quark"]):
+        result = format_1.load_result(tmp_path / "whole" / "models" / f"{stage.name}.npz", upgraded)
+        found, expected = (
+            json.dumps(spec, sort_keys=True) for spec in (result.spec, stage.spec.plain())
+        )
+        assert found == expected

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+import xarray as xr
+
+from qgptables import OutOfRangeError, Potential, QgpTablesError, upsilon_raa
+from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK
+from qgptables.heavy_quark.inference.design import from_scaled
+from qgptables.store.models import open_models
+
+pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
+
+
+def assert_gives_its_design(design, ranges, **options):
+    first = design.data.isel(held_out=0)
+    potential = Potential(*from_scaled(first["held_out_scaled"].values, ranges))
+    for variant in ("full", "paper"):
+        raa = upsilon_raa(potential, variant=variant, **options)
+        solved = first.sel(variant=variant, impact_parameter=raa["impact_parameter"], pt=raa["pt"])
+        np.testing.assert_allclose(raa["raa_n_part"], solved["held_out_raa_impact"], atol=1e-4)
+        np.testing.assert_allclose(raa["raa_pt"], solved["held_out_raa_pt"], atol=1e-4)
+
+
+def test_the_shipped_design_is_the_forward_model(settings, shipped):
+    design = shipped["hq_design_pbpb_2760"]
+    assert_gives_its_design(design, settings.design.ranges, system="pbpb_2760")
+
+
+def test_a_release_of_the_shipped_models_gives_the_same(settings, shipped_release):
+    own = upsilon_raa(PAPER_MOCK, system="auau_200")
+    released = upsilon_raa(PAPER_MOCK, system="auau_200", release_dir=shipped_release)
+    xr.testing.assert_identical(released, own)
+    assert tuple(own["pt"].values) == settings.nodes.pt_gev
+    assert (own["n_part"].diff("n_part") > 0).all()
+
+
+def test_a_release_is_evaluated_by_its_own_specs(settings, altered_release):
+    options = {"system": "auau_200", "release_dir": altered_release}
+    design = open_models(altered_release)["hq_design_auau_200"]
+    assert_gives_its_design(design, settings.design.ranges, **options)
+
+    early_switch = PAPER_MOCK._replace(t_switch=0.165)
+    assert upsilon_raa(early_switch, **options)["n_part"].max() == 302
+    with pytest.raises(OutOfRangeError, match=r"0\.17 to 0\.25"):
+        upsilon_raa(early_switch, system="auau_200")
+    with pytest.raises(QgpTablesError, match=r"Choose from .*xexe_5440"):
+        upsilon_raa(PAPER_MOCK, system="XeXe", release_dir=altered_release)
+
+
+def test_a_subclass_builds_on_the_vacuum_of_the_release(altered_release):
+    class Unscreened(Potential):
+        def hot(self, t_gev, r_fm):
+            real, _ = super().hot(t_gev, r_fm)
+            return real, 0
+
+    potential = Unscreened(*PAPER_MOCK._replace(a4=1e-5))
+    raa = upsilon_raa(potential, system="auau_200", variant="paper", release_dir=altered_release)
+    np.testing.assert_allclose(raa["raa_n_part"], 1, atol=1e-4)
+
+
+def test_a_constant_width_has_its_exponential(forward):
+    class Constant(Potential):
+        def hot(self, t_gev, r_fm):
+            return self.vacuum(r_fm) + 0 * t_gev, -0.01 + 0 * t_gev * r_fm
+
+    dipoles = forward["auau_200"].dipoles
+    t_gev, step_fm = dipoles.histories
+    steps = np.arange(t_gev.shape[1])
+    fine = np.arange(0, steps[-1], 0.01)
+    hot_fm = np.array([np.sum(np.interp(fine, steps, t) >= 0.2) * 0.01 * step_fm for t in t_gev])
+    head_on = dipoles.weights.impact[0]
+    expected = 1 + head_on @ np.expm1(-2 * 0.01 * hot_fm / 0.1973269804)
+    raa = upsilon_raa(Constant(0, 0, 0, 0, 0, t_switch=0.2), system="auau_200", variant="paper")
+    np.testing.assert_allclose(raa["raa_n_part"].isel(n_part=-1), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    ("hot", "message"),
+    [
+        (lambda self, _t_gev, r_fm: (self.vacuum(r_fm), 0.1 * r_fm), "V_I is positive"),
+        (lambda _self, _t_gev, r_fm: (np.nan * r_fm, 0), "not finite"),
+    ],
+)
+def test_a_potential_that_amplifies_or_is_not_finite_is_refused(hot, message):
+    mine = type("Mine", (Potential,), {"hot": hot})
+    with pytest.raises(QgpTablesError, match=message):
+        upsilon_raa(mine(*PAPER_BEST_FIT), system="auau_200")
+
+
+def test_the_forward_model_refuses_what_it_cannot_do():
+    with pytest.raises(OutOfRangeError, match="give GeV"):
+        upsilon_raa(PAPER_MOCK._replace(t_switch=180), system="auau_200")
+    with pytest.raises(OutOfRangeError, match="crank_nicolson"):
+        upsilon_raa(PAPER_MOCK._replace(a2=0), system="auau_200")
+    with pytest.raises(QgpTablesError, match="Choose from pbpb_5020"):
+        upsilon_raa(PAPER_MOCK, system="PbPb")
