@@ -82,3 +82,11 @@ def test_susceptibilities_equal_differences_of_the_hessian():
 def test_a_condensate_is_refused():
     with pytest.raises(OutOfRangeError, match="reaches their mass"):
         GAS.derivatives(np.array([[0.1, 0, 0.14, 0]]))
+
+
+@pytest.mark.parametrize(
+    "point", [(0.3, 0, 0, 0), (1e-5, 0, 0, 0), (0, 0, 0, 0), (0.1, np.nan, 0, 0)]
+)
+def test_the_compiled_series_never_reads_past_its_table(point):
+    with pytest.raises(OutOfRangeError, match="The hadron gas"):
+        GAS.derivatives(np.array([point]))

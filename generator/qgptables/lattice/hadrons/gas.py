@@ -9,13 +9,11 @@ So one spline per sector replaces the hadron list.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 from scipy.interpolate import make_interp_spline
 from scipy.special import kve
@@ -24,8 +22,8 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.spec import Positive, Spec
 from qgptables.lattice.flavour import charge_directions
+from qgptables.lattice.hadrons import series
 
-SERIES_E_FOLDS = 28  # the series stops where its terms have fallen by exp(-28) = 7e-13
 _SPLINE_DEGREE = 5
 
 
@@ -48,22 +46,6 @@ class Hadrons:
     mass_gev: Array
     degeneracy: Array
     charges: Array  # (states, 3): B, Q, S
-
-
-class _Series(NamedTuple):
-    """The terms F cosh(y)/T^4 of one sector, flattened over points and orders."""
-
-    charges: Array  # of the sector
-    point: NDArray[np.intp]  # which point each term belongs to
-    order: NDArray[np.intp]  # k
-    y: Array  # k q.mu/T
-    even: Array  # the term itself
-    odd: Array  # the same with sinh
-    slope: Array  # of ln F in ln T
-    curvature: Array
-
-    def summed(self, terms: Array, points: int) -> Array:
-        return np.bincount(self.point, terms, points).astype(float)
 
 
 @dataclass(frozen=True)
@@ -99,50 +81,30 @@ class HadronGas:
 
         `points` is (n, 4), in GeV. The results are (n,), (n, 4) and (n, 4, 4).
         """
-        n = len(points)
-        pressure = np.zeros(n)
-        gradient = np.zeros((n, 4))
-        hessian = np.zeros((n, 4, 4))
-        for series in self._series(points):
-            q, _, k, y, even, odd, slope, curvature = series
-            by_t = slope * even - y * odd
-            by_t_t = (slope * (slope - 1) + curvature + y**2) * even + 2 * y * (1 - slope) * odd
-            by_t_mu = k * ((slope - 1) * odd - y * even)
-            pressure += series.summed(even, n)
-            gradient[:, 0] += series.summed(by_t, n)
-            gradient[:, 1:] += np.outer(series.summed(k * odd, n), q)
-            hessian[:, 0, 0] += series.summed(by_t_t, n)
-            hessian[:, 0, 1:] += np.outer(series.summed(by_t_mu, n), q)
-            hessian[:, 1:, 1:] += np.multiply.outer(series.summed(k**2 * even, n), np.outer(q, q))
-        hessian[:, 1:, 0] = hessian[:, 0, 1:]
-        return pressure, gradient, hessian
+        self.require_defined(points)
+        return series.derivatives(self._sectors, np.array(points, dtype=float, order="C"))
 
     def susceptibility(self, name: str, t_gev: Array) -> Array:
         """Return a dimensionless susceptibility of even order at mu = 0, named as in `flavour`."""
-        points = np.column_stack([t_gev, np.zeros((len(t_gev), 3))])
-        directions = charge_directions(name)
-        total = np.zeros(len(t_gev))
-        for series in self._series(points):
-            factor = np.prod([series.charges @ direction for direction in directions])
-            terms = series.order ** float(len(directions)) * series.even
-            total += factor * series.summed(terms, len(t_gev))
-        return total
-
-    @cached_property
-    def taylor_coefficients(self) -> Array:
-        """The spline of `log_pressure` around each node in ln T: (sectors, powers, nodes)."""
-        nodes = self.log_temperature
-        spline = make_interp_spline(nodes, self.log_pressure, k=_SPLINE_DEGREE, axis=1)
-        powers = range(_SPLINE_DEGREE + 1)
-        return np.stack([spline(nodes, n) / math.factorial(n) for n in powers], axis=1)
+        self.require_defined(np.column_stack([t_gev, np.zeros((len(t_gev), 3))]))
+        directions = np.reshape(charge_directions(name), (-1, 3))
+        factors = (directions @ self.charges.T).prod(axis=0)
+        return (
+            series.moments(self._sectors, np.array(t_gev, dtype=float), len(directions)) @ factors
+        )
 
     def require_defined(self, points: Array) -> None:
-        """Refuse points (n, 4) that are too hot for the table, or at which a series diverges."""
+        """Refuse points (n, 4) that the table does not cover, or at which a series diverges."""
+        if not (np.isfinite(points).all() and np.all(points[:, 0] > 0)):
+            raise OutOfRangeError("The hadron gas needs finite T and mu, with T above zero.")
         if np.any(np.log(points[:, 0]) > self.log_temperature[-1]):
             highest = np.exp(self.log_temperature[-1])
             raise OutOfRangeError(f"The hadron gas ends at T = {highest:g} GeV.")
+        if np.any(np.log(points[:, 0] / 2) < self.log_temperature[0]):
+            lowest = 2 * np.exp(self.log_temperature[0])
+            raise OutOfRangeError(f"The hadron gas starts at T = {lowest:g} GeV.")
         # Closer to its threshold, a series would need temperatures T/k below the table's.
-        least_gap = 2 * SERIES_E_FOLDS * np.exp(self.log_temperature[0])
+        least_gap = 2 * series.E_FOLDS * np.exp(self.log_temperature[0])
         gaps = self.threshold_gev - np.abs(points[:, 1:] @ self.charges.T)
         for sector in np.flatnonzero((gaps < least_gap).any(axis=0)):
             raise OutOfRangeError(
@@ -151,45 +113,14 @@ class HadronGas:
                 f"{self.threshold_gev[sector]:.3f} GeV, where the hadron gas diverges."
             )
 
-    def _series(self, points: Array) -> Iterator[_Series]:
-        self.require_defined(points)
-        t_gev = points[:, 0]
-        sectors = zip(self.charges, self.threshold_gev, self.taylor_coefficients, strict=True)
-        for q, threshold, coefficients in sectors:
-            mu = (points[:, 1:] * q).sum(axis=1)
-            gap = threshold - np.abs(mu)
-            # Each point has its own number of terms, so its value does not depend on the others.
-            lengths = (SERIES_E_FOLDS * t_gev / gap).astype(int) + 1
-            point = np.repeat(np.arange(len(points)), lengths)
-            k = np.arange(len(point)) - np.repeat(np.cumsum(lengths) - lengths, lengths) + 1
-            t_over_k = t_gev[point] / k
-            y = mu[point] / t_over_k
-            log_f, slope, curvature = self._spline(coefficients, np.log(t_over_k))
-            is_fermion = q[0] % 2
-            sign = np.where(k % 2, 1, -1) if is_fermion else 1
-            particles = sign * np.exp(log_f - gap[point] / t_over_k) / (2 * t_gev**4)[point]
-            deficit = np.expm1(-2 * np.abs(y))  # of antiparticles; keeps small net densities exact
-            yield _Series(
-                charges=q,
-                point=point,
-                order=k,
-                y=y,
-                even=particles * (2 + deficit),
-                odd=-np.sign(y) * particles * deficit,
-                slope=slope + threshold / t_over_k,
-                curvature=curvature - threshold / t_over_k,
-            )
-
-    def _spline(self, coefficients: Array, log_t: Array) -> tuple[Array, Array, Array]:
-        """Return the value and two derivatives. Even nodes need no search, as SciPy would make."""
+    @cached_property
+    def _sectors(self) -> series.Sectors:
         nodes = self.log_temperature
-        node = ((log_t - nodes[0]) / (nodes[1] - nodes[0])).astype(np.intp)
-        offset = log_t - nodes[node]
-        value = coefficients[-1][node]
-        slope = np.zeros_like(offset)
-        half_curvature = np.zeros_like(offset)
-        for coefficient in coefficients[-2::-1]:  # Horner's rule
-            half_curvature = half_curvature * offset + slope
-            slope = slope * offset + value
-            value = value * offset + coefficient[node]
-        return value, slope, 2 * half_curvature
+        spline = make_interp_spline(nodes, self.log_pressure.T, k=_SPLINE_DEGREE)
+        taylor = [spline(nodes, n).T / math.factorial(n) for n in range(_SPLINE_DEGREE + 1)]
+        return series.Sectors(
+            charges=np.array(self.charges, dtype=float, order="C"),
+            threshold_gev=np.array(self.threshold_gev),
+            log_temperature=np.array(nodes),
+            taylor=np.ascontiguousarray(np.stack(taylor, axis=-1)),
+        )
