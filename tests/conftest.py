@@ -3,6 +3,7 @@ import os
 # As in a worker. On a busy machine more threads only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("NUMBA_NUM_THREADS", "1")
 
 import socket
 from pathlib import Path
