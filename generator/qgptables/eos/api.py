@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
-from qgptables.core.units import HBARC_GEV_FM
-from qgptables.eos import lookup_kernels as kernels
+from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics import lookup_kernels as kernels
 from qgptables.eos.physics.variables import COLDEST_GEV, DENSITIES, HESSIAN, POINT
 from qgptables.store.reading import open_table, slabs
 
@@ -36,54 +36,33 @@ class Thermodynamics(NamedTuple):
 
 
 class EquationOfState:
-    """Interpolates a release's `eos` table from T = 0.1 GeV up. The arguments are those of `open_table`.
+    """Interpolates a release's `eos` table from T = 0.1 GeV up. Opened like `open_table`.
 
-    A point outside the table, or beside an unphysical node, raises `OutOfRangeError`; with outside="nan" it
-    gives NaN. Nothing is clamped.
+    A point outside the table, or beside an unphysical node, raises `OutOfRangeError`; with
+    outside="nan" it gives NaN. Nothing is clamped.
     """
 
     def __init__(
         self, *, release: str, source: str | Path | None = None, registry_sha256: str | None = None
     ) -> None:
-        with open_table(
-            "eos", release=release, source=source, registry_sha256=registry_sha256
-        ) as whole:
+        whole = open_table("eos", release=release, source=source, registry_sha256=registry_sha256)
+        with whole:
             table = whole.sel(temperature=slice(COLDEST_GEV, None))
             axes = [table[name].values for name in POINT]
             if min(map(len, axes)) < 2:
                 raise QgpTablesError(
-                    f"Look-ups need two nodes on each axis of eos, and from T = {COLDEST_GEV} GeV up."
+                    "Look-ups need two nodes on each axis of eos, "
+                    f"and from T = {COLDEST_GEV} GeV up."
                 )
-            self._flags = table["status"].values
-            self._nodes = np.zeros((*self._flags.shape, 16), dtype=np.float32)
-            done = 0
-            for slab in slabs(table[["pressure", "cs2", *DENSITIES, *HESSIAN]], "temperature"):
-                t_gev, pressure = (
-                    slab["temperature"].values[:, None, None, None],
-                    slab["pressure"].values,
-                )
-                slopes = [slab[name].values / pressure for name in DENSITIES]
-                scale = t_gev**2 / HBARC_GEV_FM**3 / pressure
-                bends = [
-                    slab[name].values * scale - slopes[i] * slopes[j]
-                    for name, (i, j) in HESSIAN.items()
-                ]
-                self._nodes[done : done + len(t_gev)] = np.stack(
-                    [np.log(pressure), *slopes, *bends, slab["cs2"]], axis=-1
-                )
-                done += len(t_gev)
-            dilute = (
-                table["energy_density"].sel(dict.fromkeys(POINT[1:], 0), method="nearest").values
-            )
-        self._low, self._high = (np.array([axis[end] for axis in axes]) for end in (0, -1))
-        self._grid = (
-            self._nodes.reshape(-1, 16),
-            self._flags,
-            self._low,
-            self._high,
-            (self._high - self._low) / (np.array(self._flags.shape) - 1),
-        )
-        self._dilute = (np.maximum.accumulate(dilute), axes[0])
+            flags = table["status"].values
+            nodes = _nodes(table)
+            dilute = table.sel(dict.fromkeys(POINT[1:], 0), method="nearest")
+            self._dilute_energy = np.maximum.accumulate(dilute["energy_density"].values)
+            self._dilute_t_gev = dilute["temperature"].values
+        self._low = np.array([axis[0] for axis in axes])
+        self._high = np.array([axis[-1] for axis in axes])
+        step = (self._high - self._low) / (np.array(flags.shape) - 1)
+        self._grid = (nodes, flags, self._low, self._high, step)
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -117,10 +96,10 @@ class EquationOfState:
         strangeness_density: ArrayLike = 0,
         outside: Outside = "raise",
     ) -> Thermodynamics:
-        """Return the state with this energy density, in GeV fm^-3, and these net densities, in fm^-3."""
+        """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
         given = _stacked(energy_density, baryon_density, charge_density, strangeness_density)
         results, status = _blank(given)
-        first_t = np.interp(given[0].ravel(), *self._dilute)
+        first_t = np.interp(given[0].ravel(), self._dilute_energy, self._dilute_t_gev)
         kernels.inverse(*self._grid, given.reshape(4, -1), first_t, results, status)
         return self._finish(
             "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3", given, results, status, outside
@@ -133,32 +112,52 @@ class EquationOfState:
             raise QgpTablesError(f'outside must be "raise" or "nan", not {outside!r}.')
         failed = np.flatnonzero((status == kernels.OUTSIDE) | (status == Status.UNPHYSICAL))
         if len(failed) and outside == "raise":
-            cause = (
-                "outside the table"
-                if status[failed[0]] == kernels.OUTSIDE
-                else "beside an unphysical node of the table"
-            )
+            first = failed[0]
+            is_outside = status[first] == kernels.OUTSIDE
+            cause = "outside the table" if is_outside else "beside an unphysical node of the table"
             ranges = ", ".join(
                 f"{name} from {low:g} to {high:g}" for name, (low, high) in self.ranges.items()
             )
             raise OutOfRangeError(
-                f"{names} = {given.reshape(4, -1)[:, failed[0]].tolist()} is {cause} ({len(failed)} of {len(status)} "
-                f'points fail). Look-ups cover {ranges} GeV. Check the units, or pass outside="nan".'
+                f"{names} = {given.reshape(4, -1)[:, first].tolist()} is {cause} "
+                f"({len(failed)} of {len(status)} points fail). Look-ups cover {ranges} GeV. "
+                'Check the units, or pass outside="nan".'
             )
-        results[:, failed], status[failed] = np.nan, Status.UNPHYSICAL
+        results[:, failed] = np.nan
+        status[failed] = Status.UNPHYSICAL
         return Thermodynamics._make(row.reshape(given.shape[1:])[()] for row in (*results, status))
 
 
+def _nodes(table: xr.Dataset) -> Array:
+    """Return one row for each node of the table: ln p, its gradient, its Hessian and cs2."""
+    nodes = np.zeros((*table["status"].shape, 16), dtype=np.float32)
+    done = 0
+    for slab in slabs(table[["pressure", "cs2", *DENSITIES, *HESSIAN]], "temperature"):
+        t_gev = slab["temperature"].values[:, None, None, None]
+        pressure = slab["pressure"].values
+        slopes = [slab[name].values / pressure for name in DENSITIES]
+        scale = to_per_fm3(t_gev**2) / pressure
+        bends = [
+            slab[name].values * scale - slopes[i] * slopes[j] for name, (i, j) in HESSIAN.items()
+        ]
+        columns = [np.log(pressure), *slopes, *bends, slab["cs2"].values]
+        nodes[done : done + len(t_gev)] = np.stack(columns, axis=-1)
+        done += len(t_gev)
+    return nodes.reshape(-1, 16)
+
+
 def _stacked(*arguments: ArrayLike) -> Array:
-    """Masked entries become NaN. NumPy would pair DataArrays by position, whatever their dimensions mean."""
-    if len({a.dims for a in arguments if isinstance(a, xr.DataArray) and a.dims}) > 1:
+    """Return the arguments, broadcast, along a new first axis. Masked entries become NaN."""
+    # NumPy would pair DataArrays by position, whatever their dimensions mean.
+    if len({each.dims for each in arguments if isinstance(each, xr.DataArray) and each.dims}) > 1:
         raise QgpTablesError(
             "The DataArrays have different dimensions. Pass them through xarray.broadcast first."
         )
     try:
-        return np.array(
-            np.broadcast_arrays(*(np.ma.asarray(a, dtype=float).filled(np.nan) for a in arguments))
-        )
+        arrays: list[Array] = [
+            np.ma.asarray(each, dtype=float).filled(np.nan) for each in arguments
+        ]
+        return np.array(np.broadcast_arrays(*arrays))
     except (TypeError, ValueError) as error:
         raise QgpTablesError(
             f"Give numbers, or arrays that broadcast against each other: {error}"
@@ -166,6 +165,6 @@ def _stacked(*arguments: ArrayLike) -> Array:
 
 
 def _blank(given: Array) -> tuple[Array, NDArray[np.int8]]:
-    return np.empty((len(Thermodynamics._fields) - 1, given[0].size)), np.empty(
-        given[0].size, dtype=np.int8
-    )
+    """Return room for the results, and for the status."""
+    count = given[0].size
+    return np.empty((len(Thermodynamics._fields) - 1, count)), np.empty(count, dtype=np.int8)

@@ -1,6 +1,7 @@
 """The temperature and chemical potentials at which the model has given densities.
 
-Densities are (..., 4): e in GeV^4, then n_B, n_Q and n_S in GeV^3. A stable model has at most one solution.
+Densities are (..., 4): e in GeV^4, then n_B, n_Q and n_S in GeV^3. A stable model has at most one
+solution.
 """
 
 from collections.abc import Sequence
@@ -12,89 +13,120 @@ from scipy import ndimage
 from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics import domain, tilde
+from qgptables.eos.physics import tilde
+from qgptables.eos.physics.domain import at_zero_density, grid_points, points_at
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.susceptibilities import at_zero_density
 from qgptables.lattice.flavour import QUARK_MU
 
-_ITERATIONS, _STALLS = 30, 3
+_ITERATIONS = 30
 _LONGEST_STEP = np.array([0.15, 1.0, 1.0, 1.0])  # in ln T and mu/T
-_MOST_QUARKS = (
-    0.65  # |n_quark| / e^(3/4) stays under 0.55 in the domain, so denser nodes need no search
-)
+_EXACT = 1e-10  # the last step, as a share of the longest
+_ROUGH = 0.01  # the same, for a solution that is only a start
+# A search ends once the boundary has held it back this often, without its step shrinking by this.
+_STALLS = 3
+_PROGRESS = 0.7
+_ROUNDING = 1e-12
+# Denser nodes need no search: |n_quark| / e^(3/4) stays under 0.55 in the default domain, and a
+# check of `eos_inverse` fails if the states of another domain are missed.
+_MOST_QUARKS = 0.65
+_UNSOLVED_RATIO = 0.2  # stands in for p/e and cs2 where there was no search
+_START_TEMPERATURES = 60
+_FEW_NODES = 5  # a grid with longer axes starts from the solution on every other node
 _SMOOTHING_SWEEPS = 40
 
 
 class Solution(NamedTuple):
-    values: Array  # (..., 6): T, mu_B, mu_Q, mu_S in GeV, p/e and cs2
-    solved: NDArray[np.bool_]  # where the values are those of a physical state with these densities
+    points: Array  # (..., 4): T, mu_B, mu_Q, mu_S in GeV
+    pressure_over_energy: Array
+    cs2: Array
+    solved: NDArray[np.bool_]  # where these are of a physical state with the given densities
 
 
 def solve(
-    model: Model, densities: Array, start: Array | None = None, *, tolerance: float = 1e-10
+    model: Model, densities: Array, start: Array | None = None, *, tolerance: float = _EXACT
 ) -> Solution:
-    """Newton's method in 1/T and mu/T, where the problem is convex, kept inside the model's domain."""
-    points = domain.nearest(_cold_start(model, densities[:, 0]) if start is None else start)
-    ratios, solved = np.full((len(points), 2), 0.2), np.zeros(len(points), dtype=bool)
+    """Solve for densities (n, 4) by Newton's method in ln T and mu/T, kept inside the domain."""
+    count = len(densities)
+    points = model.domain.nearest(_cold_start(model, densities[:, 0]) if start is None else start)
+    pressure_over_energy = np.full(count, _UNSOLVED_RATIO)
+    cs2 = np.full(count, _UNSOLVED_RATIO)
+    solved = np.zeros(count, dtype=bool)
+    shortest = np.full(count, np.inf)
+    stalls = np.zeros(count, dtype=int)
+
     quarks = np.linalg.norm(densities[:, 1:] @ np.linalg.inv(QUARK_MU), axis=1)
     active = np.flatnonzero(quarks < _MOST_QUARKS * densities[:, 0] ** 0.75)
-    shortest, stalls = np.full(len(points), np.inf), np.zeros(len(points), dtype=int)
     for _ in range(_ITERATIONS):
         if not len(active):
             break
         state = model(points[active])
-        ratios[active] = np.column_stack([state.pressure / state.energy, state.cs2])
-        here, step = _natural(state.points), state.step_to(densities[active] - state.densities)
-        step[:, 1:] -= here[:, 1:] * step[:, :1]
+        pressure_over_energy[active] = state.pressure_over_t4 / state.energy_over_t4
+        cs2[active] = state.cs2
+
+        here = _natural(state.points)
+        step = state.step_to(densities[active] - state.densities)
+        step[:, 1:] -= here[:, 1:] * step[:, :1]  # from d(mu)/T to d(mu/T)
         size = np.abs(step / _LONGEST_STEP).max(axis=1)
-        solved[active] = (size < tolerance) & state.physical
+        solved[active] = (size < tolerance) & state.is_physical
         target = here + step / np.maximum(size, 1)[:, None]
-        points[active] = domain.nearest(
-            np.exp(target[:, :1]) * np.column_stack([np.ones(len(target)), target[:, 1:]])
-        )
-        # A point that keeps hitting the boundary and comes no nearer has its solution outside the domain.
-        blocked = np.abs(_natural(points[active]) - target).max(axis=1) > 1e-12
-        stalls[active] += blocked & (size > 0.7 * shortest[active])
+        points[active] = model.domain.nearest(points_at(np.exp(target[:, 0]), target[:, 1:]))
+
+        is_blocked = np.abs(_natural(points[active]) - target).max(axis=1) > _ROUNDING
+        is_no_nearer = size > _PROGRESS * shortest[active]
+        stalls[active] += is_blocked & is_no_nearer
         shortest[active] = np.minimum(shortest[active], size)
         active = active[(size >= tolerance) & (stalls[active] < _STALLS)]
-    return Solution(np.hstack([points, ratios]), solved)
+    return Solution(points, pressure_over_energy, cs2, solved)
 
 
 def solve_on_grid(
-    model: Model, t_tilde: float, mu_tildes: Sequence[Array], *, tolerance: float = 1e-10
+    model: Model, t_tilde: float, mu_tildes: Sequence[Array], *, tolerance: float = _EXACT
 ) -> Solution:
-    """Solve on one T~ of a tilde grid. Nodes with no solution get smooth stand-ins from those around them."""
-    mesh = np.stack(np.meshgrid(*mu_tildes, indexing="ij"), axis=-1)
+    """Solve on one T~ of a tilde grid, whose axes are in GeV.
+
+    Nodes with no solution get smooth stand-ins from those around them.
+    """
+    shape = tuple(len(axis) for axis in mu_tildes)
+    nodes = grid_points(np.array([t_tilde]), *mu_tildes).reshape(-1, 4)
     start = None
-    if max(map(len, mu_tildes)) > 5:  # start from the solution on every other node
-        coarse = [
-            axis[np.unique([*range(0, len(axis), 2), np.abs(axis).argmin(), len(axis) - 1])]
-            for axis in mu_tildes
-        ]
-        rough = solve_on_grid(model, t_tilde, coarse, tolerance=0.01).values[..., :4]
-        start = RegularGridInterpolator(tuple(coarse), rough)(mesh.reshape(-1, 3))
-    nodes = np.insert(mesh.reshape(-1, 3), 0, t_tilde, axis=1)
-    values, solved = solve(model, tilde.densities_at(nodes), start, tolerance=tolerance)
-    values, solved = values.reshape(*mesh.shape[:-1], -1), solved.reshape(mesh.shape[:-1])
-    return Solution(_filled(values, solved) if solved.any() else values, solved)
-
-
-def _natural(points: Array) -> Array:
-    return np.column_stack([np.log(points[:, 0]), points[:, 1:] / points[:, :1]])
-
-
-def _cold_start(model: Model, energy: Array) -> Array:
-    line = model(at_zero_density(np.geomspace(*domain.T_RANGE_GEV, 60)))
-    return at_zero_density(
-        np.interp(energy**0.25, np.abs(line.densities[:, 0]) ** 0.25, line.points[:, 0])
+    if max(shape) > _FEW_NODES:
+        coarse = tuple(_every_other_node(axis) for axis in mu_tildes)
+        rough = solve_on_grid(model, t_tilde, coarse, tolerance=_ROUGH)
+        start = RegularGridInterpolator(coarse, rough.points)(nodes[:, 1:])
+    found = solve(model, tilde.densities_at(nodes), start, tolerance=tolerance)
+    solved = found.solved.reshape(shape)
+    return Solution(
+        points=_filled(found.points.reshape(*shape, 4), solved),
+        pressure_over_energy=_filled(found.pressure_over_energy.reshape(shape), solved),
+        cs2=_filled(found.cs2.reshape(shape), solved),
+        solved=solved,
     )
 
 
+def _natural(points: Array) -> Array:
+    """Return ln T and mu/T."""
+    return np.column_stack([np.log(points[:, 0]), points[:, 1:] / points[:, :1]])
+
+
+def _cold_start(model: Model, energy_gev4: Array) -> Array:
+    """Return the points that have these energy densities at zero density."""
+    line = model(at_zero_density(np.geomspace(*model.domain.t_range_gev, _START_TEMPERATURES)))
+    roots = np.abs(line.densities[:, 0]) ** 0.25
+    return at_zero_density(np.interp(energy_gev4**0.25, roots, line.t_gev))
+
+
+def _every_other_node(axis: Array) -> Array:
+    """Both ends stay, and so does the node nearest to zero."""
+    return axis[np.unique([*range(0, len(axis), 2), np.abs(axis).argmin(), len(axis) - 1])]
+
+
 def _filled(values: Array, solved: NDArray[np.bool_]) -> Array:
+    """Return the values on a grid, with the unsolved ones smoothed in from the nearest solved."""
+    if not solved.any():
+        return values
     nearest = ndimage.distance_transform_edt(~solved, return_distances=False, return_indices=True)
     filled = values[tuple(nearest)]
     for _ in range(_SMOOTHING_SWEEPS):
-        filled = np.where(
-            solved[..., None], values, ndimage.uniform_filter(filled, (3, 3, 3, 1), mode="nearest")
-        )
+        filled = ndimage.uniform_filter(filled, size=3, mode="nearest", axes=(0, 1, 2))
+        filled[solved] = values[solved]
     return filled

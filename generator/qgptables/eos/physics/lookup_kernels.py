@@ -1,7 +1,8 @@
 """Compiled interpolation of the `eos` table, and its inversion.
 
-Each node holds ln p, its gradient, its Hessian and cs2, in one cache line. Blending the 16 corners' Taylor series,
-with their terms scaled by 2/3 and 1/3, gives ln p to fourth order in the grid step and its gradient to third.
+Each node holds ln p, its gradient, its Hessian and cs2, in one cache line. Blending the 16
+corners' Taylor series, with their terms scaled by 2/3 and 1/3, gives ln p to fourth order in the
+grid step, and its gradient to third.
 """
 
 from typing import Any
@@ -14,10 +15,13 @@ from qgptables.core.arrays import Array
 
 OUTSIDE = -1  # in place of a status
 _BLOCK = 256  # points per turn of a thread, which share their scratch arrays
-_ITERATIONS, _TOLERANCE = 60, 1e-9
-_EDGE_TOLERANCE = (
-    1e-5  # the nodes' float32 derivatives can put a state on the edge this far outside
-)
+_ITERATIONS = 60
+_TOLERANCE = 1e-9
+_EDGE_TOLERANCE = 1e-5  # the nodes' float32 derivatives can put the edge's states this far outside
+_SLACK_GEV = 1e-12  # a point on the edge is inside, however it was rounded
+_NO_WEIGHT = 1e-13  # a corner with less does not pass on its status
+_T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
+_LONGEST_STEP = 1.5  # in units of T, with that leverage
 _FAST: Any = {"contract", "reassoc", "arcp", "nsz"}  # all but the assumption that there is no NaN
 _compiled = njit(cache=True, parallel=True, fastmath=_FAST, error_model="numpy")
 
@@ -34,34 +38,34 @@ def _locate(x: Array, low: Array, step: Array, size: int, axis: int) -> tuple[in
 def _interpolate(
     nodes: Array, flags: NDArray[np.int8], low: Array, step: Array, x: Array, out: Array
 ) -> int:
-    """Fill out[:16] like a node at x, and return the worst status of the corners that count. The rest is scratch."""
+    """Fill out[:16] like a node at x, and return the corners' worst status. The rest is scratch."""
     n_t, n_b, n_q, n_s = flags.shape
-    (i_t, f_t), (i_b, f_b) = _locate(x, low, step, n_t, 0), _locate(x, low, step, n_b, 1)
-    (i_q, f_q), (i_s, f_s) = _locate(x, low, step, n_q, 2), _locate(x, low, step, n_s, 3)
-    first, status = ((i_t * n_b + i_b) * n_q + i_q) * n_s + i_s, 0
+    i_t, f_t = _locate(x, low, step, n_t, 0)
+    i_b, f_b = _locate(x, low, step, n_b, 1)
+    i_q, f_q = _locate(x, low, step, n_q, 2)
+    i_s, f_s = _locate(x, low, step, n_s, 3)
+    first = ((i_t * n_b + i_b) * n_q + i_q) * n_s + i_s
+    status = 0
     for k in range(16):
         out[k] = 0
-    for corner in range(
-        16
-    ):  # a short loop first, so that all corners are on their way from memory at once
+    # A short loop first, so that all corners are on their way from memory at once.
+    for corner in range(16):
         t, b, q, s = corner >> 3, corner >> 2 & 1, corner >> 1 & 1, corner & 1
         n = np.uint64(first + ((t * n_b + b) * n_q + q) * n_s + s)
-        out[16 + corner] = weight = abs(
-            (1 - t - f_t) * (1 - b - f_b) * (1 - q - f_q) * (1 - s - f_s)
-        )
-        status = max(status, flags[i_t + t, i_b + b, i_q + q, i_s + s] * (weight > 1e-13))
+        weight = abs((1 - t - f_t) * (1 - b - f_b) * (1 - q - f_q) * (1 - s - f_s))
+        out[16 + corner] = weight
+        status = max(status, flags[i_t + t, i_b + b, i_q + q, i_s + s] * (weight > _NO_WEIGHT))
         out[0] += weight * nodes[n, 0]
         out[15] += weight * nodes[n, 15]
     value = slope_t = slope_b = slope_q = slope_s = 0.0
     for corner in range(16):
         t, b, q, s = corner >> 3, corner >> 2 & 1, corner >> 1 & 1, corner & 1
-        n, weight = np.uint64(first + ((t * n_b + b) * n_q + q) * n_s + s), out[16 + corner]
-        d_t, d_b, d_q, d_s = (
-            (f_t - t) * step[0],
-            (f_b - b) * step[1],
-            (f_q - q) * step[2],
-            (f_s - s) * step[3],
-        )
+        n = np.uint64(first + ((t * n_b + b) * n_q + q) * n_s + s)
+        weight = out[16 + corner]
+        d_t = (f_t - t) * step[0]
+        d_b = (f_b - b) * step[1]
+        d_q = (f_q - q) * step[2]
+        d_s = (f_s - s) * step[3]
         bend_t = nodes[n, 5] * d_t + nodes[n, 6] * d_b + nodes[n, 7] * d_q + nodes[n, 8] * d_s
         bend_b = nodes[n, 6] * d_t + nodes[n, 9] * d_b + nodes[n, 10] * d_q + nodes[n, 11] * d_s
         bend_q = nodes[n, 7] * d_t + nodes[n, 10] * d_b + nodes[n, 12] * d_q + nodes[n, 13] * d_s
@@ -88,9 +92,12 @@ def _store(x: Array, node: Array, results: Array, index: int) -> None:
     pressure = np.exp(node[0])
     energy = -pressure
     for axis in range(4):
-        results[axis, index], results[6 + axis, index] = x[axis], pressure * node[1 + axis]
+        results[axis, index] = x[axis]
+        results[6 + axis, index] = pressure * node[1 + axis]
         energy += x[axis] * pressure * node[1 + axis]
-    results[4, index], results[5, index], results[10, index] = pressure, energy, node[15]
+    results[4, index] = pressure
+    results[5, index] = energy
+    results[10, index] = node[15]
 
 
 @_compiled
@@ -105,12 +112,13 @@ def forward(
     status: NDArray[np.int8],
 ) -> None:
     for block in prange(-(-len(status) // _BLOCK)):
-        x, node = np.empty(4), np.empty(32)
+        x = np.empty(4)
+        node = np.empty(32)
         for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
             inside = True
             for axis in range(4):
                 x[axis] = points[axis, index]
-                inside &= low[axis] - 1e-12 <= x[axis] <= high[axis] + 1e-12
+                inside &= low[axis] - _SLACK_GEV <= x[axis] <= high[axis] + _SLACK_GEV
             status[index] = _interpolate(nodes, flags, low, step, x, node) if inside else OUTSIDE
             if inside:
                 _store(x, node, results, index)
@@ -154,7 +162,9 @@ def inverse(
 ) -> None:
     """Newton's method on the interpolant itself, so that `forward` gives the densities back."""
     for block in prange(-(-len(status) // _BLOCK)):
-        x, node, system = np.empty(4), np.empty(32), np.empty((4, 5))
+        x = np.empty(4)
+        node = np.empty(32)
+        system = np.empty((4, 5))
         for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
             status[index] = OUTSIDE
             x[0] = first_t[index]
@@ -165,21 +175,17 @@ def inverse(
                 found = _interpolate(nodes, flags, low, step, x, node)
                 _newton_step(node, x, densities, index, system)
                 last = size
-                size = (
-                    6 * abs(system[0, 4])
-                    + abs(system[1, 4])
-                    + abs(system[2, 4])
-                    + abs(system[3, 4])
-                ) / x[0]
-                done = (
-                    size < _TOLERANCE or last / 2 < size < _EDGE_TOLERANCE
-                )  # converged, or held by the edge
+                size = _T_LEVERAGE * abs(system[0, 4])
+                for axis in range(1, 4):
+                    size += abs(system[axis, 4])
+                size /= x[0]
+                is_held_by_the_edge = last / 2 < size < _EDGE_TOLERANCE
+                done = size < _TOLERANCE or is_held_by_the_edge
                 if done:
                     status[index] = found
                     _store(x, node, results, index)
                 if done or not size < np.inf:
                     break
                 for axis in range(4):
-                    x[axis] = min(
-                        max(x[axis] + system[axis, 4] / max(size / 1.5, 1.0), low[axis]), high[axis]
-                    )
+                    moved = x[axis] + system[axis, 4] / max(size / _LONGEST_STEP, 1.0)
+                    x[axis] = min(max(moved, low[axis]), high[axis])

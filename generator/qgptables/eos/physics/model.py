@@ -1,79 +1,96 @@
 """A trained equation of state, evaluated on arrays of points."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
-from qgptables.eos.physics import domain
+from qgptables.core.status import Status
+from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.evaluator import jet
+from qgptables.eos.physics.evaluator.network import Network
+from qgptables.eos.physics.evaluator.pressure import blend, quasi_partons
+from qgptables.eos.physics.spec import SPECIES, Features, Window
 from qgptables.eos.physics.state import State
-from qgptables.eos.training import jet, pressure
-from qgptables.eos.training.network import Weights
 from qgptables.lattice.hadrons.gas import HadronGas
 
 _BATCH = 1024  # points at a time, so that the jets stay in the processor's cache
 
 
-@dataclass(frozen=True)
+class GasBlend(NamedTuple):
+    gas: HadronGas
+    window: Window
+
+
+@dataclass(frozen=True, kw_only=True)
 class Model:
-    weights: Weights
-    symmetric: bool
-    gas: HadronGas | None  # blended in at low T, if given
-    data_range_gev: tuple[float, float]  # the temperatures at which data constrain the networks
+    networks: Mapping[str, Network]  # by species
+    domain: Domain
+    features: Features | None  # None for the paper's networks, from T and mu to masses in GeV
+    blend: GasBlend | None  # None for quasi-partons at every T
 
     def __call__(self, points: Array) -> State:
-        """Return the state at points (..., 4) of the domain: T, mu_B, mu_Q, mu_S in GeV."""
-        outside = ~domain.contains(points)
+        """Return the state at points (..., 4) of the domain: T, mu_B, mu_Q and mu_S, in GeV."""
+        outside = ~self.domain.contains(points)
         if outside.any():
             raise OutOfRangeError(
-                f"(T, mu_B, mu_Q, mu_S) = {points[outside][0].tolist()} GeV is outside the model's domain: "
-                f"{domain.DESCRIPTION}."
+                f"(T, mu_B, mu_Q, mu_S) = {points[outside][0].tolist()} GeV is outside the "
+                f"model's domain: {self.domain.description}."
             )
+        return self.unchecked(points)
+
+    def unchecked(self, points: Array) -> State:
+        """Return the state, even where a stencil steps just over the edge of the domain."""
         return self.with_masses(points)[0]
 
-    def with_masses(self, points: Array) -> tuple[State, Array]:
-        """Return the state and the masses (..., 3) in GeV, which are 0 where the gas alone applies.
-
-        The points are not checked, so that a stencil may step just over the edge of the domain.
-        """
-        flat = np.ascontiguousarray(points, dtype=float).reshape(-1, 4)
-        jets, masses = torch.zeros(15, len(flat), dtype=torch.float64), np.zeros((len(flat), 3))
-        with torch.no_grad():
-            for batch in _batches(np.flatnonzero(~self.is_gas(flat))):
-                jets[:, batch], over_t = pressure.quasi_partons(
-                    self.weights, torch.from_numpy(flat[batch]), symmetric=self.symmetric
-                )
-                masses[batch] = over_t[0].numpy() * flat[batch, :1]
-            if self.gas:
-                for cold in _batches(domain.needs_gas(flat)):
-                    share = pressure.parton_share(torch.from_numpy(flat[cold]))
-                    jets[:, cold] = pressure.blend(
-                        jets[:, cold], gas_jet(self.gas, flat[cold]), share
-                    )
-        value, gradient, hessian = jet.unpack(jets.reshape(15, *points.shape[:-1]))
-        state = State(points, value.numpy(), gradient.numpy(), hessian.numpy())
-        return state, masses.reshape(*points.shape[:-1], 3)
+    def with_masses(self, points: Array) -> tuple[State, dict[str, Array]]:
+        """Return the unchecked state, and each species' mass in GeV: 0 where the gas is alone."""
+        flat = np.asarray(points, dtype=float).reshape(-1, 4)
+        pressure = np.empty(len(flat))
+        gradient = np.empty((len(flat), 4))
+        hessian = np.empty((len(flat), 4, 4))
+        masses_gev = np.empty((len(flat), len(SPECIES)))
+        for start in range(0, len(flat), _BATCH):
+            batch = slice(start, start + _BATCH)
+            jets, masses_gev[batch] = self._evaluate(flat[batch])
+            pressure[batch], gradient[batch], hessian[batch] = jet.unpack(jets)
+        shape = points.shape[:-1]
+        state = State(
+            points=points,
+            pressure_over_t4=pressure.reshape(shape),
+            gradient=gradient.reshape(*shape, 4),
+            hessian=hessian.reshape(*shape, 4, 4),
+        )
+        return state, {name: masses_gev[:, i].reshape(shape) for i, name in enumerate(SPECIES)}
 
     def is_gas(self, points: Array) -> NDArray[np.bool_]:
         """Return where the hadron gas alone applies."""
-        return domain.in_range(
-            domain.shifted_temperature(points), (0, domain.WINDOW_GEV[0])
-        ) & bool(self.gas)
+        if self.blend is None:
+            return np.zeros(points.shape[:-1], dtype=bool)
+        return self.blend.window.is_gas(points)
 
-    def is_constrained(self, points: Array) -> NDArray[np.bool_]:
-        tested = domain.in_range(
-            points[..., 0], self.data_range_gev
-        ) & domain.within_tested_densities(points)
-        return tested | self.is_gas(points)
+    def status(self, points: Array, is_physical: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Return how far the states at these points can be trusted, as values of `Status`."""
+        is_constrained = self.domain.tested.contains(points) | self.is_gas(points)
+        trust = np.where(is_constrained, Status.CONSTRAINED, Status.EXTRAPOLATED)
+        return np.where(is_physical, trust, Status.UNPHYSICAL)
 
-
-def _batches(indices: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    return [indices[start : start + _BATCH] for start in range(0, len(indices), _BATCH)]
-
-
-def gas_jet(gas: HadronGas, points: Array) -> Tensor:
-    return jet.pack(*(torch.from_numpy(part) for part in gas.derivatives(points)))
+    def _evaluate(self, points: Array) -> tuple[Array, Array]:
+        """Return the jet of the pressure, and the masses (n, 3) in GeV."""
+        jets = np.zeros((jet.SIZE, len(points)))
+        masses_gev = np.zeros((len(points), len(SPECIES)))
+        hot = np.flatnonzero(~self.is_gas(points))
+        if len(hot):
+            jets[:, hot], masses_gev[hot] = quasi_partons(self.networks, self.features, points[hot])
+        if self.blend is None:
+            return jets, masses_gev
+        gas, window = self.blend
+        cold = np.flatnonzero(window.needs_gas(points))
+        if len(cold):
+            hadrons = jet.pack(*gas.derivatives(points[cold]))
+            jets[:, cold] = blend(jets.take(cold, axis=1), hadrons, window, points[cold])
+        return jets, masses_gev

@@ -10,19 +10,15 @@ from qgptables.eos.product.tables import TABLES
 from qgptables.lattice.data import catalogue
 from qgptables.pipeline.product import Product
 
-_REFERENCES = (
-    *dict.fromkeys(c.reference for c in COMPARISONS),
-    catalogue.PARAMETRISATION,
-    catalogue.FREEZE_OUT,
-)
+_COMPARED_WITH = dict.fromkeys(comparison.reference for comparison in COMPARISONS)
 
 EOS = Product(
-    "eos",
-    "Equation of state",
-    EosSettings,
-    stages,
-    (*TABLES, inverse_table.TABLE),
-    _REFERENCES,
-    checks,
-    plots,
+    name="eos",
+    title="Equation of state",
+    settings=EosSettings,
+    stages=stages,
+    tables=(*TABLES, inverse_table.TABLE),
+    references=(*_COMPARED_WITH, catalogue.PARAMETRISATION, catalogue.FREEZE_OUT),
+    checks=checks,
+    plots=plots,
 )

@@ -1,21 +1,35 @@
 """The lattice tables that the model is compared with, and its prediction for each."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from qgptables.core.arrays import Array
+from qgptables.eos.physics.domain import Domain, points_at
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.eos.physics.susceptibilities import at_zero_density, susceptibilities
+from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, susceptibilities
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import LABELS, Measurement
-from qgptables.lattice.flavour import charge_directions, table_name
+from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE, charge_directions, table_name
 from qgptables.store.checks import Kind
 from qgptables.store.references import Reference
 
-DENSITY_RATIOS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5)
+DENSITY_RATIOS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5)  # the mu_B/T of the tables at finite density
+_STATE_ATTRIBUTES = {
+    PRESSURE: "pressure_over_t4",
+    "entropy": "entropy_over_t3",
+    "energy": "energy_over_t4",
+    "trace": "trace_over_t4",
+    "heat_capacity": "heat_capacity_over_t3",
+    "cs2": "cs2",
+    "c_bs": "c_bs",
+    "baryon_density": "baryons_over_t3",
+}
 
 
 def label(quantity: str) -> str:
@@ -27,22 +41,26 @@ def label(quantity: str) -> str:
 def predict(
     model: Model, quantity: str, t_gev: Array, mu_b_over_t: float = 0.0, *, neutral: bool = False
 ) -> Array:
-    """Return a quantity, named as in `Measurement`, at mu_Q = 0 and either mu_S = 0 or n_S = 0."""
-    if quantity not in LABELS and len(quantity) > 2:
+    """Return a dimensionless quantity, named as in `Measurement`.
+
+    It is at mu_Q = 0, and at n_S = 0 if `neutral`, or else at mu_S = 0.
+    """
+    if quantity in (*FOURTH_ORDER, *HIGHER_ORDER):
         return susceptibilities(model, t_gev)[quantity]
-    points = at_zero_density(t_gev)
-    points[:, 1] = mu_b_over_t * t_gev
+    points = _along_mu_b(t_gev, mu_b_over_t)
     if neutral:
         points, _ = solve_neutral(model, t_gev, points[:, 1], charge_per_baryon=None)
-    state = model(points)
     if quantity == "mu_s_over_mu_b":
         return points[:, 3] / points[:, 1]
-    if quantity in ("entropy", "baryon_density"):
-        return state.gradient[:, int(quantity == "baryon_density")]
-    if quantity in LABELS:
-        return getattr(state, quantity or "pressure")
+    state = model(points)
+    if quantity in _STATE_ATTRIBUTES:
+        return getattr(state, _STATE_ATTRIBUTES[quantity])
     first, second = charge_directions(quantity)
     return state.hessian[:, 1:, 1:] @ first @ second
+
+
+def _along_mu_b(t_gev: Array, mu_b_over_t: float) -> Array:
+    return points_at(t_gev, np.array([mu_b_over_t, 0, 0]))
 
 
 @dataclass(frozen=True)
@@ -61,76 +79,80 @@ class Comparison:
 
     @property
     def name(self) -> str:
-        where = (
-            f" at muB/T = {self.mu_b_over_t:g}" + (", nS = 0" if self.neutral else "")
-            if self.mu_b_over_t
-            else ""
-        )
-        use = "" if self.trained else "; not trained on"
-        return f"{label(self.quantity)}{where}: rms pull ({self.reference.source}{use})"
+        density = f" at muB/T = {self.mu_b_over_t:g}" if self.mu_b_over_t else ""
+        strangeness = ", nS = 0" if self.neutral else ""
+        source = self.reference.source + ("" if self.trained else "; not trained on")
+        return f"{label(self.quantity)}{density}{strangeness}: rms pull ({source})"
 
-    def data(self, files: Mapping[Reference, Path]) -> Measurement | None:
+    def is_inside(self, domain: Domain, t_gev: Array) -> NDArray[np.bool_]:
+        return domain.contains(_along_mu_b(t_gev, self.mu_b_over_t))
+
+    def data(self, files: Mapping[Reference, Path], domain: Domain) -> Measurement | None:
+        """Return the lattice points that lie in the domain, or None without their file."""
         if self.reference not in files:
             return None
         if self.reference in (catalogue.WB_FINITE_DENSITY, catalogue.WB_NEUTRAL):
             table = read_finite_density(self.reference, files[self.reference])[self.mu_b_over_t]
         else:
             table = read_zero_density(self.reference, files[self.reference])
-        return table[self.quantity].between(self.from_gev)
+        data = table[self.quantity].between(self.from_gev)
+        keep = self.is_inside(domain, data.t_gev)
+        return replace(data, t_gev=data.t_gev[keep], value=data.value[keep], error=data.error[keep])
 
     def predict(self, model: Model, t_gev: Array) -> Array:
         return predict(model, self.quantity, t_gev, self.mu_b_over_t, neutral=self.neutral)
 
 
-def _at_zero_density() -> Iterator[Comparison]:
-    for quantity in ("", "entropy", "trace", "cs2"):
-        yield Comparison(
-            catalogue.WB_EOS, quantity, 0.13, 1.0 if quantity == "cs2" else 0.6, trained=True
-        )
-    for reference, quantities in {
+def _trained_on() -> Iterator[Comparison]:
+    for quantity, limit in {PRESSURE: 0.6, "entropy": 0.6, "trace": 0.6, "cs2": 1.0}.items():
+        yield Comparison(catalogue.WB_EOS, quantity, from_gev=0.13, limit=limit, trained=True)
+    second_order = {
         catalogue.WB_BARYON: ("BB",),
         catalogue.WB_NEUTRAL: ("SS",),
         catalogue.WB_SECOND_ORDER: ("BB", "QQ", "SS", "uu", "us", "c_bs"),
         catalogue.WB_OFF_DIAGONAL: ("BQ", "BS", "QS"),
-    }.items():
-        yield from (
-            Comparison(reference, quantity, 0.14, 1.0, trained=True) for quantity in quantities
-        )
-    yield Comparison(catalogue.WB_HIGHER_ORDER, "BBBB", 0.14, 1.5, trained=True)
-    yield Comparison(catalogue.WB_FOURTH_ORDER, "BBBB", 0.225, 1.5, trained=True)
-    for quantity in ("", "entropy"):
-        yield Comparison(catalogue.HOTQCD_EOS, quantity, 0.13, 1.5, trained=False)
-    for reference, quantities in {
+    }
+    for reference, quantities in second_order.items():
+        for quantity in quantities:
+            yield Comparison(reference, quantity, from_gev=0.14, limit=1.0, trained=True)
+    yield Comparison(catalogue.WB_HIGHER_ORDER, "BBBB", from_gev=0.14, limit=1.5, trained=True)
+    yield Comparison(catalogue.WB_FOURTH_ORDER, "BBBB", from_gev=0.225, limit=1.5, trained=True)
+
+
+def _held_out_at_zero_density() -> Iterator[Comparison]:
+    for quantity in (PRESSURE, "entropy"):
+        yield Comparison(catalogue.HOTQCD_EOS, quantity, from_gev=0.13, limit=1.5, trained=False)
+    findings = {
         catalogue.HOTQCD_EOS: ("trace", "cs2", "heat_capacity"),
         catalogue.HOTQCD_BARYON: ("BB", "BBBB"),
-        catalogue.WB_HIGHER_ORDER: ("B" * 6, "B" * 8),
-    }.items():
-        yield from (
-            Comparison(reference, q, 0.135, 2.0, trained=False, kind="finding") for q in quantities
-        )
+        catalogue.WB_HIGHER_ORDER: HIGHER_ORDER,
+    }
+    for reference, quantities in findings.items():
+        for quantity in quantities:
+            yield Comparison(
+                reference, quantity, from_gev=0.135, limit=2.0, trained=False, kind="finding"
+            )
 
 
 def _at_finite_density() -> Iterator[Comparison]:
-    for reference, more in [
-        (catalogue.WB_FINITE_DENSITY, ()),
-        (catalogue.WB_NEUTRAL, ("mu_s_over_mu_b",)),
-    ]:
-        for quantity in ("", "baryon_density", "entropy", *more):
+    thermal = (PRESSURE, "baryon_density", "entropy")
+    tables = {
+        catalogue.WB_FINITE_DENSITY: thermal,
+        catalogue.WB_NEUTRAL: (*thermal, "mu_s_over_mu_b"),
+    }
+    # That table's expansion has no free-gas factor, which shows in nB at the highest densities.
+    lenient = [(catalogue.WB_FINITE_DENSITY, "baryon_density", ratio) for ratio in (3.0, 3.5)]
+    for reference, quantities in tables.items():
+        for quantity in quantities:
             for ratio in DENSITY_RATIOS:
-                # That table's expansion has no free-gas factor, which shows in nB at the highest densities.
-                lenient = (
-                    reference == catalogue.WB_FINITE_DENSITY
-                    and quantity == "baryon_density"
-                    and ratio >= 3
-                )
                 yield Comparison(
                     reference,
                     quantity,
-                    0.135,
-                    2.5 if lenient else 1.2,
+                    from_gev=0.135,
+                    limit=2.5 if (reference, quantity, ratio) in lenient else 1.2,
                     trained=False,
                     mu_b_over_t=ratio,
                 )
 
 
-COMPARISONS = (*_at_zero_density(), *_at_finite_density())
+COMPARISONS = (*_trained_on(), *_held_out_at_zero_density(), *_at_finite_density())

@@ -6,106 +6,105 @@ import numpy as np
 import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
 
-from qgptables.core.arrays import Array
 from qgptables.core.status import Status
-from qgptables.core.units import HBARC_GEV_FM
-from qgptables.eos.physics import domain, inverse, tilde
+from qgptables.core.units import GEV_PER_MEV, to_per_fm3
+from qgptables.eos.physics import inverse, tilde
+from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.variables import COLDEST_GEV, POINT
-from qgptables.eos.product import schemas
+from qgptables.eos.product import invariants, schemas
+from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings
-from qgptables.eos.product.stages import model_from
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.store.checks import Check, Invariant, judge
+from qgptables.store.checks import Check, judge
 from qgptables.store.reading import slabs
 from qgptables.store.result import Results
 
 _AXES = tuple(schemas.EOS_INVERSE.coordinates)
+_OWN = (schemas.EOS_INVERSE.name,)
+_SAMPLES = 4000
+_RESIDUAL_LIMIT = 1e-8
+_INTERPOLATION_LIMIT = 0.01
+_LEAST_CHARGES_OVER_T3 = 1e-6  # smaller densities are judged by their absolute error
 
 
 def _coordinates(settings: EosSettings) -> Arrays:
-    return dict(zip(_AXES, settings.inverse.axes(), strict=True))
+    return settings.inverse.axes()
 
 
 def _evaluate(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
-    (t_tilde,), *mu_tildes = coordinates.values()
+    (t_tilde,), *mu_tildes = (coordinates[name] for name in _AXES)
     model = model_from(results)
-    values, solved = inverse.solve_on_grid(model, t_tilde, mu_tildes)
-    energy = tilde.densities_at(np.array([t_tilde, 0, 0, 0]))[0] / HBARC_GEV_FM**3
-    trusted = np.where(
-        model.is_constrained(values[..., :4]), Status.CONSTRAINED, Status.EXTRAPOLATED
-    )
-    return {
-        **{name: values[None, ..., i] for i, name in enumerate(POINT)},
-        "pressure": values[None, ..., 4] * energy,
-        "cs2": values[None, ..., 5],
-        "status": np.where(solved, trusted, Status.UNPHYSICAL)[None],
+    solution = inverse.solve_on_grid(model, t_tilde, mu_tildes)
+    values: Arrays = {
+        **{name: solution.points[..., i] for i, name in enumerate(POINT)},
+        "pressure": solution.pressure_over_energy * to_per_fm3(tilde.energy_at(t_tilde)),
+        "cs2": solution.cs2,
+        "status": model.status(solution.points, solution.solved),
     }
+    return {name: array[None] for name, array in values.items()}
 
 
-def _unsound(table: xr.Dataset) -> float:
-    sound = (
-        (table["temperature"] > 0)
-        & (table["pressure"] > 0)
-        & (table["cs2"] > 0)
-        & (table["cs2"] <= 0.5)
-    )
-    return float(((table["status"] != Status.UNPHYSICAL) & ~sound).sum())
-
-
-_SOUND = Invariant("unflagged nodes without T, p > 0 and 0 < cs2 < 0.5", 0, _unsound)
-TABLE = Table(schemas.EOS_INVERSE, _coordinates, _evaluate, (_SOUND,), slab_nodes=1)
+TABLE = Table(
+    schema=schemas.EOS_INVERSE,
+    coordinates=_coordinates,
+    evaluate=_evaluate,
+    invariants=(invariants.INVERSE_SOUND,),
+    slab_nodes=1,  # one t_tilde at a time
+    facts=schemas.facts,
+)
 
 
 def checks(model: Model, table: xr.Dataset, *, seed: int) -> Iterator[Check]:
-    own = (schemas.EOS_INVERSE.name,)
-    worst = np.max([_residual(model, slab) for slab in slabs(table, _AXES[0])])
-    yield judge(
-        "eos_inverse: the model's e, n and p at every solved node",
-        "invariant",
-        worst,
-        1e-8,
-        tables=own,
-    )
+    worst = np.max([_residual(model, slab) for slab in slabs(table, "t_tilde")])
+    name = "eos_inverse: the model's e, n and p at every solved node"
+    yield judge(name, "invariant", worst, _RESIDUAL_LIMIT, tables=_OWN)
 
-    points = domain.sample(4000, seed=seed)
+    name = (
+        f"eos_inverse: random points of the domain, from {COLDEST_GEV / GEV_PER_MEV:g} MeV, "
+        "off its axes or not found by its solver"
+    )
+    yield judge(name, "validation", _missed_states(model, table, seed), 0, tables=_OWN)
+
+    state = model(model.domain.sample_collisions(_SAMPLES, seed=seed))
+    axes = tuple(table[axis].values for axis in _AXES)
+    exact = {"temperature": state.t_gev, "pressure": to_per_fm3(state.pressure_gev4)}
+    for variable, values in exact.items():
+        linear = RegularGridInterpolator(axes, table[variable].values, bounds_error=False)
+        with np.errstate(invalid="ignore"):  # an unphysical model may have e < 0
+            error = np.abs(linear(tilde.tilde_of(state.densities)) / values - 1).max()
+        name = (
+            f"eos_inverse: largest relative error of multilinear {variable}, "
+            "in the range of collisions"
+        )
+        yield judge(name, "finding", error, _INTERPOLATION_LIMIT, tables=_OWN)
+
+
+def _missed_states(model: Model, table: xr.Dataset, seed: int) -> int:
+    points = model.domain.sample(_SAMPLES, seed=seed)
     densities = model(points[points[:, 0] >= COLDEST_GEV]).densities
-    axes = tuple(table[name].values for name in _AXES)
-    with np.errstate(invalid="ignore"):  # an unphysical model may have e < 0
+    with np.errstate(invalid="ignore"):
         nodes = tilde.tilde_of(densities)
-    inside = ((nodes >= [axis[0] for axis in axes]) & (nodes <= [axis[-1] for axis in axes])).all(
-        axis=1
-    )
-    missed = (~inside).sum() + (~inverse.solve(model, densities[inside]).solved).sum()
-    name = "eos_inverse: random points of the domain, from 100 MeV, off its axes or not found by its solver"
-    yield judge(name, "validation", missed, 0, tables=own)
-
-    state = model(domain.sample_collisions(4000, seed=seed))
-    pressure = state.pressure * state.points[:, 0] ** 4 / HBARC_GEV_FM**3
-    for variable, exact in [("temperature", state.points[:, 0]), ("pressure", pressure)]:
-        with np.errstate(invalid="ignore"):
-            linear = RegularGridInterpolator(axes, table[variable].values, bounds_error=False)(
-                tilde.tilde_of(state.densities)
-            )
-        name = f"eos_inverse: largest relative error of multilinear {variable}, in the range of collisions"
-        yield judge(name, "finding", np.abs(linear / exact - 1).max(), 0.01, tables=own)
+    first = [table[axis].values[0] for axis in _AXES]
+    last = [table[axis].values[-1] for axis in _AXES]
+    is_on_axes = ((nodes >= first) & (nodes <= last)).all(axis=1)
+    return len(densities) - int(inverse.solve(model, densities[is_on_axes]).solved.sum())
 
 
 def _residual(model: Model, slab: xr.Dataset) -> float:
+    """Return the largest relative error of the solved nodes' e, densities and p."""
     solved = slab["status"].values != Status.UNPHYSICAL
     if not solved.any():
         return 0.0
-    nodes: Array = np.stack(np.meshgrid(*(slab[name] for name in _AXES), indexing="ij"), axis=-1)[
-        solved
-    ]
-    state = model(np.column_stack([slab[name].values[solved] for name in POINT]))
+    nodes = grid_points(*(slab[axis].values for axis in _AXES))[solved]
     wanted = tilde.densities_at(nodes)
+    state = model(np.column_stack([slab[name].values[solved] for name in POINT]))
     # A density that is zero at a node is compared with the node's other densities.
-    size = np.maximum(np.linalg.norm(wanted[:, 1:], axis=1), 1e-6 * nodes[:, 0] ** 3)
+    charges = np.linalg.norm(wanted[:, 1:], axis=1)
+    size = np.maximum(charges, _LEAST_CHARGES_OVER_T3 * nodes[:, 0] ** 3)
     errors = (
         state.densities[:, 0] / wanted[:, 0] - 1,
         np.linalg.norm(state.densities[:, 1:] - wanted[:, 1:], axis=1) / size,
-        state.pressure * state.points[:, 0] ** 4 / HBARC_GEV_FM**3 / slab["pressure"].values[solved]
-        - 1,
+        to_per_fm3(state.pressure_gev4) / slab["pressure"].values[solved] - 1,
     )
     return float(np.abs(errors).max())

@@ -1,4 +1,4 @@
-"""The `[eos]` section of a recipe. Its defaults are in data/recipes/default.toml."""
+"""The `[eos]` section of a recipe."""
 
 import math
 from typing import Literal, Self
@@ -7,45 +7,72 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from qgptables.core.arrays import Array
-from qgptables.core.spec import Spec
-from qgptables.eos.physics import domain
+from qgptables.core.spec import Interval, Positive, Seed, Spec
+from qgptables.eos.physics.domain import Domain, in_range
+from qgptables.eos.physics.spec import (
+    SPECIES,
+    BlendedModel,
+    Features,
+    ModelSpec,
+    PaperModel,
+    Window,
+)
+from qgptables.eos.training.loss.spec import Loss
+from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
+from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.pipeline.settings import Axis
 
-MAX_NODES = 50_000_000
-MAX_NODES_PER_TEMPERATURE = 1_000_000
-_MAX_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square of this
+_MOST_NODES = 50_000_000
+_MOST_NEUTRAL_NODES = 5_000_000
+_MOST_NODES_PER_SLAB = 1_000_000
+_MOST_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square of this
 _PION_MASS_GEV = 0.1396
+_SURELY_MEV = 10  # a larger T or mu was not meant in GeV
+_STRETCH_POWER = 4
+_MU_TILDE_DECIMALS = 4
+_T_TILDE_DECIMALS = 6
 
 
 class Training(Spec):
-    method: Literal["default", "paper"] = Field(
-        description="The model, loss and optimiser: ours or the paper's."
-    )
-    layers: int = Field(ge=1, le=16, description="Hidden layers in each of the three networks.")
-    width: int = Field(ge=2, le=128, description="Units in each hidden layer.")
-    steps: int = Field(ge=1, le=10**6, description="Optimiser steps for the central model.")
-    density: float = Field(gt=0, le=10, description="Scales the number of training points.")
-    seed: int = Field(ge=0, lt=2**32)
+    method: Literal["default", "paper"]
+    """The model, loss and optimiser: ours or the paper's."""
+    layers: int = Field(ge=1, le=16)
+    """Hidden layers in each of the three networks."""
+    width: int = Field(ge=2, le=128)
+    """Units in each hidden layer."""
+    steps: int = Field(ge=1, le=10**6)
+    """Optimiser steps for the central model."""
+    density: float = Field(gt=0, le=10)
+    """Scales the number of training points."""
+    seed: Seed
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
-        count = 3 * ((self.layers - 1) * (self.width + 1) + 7) * self.width
-        if self.method == "default" and count > _MAX_WEIGHTS_FOR_LEAST_SQUARES:
+        if self.method == "default" and self.weight_count > _MOST_WEIGHTS_FOR_LEAST_SQUARES:
             raise ValueError(
-                f"{count} weights are more than the {_MAX_WEIGHTS_FOR_LEAST_SQUARES} that the default method "
-                "can train; use fewer layers or a smaller width"
+                f"{self.weight_count} weights are more than the {_MOST_WEIGHTS_FOR_LEAST_SQUARES} "
+                "that the default method can train; use fewer layers or a smaller width"
             )
         return self
 
+    @property
+    def shape(self) -> Shape:
+        return Shape(layers=self.layers, width=self.width)
+
+    @property
+    def weight_count(self) -> int:
+        """Of all three networks of the default method, but for the outputs' biases."""
+        first = len(BlendedModel.inputs) + 1
+        residual = (self.layers - 1) * (self.width + 1)
+        return len(SPECIES) * (first + residual + 1) * self.width
+
 
 class Members(Spec):
-    count: int = Field(
-        ge=0, le=64, description="Members beside the central model: 0, or 3 or more."
-    )
-    steps: int = Field(
-        ge=1, le=10**6, description="Optimiser steps from the central model to each member."
-    )
-    seed: int = Field(ge=0, lt=2**32)
+    count: int = Field(ge=0, le=64)
+    """Members beside the central model: 0, or 3 or more."""
+    steps: int = Field(ge=1, le=10**6)
+    """Optimiser steps from the central model to each member."""
+    seed: Seed
 
     @field_validator("count")
     @classmethod
@@ -56,7 +83,7 @@ class Members(Spec):
 
 
 class Grid(Spec):
-    """Axes in GeV. `neutral_mu_b` is that of `eos_neutral`; all three tables share `temperature`."""
+    """Axes in GeV. `neutral_mu_b` is that of `eos_neutral`. Three tables share `temperature`."""
 
     temperature: Axis
     mu_b: Axis
@@ -64,57 +91,72 @@ class Grid(Spec):
     mu_s: Axis
     neutral_mu_b: Axis
 
-    @model_validator(mode="after")
-    def _inside_the_domain(self) -> Self:
-        low, high = domain.T_RANGE_GEV
-        if not domain.in_range(self.temperature.nodes(), (low, high)).all():
-            hint = "; give GeV, not MeV" if self.temperature.stop > 10 else ""
-            raise ValueError(f"temperature must lie between {low} and {high} GeV{hint}")
+    def require_inside(self, domain: Domain) -> None:
+        low, high = domain.t_range_gev
+        if not in_range(self.temperature.nodes(), domain.t_range_gev).all():
+            hint = "; give GeV, not MeV" if self.temperature.stop > _SURELY_MEV else ""
+            raise ValueError(f"grid.temperature must lie between {low} and {high} GeV{hint}")
+
         reach = {name: max(abs(axis.start), abs(axis.stop)) for name, axis in self}
         corner = np.array([self.temperature.start, reach["mu_b"], reach["mu_q"], reach["mu_s"]])
         if not domain.contains(corner):
             hint = ""
-            if corner.max() > 10:
+            if corner.max() > _SURELY_MEV:
                 hint = "; give GeV, not MeV"
             elif reach["mu_q"] > _PION_MASS_GEV:
                 hint = (
                     f"; at low T pions condense once mu_q passes their mass, {_PION_MASS_GEV} GeV"
                 )
             raise ValueError(
-                f"the node (T, mu_b, mu_q, mu_s) = {corner.tolist()} GeV is outside the model's domain{hint}. "
-                f"The domain is {domain.DESCRIPTION}"
+                f"the grid's node (T, mu_b, mu_q, mu_s) = {corner.tolist()} GeV is outside the "
+                f"model's domain{hint}. The domain is {domain.description}"
             )
-        if reach["neutral_mu_b"] > domain.BOX_GEV[0]:
-            raise ValueError(f"neutral_mu_b must lie within +-{domain.BOX_GEV[0]} GeV")
-        return self
+        if reach["neutral_mu_b"] > domain.box.mu_b_gev:
+            raise ValueError(f"grid.neutral_mu_b must lie within +-{domain.box.mu_b_gev} GeV")
 
 
 class StretchedAxis(Spec):
-    """Nodes on both sides of zero: evenly spaced near it, then ever wider, out to the edge of the domain."""
+    """Nodes on both sides of zero: evenly spaced near it, then ever wider."""
 
-    step: float = Field(ge=0.001, le=1, description="The spacing near zero, in GeV.")
-    nodes: int = Field(ge=1, le=200, description="How many on each side of zero.")
+    step: float = Field(ge=0.001, le=1)
+    """The spacing near zero, in GeV."""
+    nodes: int = Field(ge=1, le=200)
+    """How many on each side of zero."""
+    reach_gev: Positive
+    """The last node, unless even steps reach further."""
 
-    def out_to(self, reach: float) -> Array:
+    def values(self) -> Array:
         k = np.arange(-self.nodes, self.nodes + 1)
-        stretch = max(reach / (self.step * self.nodes), 1) ** (k / self.nodes) ** 4
-        return (self.step * k * stretch).round(4) + 0.0
+        last_stretch = max(self.reach_gev / (self.step * self.nodes), 1)
+        stretch = last_stretch ** ((k / self.nodes) ** _STRETCH_POWER)
+        return (self.step * k * stretch).round(_MU_TILDE_DECIMALS) + 0.0  # turns -0.0 into 0.0
 
 
 class InverseGrid(Spec):
-    t_tilde_nodes: int = Field(ge=2, le=1000, description="Evenly spaced in the logarithm.")
+    """The axes of `eos_inverse`. A check confirms that they enclose the domain from T = 0.1 GeV."""
+
+    t_tilde_nodes: int = Field(ge=2, le=1000)
+    """Evenly spaced in the logarithm."""
+    t_tilde_range_gev: Interval
     mu_b_tilde: StretchedAxis
     mu_q_tilde: StretchedAxis
     mu_s_tilde: StretchedAxis
 
-    def axes(self) -> list[Array]:
-        """Their ends enclose the model's domain from T = 0.1 GeV up, which a check confirms."""
-        mu_tildes = [
-            self.mu_b_tilde.out_to(5.0),
-            self.mu_q_tilde.out_to(4.0),
-            self.mu_s_tilde.out_to(5.0),
-        ]
-        return [np.geomspace(0.048, 1.15, self.t_tilde_nodes).round(6), *mu_tildes]
+    @field_validator("t_tilde_range_gev")
+    @classmethod
+    def _is_positive(cls, ends: tuple[float, float]) -> tuple[float, float]:
+        if ends[0] <= 0:
+            raise ValueError("it must start above 0")
+        return ends
+
+    def axes(self) -> dict[str, Array]:
+        t_tilde = np.geomspace(*self.t_tilde_range_gev, self.t_tilde_nodes)
+        return {
+            "t_tilde": t_tilde.round(_T_TILDE_DECIMALS),
+            "mu_b_tilde": self.mu_b_tilde.values(),
+            "mu_q_tilde": self.mu_q_tilde.values(),
+            "mu_s_tilde": self.mu_s_tilde.values(),
+        }
 
 
 class EosSettings(Spec):
@@ -122,27 +164,62 @@ class EosSettings(Spec):
     members: Members
     grid: Grid
     inverse: InverseGrid
+    domain: Domain
+    window: Window
+    features: Features
+    masses: MassConstraints
+    schedule: Schedule
+    loss: Loss
+    paper: PaperTraining
+
+    @property
+    def model(self) -> ModelSpec:
+        """The spec that each trained model will carry."""
+        if self.training.method == "paper":
+            tested = self.domain.tested.model_copy(update={"t_range_gev": self.paper.t_range_gev})
+            return PaperModel(
+                method="paper", domain=self.domain.model_copy(update={"tested": tested})
+            )
+        return BlendedModel(
+            method="default",
+            domain=self.domain,
+            features=self.features,
+            window=self.window,
+            gas_stage=GAS_STAGE,
+        )
 
     @model_validator(mode="after")
-    def _within_the_size_limit(self) -> Self:
-        grid, models = self.grid, self.members.count + 1
-        per_temperature = math.prod(axis.size for axis in (grid.mu_b, grid.mu_q, grid.mu_s))
-        per_member = grid.temperature.size * grid.neutral_mu_b.size
-        t_tildes, *mu_tildes = map(len, self.inverse.axes())
-        for what, nodes, limit in [
-            ("eos would have {} nodes", per_temperature * grid.temperature.size, MAX_NODES),
-            ("eos would have {} nodes per temperature", per_temperature, MAX_NODES_PER_TEMPERATURE),
-            ("eos_inverse would have {} nodes", t_tildes * math.prod(mu_tildes), MAX_NODES),
-            (
-                "eos_inverse would have {} nodes per t_tilde",
-                math.prod(mu_tildes),
-                MAX_NODES_PER_TEMPERATURE,
-            ),
-            ("eos_neutral would have {} nodes", per_member * models, MAX_NODES // 10),
-            ("eos_neutral would have {} nodes per member", per_member, MAX_NODES_PER_TEMPERATURE),
-        ]:
-            if nodes > limit:
-                raise ValueError(
-                    f"{what.format(f'{nodes:,}')}, past the limit of {limit:,}; use larger grid steps"
-                )
+    def _is_trained_and_tabulated_in_the_domain(self) -> Self:
+        self.grid.require_inside(self.domain)
+        hottest_gev = self.domain.t_range_gev[1]
+        if self.training.method == "default" and self.loss.hottest_gev < hottest_gev:
+            raise ValueError(
+                f"the domain reaches T = {hottest_gev:g} GeV, but training ends at "
+                f"{self.loss.hottest_gev:g}; raise loss.hottest_gev, and the loss's patches with it"
+            )
         return self
+
+    @model_validator(mode="after")
+    def _is_within_the_size_limits(self) -> Self:
+        grid = self.grid
+        per_temperature = math.prod(axis.size for axis in (grid.mu_b, grid.mu_q, grid.mu_s))
+        _require_at_most("eos", grid.temperature.size * per_temperature, _MOST_NODES)
+        _require_at_most("eos", per_temperature, _MOST_NODES_PER_SLAB, " per temperature")
+
+        t_tildes, *mu_tildes = map(len, self.inverse.axes().values())
+        per_t_tilde = math.prod(mu_tildes)
+        _require_at_most("eos_inverse", t_tildes * per_t_tilde, _MOST_NODES)
+        _require_at_most("eos_inverse", per_t_tilde, _MOST_NODES_PER_SLAB, " per t_tilde")
+
+        per_member = grid.temperature.size * grid.neutral_mu_b.size
+        _require_at_most("eos_neutral", (self.members.count + 1) * per_member, _MOST_NEUTRAL_NODES)
+        _require_at_most("eos_neutral", per_member, _MOST_NODES_PER_SLAB, " per member")
+        return self
+
+
+def _require_at_most(table: str, nodes: int, limit: int, where: str = "") -> None:
+    if nodes > limit:
+        raise ValueError(
+            f"{table} would have {nodes:,} nodes{where}, past the limit of {limit:,}; "
+            "use larger grid steps"
+        )

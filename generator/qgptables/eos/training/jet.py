@@ -1,12 +1,13 @@
-"""Second-order forward-mode derivatives in four variables.
+"""Second-order forward-mode derivatives in four variables, in torch.
 
-A jet is a tensor whose first axis holds a value, its 4 first derivatives and its 10 distinct second
-derivatives. Sums and linear maps act on jets as on any tensor; the functions here do the rest.
+A jet is a tensor whose first axis holds a value, its 4 first derivatives and its 10 distinct
+second derivatives. Sums and linear maps act on jets as on any tensor; these functions do the rest.
 """
 
 import torch
 from torch import Tensor
 
+SIZE = 15
 _ROW, _COLUMN = torch.triu_indices(4, 4)
 _PAIR = torch.empty(4, 4, dtype=torch.long)
 _PAIR[_ROW, _COLUMN] = _PAIR[_COLUMN, _ROW] = torch.arange(10)
@@ -14,10 +15,9 @@ _PAIR[_ROW, _COLUMN] = _PAIR[_COLUMN, _ROW] = torch.arange(10)
 
 def variables(values: Tensor) -> Tensor:
     """Return the jets (15, 4, ...) of the four variables themselves, from their values (..., 4)."""
-    seeds = torch.eye(14, 4, dtype=values.dtype).reshape(14, 4, *[1] * (values.ndim - 1))
-    return torch.cat(
-        [values.movedim(-1, 0)[None].contiguous(), seeds.expand(14, 4, *values.shape[:-1])]
-    )
+    shape = values.shape[:-1]
+    derivatives = torch.eye(SIZE - 1, 4, dtype=values.dtype).reshape(-1, 4, *[1] * len(shape))
+    return torch.cat([values.movedim(-1, 0)[None].contiguous(), derivatives.expand(-1, 4, *shape)])
 
 
 def triangle(hessian: Tensor) -> Tensor:
@@ -46,38 +46,32 @@ def add_constant(jet: Tensor, constant: Tensor | float) -> Tensor:
 def chain(jet: Tensor, f: Tensor, slope: Tensor, curvature: Tensor) -> Tensor:
     """Return the jet of f(u), given that of u, and f with its two derivatives at u."""
     _, gradient, hessian = jet.split([1, 4, 10])
-    return torch.cat(
-        [
-            f[None],
-            slope * gradient,
-            torch.addcmul(_outer(curvature * gradient, gradient), slope, hessian),
-        ]
-    )
+    second = torch.addcmul(_outer(curvature * gradient, gradient), slope, hessian)
+    return torch.cat([f[None], slope * gradient, second])
 
 
 def chain2(u: Tensor, v: Tensor, partials: tuple[Tensor, ...]) -> Tensor:
     """Return the jet of f(u, v), given the partials (f, f_u, f_v, f_uu, f_uv, f_vv)."""
     f, f_u, f_v, f_uu, f_uv, f_vv = partials
-    du, dv = u[1:5], v[1:5]
+    du = u[1:5]
+    dv = v[1:5]
     first, second = (f_u * u[1:] + f_v * v[1:]).split([4, 10])
     second = second + _outer(f_uu * du + f_uv * dv, du) + _outer(f_uv * du + f_vv * dv, dv)
     return torch.cat([f[None], first, second])
 
 
 def multiply(u: Tensor, v: Tensor) -> Tensor:
-    du, dv = u[1:5], v[1:5]
+    du = u[1:5]
+    dv = v[1:5]
     first, second = (v[0] * u[1:] + u[0] * v[1:]).split([4, 10])
     return torch.cat([u[:1] * v[:1], first, second + _outer(du, dv) + _outer(dv, du)])
 
 
 def power(jet: Tensor, exponent: float) -> Tensor:
     u = jet[0]
-    return chain(
-        jet,
-        u**exponent,
-        exponent * u ** (exponent - 1),
-        exponent * (exponent - 1) * u ** (exponent - 2),
-    )
+    slope = exponent * u ** (exponent - 1)
+    curvature = exponent * (exponent - 1) * u ** (exponent - 2)
+    return chain(jet, u**exponent, slope, curvature)
 
 
 def log(jet: Tensor) -> Tensor:

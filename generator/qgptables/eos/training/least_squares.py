@@ -1,11 +1,13 @@
 """Levenberg-Marquardt for networks that are judged point by point.
 
-The networks have about two thousand weights, so Gauss-Newton steps are affordable. They reach the 0.01%
-accuracy that the members' spread needs, which first-order methods do not.
+The networks have about two thousand weights, so Gauss-Newton steps are affordable. They reach the
+0.01% accuracy that the members' spread needs, which first-order methods do not.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,95 +17,104 @@ from torch import Tensor
 from qgptables.core.arrays import Array
 from qgptables.eos.training.network import Weights
 
-_BATCH = 512
-_FIRST_DAMPING = 1e4
-_RETRIES = 12
+_BATCH = 512  # rows at a time
+_RETRIES = 12  # of a step that raises the loss
+_DAMPING_FALL = 2  # after a step that lowers it
+_DAMPING_RISE = 4
 
 
 @dataclass(frozen=True)
 class Term:
-    """`residuals(weights, *data)` gives (..., k) for data (..., ), and must work on a single row too."""
+    """`residuals(weights, *data)` gives k residuals for each row, and takes a single row too."""
 
     name: str
     residuals: Callable[..., Tensor]
-    data: Sequence[Tensor]
+    data: Sequence[Any]  # tensors, or named tuples of them, all with the rows on their first axis
     negligible: float = 0.0  # smaller residuals are met constraints, and get no Jacobian
 
     def evaluate(self, weights: Weights) -> Tensor:
+        """Return the residuals (rows, k)."""
         return torch.cat([self.residuals(weights, *batch) for batch in self._batches()])
 
     def active(self, residuals: Tensor) -> "Term":
-        """Return the term without the rows that are negligible."""
-        keep = residuals.abs().amax(dim=1) >= min(self.negligible, float(residuals.abs().max()))
-        return replace(self, data=[column[keep] for column in self.data])
+        """Return the term without the rows that are negligible. One row always stays."""
+        sizes = residuals.abs().amax(dim=1)
+        return replace(self, data=self._rows(sizes >= min(self.negligible, float(sizes.max()))))
 
     def jacobian(self, weights: Weights) -> Iterator[Array]:
-        per_row = torch.func.vmap(
-            torch.func.jacrev(self.residuals), in_dims=(None, *[0] * len(self.data))
-        )
+        """Yield the derivatives of the flattened residuals in the flattened weights, by batches."""
+        in_dims = (None, *[0] * len(self.data))
+        per_row = torch.func.vmap(torch.func.jacrev(self.residuals), in_dims)
         for batch in self._batches():
             blocks = per_row(weights, *batch)
-            yield torch.cat(
-                [blocks[name].flatten(0, 1).flatten(1) for name in weights], dim=1
-            ).numpy()
+            columns = [blocks[name].flatten(0, 1).flatten(1) for name in weights]
+            yield torch.cat(columns, dim=1).numpy()
 
-    def _batches(self) -> Iterator[tuple[Tensor, ...]]:
-        return zip(*(column.split(_BATCH) for column in self.data), strict=True)
+    def _batches(self) -> Iterator[list[Any]]:
+        first = self.data[0]
+        rows = len(first if isinstance(first, Tensor) else first[0])
+        return (self._rows(slice(start, start + _BATCH)) for start in range(0, rows, _BATCH))
+
+    def _rows(self, index: slice | Tensor) -> list[Any]:
+        return [
+            item[index] if isinstance(item, Tensor) else item._make(part[index] for part in item)
+            for item in self.data
+        ]
+
+
+class _Guess(NamedTuple):
+    vector: Array  # all the weights
+    loss: float
+    residuals: list[Tensor]  # of each term
 
 
 def minimise(
-    weights: Weights,
+    start: Weights,
     terms: Sequence[Term],
     *,
     steps: int,
     decay: float,
+    damping: float,
     on_step: Callable[[], None],
-) -> dict[str, Tensor]:
+) -> Weights:
     """Minimise the sum of the squared residuals, plus `decay` times that of the weights."""
 
-    def unflatten(vector: Array) -> dict[str, Tensor]:
-        parts = torch.from_numpy(vector).split([w.numel() for w in weights.values()])
-        return {
-            name: part.reshape(w.shape)
-            for (name, w), part in zip(weights.items(), parts, strict=True)
-        }
+    def weights_of(vector: Array) -> Weights:
+        parts = torch.from_numpy(vector).split([weight.numel() for weight in start.values()])
+        return {name: part.reshape_as(start[name]) for name, part in zip(start, parts, strict=True)}
 
-    def assess(vector: Array) -> tuple[float, list[Tensor]]:
-        residuals = [term.evaluate(unflatten(vector)) for term in terms]
-        return sum(float(r.square().sum()) for r in residuals) + decay * float(
-            vector @ vector
-        ), residuals
+    def assess(vector: Array) -> _Guess:
+        residuals = [term.evaluate(weights_of(vector)) for term in terms]
+        misfit = sum(float(each.square().sum()) for each in residuals)
+        return _Guess(vector, misfit + decay * float(vector @ vector), residuals)
 
-    vector = torch.cat([w.flatten() for w in weights.values()]).numpy()
-    loss, residuals = assess(vector)
-    damping = _FIRST_DAMPING
-    for _step in range(steps):
-        active = [term.active(residual) for term, residual in zip(terms, residuals, strict=True)]
-        jacobian = np.concatenate(
-            [block for term in active for block in term.jacobian(unflatten(vector))]
-        )
+    best = assess(torch.cat([weight.flatten() for weight in start.values()]).numpy())
+    for _ in range(steps):
+        weights = weights_of(best.vector)
+        active = [term.active(each) for term, each in zip(terms, best.residuals, strict=True)]
+        jacobian = np.concatenate([block for term in active for block in term.jacobian(weights)])
+        here = _flat_residuals(active, weights)
+        slope = here @ jacobian + decay * best.vector
         curvature = jacobian.T @ jacobian
-        here = _flat(active, unflatten(vector))
         for _ in range(_RETRIES):
-            factor = cho_factor(
-                curvature + (decay + damping) * np.eye(len(vector)), overwrite_a=True
-            )
-            move = -cho_solve(factor, here @ jacobian + decay * vector)
-            # Geodesic acceleration: bend the step along the narrow valley that the tight terms cut.
-            bend = _flat(active, unflatten(vector + move)) - here - jacobian @ move
-            trial = (
-                vector
-                + move
-                - cho_solve(factor, np.nan_to_num(bend) @ jacobian, check_finite=False)
-            )
-            trial_loss, trial_residuals = assess(trial)
-            if trial_loss < loss:
-                vector, loss, residuals, damping = trial, trial_loss, trial_residuals, damping / 2
-                break
-            damping *= 4
+            damped = curvature + (decay + damping) * np.eye(len(curvature))
+            factor = cho_factor(damped, overwrite_a=True)
+            move = -cho_solve(factor, slope)
+            # A step so long that the model is no longer finite fails like any other.
+            with suppress(torch.linalg.LinAlgError):  # type: ignore[attr-defined]
+                # Geodesic acceleration: bend the step along the valley that the tight terms cut.
+                there = _flat_residuals(active, weights_of(best.vector + move))
+                bend = np.nan_to_num(there - here - jacobian @ move)
+                correction = -cho_solve(factor, bend @ jacobian, check_finite=False)
+                trial = assess(best.vector + move + correction)
+                if trial.loss < best.loss:
+                    best = trial
+                    damping /= _DAMPING_FALL
+                    break
+            damping *= _DAMPING_RISE
         on_step()
-    return unflatten(vector)
+    return weights_of(best.vector)
 
 
-def _flat(terms: Sequence[Term], weights: Weights) -> Array:
+def _flat_residuals(terms: Sequence[Term], weights: Weights) -> Array:
     return torch.cat([term.evaluate(weights).flatten() for term in terms]).numpy()

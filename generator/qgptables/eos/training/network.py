@@ -1,75 +1,134 @@
 """The three residual networks that give the light-quark, strange-quark and gluon masses."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from qgptables.eos.physics.evaluator.network import Network
+from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.training import jet
+from qgptables.eos.training.spec import Shape, Start
 
-SPECIES = ("light", "strange", "gluon")
-Weights = Mapping[
-    str, Tensor
-]  # "gluon_weight_0", "gluon_bias_0", ...; the last layer is the output
+Weights = Mapping[str, Tensor]  # "gluon_weight_0", "gluon_bias_0", ...; the last is the output
 
 
-def initial_weights(
-    *, inputs: int, layers: int, width: int, output: float, seed: int
-) -> dict[str, Tensor]:
-    """Return random weights of networks whose outputs all start near `output`."""
+class Layer(NamedTuple):
+    weight: Tensor  # (inputs, outputs)
+    bias: Tensor
+
+
+def initial_weights(shape: Shape, start: Start, *, inputs: int, seed: int) -> Weights:
+    """Return random weights, of networks whose outputs are all near `start.output`."""
     generator = torch.Generator().manual_seed(seed)
-    shapes = [(inputs, width), *[(width, width)] * (layers - 1), (width, 1)]
-    weights = {}
-    for species in SPECIES:
-        for layer, shape in enumerate(shapes):
-            last = layer == layers
-            gain = (0.05 if last else 1.0 if layer == 0 else layers**-0.5) / shape[0] ** 0.5
-            noise = torch.randn(shape[0] + 1, shape[1], generator=generator, dtype=torch.float64)
-            weights[f"{species}_weight_{layer}"] = gain * noise[1:]
-            weights[f"{species}_bias_{layer}"] = 0 * noise[0] + output if last else gain * noise[0]
-    return weights
+
+    def random_layer(rows: int, columns: int, gain: float) -> Layer:
+        noise = torch.randn(rows + 1, columns, generator=generator, dtype=torch.float64)
+        scaled = gain / rows**0.5 * noise
+        return Layer(weight=scaled[1:], bias=scaled[0])
+
+    def random_layers() -> list[Layer]:
+        first = random_layer(inputs, shape.width, gain=1.0)
+        residual = [
+            random_layer(shape.width, shape.width, gain=shape.layers**-0.5)
+            for _ in range(shape.layers - 1)
+        ]
+        last = random_layer(shape.width, 1, gain=start.output_gain)
+        return [first, *residual, Layer(last.weight, torch.full_like(last.bias, start.output))]
+
+    return _named({species: random_layers() for species in SPECIES})
 
 
-def layers_of(weights: Weights, species: str) -> list[tuple[Tensor, Tensor]]:
-    count = len(weights) // (2 * len(SPECIES))
+def layers_of(weights: Weights, species: str) -> list[Layer]:
+    count = len(weights) // (len(Layer._fields) * len(SPECIES))
     return [
-        (weights[f"{species}_weight_{i}"], weights[f"{species}_bias_{i}"]) for i in range(count)
+        Layer(weights[f"{species}_weight_{i}"], weights[f"{species}_bias_{i}"])
+        for i in range(count)
     ]
 
 
-def outputs(weights: Weights, features: Tensor) -> Tensor:
-    """Return the jets (15, 3, ...) of the three positive outputs, from those (15, ..., inputs) of the features."""
-    return jet.softplus(
-        torch.stack([_output(layers_of(weights, species), features) for species in SPECIES], dim=1)
-    )
+def weights_from(networks: Mapping[str, Network]) -> Weights:
+    """Return a stored model's networks as weights to train on."""
+
+    def layers(network: Network) -> list[Layer]:
+        arrays = [
+            (network.first_weight, network.first_bias),
+            *zip(network.residual_weight, network.residual_bias, strict=True),
+            (network.output_weight[:, None], np.array([network.output_bias])),
+        ]
+        return [Layer(torch.tensor(weight), torch.tensor(bias)) for weight, bias in arrays]
+
+    return _named({species: layers(networks[species]) for species in SPECIES})
 
 
-def _output(layers: list[tuple[Tensor, Tensor]], features: Tensor) -> Tensor:
-    """Carry only gradients forward. With one output, the Hessian is then a sum over the SiLU units of
+def networks_from(weights: Weights) -> dict[str, Network]:
+    """The inverse of `weights_from`."""
 
-        (d output / d unit) SiLU''(z) grad z grad z,
+    def network(species: str) -> Network:
+        first, *residual, last = layers_of(weights, species)
+        units = len(first.bias)
+        return Network(
+            first_weight=first.weight.numpy(),
+            first_bias=first.bias.numpy(),
+            residual_weight=np.reshape(
+                [each.weight.numpy() for each in residual], (-1, units, units)
+            ),
+            residual_bias=np.reshape([each.bias.numpy() for each in residual], (-1, units)),
+            output_weight=last.weight[:, 0].numpy(),
+            output_bias=last.bias.item(),
+        )
 
-    which takes one backward pass, and a third of the work of carrying whole jets through.
+    return {species: network(species) for species in SPECIES}
+
+
+def outputs(weights: Weights, inputs: Tensor) -> Tensor:
+    """Return the jets (15, 3, ...) of the positive outputs, from the inputs' (15, ..., inputs)."""
+    raw = [_output(layers_of(weights, species), inputs) for species in SPECIES]
+    return jet.softplus(torch.stack(raw, dim=1))
+
+
+def _named(layers: Mapping[str, list[Layer]]) -> Weights:
+    weights = {}
+    for species in SPECIES:
+        for i, layer in enumerate(layers[species]):
+            weights[f"{species}_weight_{i}"] = layer.weight
+            weights[f"{species}_bias_{i}"] = layer.bias
+    return weights
+
+
+def _output(layers: list[Layer], inputs: Tensor) -> Tensor:
+    """Carry only gradients forward, and find the Hessian in one backward pass.
+
+    With one output, it is a sum over the SiLU units of (d output / d unit) SiLU''(z) grad z grad z.
     """
-    *hidden_layers, (last, last_bias) = layers
-    value, gradient, units = features[0], features[1:5], []
+    *hidden_layers, last = layers
+    value = inputs[0]
+    gradient = inputs[1:5]
+    visited = []
     for index, (weight, bias) in enumerate(hidden_layers):
-        z, dz = value @ weight + bias, gradient @ weight
+        z = value @ weight + bias
+        dz = gradient @ weight
         s = z.sigmoid()
         bell = s * (1 - s)
         slope = torch.addcmul(s, z, bell)
-        units.append((weight, dz, slope, bell * (2 + z * (1 - 2 * s))))
-        value, gradient = (
-            (torch.addcmul(value, z, s), torch.addcmul(gradient, slope, dz))
-            if index
-            else (z * s, slope * dz)
-        )
-    influence, hessians = last[:, 0], []
-    for index, (weight, dz, slope, curvature) in reversed(list(enumerate(units))):
-        hessians.append((influence * curvature * dz).movedim(0, -2) @ dz.movedim(0, -1))
+        curvature = bell * (2 + z * (1 - 2 * s))
+        visited.append((weight, dz, slope, curvature))
+        is_residual = index > 0
+        value = torch.addcmul(value, z, s) if is_residual else z * s
+        gradient = torch.addcmul(gradient, slope, dz) if is_residual else slope * dz
+
+    output_weight = last.weight[:, 0]
+    influence = output_weight  # d output / d unit
+    bends = []
+    for index, (weight, dz, slope, curvature) in reversed(list(enumerate(visited))):
+        bends.append((influence * curvature * dz).movedim(0, -2) @ dz.movedim(0, -1))
         through = (influence * slope) @ weight.T
-        influence = influence + through if index else through
-    hessian = jet.triangle(torch.stack(hessians).sum(dim=0)) + (features[5:] * influence).sum(
-        dim=-1
-    )
-    return torch.cat([(value @ last[:, 0] + last_bias[0])[None], gradient @ last[:, 0], hessian])
+        is_residual = index > 0
+        influence = influence + through if is_residual else through
+
+    of_units = jet.triangle(torch.stack(bends).sum(dim=0))
+    of_inputs = (inputs[5:] * influence).sum(dim=-1)
+    output = value @ output_weight + last.bias[0]
+    return torch.cat([output[None], gradient @ output_weight, of_units + of_inputs])

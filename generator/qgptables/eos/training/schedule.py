@@ -1,51 +1,61 @@
-"""Trains one model: the central one from random weights, a member from the central one."""
+"""The default method: the phases in which the terms of its loss are minimised."""
 
 from collections.abc import Callable
-from itertools import count
+from dataclasses import replace
 
-from qgptables.eos.product.settings import Training
-from qgptables.eos.training import network, paper
-from qgptables.eos.training.least_squares import minimise
+from qgptables.eos.training.least_squares import Term, minimise
+from qgptables.eos.training.loss import finite_density, penalties, zero_density
+from qgptables.eos.training.loss.points import Problem
+from qgptables.eos.training.loss.spec import Loss
 from qgptables.eos.training.network import Weights
-from qgptables.eos.training.objective import Objective
-from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.hadrons.gas import HadronGas
-
-_WEIGHT_DECAY = 0.3
-_COARSE = 0.3  # the density of points in the first phase
+from qgptables.eos.training.spec import MassConstraints, Schedule
 
 
 def train(
-    curves: Curves,
-    gas: HadronGas,
-    settings: Training,
+    start: Weights,
+    problem: Problem,
+    loss: Loss,
+    constraints: MassConstraints,
+    schedule: Schedule,
     *,
     steps: int,
-    start: Weights | None,
-    report: Callable[[float], None],
+    is_random: bool,
+    on_step: Callable[[], None],
 ) -> Weights:
-    done = count(1)
+    """Return the trained weights. Only a start that `is_random` needs the coarse phase."""
 
-    def on_step() -> None:
-        report(next(done) / steps)
-
-    shape = {"layers": settings.layers, "width": settings.width, "seed": settings.seed}
-    if settings.method == "paper":
-        weights = start or network.initial_weights(inputs=4, output=-0.5, **shape)
-        return paper.train(weights, curves, steps=steps, density=settings.density, on_step=on_step)
-
-    weights = start or network.initial_weights(inputs=5, output=2.5, **shape)
-    coarse_steps = 0 if start else steps // 4
-    coarse = Objective(curves, gas, density=_COARSE * settings.density, seed=settings.seed)
-    objective = Objective(curves, gas, density=settings.density, seed=settings.seed)
-    stable = [*objective.fit_terms(), objective.stability()]
-    # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
-    for terms, phase_steps, density in [
-        (coarse.fit_terms(), coarse_steps, coarse.density),
-        (stable, steps // 8, objective.density),
-        ([*stable, objective.smoothness()], steps - coarse_steps - steps // 8, objective.density),
-    ]:
-        weights = minimise(
-            weights, terms, steps=phase_steps, decay=_WEIGHT_DECAY * density, on_step=on_step
+    def phase(weights: Weights, terms: list[Term], steps: int, density: float) -> Weights:
+        return minimise(
+            weights,
+            terms,
+            steps=steps,
+            decay=schedule.weight_decay * density,
+            damping=schedule.first_damping,
+            on_step=on_step,
         )
-    return weights
+
+    coarse_steps = int(steps * schedule.coarse_share) if is_random else 0
+    stability_steps = int(steps * schedule.stability_share)
+    weights = start
+    if coarse_steps:
+        coarse = replace(problem, density=schedule.coarse_density * problem.density)
+        weights = phase(weights, fit_terms(coarse, loss, constraints), coarse_steps, coarse.density)
+
+    terms = [*fit_terms(problem, loss, constraints), penalties.stability(problem, loss.stability)]
+    if stability_steps:
+        weights = phase(weights, terms, stability_steps, problem.density)
+
+    # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
+    terms.append(penalties.smoothness(problem, loss.smoothness))
+    return phase(weights, terms, steps - coarse_steps - stability_steps, problem.density)
+
+
+def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> list[Term]:
+    """Return the terms that have a target, unlike the penalties."""
+    return [
+        zero_density.second_order(problem, loss, constraints),
+        zero_density.fourth_order(problem, loss),
+        zero_density.higher_orders(problem, loss),
+        finite_density.gas_match(problem, loss.gas),
+        finite_density.t_prime(problem, loss.t_prime),
+    ]
