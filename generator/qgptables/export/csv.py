@@ -11,50 +11,55 @@ import xarray as xr
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format, Source
-from qgptables.store.manifest import read_manifest
+from qgptables.store.manifest import TableEntry, read_manifest
 
 _MOST_NODES_BY_DEFAULT = 500_000
+_LIMIT = 1e-7  # float32 is printed to its own precision
+_NEGLIGIBLE = 1e-30  # smaller values are judged by their absolute error
 
 
 def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
-    """Yield a file name and its variables. Variables on other dimensions go to a file of their own."""
+    """Yield a file name and its variables. Those on other dimensions get a file of their own."""
     for name in source.tables or _small_tables(source):
         table = source.table(name)
-        if source.member not in table.coords.get("member", xr.DataArray([0])):
+        has_members = "member" in table.dims
+        if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
+        if has_members:
+            table = table.sel(member=[source.member])
         by_dims = defaultdict(list)
         for variable in table:
             by_dims[table[variable].dims].append(variable)
-        for index, variables in enumerate(by_dims.values()):
-            part = table[variables].sel(
-                {"member": [source.member]} if "member" in table.dims else {}
-            )
-            yield f"{name}_{variables[0]}.csv" if index else f"{name}.csv", part
+        main, *others = by_dims.values()
+        yield f"{name}.csv", table[main]
+        for variables in others:
+            yield f"{name}_{variables[0]}.csv", table[variables]
 
 
 def _small_tables(source: Source) -> list[str]:
+    def is_wanted(entry: TableEntry) -> bool:
+        is_small = math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
+        has_the_member = source.member == 0 or "member" in entry.axes
+        return is_small and has_the_member
+
     entries = read_manifest(source.release).tables
-    return [
-        name
-        for name, entry in entries.items()
-        if math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
-        and (not source.member or "member" in entry.axes)
-    ]
+    return [name for name, entry in entries.items() if is_wanted(entry)]
 
 
 def _frame(part: xr.Dataset) -> pd.DataFrame:
-    frame = part.to_dataframe(part[next(iter(part))].dims).reset_index()
+    first_variable = next(iter(part.values()))
+    frame = part.to_dataframe(dim_order=first_variable.dims).reset_index()
     units = {name: part[name].attrs.get("units", "1") for name in frame}
-    return frame.rename(
-        columns={name: f"{name} [{unit}]" for name, unit in units.items() if unit != "1"}
-    )
+    headings = {name: f"{name} [{unit}]" for name, unit in units.items() if unit != "1"}
+    return frame.rename(columns=headings)
 
 
 def _write(source: Source, folder: Path) -> None:
     parts = dict(_parts(source))
     if not parts:
         raise QgpTablesError(
-            f"{source.release} has no small table with member {source.member}. Name one with --table."
+            f"{source.release} has no small table with member {source.member}. "
+            "Name one with --table."
         )
     for name, part in parts.items():
         _frame(part).to_csv(folder / name, index=False, lineterminator="\n")
@@ -63,22 +68,19 @@ def _write(source: Source, folder: Path) -> None:
 def _read(source: Source, folder: Path) -> dict[str, float]:
     errors = {}
     for name, part in _parts(source):
-        exact = _frame(part).select_dtypes("number")
-        found = pd.read_csv(folder / name)[exact.columns]
-        errors[name] = float(
-            np.max(
-                np.abs(found.to_numpy() - exact.to_numpy())
-                / np.abs(exact.to_numpy()).clip(min=1e-30)
-            )
-        )
+        numbers = _frame(part).select_dtypes("number")
+        exact = numbers.to_numpy()
+        found = pd.read_csv(folder / name)[numbers.columns].to_numpy()
+        errors[name] = float(np.max(np.abs(found - exact) / np.abs(exact).clip(min=_NEGLIGIBLE)))
     return errors
 
 
-CSV = Format(
-    _write,
-    _read,
-    1e-7,
-    "One file per table and one row per node, with units in the header. The two four-dimensional tables are written "
-    "only if --table names them. The release's README.md explains the variables; check `status` before you use a row.",
-    options=("table",),
-)
+def _explain(_source: Source) -> str:
+    return (
+        "One file per table and one row per node, with units in the header. The two "
+        "four-dimensional tables are written only if --table names them. The release's README.md "
+        "explains the variables; check `status` before you use a row."
+    )
+
+
+CSV = Format(write=_write, read_back=_read, limit=_LIMIT, instructions=_explain, options=("table",))

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from qgptables.core.errors import QgpTablesError
 from qgptables.export.ccake import CCAKE
 from qgptables.export.csv import CSV
-from qgptables.export.format import Source
+from qgptables.export.format import Format, Source
 from qgptables.export.music import MUSIC_1D, MUSIC_GENERIC, MUSIC_NEOS
 from qgptables.export.music_4d import MUSIC_4D
 from qgptables.export.music_viscosity import MUSIC_VISCOSITY
@@ -28,20 +28,19 @@ FORMATS = {
     "csv": CSV,
 }
 
+_TEXT_WIDTH = 100
+
 
 def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str, float]:
-    """Write the format's files under `to`, and return the largest relative errors of reading them back."""
-    if name not in FORMATS:
-        raise QgpTablesError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
-    form, manifest = FORMATS[name], read_manifest(source.release)
-    for option, given in [("setup", source.setup), ("table", source.tables)]:
-        if given and option not in form.options:
-            raise QgpTablesError(f"The format {name} takes no --{option}.")
+    """Write a format's files under `to`, and return the largest relative errors of reading them."""
+    form = _format_for(name, source)
+    release_name = read_manifest(source.release).name
     if to.resolve().is_relative_to(source.release.resolve()):
         raise QgpTablesError(
             f"{to} is inside the release, which must not change. Choose another --to."
         )
-    _refuse_overwriting([to / f"{name}.sha256"], replace=replace)
+    checksums = f"{name}.sha256"
+    _refuse_overwriting([to / checksums], replace=replace)
     to.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=to, prefix=".export-") as temporary:
         folder = Path(temporary)
@@ -49,24 +48,15 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         errors = form.read_back(source, folder)
         if not all(error <= form.limit for error in errors.values()):
             raise QgpTablesError(
-                f"Nothing was exported: read back, the files differ from the model by {describe(errors)}, "
-                f"over the limit of {form.limit:g}. Use a validated release."
+                "Nothing was exported: read back, the files differ from the model by "
+                f"{describe(errors)}, over the limit of {form.limit:g}. Use a validated release."
             )
-        setup = f", setup {source.setup}" if source.setup else ""
-        paragraphs = [
-            f"qgptables release {manifest.name}, member {source.member}{setup}, as {name}.",
-            *form.instructions.split("\n\n"),
-            f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
-            f"Verify the files with: sha256sum -c {name}.sha256",
-        ]
-        (folder / f"{name}.txt").write_text(
-            "\n\n".join(textwrap.fill(text, 100) for text in paragraphs) + "\n"
-        )
+        (folder / f"{name}.txt").write_text(_notes(name, release_name, source, errors))
         hashes = hash_files(folder)
-        (folder / f"{name}.sha256").write_text(
-            "".join(f"{hashes[file]}  {file}\n" for file in sorted(hashes))
-        )
-        files = [*hashes, f"{name}.sha256"]  # the checksums come last, so they mark a whole export
+        lines = [f"{hashes[file]}  {file}\n" for file in sorted(hashes)]
+        (folder / checksums).write_text("".join(lines))
+
+        files = [*hashes, checksums]  # the checksums come last, so they mark a whole export
         _refuse_overwriting([to / file for file in files], replace=replace)
         for file in files:
             (to / file).parent.mkdir(parents=True, exist_ok=True)
@@ -78,8 +68,30 @@ def describe(errors: Mapping[str, float]) -> str:
     return ", ".join(f"{error:.1e} in {quantity}" for quantity, error in errors.items())
 
 
+def _format_for(name: str, source: Source) -> Format:
+    """Return the format, if it exists and takes the options that were given."""
+    if name not in FORMATS:
+        raise QgpTablesError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    for option, given in {"setup": source.setup, "table": source.tables}.items():
+        if given and option not in FORMATS[name].options:
+            raise QgpTablesError(f"The format {name} takes no --{option}.")
+    return FORMATS[name]
+
+
+def _notes(name: str, release_name: str, source: Source, errors: Mapping[str, float]) -> str:
+    setup = f", setup {source.setup}" if source.setup else ""
+    paragraphs = [
+        f"qgptables release {release_name}, member {source.member}{setup}, as {name}.",
+        *FORMATS[name].instructions(source).split("\n\n"),
+        f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
+        f"Verify the files with: sha256sum -c {name}.sha256",
+    ]
+    return "\n\n".join(textwrap.fill(text, _TEXT_WIDTH) for text in paragraphs) + "\n"
+
+
 def _refuse_overwriting(paths: list[Path], *, replace: bool) -> None:
-    if not replace and (taken := next((path for path in paths if path.exists()), None)):
+    taken = [path for path in paths if path.exists()]
+    if taken and not replace:
         raise QgpTablesError(
-            f"{taken} exists, so nothing was exported. Choose another --to, or pass --replace."
+            f"{taken[0]} exists, so nothing was exported. Choose another --to, or pass --replace."
         )
