@@ -1,28 +1,38 @@
+import shutil
 import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.interpolate import CubicSpline
 from support.command import run
+from support.eos import NARROW, TABLES, fine_release, redefined, settings_with
 
-from qgptables import EquationOfState, open_table
+from qgptables import EquationOfState, QgpTablesError, open_table
 from qgptables.eos.physics import domain
-from qgptables.export import ccake, music_4d, surfaces
+from qgptables.eos.physics.domain import Box
+from qgptables.eos.product.results import model_from
+from qgptables.export import csv, music_4d, surfaces
+from qgptables.export.format import Source
+from qgptables.export.matter import Matter
 from qgptables.export.run import FORMATS
+from qgptables.store import registry
+from qgptables.store.models import save_models
 
 
 @pytest.fixture
-def export(default_release, tmp_path, capsys):
-    return lambda name, *more: run(
-        capsys, "export", name, default_release, "--to", tmp_path / "out", *more
-    )
+def export(coarse_release, tmp_path, capsys):
+    def export(name, *more, release=coarse_release):
+        return run(capsys, "export", name, release, "--to", tmp_path / "out", *more)
+
+    return export
 
 
 @pytest.fixture
 def exported(export, tmp_path):
-    def exported(name, *more):
-        status, printed = export(name, *more)
+    def exported(name, *more, **options):
+        status, printed = export(name, *more, **options)
         assert status == 0, printed
         subprocess.run(
             ["sha256sum", "--check", "--quiet", f"{name}.sha256"], cwd=tmp_path / "out", check=True
@@ -33,9 +43,32 @@ def exported(export, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def eos(default_release):
-    """Answers by another route than the exporters': interpolation of the table, with no torch."""
-    return EquationOfState(release="v1", source=default_release.parent)
+def model(shipped):
+    return model_from(shipped)
+
+
+@pytest.fixture(scope="module")
+def fine_source(tmp_path_factory, workers):
+    return fine_release(tmp_path_factory.getbasetemp(), workers).parent
+
+
+@pytest.fixture(scope="module")
+def eos(fine_source):
+    """Answers by another route than the exporters': interpolation of the table."""
+    return EquationOfState(release="v1", source=fine_source)
+
+
+@pytest.fixture(scope="module")
+def narrow_release(coarse_release, shipped, tmp_path_factory):
+    """The same weights on a smaller domain, which also keeps the 4D formats quick."""
+    release = shutil.copytree(coarse_release, tmp_path_factory.mktemp("narrow") / "v1")
+    save_models(release, {"eos_central": redefined(shipped["eos_central"], settings_with(NARROW))})
+    registry.write_registry(release, registry.hash_files(release))
+    return release
+
+
+def notes(folder, name):
+    return " ".join((folder / f"{name}.txt").read_text().split())
 
 
 def test_music_1d(exported, eos):
@@ -64,15 +97,14 @@ def test_music_generic_is_in_powers_of_gev(exported, eos):
 
 
 def test_music_neos(exported, eos):
-    folder, top = exported("music-neos") / "EOS/neos_bqs", 0
+    folder = exported("music-neos") / "EOS/neos_bqs"
+    top = 0
     for tag in range(1, 8):
         n_0, e_0, n_step, e_step, n_count, e_count = (
             (folder / f"neos{tag}qs_p.dat").read_text().split()[:6]
         )
-        assert (float(n_0), float(e_0)) == (
-            0,
-            pytest.approx(top, abs=1e-12),
-        )  # no gap between sub-tables
+        assert float(n_0) == 0
+        assert float(e_0) == pytest.approx(top, abs=1e-12)  # no gap between sub-tables
         top = float(e_0) + float(e_step) * int(e_count)
         values = np.array(
             [
@@ -83,7 +115,8 @@ def test_music_neos(exported, eos):
         assert values.shape == (5, int(e_count) + 1, int(n_count) + 1)
         assert np.isfinite(values).all()
         if tag > 3:
-            energy, baryons = float(e_0) + 70 * float(e_step), 50 * float(n_step)
+            energy = float(e_0) + 70 * float(e_step)
+            baryons = 50 * float(n_step)
             state = eos.inverse(energy, baryon_density=baryons, charge_density=0.4 * baryons)
             np.testing.assert_allclose(values[:, 70, 50], state[:5], rtol=1e-3, atol=1e-4)
 
@@ -93,7 +126,8 @@ def test_the_first_law_holds_inside_and_past_the_edge(model, charge_per_baryon):
     surface = surfaces.NeutralSurface(model, charge_per_baryon)
     for energy, factor in [(0.3, 0.5), (0.3, 1.2), (3.0, 0.5), (3.0, 1.5)]:
         steps = np.array([0.98, 1, 1.02])
-        energies, baryons = energy * steps, factor * surface.most_baryons(energy) * steps
+        energies = energy * steps
+        baryons = factor * surface.most_baryons(energy) * steps
         matter = surface.on_grid(energies, baryons)
         t, mu_b, mu_q, _ = matter.points[1, 1]
         assert (mu_b == pytest.approx(0.6)) == (factor > 1)
@@ -104,20 +138,18 @@ def test_the_first_law_holds_inside_and_past_the_edge(model, charge_per_baryon):
         assert by_baryons == pytest.approx(-(mu_b + (charge_per_baryon or 0) * mu_q) / t, rel=0.01)
 
 
-@pytest.fixture
-def narrow(monkeypatch):
-    """The 4D formats at their own steps, but only to small mu: their whole ranges take minutes."""
-    monkeypatch.setattr(domain, "COLLISION_MU_GEV", domain.COLLISION_MU_GEV / 4)
-    header = np.array([[-0.24, -0.06, -0.12, 0.009], music_4d._HEADER[1], [16, 4, 8, 242]])
-    monkeypatch.setattr(music_4d, "_HEADER", header)
-    t_gev, *mu_gev = ccake._AXES_GEV
+def test_music_4d(exported, eos, monkeypatch):
+    # The format's own steps, but only to small mu: its whole range takes too long.
+    axes = [
+        axis._replace(origin_gev=-steps / 2 * axis.step_gev, steps=steps)
+        for axis, steps in zip(music_4d._MU_AXES, (16, 4, 8), strict=True)
+    ]
+    monkeypatch.setattr(music_4d, "_MU_AXES", axes)
     monkeypatch.setattr(
-        ccake, "_AXES_GEV", (t_gev, mu_gev[0][8:-8], mu_gev[1][2:-2], mu_gev[2][6:-6])
+        domain, "_COLLISION_BOX", Box(mu_b_gev=0.1, mu_q_gev=0.0125, mu_s_gev=0.0375)
     )
-
-
-def test_music_4d(exported, eos, narrow):
     folder = exported("music-4d") / "EOS/neos4D"
+    assert "T~ = 0.735 GeV, which is T = 0.76 GeV" in notes(folder.parents[1], "music-4d")
     files = np.array(
         [
             np.fromfile(folder / f"neos4d_{q}_b.dat", "<f4")
@@ -139,15 +171,16 @@ def test_music_4d(exported, eos, narrow):
     np.testing.assert_allclose(values, [*state[:5], np.sqrt(state.cs2)], rtol=1e-3, atol=1e-4)
 
 
-def test_music_viscosity(exported, default_release):
+def test_music_viscosity(exported, coarse_release):
     folder = exported("music-viscosity", "--setup", "B") / "EOS"
-    table = open_table("transport", release="v1", source=default_release.parent).sel(setup="B")
+    table = open_table("transport", release="v1", source=coarse_release.parent).sel(setup="B")
     for file, name in [("shear", "eta_over_s"), ("bulk", "zeta_over_s")]:
         t_gev, values = np.fromfile(folder / f"{file}_1DGen.bin").reshape(100, 2).T
-        np.testing.assert_allclose(
-            values, table[name].interp(temperature=t_gev), rtol=1e-3, atol=1e-5
-        )
-        assert t_gev[-1] == pytest.approx(table["temperature"].where(table["status"] == 0).max())
+        nodes = table.sel(temperature=slice(None, t_gev[-1] + 1e-9))
+        found = CubicSpline(t_gev, values)(nodes["temperature"])
+        np.testing.assert_allclose(found, nodes[name], rtol=1e-4, atol=1e-6)
+        assert t_gev[-1] == pytest.approx(0.4)  # where the data end, and so status 0
+        assert nodes["temperature"][-1] == table["temperature"].where(table["status"] == 0).max()
 
 
 def test_vhlle(exported, eos):
@@ -163,14 +196,17 @@ def test_vhlle(exported, eos):
     assert abs(state.strangeness_density) < 1e-3 * state.baryon_density
 
 
-def test_ccake(exported, default_release, narrow):
-    lines = (exported("ccake") / "EoS/qgptables/thermo.dat").read_text().splitlines()
+def test_ccake(exported, fine_source, narrow_release):
+    folder = exported("ccake", release=narrow_release)
+    lines = (folder / "EoS/qgptables/thermo.dat").read_text().splitlines()
     shape = [int(count) for count in lines[0].split()]
+    assert shape == [113, 7, 3, 7]
+    assert "T from 40 to 600 MeV, |mu_B| to 150, |mu_Q| to 25" in notes(folder, "ccake")
     assert len(lines) == 1 + np.prod(shape)
-    row = np.array(lines[1 + np.ravel_multi_index((26, 8, 1, 7), shape)].split(), dtype=float)
-    np.testing.assert_allclose(row[:4], [160, 200, -25, 75])
-    node = open_table("eos", release="v1", source=default_release.parent).sel(
-        temperature=0.16, mu_b=0.2, mu_q=-0.025, mu_s=0.075
+    row = np.array(lines[1 + np.ravel_multi_index((24, 6, 0, 6), shape)].split(), dtype=float)
+    np.testing.assert_allclose(row[:4], [160, 150, -25, 75])
+    node = open_table("eos", release="v1", source=fine_source).sel(
+        temperature=0.16, mu_b=0.15, mu_q=-0.025, mu_s=0.075
     )
     cube = (0.16 / 0.1973269804) ** 3
     densities = [
@@ -189,7 +225,29 @@ def test_ccake(exported, default_release, narrow):
     np.testing.assert_allclose(row[4:], expected, rtol=1e-6)
 
 
-def test_members_export_their_own_numbers(exported, default_release):
+def test_exports_end_where_the_releases_own_domain_does(exported, narrow_release, eos):
+    folder = exported("music-generic", release=narrow_release)
+    assert np.fromfile(folder / "EOS/EoS_1DGen.bin")[-1] == pytest.approx(0.6)
+    assert "from T = 0.04 to 0.6 GeV" in notes(folder, "music-generic")
+
+    exported("music-neos", release=narrow_release)
+    assert np.loadtxt(folder / "EOS/neos_bqs/neos5qs_mub.dat", skiprows=2).max() == 0.15
+    assert "up to T = 0.6 GeV. The model ends at mu_B = 0.15 GeV" in notes(folder, "music-neos")
+
+    narrow = Source(narrow_release).model
+    top_gev = music_4d._t_axis(narrow).nodes()[-1]
+    hottest = eos.inverse(19 * np.pi**2 / 12 * top_gev**4 / 0.19733**3).temperature
+    assert 0.596 < hottest <= 0.6
+
+
+def test_a_domain_with_no_room_for_neutrality_is_refused(model):
+    box = model.domain.box.model_copy(update={"mu_s_gev": 0.05})
+    cramped = replace(model, domain=model.domain.model_copy(update={"box": box}))
+    with pytest.raises(QgpTablesError, match="no neutral state"):
+        Matter.neutral(cramped, np.array([0.3]), np.array([0.5]), charge_per_baryon=0.4)
+
+
+def test_members_export_their_own_numbers(exported, coarse_release):
     folder = exported("csv", "--member", "3")
     assert sorted(path.name for path in folder.glob("*.csv")) == [
         "eos_neutral.csv",
@@ -200,7 +258,7 @@ def test_members_export_their_own_numbers(exported, default_release):
         .set_index(["temperature [GeV]", "mu_b [GeV]"])
         .loc[0.3, 0]
     )
-    table = open_table("eos_neutral", release="v1", source=default_release.parent).sel(
+    table = open_table("eos_neutral", release="v1", source=coarse_release.parent).sel(
         temperature=0.3, mu_b=0
     )
     assert row["pressure [GeV fm^-3]"] == pytest.approx(table["pressure"][3].item(), rel=1e-12)
@@ -226,7 +284,8 @@ def test_members_export_their_own_numbers(exported, default_release):
 )
 def test_a_wrong_request_writes_nothing(export, tmp_path, arguments, message):
     status, printed = export(*arguments.split())
-    assert (status, message in printed) == (1, True)
+    assert status == 1
+    assert message in printed
     assert not list(tmp_path.glob("out/*"))
 
 
@@ -253,4 +312,13 @@ def test_files_that_do_not_read_back_are_not_delivered(export, tmp_path, monkeyp
 def test_csv_holds_every_small_table_with_a_file_per_set_of_dimensions(exported):
     names = {path.stem for path in exported("csv").glob("*.csv")}
     assert {"transport", "hq_raa", "hq_raa_raa_pt", "spectra", "diffusion"} < names
-    assert not {"eos", "eos_inverse"} & names
+
+
+def test_csv_leaves_out_large_tables(coarse_release, monkeypatch):
+    for name in ("eos", "eos_inverse"):
+        default_axes = TABLES[name].coordinates(settings_with()).values()
+        assert np.prod([len(axis) for axis in default_axes]) > csv._MOST_NODES_BY_DEFAULT
+    monkeypatch.setattr(csv, "_MOST_NODES_BY_DEFAULT", 15_000)  # the coarse `eos` has more
+    names = csv._small_tables(Source(coarse_release))
+    assert "eos_neutral" in names
+    assert "eos" not in names

@@ -1,15 +1,38 @@
 import numpy as np
 import pytest
+from support.eos import fine_release
 
 from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, open_table
-from qgptables.eos.physics import domain, inverse, tilde
 from qgptables.eos.physics.variables import DENSITIES
-from qgptables.export.format import Matter
+from qgptables.export.matter import Matter
 
 
 @pytest.fixture(scope="module")
-def eos(default_release):
-    return EquationOfState(release="v1", source=default_release.parent)
+def source(tmp_path_factory, workers):
+    return fine_release(tmp_path_factory.getbasetemp(), workers).parent
+
+
+@pytest.fixture(scope="module")
+def eos(source):
+    return EquationOfState(release="v1", source=source)
+
+
+@pytest.fixture
+def table(source):
+    with open_table("eos", release="v1", source=source) as table:
+        yield table
+
+
+@pytest.fixture
+def sample(domain):
+    """Points of the box, conjugated where that brings them into the table."""
+
+    def sample(*arguments, **options):
+        points = domain.box.sample(*arguments, **options)
+        points[points[:, 1] < -0.04, 1:] *= -1
+        return points
+
+    return sample
 
 
 def forward(eos, points):
@@ -23,46 +46,40 @@ def backward(eos, energy, charges):
     return np.column_stack(state[:4])
 
 
-def test_forward_look_ups_equal_the_model(eos, model):
-    points = domain.sample_box(50_000, (0.1, 0.8), seed=1)
-    state, exact = forward(eos, points), Matter.of(model, points)
+def test_forward_look_ups_equal_the_model(eos, model, sample):
+    points = sample(50_000, (0.1, 0.8), seed=1)
+    state = forward(eos, points)
+    exact = Matter.of(model, points)
     np.testing.assert_allclose(state.pressure, exact.pressure, rtol=1e-3)
     np.testing.assert_allclose(state.energy_density, exact.energy, rtol=1e-3)
     np.testing.assert_allclose(state.entropy_density, exact.entropy, rtol=1e-3)
 
 
 @pytest.mark.parametrize("reach", [1.0, 1.5])  # the second has most points on faces and corners
-def test_the_round_trip_never_fails(eos, reach):
-    points = domain.sample_box(100_000, (0.1, 0.8), seed=2, reach=reach)
+def test_the_round_trip_never_fails(eos, sample, reach):
+    points = sample(100_000, (0.1, 0.8), seed=2, reach=reach)
     state = forward(eos, points)
     np.testing.assert_allclose(backward(eos, state.energy_density, state[7:10]), points, atol=1e-7)
 
 
-def test_inverse_look_ups_equal_the_model(eos, model):
-    exact = Matter.of(
-        model, domain.sample_box(20_000, (0.101, 0.79), seed=3) * [1, 0.99, 0.98, 0.99]
-    )
+def test_inverse_look_ups_equal_the_model(eos, model, sample):
+    exact = Matter.of(model, sample(20_000, (0.101, 0.79), seed=3) * [1, 0.99, 0.98, 0.99])
     error = np.abs(backward(eos, exact.energy, exact.charges.T) - exact.points).max(axis=0)
     assert np.all(error < [1e-4, 5e-4, 5e-4, 5e-4])
 
 
-def test_the_tables_own_edge_is_inside(eos, default_release):
-    table = (
-        open_table("eos", release="v1", source=default_release.parent)
-        .sel(temperature=[0.1, 0.16, 0.8])
-        .load()
-    )
+def test_the_tables_own_edge_is_inside(eos, table):
+    table = table.sel(temperature=[0.1, 0.16, 0.8]).load()
     state = eos.inverse(table["energy_density"], **{name: table[name] for name in DENSITIES[1:]})
-    np.testing.assert_allclose(
-        state.mu_b, table["mu_b"].broadcast_like(table["cs2"]), atol=1e-5
-    )  # float32
+    mu_b = table["mu_b"].broadcast_like(table["cs2"])
+    np.testing.assert_allclose(state.mu_b, mu_b, atol=1e-5)  # float32
     with pytest.raises(QgpTablesError, match="different dimensions"):
         eos.forward(table["temperature"], mu_b=table["mu_b"][:3])
 
 
-def test_nodes_give_the_table_and_arguments_broadcast(eos, default_release):
-    table = open_table("eos", release="v1", source=default_release.parent).sel(mu_q=0, mu_s=0.05)
-    table = table.sel(temperature=[0.1, 0.155, 0.51, 0.8], mu_b=[-0.6, 0, 0.2])
+def test_nodes_give_the_table_and_arguments_broadcast(eos, table):
+    table = table.sel(mu_q=0, mu_s=0.05)
+    table = table.sel(temperature=[0.1, 0.155, 0.51, 0.8], mu_b=[-0.05, 0, 0.2, 0.6])
     state = eos.forward(table["temperature"].values[:, None], mu_b=table["mu_b"].values, mu_s=0.05)
     for name in state._fields[4:]:
         np.testing.assert_allclose(getattr(state, name), table[name], rtol=1e-6, err_msg=name)
@@ -93,40 +110,3 @@ def test_nothing_is_clamped(eos, look_up):
     state = look_up(eos, outside="nan")
     assert np.isnan(state[:-1]).tolist() == [[False, True]] * 11
     assert state.status.tolist() == [0, 2]
-
-
-def test_tilde_variables_are_those_of_music():
-    t, b, q, s = 0.2, 0.3, -0.05, 0.11
-    expected = [
-        19 * np.pi**2 / 12 * t**4,
-        t**2 * (b - s) / 3,
-        t**2 * (2 * q + s) / 3,
-        t**2 * (-b + q + 3 * s) / 3,
-    ]
-    np.testing.assert_allclose(tilde.densities_at(np.array([t, b, q, s])), expected)
-    np.testing.assert_allclose(tilde.tilde_of(np.array(expected)), [t, b, q, s])
-
-
-def test_the_solver_finds_every_state_of_the_domain(model):
-    points = domain.sample(6000, seed=4)
-    points = points[points[:, 0] >= 0.1]
-    values, solved = inverse.solve(model, model(points).densities)
-    assert solved.all()
-    np.testing.assert_allclose(values[:, :4], points, atol=1e-10)
-
-
-def test_stand_ins_stay_among_the_solved_values(default_release):
-    slab = (
-        open_table("eos_inverse", release="v1", source=default_release.parent)
-        .sel(t_tilde=0.1, method="nearest")
-        .load()
-    )
-    solved = slab.where(slab["status"] != 2)
-    assert 0 < solved["pressure"].count() < slab["pressure"].size
-    for name in ("temperature", "mu_b", "pressure", "cs2"):
-        assert (
-            solved[name].min() - 1e-12
-            <= slab[name].min()
-            <= slab[name].max()
-            <= solved[name].max() + 1e-12
-        )

@@ -1,0 +1,166 @@
+"""What defines a model travels with it, and is in the keys of the stages that use it."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+from support.eos import NARROW, TABLES, random_model, redefined, settings_with, tiny_settings
+from support.stages import compute_all
+
+from qgptables import OutOfRangeError
+from qgptables.eos.physics.state import State
+from qgptables.eos.product.assembly import EOS
+from qgptables.eos.product.results import all_models, model_from, model_result, networks_of
+from qgptables.eos.product.stages import stages, variant_stages
+from qgptables.eos.training.network import weights_from
+from qgptables.pipeline.product import Evidence
+from qgptables.store import format_1
+from qgptables.store.result import digest
+
+CENTRAL = {"eos_central"}
+MEMBERS = {f"eos_member_{index}" for index in range(1, 9)}
+PAPER = {"training": {"method": "paper"}}
+
+
+def changed_keys(change, base):
+    before, after = (stages(settings_with(base, each)) for each in ({}, change))
+    return {old.name for old, new in zip(before, after, strict=True) if old.key != new.key}
+
+
+@pytest.mark.parametrize(
+    ("change", "by_default", "by_paper"),
+    [
+        ({"grid": {"mu_b": {"step": 0.1}}}, set(), set()),
+        ({"inverse": {"t_tilde_range_gev": [0.04, 1.2]}}, set(), set()),
+        ({"members": {"seed": 1}}, MEMBERS, MEMBERS),
+        # The members learn of these through their input.
+        ({"training": {"steps": 100, "width": 8}}, CENTRAL, CENTRAL),
+        ({"domain": {"ball": {"mu_over_t": 3.0}}}, CENTRAL | MEMBERS, CENTRAL | MEMBERS),
+        ({"masses": {"strange_gap_gev": 0.1}}, CENTRAL | MEMBERS, CENTRAL | MEMBERS),
+        ({"window": {"t_range_gev": [0.1, 0.15]}}, CENTRAL | MEMBERS, set()),
+        ({"features": {"reference_gev": 0.2}}, CENTRAL | MEMBERS, set()),
+        ({"loss": {"stability": {"cs2_limit": 0.4}}}, CENTRAL | MEMBERS, set()),
+        ({"schedule": {"weight_decay": 0.2}}, CENTRAL | MEMBERS, set()),
+        ({"paper": {"temperatures": 50}}, set(), CENTRAL | MEMBERS),
+    ],
+)
+def test_a_change_reaches_only_the_keys_that_it_should(change, by_default, by_paper):
+    assert changed_keys(change, {}) == by_default
+    assert changed_keys(change, PAPER) == by_paper
+
+
+def test_only_the_members_depend_on_the_lattice_errors(shipped):
+    fit = shipped["lattice_fit"]
+    wider = replace(fit, data=fit.data.assign(shifts=2 * fit.data["shifts"]))
+    results = shipped | {"lattice_fit": wider}
+    stale = {
+        stage.name
+        for stage in stages(settings_with())
+        if stage.changed_inputs(shipped[stage.name], results)
+    }
+    assert stale == MEMBERS
+
+
+def test_a_stored_model_is_evaluated_by_its_own_spec(shipped, model):
+    settings = settings_with(NARROW, {"window": {"t_range_gev": [0.13, 0.15]}})
+    other = model_from(shipped | {"eos_central": redefined(shipped["eos_central"], settings)})
+    points = np.array([[0.125, 0.05, 0, 0], [0.3, 0.2, 0, 0]])
+    gas = State(points[:1], *model.blend.gas.derivatives(points[:1]))
+    assert other(points).pressure_over_t4[0] == gas.pressure_over_t4[0]
+    assert model(points).pressure_over_t4[0] != pytest.approx(gas.pressure_over_t4[0], rel=1e-4)
+    assert other.status(points, True).tolist() == [0, 1]
+    with pytest.raises(OutOfRangeError, match=r"T from 0.04 to 0.6 GeV with \|mu_B\| <= 0.15"):
+        other(np.array([0.7, 0, 0, 0]))
+
+
+def test_weights_are_read_by_their_labels(shipped):
+    result = shipped["eos_central"]
+    backwards = slice(None, None, -1)
+    shuffled = result.data.isel(species=backwards, input=backwards).transpose()
+    np.testing.assert_equal(networks_of(replace(result, data=shuffled)), networks_of(result))
+
+
+def test_a_variant_has_its_own_stages_and_its_own_gas(shipped):
+    settings = tiny_settings({"training": {"steps": 1}})
+    method = stages(settings)[0].spec.method
+    spec = settings.model.model_copy(update={"gas_stage": "other_gas"})
+    own = variant_stages("eos_other", spec, method, settings.training, settings.members)[:2]
+    gas = shipped["hadron_gas"]
+    doubled = replace(gas, data=gas.data.assign(log_pressure=gas.data["log_pressure"] + np.log(2)))
+    results = compute_all(own, {}, shipped | {"other_gas": doubled})
+
+    cold = np.array([0.06, 0.3, 0, 0])
+    default = model_from(results)(cold).pressure_over_t4
+    found = [model(cold).pressure_over_t4 for model in all_models(results, "eos_other")]
+    assert found == [pytest.approx(2 * default)] * 2
+
+
+def test_checks_plots_and_texts_follow_the_domain(shipped, files):
+    settings = settings_with(NARROW)
+    results = {name: shipped[name] for name in ("hadron_gas", "lattice_fit")}
+    results["eos_central"] = redefined(shipped["eos_central"], settings)
+    evidence = Evidence(settings, results, tables={}, files=files)
+
+    checks = {check.name: check for check in EOS.checks(evidence)}
+    failed = [check for check in checks.values() if check.status != "passed"]
+    assert [check.name for check in failed if check.kind != "finding"] == []
+    for text in ("from 100 to 600 MeV", "above 450 MeV", "muB to 0.15 GeV", "muB/T = 1:"):
+        assert any(text in name for name in checks), text
+    assert not any("muB/T = 2" in name for name in checks)
+    plots = {plot.name: plot.figure for plot in EOS.plots(evidence)}
+    assert plots["sound"].axes[0].get_xlim() == pytest.approx((0.05, 0.6))
+
+    settings = settings_with(NARROW, {"window": {"t_range_gev": [0.105, 0.14]}})
+    schema = TABLES["eos"].schema_for(settings).model_dump_json()
+    for text in ("T <= 0.45 GeV, |mu_B|/T <= 0.5,", "Below T = 0.105 GeV"):
+        assert text in schema
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"domain": {"t_range_gev": [30.0, 800.0]}}, "must start between 0.001 and 0.04"),
+        ({"domain": {"t_range_gev": [0.03, 1.2]}}, "raise loss.hottest_gev"),
+        ({"domain": {"ball": {"from_gev": 0.9}}}, "from_gev must lie within"),
+        ({"domain": {"box": {"mu_b_gev": 0.5}}}, "outside the model's domain"),
+        ({"loss": {"stability": {"cs2_limit": 0.6}}}, "less than or equal to 0.5"),
+        ({"loss": {"t_prime": {"shift_bounds": [0.1, 0.8]}}}, "low between -1 and 0"),
+        ({"loss": {"fourth_order": {"directions": [[0, 0, 0]]}}}, "cannot be zero"),
+        ({"schedule": {"coarse_share": 0.9}}, "sum to less than 1"),
+        ({"inverse": {"t_tilde_range_gev": [0.0, 1.0]}}, "start above 0"),
+    ],
+)
+def test_a_definition_that_cannot_work_is_refused(change, message):
+    with pytest.raises(ValidationError, match=message):
+        settings_with(change)
+
+
+@pytest.mark.parametrize("method", ["default", "paper"])
+@pytest.mark.parametrize("layers", [1, 3])
+def test_format_1_becomes_what_the_stages_store(method, layers):
+    user = {"eos": {"training": {"method": method, "layers": layers, "width": 6, "density": 2}}}
+    recipe = format_1.upgrade_recipe(user, "a test")
+    networks = random_model(method, layers=layers).networks
+    arrays = {name: weight.numpy() for name, weight in weights_from(networks).items()}
+    for stage in stages(EOS.settings.model_validate(recipe["eos"])):
+        result = format_1.eos.upgrade(stage.name, arrays, {"method": method}, recipe)
+        assert digest(result.spec) == digest(stage.spec.plain())
+        assert result.data.identical(model_result(networks, stage.spec.model).data)
+
+
+def test_stored_models_are_evaluated_without_torch():
+    script = """
+import sys
+import numpy as np
+import qgptables.eos.api, qgptables.eos.product.assembly, qgptables.export.run
+from qgptables.eos.product.results import model_from
+from qgptables.pipeline.cache import shipped_result
+
+model = model_from({name: shipped_result(name) for name in ("hadron_gas", "eos_central")})
+print(model(np.array([0.12, 0, 0, 0])).is_physical, "torch" in sys.modules)
+"""
+    printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+    assert printed.stdout.split() == [b"True", b"False"]

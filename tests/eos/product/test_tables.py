@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from support.eos import TABLES, evaluate_table, settings_with
+
+from qgptables.eos.product import invariants
+from qgptables.eos.product.checks import derivative_error
+
+T_GEV = [0.03, 0.08, 0.12, 0.155, 0.16, 0.2, 0.5, 0.8]
+
+
+@pytest.fixture(scope="module")
+def eos(shipped):
+    mu_gev = {"mu_b": [-0.6, 0, 0.05, 0.3], "mu_q": [-0.1, 0, 0.05], "mu_s": [-0.1, 0, 0.25]}
+    return evaluate_table("eos", shipped, temperature=T_GEV, **mu_gev)
+
+
+@pytest.fixture(scope="module")
+def neutral(shipped):
+    return evaluate_table(
+        "eos_neutral", shipped, member=range(9), temperature=T_GEV, mu_b=[0, 0.2, 0.6]
+    )
+
+
+@pytest.fixture(scope="module")
+def chi(shipped):
+    return evaluate_table("susceptibilities", shipped, member=range(9), temperature=T_GEV)
+
+
+def test_the_default_grids(chi):
+    axes = {name: table.coordinates(settings_with()) for name, table in TABLES.items()}
+    assert {name: tuple(map(len, each.values())) for name, each in axes.items()} == {
+        "eos": (155, 49, 9, 21),
+        "eos_neutral": (9, 155, 61),
+        "susceptibilities": (9, 155),
+        "eos_inverse": (60, 37, 23, 29),
+    }
+    assert sum(name.startswith("chi_") for name in chi) == 24
+
+
+def test_units_against_published_figures(eos):
+    node = eos.sel(temperature=0.2, mu_b=0, mu_q=0, mu_s=0)
+    # arXiv:1309.5258 at 200 MeV: p/T^4 = 1.58(5) and s/T^3 = 10.3(3). T^3 is 1.0412 fm^-3.
+    assert node["pressure"] == pytest.approx(1.58 * 0.2 * 1.0412, rel=0.03)
+    assert node["entropy_density"] == pytest.approx(10.3 * 1.0412, rel=0.03)
+    assert node["baryon_density"] == node["charge_density"] == node["strangeness_density"] == 0
+
+
+def test_signs_of_the_charges(eos, neutral):
+    node = eos.sel(temperature=0.5, mu_b=0.3, mu_q=0, mu_s=0)
+    # A third of the quarks are strange.
+    assert node["strangeness_density"] / node["baryon_density"] == pytest.approx(-1, abs=0.03)
+    neutral = neutral.sel(member=0, temperature=0.155, mu_b=0.2)
+    assert -0.01 < neutral["mu_q"] < 0 < neutral["mu_s"] < 0.2 / 3
+
+
+def test_the_three_tables_agree_at_zero_density(eos, neutral, chi):
+    eos = eos.sel(mu_b=0, mu_q=0, mu_s=0)
+    neutral = neutral.sel(mu_b=0)
+    np.testing.assert_allclose(neutral["pressure"].sel(member=0), eos["pressure"], rtol=1e-13)
+    np.testing.assert_allclose(chi["chi_101"].sel(member=0), eos["chi_bs"], rtol=1e-6)
+    np.testing.assert_allclose(neutral["c_bs"], -3 * chi["chi_101"] / chi["chi_002"], rtol=1e-12)
+
+
+def test_the_taylor_series_gives_the_table(eos, chi):
+    eos = eos.sel(temperature=0.16, mu_q=0, mu_s=0)
+    chi = chi.sel(member=0, temperature=0.16)
+    x = 0.05 / 0.16  # small enough for the tenth order to be under the tolerance
+    series = sum(
+        chi[f"chi_{n}00"] * x**n / factorial
+        for n, factorial in [(0, 1), (2, 2), (4, 24), (6, 720), (8, 40320)]
+    )
+    assert eos["pressure"].sel(mu_b=0.05) / eos["pressure"].sel(mu_b=0) == pytest.approx(
+        float(series / chi["chi_000"]), rel=1e-8
+    )
+
+
+def test_the_invariants_notice_wrong_numbers(eos, neutral, chi, model):
+    eos = eos.sel(temperature=[0.16])
+    for invariant, table, wrong in [
+        (invariants.EULER, eos, {"charge_density": eos["charge_density"] * 1.0001}),
+        (invariants.STABLE, eos, {"chi_bs": eos["chi_bs"] * 10}),
+        (invariants.SOUND, eos, {"cs2": eos["cs2"] + 0.4}),
+        (invariants.INVERSE_SOUND, eos, {"pressure": -eos["pressure"]}),
+        (invariants.NEUTRAL, neutral, {"charge_density": neutral["baryon_density"] / 2}),
+        (invariants.FLUCTUATIONS, chi, {"chi_020": -chi["chi_020"]}),
+    ]:
+        assert invariant.measure(table) <= invariant.limit, invariant.name
+        assert invariant.measure(table.assign(wrong)) > invariant.limit, invariant.name
+    assert derivative_error(model, eos) < 1e-5
+    assert derivative_error(model, eos.assign(chi_tq=eos["chi_tq"] * 1.001)) > 1e-5
+
+
+def test_stand_ins_stay_among_the_solved_values(shipped):
+    axes = settings_with().inverse.axes() | {"t_tilde": [0.1]}
+    slab = evaluate_table("eos_inverse", shipped, **axes)
+    solved = slab.where(slab["status"] != 2)
+    assert 0 < solved["pressure"].count() < slab["pressure"].size
+    for name in ("temperature", "mu_b", "pressure", "cs2"):
+        assert slab[name].min() >= solved[name].min() - 1e-12
+        assert slab[name].max() <= solved[name].max() + 1e-12

@@ -1,0 +1,93 @@
+"""Models, settings and tables that the tests of the equation of state and its exports share."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import xarray as xr
+
+from qgptables.eos.physics.model import Model
+from qgptables.eos.product.assembly import EOS
+from qgptables.eos.product.settings import EosSettings
+from qgptables.eos.training import network
+from qgptables.eos.training.spec import Shape, Start
+from qgptables.pipeline.cache import shipped_result
+from qgptables.pipeline.product import tables_of
+from qgptables.pipeline.recipe import default_section
+from qgptables.pipeline.writing import write_table
+from qgptables.store import registry
+from qgptables.store.recipe_file import merged, read_toml
+from support.recipes import FOLDER
+
+TABLES = tables_of([EOS])
+# A domain that differs from the default one in every range, and grids that fit into it.
+NARROW = {
+    "domain": {
+        "t_range_gev": [0.04, 0.6],
+        "box": {"mu_b_gev": 0.15, "mu_q_gev": 0.025, "mu_s_gev": 0.075},
+        "ball": {"from_gev": 0.2, "mu_over_t": 1.2},
+        "tested": {"t_range_gev": [0.0, 0.45], "mu_b_over_t": 0.5},
+    },
+    "grid": {
+        "temperature": {"start": 0.04, "stop": 0.6},
+        **{name: {"start": 0.0, "stop": 0.0} for name in ("mu_b", "mu_q", "mu_s", "neutral_mu_b")},
+    },
+}
+
+
+def settings_with(*changes):
+    section = default_section("eos")
+    for change in changes:
+        section = merged(section, change)
+    return EosSettings.model_validate(section)
+
+
+def tiny_settings(*changes):
+    return settings_with(read_toml(FOLDER / "tiny" / "eos.toml")["eos"], *changes)
+
+
+def redefined(result, settings):
+    """Return a stored model with the same weights, as if these settings had defined it."""
+    return replace(result, spec={**result.spec, "model": settings.model.plain()})
+
+
+def random_model(method, *, layers=3, output=0.1, factor=3):
+    """Return untrained quasi-partons with no gas. `factor` scales all the weights."""
+    spec = settings_with({"training": {"method": method}}).model
+    start = Start(output=output, output_gain=0.05)
+    shape = Shape(layers=layers, width=6)
+    weights = network.initial_weights(shape, start, inputs=len(spec.inputs), seed=1)
+    return Model(
+        networks=network.networks_from({name: factor * each for name, each in weights.items()}),
+        domain=spec.domain,
+        features=getattr(spec, "features", None),
+        blend=None,
+    )
+
+
+def evaluate_table(name, results, **axes):
+    """Return a table at these nodes, as a build would compute it, without writing it."""
+    table = TABLES[name]
+    axes = {dim: np.array(axes[dim]) for dim in table.schema.coordinates}
+    first, *_ = axes
+    slabs = [table.evaluate(None, results, axes | {first: node[None]}) for node in axes[first]]
+    variables = {
+        name: (variable.dims, np.concatenate([slab[name] for slab in slabs]).astype(variable.dtype))
+        for name, variable in table.schema.variables.items()
+    }
+    return xr.Dataset(variables, axes)
+
+
+@cache
+def fine_release(folder, workers):
+    """Return a folder with only the table `eos`, at the default steps and from T = 0.095 GeV.
+
+    Its mu_B starts just below zero: the other half is this one's charge conjugate.
+    """
+    release = folder / "fine" / "v1"
+    release.mkdir(parents=True)
+    settings = settings_with({"grid": {"temperature": {"start": 0.095}, "mu_b": {"start": -0.05}}})
+    results = {name: shipped_result(name) for name in ("hadron_gas", "eos_central")}
+    write_table(release, TABLES["eos"], settings, results, {}, workers)
+    registry.write_registry(release, registry.hash_files(release))
+    return release
