@@ -1,44 +1,47 @@
-"""Pressure, gradient and Hessian by jets, against nested autograd of the same networks."""
+"""Pressure, gradient and Hessian on one thread: compiled, by jets in torch, and by autograd."""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import torch
-from timing import best_seconds, shipped
+from timing import best_seconds
 
 # isort: split
-from support.plain_eos import nested_autograd, parton_pressure
+from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
-from qgptables.eos.physics import domain
-from qgptables.eos.product.stages import model_from
+from qgptables.eos.product.results import model_from
+from qgptables.pipeline.cache import shipped_result
 
-model = replace(model_from(shipped()), gas=None)  # the gas has no network to differentiate
-points = domain.sample_ball(32_768, (0.17, 0.8), seed=0)
+BATCHES = (1024, 4096)  # torch is given the better of these
+
+whole = model_from({name: shipped_result(name) for name in ("hadron_gas", "eos_central")})
+model = replace(whole, blend=None)  # the gas has no network to differentiate
+points = model.domain.ball.sample(32_768, (0.17, 0.8), seed=0)
+baselines = {
+    "jets in torch": lambda batch: torch_jets(model, batch)[:3],
+    "nested autograd": partial(nested_autograd, partial(parton_pressure, model)),
+}
 
 
-def autograd(batch):
-    parts = [
-        nested_autograd(partial(parton_pressure, model), p)
-        for p in np.split(points, len(points) // batch)
-    ]
+def in_batches(evaluate, size):
+    parts = [evaluate(batch) for batch in np.split(points, len(points) // size)]
     return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
 
 state = model(points)
-pairs = zip((state.pressure, state.gradient, state.hessian), autograd(1024), strict=True)
-print(
-    f"largest relative difference: {max(np.abs(a - b).max() / np.abs(b).max() for a, b in pairs):.1e}"
-)
-for threads in (1, 2):
-    torch.set_num_threads(threads)
-    jets = best_seconds(partial(model, points))
-    baselines = {
-        batch: best_seconds(partial(autograd, batch), 3) for batch in (1024, 4096, len(points))
-    }
-    ratios = ", ".join(
-        f"{seconds / jets:.1f}x in batches of {batch}" for batch, seconds in baselines.items()
-    )
-    print(
-        f"{threads} thread(s): {1e6 * jets / len(points):.1f} us per point; nested autograd takes {ratios}"
-    )
+ours = best_seconds(partial(model, points))
+print(f"compiled: {1e6 * ours / len(points):.1f} us per point")
+for name, evaluate in baselines.items():
+    theirs = min(best_seconds(partial(in_batches, evaluate, size), 3) for size in BATCHES)
+    found = (state.pressure_over_t4, state.gradient, state.hessian)
+    pairs = zip(found, in_batches(evaluate, BATCHES[0]), strict=True)
+    difference = max(np.abs(a - b).max() / np.abs(b).max() for a, b in pairs)
+    print(f"{name} takes {theirs / ours:.1f}x; largest relative difference {difference:.1e}")
+
+anywhere = whole.domain.sample(len(points), seed=0)
+seconds = best_seconds(partial(whole, anywhere))
+print(f"with the gas, across the domain: {1e6 * seconds / len(anywhere):.1f} us per point")

@@ -1,4 +1,4 @@
-"""Each export as a whole command, against a command that only starts up. Usage: exports.py RELEASE_DIR"""
+"""Each export as a whole command, against one that only starts. Usage: exports.py RELEASE_DIR"""
 
 import subprocess
 import sys
@@ -9,16 +9,15 @@ from timing import best_seconds
 
 from qgptables.export.run import FORMATS
 
-run = partial(subprocess.run, check=True, capture_output=True, text=True)
-start_up = best_seconds(partial(run, [sys.executable, "-c", "import qgptables.export.run"]), 2)
+
+def python(*arguments):
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+start_up = best_seconds(partial(python, "-c", "import qgptables.export.run"), repeat=2)
 print(f"start-up alone: {start_up:.1f} s")
 for name in FORMATS:
     with tempfile.TemporaryDirectory() as folder:
-        seconds = best_seconds(
-            partial(
-                run,
-                [sys.executable, "-m", "qgptables", "export", name, sys.argv[1], "--to", folder],
-            ),
-            1,
-        )
+        export = partial(python, "-m", "qgptables", "export", name, sys.argv[1], "--to", folder)
+        seconds = best_seconds(export, repeat=1)
     print(f"{name}: {seconds:.1f} s, {seconds / start_up:.1f}x")
