@@ -71,7 +71,8 @@ def test_its_models_still_give_its_tables(release, tmp_path, workers):
             for name in then:
                 size = float(abs(then[name]).max())
                 precision = 1e-5 if name in ("chi_600", "chi_800") else 1e-6
-                xr.testing.assert_allclose(now[name], then[name], rtol=0, atol=precision * size)
+                tolerance = max(precision * size, 1e-13)  # neutral matter's n_S is all rounding
+                xr.testing.assert_allclose(now[name], then[name], rtol=0, atol=tolerance)
 
 
 def test_validate_finds_what_it_found(archive, tmp_path, files, workers):
