@@ -6,17 +6,14 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from support import fingerprints
-from support.recipes import recipe_from_parts
-from support.stages import compute_all
 
 from qgptables.pipeline.product import references_of
 from qgptables.products import PRODUCTS
 from qgptables.store.references import References
 
 if __name__ == "__main__":
-    stages = recipe_from_parts("tiny", PRODUCTS).stages
-    results = compute_all(stages, References().paths(references_of(PRODUCTS)))
-    entries = {stage.name: fingerprints.entry_of(stage, results[stage.name]) for stage in stages}
+    runs = fingerprints.run_tiny_stages(References().paths(references_of(PRODUCTS)))
+    entries = {name: fingerprints.entry_of(*run) for name, run in runs.items()}
     record = fingerprints.read_record()
     if changed := fingerprints.silent_changes(record, entries):
         sys.exit(f"The results of {', '.join(changed)} have changed. Raise their versions first.")

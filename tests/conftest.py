@@ -24,6 +24,21 @@ from qgptables.products import PRODUCTS
 from qgptables.store.download import local_folder
 from qgptables.store.references import References
 
+RELEASES = ("default_release", "coarse_release")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests run in two processes. Those that share a costly fixture go to the same one."""
+
+    def group(item):
+        releases = [name for name in RELEASES if name in item.fixturenames]
+        return releases[0] if releases else item.path.relative_to(Path(__file__).parent).parts[0]
+
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+    items.sort(key=lambda item: group(item) != "default_release")  # the longest group starts first
+
 
 @pytest.fixture(scope="session")
 def closed_url():

@@ -4,28 +4,20 @@ from dataclasses import replace
 
 import pytest
 from support import fingerprints
-from support.recipes import recipe_from_parts
-from support.stages import compute_all
 
 from qgptables.pipeline.cache import SHIPPED, file_name
+from qgptables.pipeline.recipe import BUILT_IN, load_recipe
 from qgptables.products import PRODUCTS
 
-pytestmark = pytest.mark.xdist_group("stages")
+
+@pytest.fixture(scope="module")
+def runs(files):
+    return fingerprints.run_tiny_stages(files)
 
 
 @pytest.fixture(scope="module")
-def stages():
-    return recipe_from_parts("tiny", PRODUCTS).stages
-
-
-@pytest.fixture(scope="module")
-def results(stages, files):
-    return compute_all(stages, files)
-
-
-@pytest.fixture(scope="module")
-def entries(stages, results):
-    return {stage.name: fingerprints.entry_of(stage, results[stage.name]) for stage in stages}
+def entries(runs):
+    return {name: fingerprints.entry_of(*run) for name, run in runs.items()}
 
 
 def test_no_code_changes_a_result_behind_its_key(entries):
@@ -39,16 +31,18 @@ def test_no_code_changes_a_result_behind_its_key(entries):
     assert stale == [], "run scripts/record_stages.py"
 
 
-def test_such_a_change_would_be_noticed(stages, results, entries):
-    for stage in stages:
-        result = results[stage.name]
-        changed = replace(result, data=result.data.map(lambda array: array * 1.01))
-        entry = {stage.name: fingerprints.entry_of(stage, changed)}
-        assert fingerprints.silent_changes(entries, entry) == [stage.name]
+def test_such_a_change_would_be_noticed(runs, entries):
+    for name, (stage, result) in runs.items():
+        floats = {key: array for key, array in result.data.items() if array.dtype.kind == "f"}
+        scaled = {key: array * 1.01 for key, array in (floats or result.data).items()}
+        changed = fingerprints.entry_of(stage, replace(result, data=result.data.assign(scaled)))
+        assert fingerprints.silent_changes(entries, {name: changed}) == [name]
 
 
-def test_the_tiny_recipe_runs_the_code_of_every_shipped_stage(recipe, stages):
-    assert {stage.compute for stage in recipe.stages} <= {stage.compute for stage in stages}
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_the_code_of_every_stage_is_run(runs, name):
+    run = {stage.compute for stage, _ in runs.values()}
+    assert {stage.compute for stage in load_recipe(name, PRODUCTS).stages} <= run
 
 
 def test_the_shipped_results_match_their_keys(recipe, shipped):
@@ -59,13 +53,14 @@ def test_the_shipped_results_match_their_keys(recipe, shipped):
     assert sum(path.stat().st_size for path in files) < 20e6
 
 
-def test_the_shipped_results_are_laid_out_as_new_ones_are(shipped, results):
+def test_the_shipped_results_are_laid_out_as_new_ones_are(shipped, runs):
+    results = {name: result for name, (_, result) in runs.items()}
+
     def layout(result):
         return {
             name: (array.dims, array.dtype.kind) for name, array in result.data.variables.items()
         }
 
     for name in shipped.keys() & results.keys():
-        new, old = layout(results[name]), layout(shipped[name])
-        assert new.items() <= old.items(), name  # a tiny network has fewer layers
+        assert layout(results[name]) == layout(shipped[name]), name
         assert results[name].info.keys() == shipped[name].info.keys(), name

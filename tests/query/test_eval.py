@@ -6,8 +6,8 @@ import pytest
 from support.command import run
 
 from qgptables import QgpTablesError, open_table
-from qgptables.eos.physics import domain
-from qgptables.export.format import Matter
+from qgptables.eos.product.results import model_from
+from qgptables.export.matter import Matter
 from qgptables.inputs import user_table
 from qgptables.query.interpolation import Stencil, gather, interpolate
 
@@ -91,8 +91,9 @@ def test_cubics_and_exponentials_are_interpolated_exactly():
     )
 
 
-def test_a_file_of_points_gives_the_model(evaluate, model, tmp_path):
-    exact = Matter.of(model, domain.sample_box(6000, (0.03, 0.8), seed=5))
+def test_a_file_of_points_gives_the_model(evaluate, shipped, tmp_path):
+    model = model_from(shipped)
+    exact = Matter.of(model, model.domain.box.sample(6000, (0.03, 0.8), seed=5))
     np.savetxt(
         tmp_path / "points.txt", exact.points * 1000, header="T[MeV] mu_b[MeV] mu_q[MeV] mu_s[MeV]"
     )

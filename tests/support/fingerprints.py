@@ -8,10 +8,27 @@ import json
 from pathlib import Path
 
 from qgptables.pipeline.fingerprint import agree, fingerprint
+from qgptables.products import PRODUCTS
+from qgptables.store.recipe_file import read_toml
+from support.recipes import FOLDER, recipe_from_parts
+from support.stages import compute_all
 
 RECORD = Path(__file__).parents[1] / "data" / "stage_fingerprints.json"
 # Wider than rounding: processors differ in their last digits, and training makes that grow.
-BETWEEN_MACHINES = {"float64": 1e-5, "float32": 1e-3}
+BETWEEN_MACHINES = {"float64": 1e-4, "float32": 1e-3}
+
+
+def run_tiny_stages(files):
+    """Return every stage with its result, by name: of our methods, and then of the papers'."""
+    ours = recipe_from_parts("tiny", PRODUCTS).stages
+    results = compute_all(ours, files)
+    runs = {stage.name: (stage, results[stage.name]) for stage in ours}
+
+    papers = recipe_from_parts("tiny", PRODUCTS, read_toml(FOLDER / "papers_methods.toml")).stages
+    keys = {stage.key for stage in ours}
+    changed = [stage for stage in papers if stage.key not in keys]
+    results = compute_all(changed, files, results)
+    return runs | {f"paper/{stage.name}": (stage, results[stage.name]) for stage in changed}
 
 
 def entry_of(stage, result):

@@ -1,9 +1,13 @@
 """The tests' recipes: `coarse` changes only grids, and `tiny` makes every stage take seconds."""
 
+import tomllib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import tomli_w
+
 from qgptables.pipeline.recipe import load_recipe
+from qgptables.store.recipe_file import merged
 
 FOLDER = Path(__file__).parents[1] / "data" / "recipes"
 
@@ -13,8 +17,9 @@ def recipe_text(name):
     return "\n".join(path.read_text() for path in sorted((FOLDER / name).glob("*.toml")))
 
 
-def recipe_from_parts(name, products):
+def recipe_from_parts(name, products, changes=None):
+    keys = merged(tomllib.loads(recipe_text(name)), changes or {})
     with TemporaryDirectory() as folder:
         path = Path(folder) / f"{name}.toml"
-        path.write_text(recipe_text(name))
+        path.write_text(tomli_w.dumps(keys))
         return load_recipe(path, products)
