@@ -44,7 +44,7 @@ _SPREAD_LIMITS = (0.7, 1.5)
 _SAMPLED_TEMPERATURES = 20
 _NODES_PER_TEMPERATURE = 20
 # Five-point stencils, and their step in units of T.
-_STEP = 5e-4
+_STEP = 2e-4
 _OFFSETS = np.arange(-2, 3)
 _FIRST_DIFFERENCE = np.array([1, -8, 0, 8, -1]) / 12
 _SECOND_DIFFERENCE = np.array([-1, 16, -30, 16, -1]) / 12
