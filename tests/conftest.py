@@ -13,6 +13,7 @@ import pytest
 from rich.console import Console
 from support.in_process import InProcess
 from support.needs import missing
+from support.plots import without_plots
 from support.recipes import recipe_from_parts
 
 from qgptables.pipeline import cache as stage_cache
@@ -111,7 +112,7 @@ def shipped(recipe):
 def coarse_release(tmp_path_factory, workers) -> Path:
     """The shipped models, on coarse grids."""
     out = tmp_path_factory.mktemp("coarse") / "tables"
-    build("v1", out, recipe_from_parts("coarse", PRODUCTS), workers)
+    build("v1", out, recipe_from_parts("coarse", without_plots()), workers)
     return out / "v1"
 
 

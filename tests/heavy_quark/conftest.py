@@ -1,6 +1,5 @@
-from dataclasses import replace
-
 import pytest
+from support.plots import without_plots
 from support.recipes import FOLDER
 
 from qgptables.heavy_quark.forward.suppression import ForwardModel
@@ -69,9 +68,8 @@ def build_tables(folder, recipe_text, products, workers):
 @pytest.fixture(scope="session")
 def shipped_release(tmp_path_factory, workers):
     """The shipped models on coarse grids. Their plots are slow, and `altered_release` has some."""
-    products = [replace(product, plots=lambda _: ()) for product in PRODUCTS]
     text = (FOLDER / "coarse" / "heavy_quark.toml").read_text()
-    return build_tables(tmp_path_factory.mktemp("shipped"), text, products, workers)
+    return build_tables(tmp_path_factory.mktemp("shipped"), text, without_plots(), workers)
 
 
 @pytest.fixture(scope="session")

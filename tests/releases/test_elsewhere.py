@@ -3,15 +3,18 @@
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 from support.command import run
 from support.in_process import InProcess
+from support.plots import without_plots
 from support.processes import free_port, running
-from support.recipes import recipe_text
+from support.recipes import recipe_from_parts, recipe_text
 
 from qgptables import open_table
+from qgptables.products import PRODUCTS
 from qgptables.store.manifest import read_manifest
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +37,9 @@ def scheduler():
 def test_a_cluster_trains_and_builds_the_same_as_one_process(
     tmp_path, capsys, files, monkeypatch, scheduler
 ):
-    (tmp_path / "mine.toml").write_text(recipe_text("tiny"))
+    coarse = tomllib.loads(recipe_text("coarse"))
+    monkeypatch.setattr("qgptables.products.PRODUCTS", without_plots())
+    (tmp_path / "mine.toml").write_text(recipe_from_parts("tiny", PRODUCTS, coarse).to_toml())
 
     def built(name, *where):
         monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / f"cache_{name}"))

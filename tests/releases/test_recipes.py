@@ -3,6 +3,7 @@
 import pytest
 from support.command import run
 from support.in_process import InProcess
+from support.plots import without_plots
 
 from qgptables import open_table
 from qgptables.store.checks import read_checks, select
@@ -31,7 +32,7 @@ def build(tmp_path, capsys):
 
 
 def test_with_no_network_a_new_grid_builds_and_is_validated_later(
-    build, tmp_path, capsys, cache, closed_url, files
+    build, tmp_path, capsys, cache, closed_url, files, monkeypatch
 ):
     release = tmp_path / "mine"
     with pytest.MonkeyPatch.context() as patch:
@@ -45,6 +46,7 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
     assert {check.status for check in read_checks(release) if "rms pull" in check.name} == {
         "not_run"
     }
+    monkeypatch.setattr("qgptables.products.PRODUCTS", without_plots())
     assert run(capsys, "validate", release)[0] == 0
     assert not select(read_checks(release), "validation", "not_run")
     assert "up to date" in build(SMALL_GRID, "--only", "eos_neutral")[1]

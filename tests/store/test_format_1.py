@@ -5,7 +5,6 @@ what that version made of it. `tiny` has only `eos`. Both were built without plo
 """
 
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ import pytest
 import xarray as xr
 from support.answers import answers
 from support.command import run
+from support.plots import without_plots
 
 from qgptables import open_table
 from qgptables.pipeline.recipe import load_recipe
@@ -79,8 +79,7 @@ def test_validate_finds_what_it_found(archive, tmp_path, files, workers):
     release = shutil.copytree(archive / "whole", tmp_path / "whole")
     before = hash_files(release)
     then = read_checks(release)
-    without_plots = [replace(product, plots=lambda _: ()) for product in PRODUCTS]
-    now = {check.name: check for check in validate(release, without_plots, workers)}
+    now = {check.name: check for check in validate(release, without_plots(), workers)}
     for check in then:
         assert now[check.name].status == check.status, check.name
         is_rounding = check.kind == "invariant"
