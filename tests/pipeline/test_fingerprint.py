@@ -32,6 +32,14 @@ def test_rounding_is_no_change_but_one_changed_number_is(seed, dtype):
     assert not same(result_of(values), result_of(values[::-1]))
 
 
+def test_one_quantum_in_a_quantised_field_is_rounding():
+    field = np.random.default_rng(0).integers(3000, 9000, 100_000, dtype=np.uint16)
+    flipped = field.copy()
+    flipped[7] += 1
+    assert same(result_of(field), result_of(flipped))
+    assert not same(result_of(field), result_of(field + 1))
+
+
 def test_everything_but_floats_must_be_equal():
     values = np.array([1.0, 0.0, 3.0])
     original = result_of(values)

@@ -15,7 +15,7 @@ from support.stages import compute_all
 
 RECORD = Path(__file__).parents[1] / "data" / "stage_fingerprints.json"
 # Wider than rounding: processors differ in their last digits, and training makes that grow.
-BETWEEN_MACHINES = {"float64": 1e-4, "float32": 1e-3}
+BETWEEN_MACHINES = {"float64": 1e-4, "float32": 1e-3, "uint16": 1e-4}
 
 
 def run_tiny_stages(files):

@@ -2,7 +2,7 @@
 
 A hash changes with the last digit. So an array of floats is summed up instead by its norm and by
 its projections on fixed random directions, each of which moves by about the norm of any change.
-Everything else, such as labels, integers and shapes, must be equal.
+Everything else, such as labels, signed integers and shapes, must be equal.
 """
 
 import hashlib
@@ -16,8 +16,8 @@ from qgptables.store.result import Result, digest
 
 Fingerprint = Mapping[str, Any]
 
-# Changes up to this share of an array's norm are rounding.
-ROUNDING = {"float64": 1e-9, "float32": 1e-6}
+# Changes up to this share of an array's norm are rounding. uint16 holds quantised floats.
+ROUNDING = {"float64": 1e-9, "float32": 1e-6, "uint16": 1e-6}
 _DIRECTIONS = 4
 
 
@@ -62,8 +62,6 @@ def _exact_part(array: NDArray[Any]) -> str:
         not_finite = np.where(np.isfinite(array), 0, array)
         content = hashlib.sha256(np.nan_to_num(not_finite, nan=1).tobytes()).hexdigest()
         return digest([array.shape, array.dtype.name, content])
-    if array.dtype.kind == "u":  # these are whole fields, too large to go through a list
-        return digest([array.shape, array.dtype.name, hashlib.sha256(array.tobytes()).hexdigest()])
     return digest(array.tolist())
 
 

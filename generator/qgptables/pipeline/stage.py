@@ -59,6 +59,10 @@ class Stage:
     inputs: Sequence[Input] = ()
     references: Sequence[Reference] = ()
 
+    def __post_init__(self) -> None:
+        if len({each.stage for each in self.inputs}) < len(self.inputs):
+            raise ValueError(f"{self.name} names one stage in two inputs; join them into one")
+
     @cached_property
     def key(self) -> str:
         """Stands for all that fixes the result, except the inputs, which may differ by rounding."""
