@@ -119,6 +119,16 @@ def test_an_interrupted_run_resumes(stages_run, tmp_path, retrain):
     assert stages_run(retrain=True) == ["first", "second"]
 
 
+def test_a_resumed_retraining_does_not_count_on_deleted_results(
+    shipped_toy, stages_run, tmp_path, cache
+):
+    (tmp_path / "trap").touch()
+    with pytest.raises(KeyError, match="trapped"):
+        stages_run(trap=str(tmp_path / "trap"), retrain=True, drift=0.1)
+    next(cache.glob("stages/first-*")).unlink()
+    assert stages_run(retrain=True) == ["first", "second"]
+
+
 def test_a_damaged_cache_file_is_named(stages_run, cache):
     stages_run()
     (path,) = cache.glob("stages/first-*")

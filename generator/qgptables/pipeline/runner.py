@@ -28,8 +28,9 @@ def obtain(
     """Return every result. Each is cached once it is computed, so an interrupted run resumes."""
     retraining = retraining or Retraining(())
     if retraining.done:
+        retraining.forget_lost(stored(stages))
         workers.console.print(
-            f"Resuming an interrupted --retrain, which finished {', '.join(retraining.done)}. "
+            f"Resuming an interrupted --retrain, with {len(retraining.done)} stages done. "
             f"To start afresh, delete {retraining.journal}."
         )
     results = stored([stage for stage in stages if stage.name not in retraining.pending])
@@ -72,7 +73,7 @@ def _run(
             stage = running.pop(future)
             computed = stage.stamp(result_of(future), results)
             results[stage.name] = _keep(stage, computed, results)
-            retraining.mark_done(stage.name)
+            retraining.mark_done(stage.name, results[stage.name])
             progress.update(bars[stage.name], visible=False)
             same = "" if results[stage.name] is computed else " It is as before, to rounding."
             workers.console.print(f"Computed {stage.name}.{same}")

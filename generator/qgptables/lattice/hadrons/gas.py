@@ -99,7 +99,10 @@ class HadronGas:
             raise OutOfRangeError("The hadron gas needs finite T and mu, with T above zero.")
         if np.any(np.log(points[:, 0]) > self.log_temperature[-1]):
             highest = np.exp(self.log_temperature[-1])
-            raise OutOfRangeError(f"The hadron gas ends at T = {highest:g} GeV.")
+            raise OutOfRangeError(
+                f"The hadron gas ends at T = {highest:g} GeV. "
+                "To go higher, raise lattice.gas_table.highest_gev in the recipe."
+            )
         if np.any(np.log(points[:, 0] / 2) < self.log_temperature[0]):
             lowest = 2 * np.exp(self.log_temperature[0])
             raise OutOfRangeError(f"The hadron gas starts at T = {lowest:g} GeV.")
