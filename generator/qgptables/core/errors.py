@@ -15,3 +15,11 @@ class MismatchError(QgpTablesError):
 
 class DownloadError(QgpTablesError):
     """A file could not be reached."""
+
+
+class NoNetworkError(DownloadError):
+    """No connection to a server could be made, so none of its files can be reached."""
+
+
+class ValidationWarning(UserWarning):
+    """A table failed validation, or is not fully validated."""

@@ -12,7 +12,7 @@ import pooch
 import requests
 from urllib3.exceptions import MaxRetryError
 
-from qgptables.core.errors import DownloadError, MismatchError, QgpTablesError
+from qgptables.core.errors import DownloadError, MismatchError, NoNetworkError, QgpTablesError
 
 _TIMEOUT_S = (4, 30)  # to connect, and between two blocks of data
 _PAUSES_S = (0.5, 2.0)  # before each further try
@@ -79,7 +79,7 @@ def _get(url: str, output: str, _pooch: object) -> None:
         except requests.RequestException as error:
             if _never_connected(error):
                 host = urlsplit(url).netloc
-                raise DownloadError(f"Cannot reach {host} ({type(error).__name__}).") from error
+                raise NoNetworkError(f"Cannot reach {host} ({type(error).__name__}).") from error
             code = None if error.response is None else error.response.status_code
             if pause is None or not _may_pass(code):
                 cause = f"HTTP {code}" if code else "the server stalled or hung up"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from qgptables.core.errors import DownloadError
+from qgptables.core.errors import DownloadError, MismatchError, NoNetworkError
 from qgptables.store.download import cache_dir, download
 
 PUBLIC_URL = "https://raw.githubusercontent.com"
@@ -27,27 +27,47 @@ class References:
 
     def __init__(self) -> None:
         self.base = os.environ.get("QGPTABLES_REFERENCE_URL") or PUBLIC_URL
-        self.failure: DownloadError | None = None
+        self._no_network: NoNetworkError | None = None
+        self._faults: dict[Reference, str] = {}
+
+    @property
+    def failure(self) -> DownloadError | None:
+        """Why references could not be had, with each cause once."""
+        causes = dict.fromkeys(self._faults.values())
+        return DownloadError("\n".join(causes) + f" {OFFLINE_CURE}") if causes else None
 
     def path(self, reference: Reference) -> Path:
-        local = cache_dir() / "references" / reference.path
-        if self.failure and not local.exists():
-            raise self.failure
-        try:
-            return download(self.base, reference.path, reference.sha256, local)
-        except DownloadError as error:
-            self.failure = DownloadError(f"{error} {OFFLINE_CURE}")
-            raise self.failure from error
+        return self.paths([reference])[reference]
 
     def paths(self, references: Iterable[Reference]) -> dict[Reference, Path]:
-        return {reference: self.path(reference) for reference in references}
+        """Return them all, or try them all and name every one that failed."""
+        self._faults.clear()
+        found = self._gather(references, tolerated=(DownloadError, MismatchError))
+        if self.failure:
+            raise self.failure
+        return found
 
     def available(self, references: Iterable[Reference]) -> dict[Reference, Path]:
         """Return those that can be had; `failure` then says why the others cannot."""
+        return self._gather(references, tolerated=(DownloadError,))
+
+    def _gather(
+        self, references: Iterable[Reference], tolerated: tuple[type[Exception], ...]
+    ) -> dict[Reference, Path]:
         found = {}
         for reference in references:
             try:
-                found[reference] = self.path(reference)
-            except DownloadError:
-                continue
+                found[reference] = self._download(reference)
+            except tolerated as error:
+                self._faults[reference] = str(error)
         return found
+
+    def _download(self, reference: Reference) -> Path:
+        local = cache_dir() / "references" / reference.path
+        if self._no_network and not local.exists():
+            raise self._no_network
+        try:
+            return download(self.base, reference.path, reference.sha256, local)
+        except NoNetworkError as error:
+            self._no_network = error
+            raise
