@@ -6,6 +6,7 @@ from uuid import uuid4
 
 import fsspec
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 from support.needs import need_programs
 from support.processes import free_port, running
 from support.toy import TOY, TOY_TABLES, build_toy
@@ -180,3 +181,46 @@ def test_diff_says_what_moved_where(built):
     assert heading == "line: changed, compared on 6 nodes of x (old 11, new 11)"
     assert change.startswith("  y: +1 fm at")
     assert change.endswith("relative +0.333 at x=0.0 kind=plain")
+
+
+class LikeSftp(LocalFileSystem):
+    """As in paramiko, mode "x" creates a file that cannot be written."""
+
+    is_full = False
+
+    @classmethod
+    def _strip_protocol(cls, path):
+        return super()._strip_protocol(str(path).removeprefix("likesftp://"))
+
+    def _open(self, path, mode="rb", **options):
+        file = super()._open(path, mode, **options)
+        if "x" in mode or (self.is_full and "w" in mode):
+            file.close()
+            raise OSError("File not open for writing" if "x" in mode else "No space left")
+        return file
+
+
+def test_a_failed_publish_blocks_no_retry_and_leaves_nothing(built, tmp_path, monkeypatch):
+    fsspec.register_implementation("likesftp", LikeSftp, clobber=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(LikeSftp, "is_full", True)
+        with pytest.raises(QgpTablesError, match="No space left"):
+            publish(built / "other/v1", f"likesftp://{tmp_path}", TOY_TABLES)
+    assert not list((tmp_path / ".claims").iterdir())
+    (tmp_path / ".claims/v1").touch()  # as version 0.1.0 left it
+    pin = publish(built / "v1", f"likesftp://{tmp_path}", TOY_TABLES)
+    assert index(tmp_path) == {"v1": pin}
+    assert [path.name for path in (tmp_path / ".claims").iterdir()] == ["v1"]
+
+
+def test_a_rival_bid_stops_the_upload(built, site):
+    with fsspec.open(f"{site[0]}/.claims/v1@{'0' * 64}", "wb", skip_instance_cache=True):
+        pass
+    with pytest.raises(QgpTablesError, match="Someone is publishing"):
+        publish(built / "v1", site[0], TOY_TABLES)
+
+
+def test_a_mistyped_bucket_is_not_created(built, s3_server):
+    with pytest.raises(QgpTablesError, match="no bucket 'tabels'"):
+        publish(built / "v1", "s3://tabels/site", TOY_TABLES)
+    assert fsspec.filesystem("s3", skip_instance_cache=True).ls("") == ["tables"]

@@ -7,12 +7,11 @@ written under it.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from posixpath import dirname
+from posixpath import basename, dirname
 from typing import Any
-from uuid import uuid4
 
 import fsspec
 
@@ -45,21 +44,23 @@ def publish(
     _require_validated(release)
     require_invariants(check_path(release, known), f"{release} is faulty, so nothing was published")
     registry = (release / REGISTRY).read_bytes()
+    pin = hashlib.sha256(registry).hexdigest()
     try:
         store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
+        _require_bucket(store, root)
         if not _is_published(store, root, name, registry):
-            _claim(store, root, name, registry)
+            _claim(store, root, name, pin)
             _upload(store, release, f"{root}/{name}", track)
-            _put_whole(store, f"{root}/{name}/{REGISTRY}", registry)
+            _put_whole(store, f"{root}/{name}/{REGISTRY}", registry, pin)
         index = json.dumps(_index(store, root), indent=1) + "\n"
-        _put_whole(store, f"{root}/{INDEX}", index.encode())
+        _put_whole(store, f"{root}/{INDEX}", index.encode(), pin)
     except QgpTablesError:
         raise
     except Exception as error:  # each of fsspec's back ends has error types of its own
         raise QgpTablesError(
             f"Cannot publish to {url}: {error}. Once that is mended, run the same command again."
         ) from error
-    return hashlib.sha256(registry).hexdigest()
+    return pin
 
 
 def _require_validated(release: Path) -> None:
@@ -75,6 +76,16 @@ def _require_validated(release: Path) -> None:
         )
 
 
+def _require_bucket(store: Any, root: str) -> None:
+    """An object store's `makedirs` would create a mistyped bucket."""
+    bucket = root.partition("/")[0]  # empty where paths are absolute, as on a disk
+    if bucket and not store.exists(bucket):
+        raise QgpTablesError(
+            f"There is no bucket {bucket!r} that you can reach. Check its name and your "
+            "credentials, or create it first."
+        )
+
+
 def _is_published(store: Any, root: str, name: str, registry: bytes) -> bool:
     published = f"{root}/{name}/{REGISTRY}"
     if not store.exists(published):
@@ -87,23 +98,52 @@ def _is_published(store: Any, root: str, name: str, registry: bytes) -> bool:
     return True
 
 
-def _claim(store: Any, root: str, name: str, registry: bytes) -> None:
+def _claim(store: Any, root: str, name: str, pin: str) -> None:
+    """Reserve the name for these contents.
+
+    Not every back end can create a file exclusively. So each publisher first places a bid, an
+    empty file named after its contents, and goes on only if it then sees no other.
+    """
     claim = claim_of(root, name)
-    mark = hashlib.sha256(registry).hexdigest().encode()
-    if not store.exists(claim):
-        if store.exists(f"{root}/{name}"):
-            raise QgpTablesError(
-                f"{root}/{name} exists and is not a release, so it is left alone. "
-                "Choose another --to."
-            )
-        store.makedirs(dirname(claim), exist_ok=True)
-        with suppress(FileExistsError), store.open(claim, "xb") as file:
-            file.write(mark)
-    if store.cat_file(claim) != mark:
+    if _holder(store, claim) is None and store.exists(f"{root}/{name}"):
+        raise QgpTablesError(
+            f"{root}/{name} exists and is not a release, so it is left alone. Choose another --to."
+        )
+    store.makedirs(dirname(claim), exist_ok=True)
+    bid = f"{claim}@{pin}"
+    with _removed_afterwards(store, bid):
+        store.pipe_file(bid, b"")
+        if _holder(store, claim) is None:
+            _require_sole_bid(store, bid, name)
+            if _holder(store, claim) is None:  # a rival may have come and gone meanwhile
+                _put_whole(store, claim, pin.encode(), pin)
+    if _holder(store, claim) != pin.encode():
         raise QgpTablesError(
             f"An upload of other contents as {name} is under way, or was interrupted. "
             f"Build under a new name, or delete {root}/{name} and {claim}."
         )
+
+
+def _holder(store: Any, claim: str) -> bytes | None:
+    """Return the hash that a claim holds. An empty one, left by a failure, claims nothing."""
+    return (store.cat_file(claim) or None) if store.exists(claim) else None
+
+
+def _require_sole_bid(store: Any, bid: str, name: str) -> None:
+    for path in store.ls(dirname(bid), detail=False):
+        if basename(path).startswith(f"{name}@") and basename(path) != basename(bid):
+            raise QgpTablesError(
+                f"Someone is publishing other contents as {name}. If nobody is, delete {path}."
+            )
+
+
+@contextmanager
+def _removed_afterwards(store: Any, path: str) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # it is gone already, or a rerun will remove it
+            store.rm_file(path)
 
 
 def _upload(store: Any, release: Path, target: str, track: Callable[[Any], Iterable[Any]]) -> None:
@@ -120,10 +160,12 @@ def _upload(store: Any, release: Path, target: str, track: Callable[[Any], Itera
             raise OSError(f"{name} did not arrive whole")
 
 
-def _put_whole(store: Any, path: str, content: bytes) -> None:
-    partial = f"{path}.{uuid4().hex}"
-    store.pipe_file(partial, content)
-    store.mv(partial, path)
+def _put_whole(store: Any, path: str, content: bytes, pin: str) -> None:
+    """The temporary name follows from the release, so a rerun takes over what was left."""
+    partial = f"{dirname(path)}/.{basename(path)}.{pin}"
+    with _removed_afterwards(store, partial):
+        store.pipe_file(partial, content)
+        store.mv(partial, path)
 
 
 def _index(store: Any, root: str) -> list[dict[str, Any]]:

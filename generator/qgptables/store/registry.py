@@ -60,7 +60,8 @@ def claim_of(root: str, name: str) -> str:
 
 def require_unpublished(release: Path) -> None:
     folder = release.resolve()
-    if Path(claim_of(str(folder.parent), folder.name)).exists():
+    claim = Path(claim_of(str(folder.parent), folder.name))
+    if claim.exists() and claim.stat().st_size:
         raise QgpTablesError(
             f"{release} is published, so it never changes. "
             "Work on a copy, or build under a new name."
