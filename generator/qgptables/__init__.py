@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.errors import OutOfRangeError, QgpTablesError, ValidationWarning
 
 if TYPE_CHECKING:
     from qgptables.eos.api import EquationOfState
@@ -22,6 +22,7 @@ __all__ = [
     "OutOfRangeError",
     "Potential",
     "QgpTablesError",
+    "ValidationWarning",
     "fetch",
     "open_table",
     "reconstruct",

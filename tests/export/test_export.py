@@ -293,8 +293,10 @@ def test_the_codes_own_table_is_overwritten_only_on_request(export, tmp_path):
     theirs = tmp_path / "out/EOS/EoS_1DGen.bin"
     theirs.parent.mkdir(parents=True)
     theirs.write_text("theirs")
-    assert "pass --replace" in export("music-generic")[1]
+    for options in ([], ["--replace"]):
+        assert "Move it away" in export("music-generic", *options)[1]
     assert theirs.read_text() == "theirs"
+    theirs.unlink()
     assert export("music-generic", "--replace")[0] == 0
     assert theirs.stat().st_size == 4800
 

@@ -180,8 +180,32 @@ def test_a_failing_server_is_tried_again_where_that_helps(
                 fetch("line", release="v1", source=url)
         else:
             fetch("line", release="v1", source=url)
-    kept = sorted(path.name for path in cache.glob("releases/*/v1/*"))
-    assert (len(moods), kept) == (
-        unmet,
-        ["registry.txt"] if message else ["line.nc", "registry.txt"],
-    )
+    kept = {path.name for path in cache.glob("releases/*/v1/*")}
+    about_the_release = {"registry.txt", "manifest.json", "line.zarr", "report"}
+    assert len(moods) == unmet
+    assert kept - about_the_release == (set() if message else {"line.nc"})
+
+
+def test_missing_references_are_all_named_and_hide_no_other(mirror, monkeypatch):
+    lost = [Reference(f"owner/repo/abc/{name}", "0" * 64, "") for name in ("one", "two")]
+    with serving(mirror) as url:
+        for base in (url, str(mirror)):
+            monkeypatch.setenv("QGPTABLES_REFERENCE_URL", base)
+            assert list(References().available([*lost, REFERENCE])) == [REFERENCE]
+            with pytest.raises(DownloadError, match=r"abc/one.*\n.*abc/two"):
+                References().paths(lost)
+
+
+def test_a_registry_cut_at_any_line_is_not_kept(tables, cache):
+    registry = tables / "v1" / "registry.txt"
+    lines = registry.read_text().splitlines(keepends=True)
+    with serving(tables) as url:
+        for count in range(len(lines)):
+            registry.write_text("".join(lines[:count]))
+            with pytest.raises(QgpTablesError, match="cut off"):
+                fetch("line", release="v1", source=url)
+            assert not list(cache.rglob("registry.txt"))
+        registry.write_text("".join(lines))
+        cached = fetch("line", release="v1", source=url).with_name("registry.txt")
+        cached.write_text(lines[0])
+        assert fetch("line", release="v1", source=url).exists()

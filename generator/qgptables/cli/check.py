@@ -1,9 +1,15 @@
 """The commands `check`, `validate`, `info` and `diff`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import typer
 
 from qgptables.cli.options import PathArgument, ReleaseArgument, SchedulerOption, WorkersOption
-from qgptables.cli.output import console, print_checks, print_manifest, print_table
+from qgptables.cli.output import console, print_checks, print_manifest, print_table, warn_of
+
+if TYPE_CHECKING:
+    from qgptables.store.verdict import Verdict
 
 
 def check(path: PathArgument) -> None:
@@ -15,13 +21,18 @@ def check(path: PathArgument) -> None:
 
     checks = check_path(path, tables_of(PRODUCTS))
     require_invariants(checks, f"{path} is faulty; copy or build it again")
-    console.print(f"{path} passed all {len(checks)} checks.")
+    verdict = _verdict_on(path)
+    if verdict.state == "passed":
+        console.print(f"{path} passed all {len(checks)} checks, and validation.")
+    else:
+        console.print(f"The files of {path} are intact, by {len(checks)} checks.")
+        warn_of(verdict, path)
 
 
 def validate(
     release: ReleaseArgument, workers: WorkersOption = None, scheduler: SchedulerOption = None
 ) -> None:
-    """Compare a release with the references and rewrite its report. Exits with 1 if it fails."""
+    """Compare a release with the references and renew its verdict. Exits with 1 if it fails."""
     from qgptables.pipeline.validation import validate
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
@@ -44,9 +55,12 @@ def info(path: PathArgument) -> None:
     if is_table(path):
         with open_path(path) as table:
             print_table(table)
+        console.print(f"Validation {_verdict_on(path)}")
     else:
-        print_manifest(read_manifest(path))
-        print_checks(read_checks(path), path)
+        manifest = read_manifest(path)
+        checks = read_checks(path)
+        print_manifest(manifest, checks)
+        print_checks(checks, path)
 
 
 def diff(old: PathArgument, new: PathArgument) -> None:
@@ -55,3 +69,13 @@ def diff(old: PathArgument, new: PathArgument) -> None:
 
     for line in differences(old, new):
         console.print(line)
+
+
+def _verdict_on(path: Path) -> "Verdict":
+    from qgptables.store.reading import is_table, open_path
+    from qgptables.store.verdict import read_verdict, verdict_of_file
+
+    if not is_table(path):
+        return read_verdict(path)
+    with open_path(path) as table:
+        return verdict_of_file(path, table.attrs)

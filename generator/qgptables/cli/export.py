@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from qgptables.cli.options import ReleaseArgument
-from qgptables.cli.output import console, print_verdict, track
+from qgptables.cli.output import console, track, warn_of
 
 
 def export(
@@ -30,16 +30,16 @@ def export(
         list[str] | None, typer.Option(help="For csv: a table. Default: all small ones.")
     ] = None,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Overwrite files of the same names.")
+        bool, typer.Option("--replace", help="Replace an earlier export's unchanged files.")
     ] = False,
 ) -> None:
     """Write files that an unmodified hydro code reads, and check them against the model."""
     from qgptables.export.format import Source
     from qgptables.export.run import describe, export
-    from qgptables.store.checks import read_checks
+    from qgptables.store.verdict import read_verdict
 
     source = Source(release, member, setup, tuple(table or ()), partial(track, title=format))
     errors = export(format, source, to, replace=replace)
     console.print(f"Largest relative errors on reading it back: {describe(errors)}.")
     console.print(f"Exported to {to}. {to / f'{format}.txt'} says how to use it.")
-    print_verdict(read_checks(release), release)
+    warn_of(read_verdict(release), release)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from qgptables.store.checks import Check
     from qgptables.store.manifest import Manifest
     from qgptables.store.schema import TableSchema
+    from qgptables.store.verdict import Verdict
 
 # No markup: paths and recipe keys hold square brackets.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -65,7 +66,15 @@ def print_verdict(checks: Sequence["Check"], release: Path) -> None:
         )
 
 
-def print_manifest(manifest: "Manifest") -> None:
+def warn_of(verdict: "Verdict", subject: object) -> None:
+    """Say nothing of a table that passed."""
+    if warning := verdict.warning(subject):
+        _errors.print(warning, style="bold red" if verdict.state == "failed" else "yellow")
+
+
+def print_manifest(manifest: "Manifest", checks: Sequence["Check"]) -> None:
+    from qgptables.store.verdict import verdict_of
+
     console.print(
         f"Release {manifest.name}, format {manifest.format_version}, "
         f"by qgptables {manifest.code_version}"
@@ -77,6 +86,7 @@ def print_manifest(manifest: "Manifest") -> None:
         console.print(f"  variables: {', '.join(entry.description.variables)}", soft_wrap=False)
         if entry.status_summary:
             console.print(f"  status: {entry.status_summary}")
+        console.print(f"  validation: {verdict_of(checks, name).state}")
     console.print()
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from qgptables.cli.options import ReleaseArgument
-from qgptables.cli.output import console, track
+from qgptables.cli.output import console, track, warn_of
 
 
 def publish(
@@ -36,16 +36,8 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a table into the cache, verify it, and print its path."""
-    from qgptables.store.reading import fetch
+    from qgptables.store.reading import locate
 
-    console.print(
-        str(
-            fetch(
-                table,
-                release=release,
-                source=source,
-                format=format,
-                registry_sha256=registry_sha256,
-            )
-        )
-    )
+    path, verdict = locate(table, release, source, format, registry_sha256)
+    console.print(str(path))
+    warn_of(verdict, path)

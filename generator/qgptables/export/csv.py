@@ -12,6 +12,7 @@ import xarray as xr
 from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format, Source
 from qgptables.store.manifest import TableEntry, read_manifest
+from qgptables.store.verdict import ATTRIBUTE, read_verdict
 
 _MOST_NODES_BY_DEFAULT = 500_000
 _LIMIT = 1e-7  # float32 is printed to its own precision
@@ -22,6 +23,7 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
     """Yield a file name and its variables. Those on other dimensions get a file of their own."""
     for name in source.tables or _small_tables(source):
         table = source.table(name)
+        table.attrs[ATTRIBUTE] = read_verdict(source.release, name).state
         has_members = "member" in table.dims
         if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
@@ -51,6 +53,8 @@ def _frame(part: xr.Dataset) -> pd.DataFrame:
     frame = part.to_dataframe(dim_order=first_variable.dims).reset_index()
     units = {name: part[name].attrs.get("units", "1") for name in frame}
     headings = {name: f"{name} [{unit}]" for name, unit in units.items() if unit != "1"}
+    if part.attrs[ATTRIBUTE] == "failed":
+        frame[ATTRIBUTE] = "failed"  # a column, since CSV has no comments that all readers skip
     return frame.rename(columns=headings)
 
 

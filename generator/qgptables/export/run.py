@@ -15,7 +15,8 @@ from qgptables.export.music_4d import MUSIC_4D
 from qgptables.export.music_viscosity import MUSIC_VISCOSITY
 from qgptables.export.vhlle import VHLLE
 from qgptables.store.manifest import read_manifest
-from qgptables.store.registry import hash_files
+from qgptables.store.registry import file_faults, hash_files
+from qgptables.store.verdict import read_verdict
 
 FORMATS = {
     "music-1d": MUSIC_1D,
@@ -40,10 +41,19 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
             f"{to} is inside the release, which must not change. Choose another --to."
         )
     checksums = f"{name}.sha256"
-    _refuse_overwriting([to / checksums], replace=replace)
+    if (to / checksums).exists() and not replace:
+        raise QgpTablesError(
+            f"{to / checksums} exists, so nothing was exported. "
+            "Choose another --to, or pass --replace."
+        )
     to.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=to, prefix=".export-") as temporary:
-        folder = Path(temporary)
+    prefix = f".export-{name}."
+    leftovers = list(to.glob(f"{prefix}*"))  # of a killed run
+    with TemporaryDirectory(dir=to, prefix=prefix) as temporary:
+        for leftover in leftovers:
+            leftover.rename(Path(temporary, leftover.name))  # and deleted along with it
+        folder = Path(temporary, name)
+        folder.mkdir()
         form.write(source, folder)
         errors = form.read_back(source, folder)
         if not all(error <= form.limit for error in errors.values()):
@@ -57,7 +67,7 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         (folder / checksums).write_text("".join(lines))
 
         files = [*hashes, checksums]  # the checksums come last, so they mark a whole export
-        _refuse_overwriting([to / file for file in files], replace=replace)
+        _require_nothing_lost(to, hashes, _earlier_export(to / checksums) if replace else {})
         for file in files:
             (to / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(folder / file, to / file)
@@ -80,8 +90,10 @@ def _format_for(name: str, source: Source) -> Format:
 
 def _notes(name: str, release_name: str, source: Source, errors: Mapping[str, float]) -> str:
     setup = f", setup {source.setup}" if source.setup else ""
+    verdict = read_verdict(source.release)
     paragraphs = [
         f"qgptables release {release_name}, member {source.member}{setup}, as {name}.",
+        verdict.warning("This release") or f"Validation {verdict}",
         *FORMATS[name].instructions(source).split("\n\n"),
         f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
         f"Verify the files with: sha256sum -c {name}.sha256",
@@ -89,9 +101,22 @@ def _notes(name: str, release_name: str, source: Source, errors: Mapping[str, fl
     return "\n\n".join(textwrap.fill(text, _TEXT_WIDTH) for text in paragraphs) + "\n"
 
 
-def _refuse_overwriting(paths: list[Path], *, replace: bool) -> None:
-    taken = [path for path in paths if path.exists()]
-    if taken and not replace:
+def _earlier_export(checksums: Path) -> dict[str, str]:
+    lines = checksums.read_text(errors="replace").splitlines() if checksums.exists() else []
+    return {file: sha256 for sha256, _, file in (line.partition("  ") for line in lines)}
+
+
+def _require_nothing_lost(to: Path, new: Mapping[str, str], earlier: Mapping[str, str]) -> None:
+    """Overwrite only what is the same already, or what the earlier checksums vouch for."""
+    for file in (file for file in new if (to / file).exists()):
+        known = (new[file], earlier.get(file, ""))
+        if all(any(file_faults(to, {file: sha256})) for sha256 in known):
+            raise QgpTablesError(
+                f"{to / file} is not from an export of this format, or was changed since, so "
+                "nothing was exported. Move it away, or choose another --to."
+            )
+    if stale := [file for file in earlier if file not in new and (to / file).is_file()]:
         raise QgpTablesError(
-            f"{taken[0]} exists, so nothing was exported. Choose another --to, or pass --replace."
+            f"{to / stale[0]} of the earlier export would stay and pass for part of this one, so "
+            "nothing was exported. Move such files away, or choose another --to."
         )

@@ -26,18 +26,21 @@ from qgptables.pipeline.workers import Workers
 from qgptables.pipeline.writing import raw_bytes, write_table
 from qgptables.store import registry
 from qgptables.store.checks import Check, require_invariants
-from qgptables.store.files import recover_folder, release_name, replacing_folder, write_text
+from qgptables.store.files import release_name, write_text
 from qgptables.store.manifest import MANIFEST, Manifest, TableEntry, read_manifest
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.models import StoredResults, save_models
+from qgptables.store.models import MODELS, StoredResults, save_models
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import References
 from qgptables.store.release_checks import check_twins
 from qgptables.store.result import Results
+from qgptables.store.stamping import stamp
+from qgptables.store.swapping import Swap, unvouched_files
 
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
 _FORMATS_PER_TABLE = 2
 _REPORT_BYTES = 20_000_000
+_DATA_SHEET = "README.md"
 _STOPPED = "No release was written, because an invariant failed"
 
 
@@ -84,29 +87,34 @@ def build(
     plan = _Plan(name, recipe, _chosen_tables(recipe, only))
     out.mkdir(parents=True, exist_ok=True)
     with _locked(release, workers.console):
-        recover_folder(release)
+        swap = Swap(release, _built_names(recipe))
+        swap.recover()
         if release.exists():
             _require_release(release)
             if not replace:
                 _require_up_to_date(release, plan, retrain=retrain)
                 return None
-            _require_replaceable(release, recipe)
+            _require_replaceable(release, plan, allowed=replace)
         _require_space(out, plan)
         references = References()
         files = references.available(references_of(plan.products))  # their faults must show early
+        missing = references.failure
+        # A build takes long, so what stands in its place is judged again at the end.
+        require_free = partial(_require_replaceable, release, plan, allowed=replace)
         with (
             retraining(plan.stages if retrain else ()) as again,
-            replacing_folder(release) as folder,
+            swap.new_release(require_free) as folder,
         ):
             results = obtain(plan.stages, workers, references, again)
             invariants = _write_contents(folder, plan, results, workers)
-            if references.failure:
+            if missing:
                 workers.console.print(
-                    f"Comparisons that need reference data are not run. {references.failure}"
+                    f"Comparisons that need reference data are not run. {missing}"
                 )
             checks = write_report(folder, recipe, invariants, files, workers)
             require_invariants(checks, _STOPPED)
             registry.write_registry(folder, registry.hash_files(folder))
+            stamp(folder, dict.fromkeys(plan.table_names), checks)
     return checks
 
 
@@ -116,6 +124,14 @@ def _chosen_tables(recipe: Recipe, only: Sequence[str]) -> Sequence[str]:
         if name not in known:
             raise QgpTablesError(f"There is no table {name!r}. Choose from {', '.join(known)}.")
     return only or known
+
+
+def _built_names(recipe: Recipe) -> set[str]:
+    names = {MANIFEST, RECIPE, _DATA_SHEET, registry.REGISTRY, *registry.REPORT_FILES}
+    names |= {f"{MODELS}/{stage.name}.npz" for stage in recipe.stages}
+    for table in tables_of(recipe.products):
+        names |= {f"{table}.nc", f"{table}.zarr"}
+    return names
 
 
 @contextmanager
@@ -164,17 +180,27 @@ def _differences(release: Path, plan: _Plan) -> Iterator[str]:
         yield "its models differ"
 
 
-def _require_replaceable(release: Path, recipe: Recipe) -> None:
+def _require_replaceable(release: Path, plan: _Plan, *, allowed: bool) -> None:
+    if not allowed:
+        raise QgpTablesError(
+            f"{release} appeared during the build, so it is left alone. Choose another name."
+        )
     registry.require_unpublished(release)
     if release.is_symlink():
         raise QgpTablesError(
             f"{release} is a link. Remove it, or give the folder that it leads to as --out."
         )
-    ours = registry.own_files(release, tables_of(recipe.products))
-    if others := sorted(set(registry.file_names(release)) - set(ours)):
+    if others := unvouched_files(release):
+        more = f" and {len(others) - 1} more" if len(others) > 1 else ""
         raise QgpTablesError(
-            f"--replace would delete {release / others[0]}, which no build wrote. "
-            "Move it away first."
+            f"--replace would delete {release / others[0]}{more}, which no build wrote or which "
+            "was changed since. Move such files away first, or choose a new name."
+        )
+    held = [name for name in tables_of(plan.recipe.products) if (release / f"{name}.nc").exists()]
+    if dropped := [name for name in held if name not in plan.table_names]:
+        raise QgpTablesError(
+            f"--replace would drop {', '.join(dropped)} from {release}. "
+            "Add them to --only, or choose a new name."
         )
 
 
@@ -205,7 +231,7 @@ def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Worker
     require_invariants(invariants, _STOPPED)
     manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes])
     write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
-    write_text(folder / "README.md", render_data_sheet(manifest))
+    write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
     return invariants
 
 

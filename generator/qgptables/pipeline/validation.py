@@ -12,29 +12,39 @@ from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_pic
 from qgptables.pipeline.workers import Workers
 from qgptables.store import registry
 from qgptables.store.checks import Check, require_invariants, write_checks
-from qgptables.store.files import write_text
+from qgptables.store.files import final_name, write_text
 from qgptables.store.manifest import read_manifest
 from qgptables.store.models import StoredResults
 from qgptables.store.reading import open_path
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import Reference, References
 from qgptables.store.release_checks import check_files, check_tables
+from qgptables.store.stamping import stamp, stamp_of
 
 
 def validate(release: Path, products: Sequence[Product], workers: Workers) -> list[Check]:
-    """Rewrite `report/` and its lines in the registry, but only if every comparison can run."""
+    """Rewrite `report/` and the tables' verdicts, but only if every comparison can run."""
     manifest = read_manifest(release)
     listed = registry.read_registry(release / registry.REGISTRY)
     registry.require_unpublished(release)
     require_invariants(
         [check_files(release, apart_from=registry.REPORT_FILES)], f"{release} is damaged"
     )
+    _clear_leftovers(release, listed)
     recipe = load_recipe(release / RECIPE, products)
     files = References().paths(references_of(makers_of(manifest.tables, products)))
     invariants = check_tables(release, tables_of(products))
     checks = write_report(release, recipe, invariants, files, workers)
     registry.write_registry(release, listed | registry.hash_files(release, registry.REPORT_FILES))
+    stamp(release, [table for table in manifest.tables if stamp_of(release, table)], checks)
     return checks
+
+
+def _clear_leftovers(release: Path, listed: Mapping[str, str]) -> None:
+    """Delete the temporary copies of the release's own files that a killed run left."""
+    for name in registry.file_names(release):
+        if name not in listed and final_name(name) in (*listed, registry.REGISTRY):
+            (release / name).unlink()
 
 
 def write_report(

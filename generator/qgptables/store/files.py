@@ -1,7 +1,6 @@
-"""Writing so that a file or a folder appears whole or not at all."""
+"""Writing so that a file appears whole or not at all."""
 
 import re
-import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,33 +30,11 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def final_name(name: str) -> str:
+    """Return the name that a temporary file of `replacing` was to get. Others keep their own."""
+    return re.sub(r"\.([^/]+)\.[0-9a-f]{32}$", r"\1", name)
+
+
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")
-
-
-def recover_folder(folder: Path) -> None:
-    """Undo what a killed `replacing_folder` left. The caller must hold a lock."""
-    partial, old = _neighbours(folder)
-    if old.exists() and not folder.exists():
-        old.rename(folder)
-    for leftover in (partial, old):
-        shutil.rmtree(leftover, ignore_errors=True)
-
-
-@contextmanager
-def replacing_folder(folder: Path) -> Iterator[Path]:
-    """Yield an empty folder, which becomes `folder` if the block succeeds. Hold a lock for it."""
-    partial, old = _neighbours(folder)
-    partial.mkdir()
-    try:
-        yield partial
-        if folder.exists():
-            folder.rename(old)
-        partial.rename(folder)
-    finally:
-        recover_folder(folder)
-
-
-def _neighbours(folder: Path) -> tuple[Path, Path]:
-    return folder.with_name(f".{folder.name}.partial"), folder.with_name(f".{folder.name}.old")

@@ -1,33 +1,26 @@
 """The reader's side: verified access to a table, in a folder or behind a URL."""
 
-import hashlib
 import os
 import re
+import warnings
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import pooch
 import xarray as xr
 
-from qgptables.core.errors import DownloadError, MismatchError, QgpTablesError
-from qgptables.store.download import cache_dir, download, local_folder
+from qgptables.core.errors import QgpTablesError, ValidationWarning
+from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
-from qgptables.store.registry import (
-    REGISTRY,
-    REPORT_PAGE,
-    listed_entries,
-    read_registry,
-    require_whole,
-)
+from qgptables.store.registry import REGISTRY, REPORT_PAGE, require_whole
+from qgptables.store.remote import download_item, not_pinned
+from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
 
 Format = Literal["netcdf", "zarr"]
 _SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}
 _NOT_TABLES = {"report": REPORT_PAGE, "all": ""}
-_PARALLEL_DOWNLOADS = 8
 
 
 def fetch(
@@ -43,7 +36,17 @@ def fetch(
     `source` is the folder or URL that holds the releases: by default QGPTABLES_SOURCE, or else
     ./tables. What is behind a URL is downloaded into the cache once, and is then there offline.
     Give `registry_sha256` to pin the registry itself, and with it every number.
+    What has not passed validation comes with a `ValidationWarning`.
     """
+    path, verdict = locate(name, release, source, format, registry_sha256)
+    _warn(verdict, path)
+    return path
+
+
+def locate(
+    name: str, release: str, source: str | Path | None, format: Format, registry_sha256: str | None
+) -> tuple[Path, Verdict]:
+    """Return the path that `fetch` gives, and the verdict on it."""
     if format not in _SUFFIXES:
         raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
     pin = None if registry_sha256 is None else _plain_sha256(registry_sha256)
@@ -53,12 +56,11 @@ def fetch(
     if folder := local_folder(base):
         require_whole(folder, item)
         if pin and pooch.file_hash(folder / REGISTRY) != pin:
-            raise _not_pinned(base)
+            raise not_pinned(base)
     else:
-        folder = cache_dir() / "releases" / hashlib.sha256(base.encode()).hexdigest()[:16] / release
-        _download_registry(base, folder, pin)
-        _download_files(base, folder, listed_entries(folder, item))
-    return folder.absolute() / _NOT_TABLES.get(name, item)
+        folder = download_item(base, release, item, pin)
+    verdict = read_verdict(folder, None if name in _NOT_TABLES else name)
+    return folder.absolute() / _NOT_TABLES.get(name, item), verdict
 
 
 def open_table(
@@ -69,10 +71,15 @@ def open_table(
     format: Format = "netcdf",
     registry_sha256: str | None = None,
 ) -> xr.Dataset:
-    """Return a verified table, whose values are read on use. The arguments are as for `fetch`."""
-    return open_path(
-        fetch(name, release=release, source=source, format=format, registry_sha256=registry_sha256)
-    )
+    """Return a verified table, whose values are read on use. The arguments are as for `fetch`.
+
+    Its attribute `validation` holds the verdict.
+    """
+    path, verdict = locate(name, release, source, format, registry_sha256)
+    _warn(verdict, path)
+    table = open_path(path)
+    table.attrs.setdefault(ATTRIBUTE, str(verdict))  # files of format 1 do not hold it
+    return table
 
 
 def open_in(release: Path, name: str) -> xr.Dataset:
@@ -111,37 +118,6 @@ def _plain_sha256(text: str) -> str:
     return digits
 
 
-def _not_pinned(base: str) -> QgpTablesError:
-    return QgpTablesError(
-        f"{base}/{REGISTRY} does not have the pinned SHA-256. It is another release."
-    )
-
-
-def _download_files(base: str, folder: Path, entries: dict[str, str]) -> None:
-    targets = [folder / name for name in entries]
-    try:
-        with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
-            list(pool.map(partial(download, base), entries, entries.values(), targets))
-    except MismatchError as error:
-        raise MismatchError(
-            f"{error} If the release was rebuilt since you first used it, delete {folder}."
-        ) from error
-
-
-def _download_registry(base: str, folder: Path, pin: str | None) -> None:
-    """A published release never changes, so its registry is downloaded once."""
-    try:
-        download(base, REGISTRY, pin, folder / REGISTRY)
-    except MismatchError as error:
-        raise _not_pinned(base) from error
-    except DownloadError as error:
-        raise DownloadError(
-            f"{error} Check the source, whose index.json lists its releases."
-        ) from error
-    try:
-        read_registry(folder / REGISTRY)
-    except QgpTablesError as error:
-        (folder / REGISTRY).unlink()
-        raise QgpTablesError(
-            f"{base}/{REGISTRY} is not a registry. Is the source the right URL?"
-        ) from error
+def _warn(verdict: Verdict, path: Path) -> None:
+    if warning := verdict.warning(path):
+        warnings.warn(warning, ValidationWarning, stacklevel=3)  # at the user's own line

@@ -1,0 +1,63 @@
+"""Writes each table's verdict into its own files, so that a copy of one file still has it."""
+
+import json
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import netCDF4
+
+from qgptables.store.checks import Check
+from qgptables.store.files import replacing
+from qgptables.store.registry import REGISTRY, hash_files, read_registry, write_registry
+from qgptables.store.verdict import ATTRIBUTE, verdict_of
+
+
+def stamp_of(release: Path, table: str) -> str | None:
+    """Return the verdict in a table's files. Those of format 1 have none."""
+    attributes: dict[str, str] = json.loads((release / f"{table}.zarr/.zattrs").read_bytes())
+    return attributes.get(ATTRIBUTE)
+
+
+def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None:
+    """Bring these tables' verdicts, and their lines in the registry, up to date.
+
+    All files are prepared aside and then moved together, so a full disk damages nothing.
+    """
+    hashes = read_registry(release / REGISTRY)
+    with ExitStack() as moves:
+        for table in tables:
+            # C's nc_get_att_text reads only ASCII attributes.
+            text = str(verdict_of(checks, table)).encode("ascii", "replace").decode()
+            if text == stamp_of(release, table):
+                continue
+            for suffix, edit in _EDITS.items():
+                name = table + suffix
+                copy = moves.enter_context(replacing(release / name))
+                shutil.copyfile(release / name, copy)
+                edit(copy, text)
+                hashes[name] = hash_files(copy.parent, [copy.name])[copy.name]
+        write_registry(release, hashes)
+
+
+def _edit_netcdf(path: Path, text: str) -> None:
+    with netCDF4.Dataset(path, "a") as file:
+        file.setncattr(ATTRIBUTE, text)
+
+
+def _edit_zarr_attributes(path: Path, text: str) -> None:
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {ATTRIBUTE: text}, indent=1))
+
+
+def _edit_zarr_summary(path: Path, text: str) -> None:
+    summary = json.loads(path.read_bytes())
+    summary["metadata"][".zattrs"][ATTRIBUTE] = text
+    path.write_text(json.dumps(summary))
+
+
+_EDITS = {
+    ".nc": _edit_netcdf,
+    ".zarr/.zattrs": _edit_zarr_attributes,
+    ".zarr/.zmetadata": _edit_zarr_summary,
+}

@@ -1,0 +1,90 @@
+import shutil
+import warnings
+from dataclasses import replace
+
+import pytest
+import xarray as xr
+from support.command import run
+from support.serving import serving
+from support.toy import TOY, TOY_TABLES, build_toy
+
+from qgptables import ValidationWarning, open_table
+from qgptables.pipeline import build
+from qgptables.pipeline.validation import validate
+from qgptables.store.checks import judge
+from qgptables.store.registry import hash_files, read_registry
+from qgptables.store.release_checks import check_path
+from qgptables.store.verdict import read_verdict, verdict_of
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+
+def stamps(folder):
+    tables = [
+        xr.load_dataset(folder / "line.nc"),
+        xr.load_dataset(folder / "line.zarr", engine="zarr"),
+        xr.load_dataset(folder / "line.zarr", engine="zarr", consolidated=False),
+    ]
+    return {table.validation.split(":")[0] for table in tables}
+
+
+@pytest.fixture(params=["stamped", "as in format 1"])
+def failed(request, tmp_path, workers, monkeypatch):
+    if request.param != "stamped":
+        monkeypatch.setattr(build, "stamp", lambda *_: None)
+    build_toy(tmp_path, workers, slope=500.0)
+    return tmp_path / "v1"
+
+
+def test_a_failed_table_says_so_when_opened(failed):
+    with serving(failed.parent) as url:
+        for source in (failed.parent, url):
+            with pytest.warns(ValidationWarning, match="FAILED validation: y is small"):
+                table = open_table("line", release="v1", source=source)
+            assert table.validation.startswith("failed: y is small")
+
+
+def test_every_command_tells_of_the_failure(failed, capsys, tmp_path):
+    for arguments in [
+        ("check", failed),
+        ("check", failed / "line.zarr"),
+        ("info", failed),
+        ("info", failed / "line.nc"),
+        ("fetch", "line", "--release", "v1", "--source", tmp_path),
+        ("export", "csv", failed, "--to", tmp_path / "out"),
+    ]:
+        assert "Do not publish physics" in run(capsys, *arguments)[1], arguments
+    assert "FAILED validation" in (tmp_path / "out/csv.txt").read_text()
+    assert (tmp_path / "out/line.csv").read_text().endswith(",failed\n")
+
+
+def test_the_files_hold_the_verdict_and_validate_keeps_it_true(tmp_path, workers):
+    build_toy(tmp_path, workers)
+    release = tmp_path / "v1"
+    assert stamps(release) == {"passed"}
+    (release / f".line.nc.{'0' * 32}").touch()  # of a killed run
+    for value, state in [(None, "incomplete"), (2, "failed"), (0, "passed")]:
+        checks = [judge("small", "validation", value, 1)]
+        validate(release, [replace(TOY, checks=lambda _, checks=checks: checks)], workers)
+        assert stamps(shutil.copytree(release, tmp_path / state)) == {state}
+        assert read_registry(release / "registry.txt") == hash_files(release)
+        assert {check.status for check in check_path(release, TOY_TABLES)} == {"passed"}
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ValidationWarning)
+            open_table("line", release="v1", source=tmp_path).close()
+        assert len(caught) == (state != "passed")
+
+
+def test_an_edited_report_passes_nothing(failed):
+    report = failed / "report/checks.json"
+    report.write_text(report.read_text().replace('"failed"', '"passed"'))
+    assert read_verdict(failed, "line").state == "unknown"
+
+
+def test_a_table_is_judged_by_its_own_checks_and_not_by_findings():
+    checks = [
+        judge("a", "validation", 2, 1, tables=("bad",)),
+        judge("b", "finding", 2, 1, tables=("good",)),
+    ]
+    states = [verdict_of(checks, table).state for table in ("bad", "good", None)]
+    assert states == ["failed", "passed", "failed"]
