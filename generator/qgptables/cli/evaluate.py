@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from qgptables.cli.options import ReleaseArgument, split_names
-from qgptables.cli.output import print_csv, print_point, print_verdict
+from qgptables.cli.output import print_csv, print_point, warn_of
 from qgptables.core.errors import QgpTablesError
 
 
@@ -26,9 +26,9 @@ def evaluate(
 ) -> None:
     """Interpolate a table. Left out, mu and member are 0, and setup is the recommended one."""
     from qgptables.query import points as query
-    from qgptables.store.checks import read_checks
     from qgptables.store.manifest import read_manifest
     from qgptables.store.reading import open_in
+    from qgptables.store.verdict import read_verdict
 
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")
@@ -41,12 +41,5 @@ def evaluate(
             else query.typed_point(schema, point or [])
         )
         values = query.evaluate(dataset, schema, columns, split_names(variables), allow_outside=nan)
+    warn_of(read_verdict(release, table), f"{table} of {release}")
     (print_csv if points else print_point)(values, schema)
-    print_verdict(
-        [
-            check
-            for check in read_checks(release)
-            if table in check.tables and check.status == "failed"
-        ],
-        release,
-    )
