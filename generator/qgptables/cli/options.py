@@ -19,6 +19,9 @@ RetrainOption = Annotated[
 ]
 PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
 ReleaseArgument = Annotated[Path, typer.Argument(help="A release folder, such as tables/v1.")]
+ColumnsOption = Annotated[
+    str, typer.Option(help="A name for each of the file's columns, with commas; - leaves one out.")
+]
 
 
 def split_names(listed: str) -> list[str]:

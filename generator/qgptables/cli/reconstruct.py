@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from qgptables.cli.options import ColumnsOption, split_names
 from qgptables.cli.output import console
 from qgptables.core.errors import QgpTablesError
 from qgptables.spectra.methods.names import (
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 
 
 def reconstruct(
-    file: Annotated[Path, Argument(help="Text or CSV, with columns of tau, G and its error.")],
+    file: Annotated[
+        Path, Argument(help="Text, CSV or .npy, with tau, G and its error; - reads stdin.")
+    ],
     out: Annotated[
         Path | None,
         Option(help="The NetCDF file; the plot goes beside it. Default: NAME_spectrum.nc."),
@@ -32,11 +35,16 @@ def reconstruct(
         float | None, Option(help="1/T or the lattice's extent, in the unit of tau.")
     ] = None,
     measure: Annotated[Measure, Option(help="G = Int measure K rho.")] = "dw/2pi",
+    columns: ColumnsOption = "",
+    relative_errors: Annotated[
+        bool, Option("--relative-errors", help="The errors are fractions of G.")
+    ] = False,
     covariance: Annotated[
         Path | None, Option(help="A file with the covariance matrix, in place of errors.")
     ] = None,
     samples: Annotated[
-        Resampling | None, Option(help="FILE holds samples: in each row a tau, then its samples.")
+        Resampling | None,
+        Option(help="FILE holds samples: a row for each tau, or for each number."),
     ] = None,
     tau_start: Annotated[
         float | None, Option(help="With --samples: each row is one sample, from this tau on.")
@@ -60,12 +68,13 @@ def reconstruct(
 ) -> None:
     """Reconstruct the spectral function of a Euclidean correlator."""
     from qgptables.spectra import api
-    from qgptables.spectra.data import reading
+    from qgptables.spectra.data.reading import read_correlator
+    from qgptables.spectra.data.samples import read_samples
     from qgptables.spectra.methods.kernel import Kernel
     from qgptables.spectra.product.drawing import summary_figure
     from qgptables.store.files import replacing
 
-    table = out or Path(f"{file.stem}_spectrum.nc")
+    table = out or Path(f"{file.stem.lstrip('-') or 'stdin'}_spectrum.nc")
     if table.suffix != ".nc":
         raise QgpTablesError(f"--out must name a file that ends in .nc, not {table}.")
     plot = table.with_suffix(".png")
@@ -73,17 +82,24 @@ def reconstruct(
         if path.exists() and not replace:
             raise QgpTablesError(f"{path} exists. Choose another --out, or pass --replace.")
 
-    has_two_kinds_of_error = samples and covariance
+    has_two_kinds_of_error = samples and (covariance or relative_errors)
     start_lacks_samples = tau_start is not None and not samples
     step_lacks_start = tau_step != 1 and tau_start is None
     if has_two_kinds_of_error or start_lacks_samples or step_lacks_start:
         raise QgpTablesError(
-            "--tau-step needs --tau-start, which needs --samples, which excludes --covariance."
+            "--tau-step needs --tau-start, which needs --samples, which excludes --covariance "
+            "and --relative-errors."
         )
+    names = split_names(columns)
     if samples:
-        correlator = reading.read_samples(file, samples, tau_start=tau_start, tau_step=tau_step)
+        correlator, account = read_samples(
+            file, samples, names=names, tau_start=tau_start, tau_step=tau_step
+        )
     else:
-        correlator = reading.read_correlator(file, covariance=covariance)
+        correlator, account = read_correlator(
+            file, names=names, covariance=covariance, relative_errors=relative_errors
+        )
+    console.print(account)
 
     spectrum = api.reconstruct(
         correlator,

@@ -14,6 +14,7 @@ from qgptables.inputs.column import Column
 
 Meaning = Callable[[str], str | None]  # takes a heading's name to what it stands for, if known
 SKIP = "-"  # the name that a user gives to a column to leave it out
+REST = "samples"
 _CELLS_AT_ONCE = 100_000
 _FEWEST_NUMBERED = 3  # "0,1" is as likely a row as the header that pandas writes
 
@@ -30,7 +31,11 @@ class UserTable:
         return len(self.columns[0].cells)
 
     def named(self, headings: Sequence[str]) -> "UserTable":
-        """Return the table under the user's own headings, one for each column."""
+        """Return the table under the user's own headings. The one called `REST` may head many."""
+        if REST in headings:
+            place = headings.index(REST)
+            more = [REST] * (len(self.columns) - len(headings))
+            headings = [*headings[:place], *more, *headings[place:]]
         if len(headings) != len(self.columns):
             raise QgpTablesError(
                 f"{self.source} has {len(self.columns)} columns, but --columns names "
@@ -55,7 +60,7 @@ class UserTable:
         first = self.columns[0]
         if text.plain_name(first.name) not in ("", "unnamed0") or len(self.columns) == 1:
             return self
-        if not np.strings.isdigit(first.cells).all():  # type: ignore[arg-type]
+        if not np.strings.isdigit(first.cells).all():
             return self
         return self.without(first, "the row index")
 
@@ -134,7 +139,8 @@ class _TextFile:
             cells = [cell for cell in self._cells(line) if cell]
             numbers = sum(map(text.is_number, cells))
             is_like_last = _width(self._cells(line)) == _width(last)
-            if numbers and (is_like_last or numbers == len(cells) > 1):
+            is_mostly_numbers = numbers > max(len(cells) / 2, 1)
+            if numbers and (is_like_last or is_mostly_numbers):
                 return line
         return self.plain[-1]  # a table of labels alone
 
@@ -171,7 +177,7 @@ class _TextFile:
         content = (
             self.lines[line].strip().lstrip("#!% ") if self._is_comment(line) else self.lines[line]
         )
-        for separator in dict.fromkeys([self.separator, text.separator_of(content), " "]):
+        for separator in dict.fromkeys([text.separator_of(content), self.separator, " "]):
             cells = text.split_cells(content, separator) if content else []
             if _width(cells) and not any(map(text.is_number, cells)):
                 yield cells[: _width(cells)]

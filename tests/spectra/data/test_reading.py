@@ -1,11 +1,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from qgptables import QgpTablesError
-from qgptables.spectra.data import catalogue
-from qgptables.spectra.data.reading import read_correlator, read_samples
+from qgptables.spectra.data.reading import read_correlator
 
 ROWS = "0 1.5 0.1\n0.5 0.8 0.05\n1 0.4 0.02\n1.5 0.2 0.01\n"
 
@@ -32,11 +32,16 @@ def saved(text):
         "7\t1e-1\t0\t1.5\n8\t.05\t0.5\t0.8\n9\t2.0D-2\t1\t0.4\n10\t0.01\t1.5\t0.2\n",
         "".join(f"pion {row}\n" for row in ROWS.splitlines()),
         "tau,G,error,remark\n" + ROWS.replace(" ", ",").replace("\n", ",checked\n"),
+        ROWS.replace("\n", " ! contact\n", 1).replace("1 0.4", "1\t0.4"),
+        "# t C sig meff meff_err\n" + ROWS.replace("\n", " 0.5 0.3\n"),
+        "0 1.5(1)\n0.5 0.80(5)\n1 4.0(2)e-1\n1.5 0.200(10)\n",
+        "0 1.5 +- 0.1\n0.5 0.8 +- 0.05\n1 0.4 +- 0.02\n1.5 0.2 +- 0.01\n",
+        f"tau,G,rel_err\n0,1.5,{1 / 15}\n0.5,0.8,0.0625\n1,0.4,0.05\n1.5,0.2,0.05\n",
+        f"tau,G,error [%]\n0,1.5,{100 / 15}\n0.5,0.8,6.25\n1,0.4,5\n1.5,0.2,5\n",
     ],
-    ids=range(8),
 )
 def test_files_as_people_save_them(text):
-    found = read_correlator(saved(text))
+    found, _ = read_correlator(saved(text))
     np.testing.assert_allclose(
         [found.tau, found.value, np.sqrt(found.covariance.diagonal())],
         np.loadtxt(ROWS.splitlines()).T,
@@ -46,29 +51,45 @@ def test_files_as_people_save_them(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no rows of numbers"),
+        ("", "no rows"),
         ("0 1\n1 2\n2 3\n3 4\n", "has no errors"),
         (ROWS.replace("\n", " 7\n"), "is not clear"),
         ("x error y\n" + ROWS, "is not clear"),
-        (ROWS + "2 0.1\n", "line 5 has 2 values"),
+        (ROWS + "2 0.1\n", "line 5: 2 values"),
         (ROWS.replace("0.8", "nan"), "line 2: column 2 = 'nan' is not a finite number"),
         (ROWS.replace("1.5 0.1", "n/a 0.1") + "2 0.1 0.01\n", "line 1"),
         ("#REF! 2 0.1\n" + ROWS, "line 1: column 1 = '#REF!'"),
+        ("# t meff meff_err\n" + ROWS, "needs columns of tau and G"),
+        ("# t G stat syst\n" + ROWS.replace("\n", " 0.1\n"), "'stat' .* is not clear"),
+        ("# t G err sys_err\n" + ROWS.replace("\n", " 0.1\n"), "'sys_err' .* is not clear"),
+        ("# t G(t) relative error\n" + ROWS, "3 values stand under the 4 headings"),
+        (
+            "t [fm],G [GeV],dG [MeV]\n" + ROWS.replace(" ", ",").replace("0.1\n", "1 fm\n"),
+            "cannot be",
+        ),
+        (ROWS.replace("\n", " contact\n", 1), "line 2: 3 values"),
+        ("pion 0 1 1\nkaon 1 1 1\n", "is not clear"),
     ],
-    ids=range(8),
 )
 def test_a_file_that_could_be_misread_is_refused(text, message):
     with pytest.raises(QgpTablesError, match=message):
         read_correlator(saved(text))
 
 
-def test_samples_in_either_layout(files):
-    vector = read_samples(files[catalogue.VECTOR], "jackknife", tau_start=None, tau_step=1)
-    assert vector.samples == 10  # its mean and its error are not taken for samples
-    np.testing.assert_allclose(
-        np.sqrt(vector.covariance.diagonal()), np.loadtxt(files[catalogue.VECTOR])[:, 2], rtol=1e-3
-    )
-    assert read_samples(files[catalogue.ETA_S], "raw", tau_start=0, tau_step=1).samples == 225
-    for path, start in [(files[catalogue.ETA_S], None), (files[catalogue.VECTOR], 0)]:
-        with pytest.raises(QgpTablesError, match="--tau-start"):
-            read_samples(path, "raw", tau_start=start, tau_step=1)
+def test_the_user_names_columns_and_relative_errors():
+    path = saved("a b c d\n" + ROWS.replace("\n", " 0.5\n"))
+    found, account = read_correlator(path, names=["tau", "G", "-", "error"], relative_errors=True)
+    np.testing.assert_allclose(found.error, found.value / 2)
+    assert "errors as relative ones. Skipped: column 3" in account
+
+
+@pytest.mark.parametrize("labels", [None, [0, 0.5, 1, 1.5], list("abcd")])
+def test_a_covariance_from_pandas_must_agree_with_the_errors(labels):
+    error = np.loadtxt(ROWS.splitlines())[:, 2]
+    matrix = np.outer(error, error) * (0.5 + 0.5 * np.eye(4))
+    pd.DataFrame(matrix, labels, labels).to_csv("cov.csv")
+    found, _ = read_correlator(saved(ROWS), covariance=Path("cov.csv"))
+    np.testing.assert_allclose(found.covariance, matrix)
+    np.save("cov.npy", 400 * matrix)
+    with pytest.raises(QgpTablesError, match=r"0\.1 in g\.txt, but 2 by the covariance"):
+        read_correlator(saved(ROWS), covariance=Path("cov.npy"))

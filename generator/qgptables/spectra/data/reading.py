@@ -1,142 +1,161 @@
-"""Reads a user's correlator from text or CSV files."""
+"""Reads a user's correlator, as its mean with errors or a covariance."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.inputs.user_table import (
-    Column,
-    is_comment,
-    plain_name,
-    read_lines,
-    separator_of,
-    split_cells,
-    with_decimal_points,
-)
+from qgptables.inputs.column import Column
+from qgptables.inputs.table import SKIP, UserTable, read_table
+from qgptables.inputs.text import is_number, plain_name
 from qgptables.spectra.methods.correlator import Correlator
-from qgptables.spectra.methods.names import Resampling
 
-_ROLES = {
-    "tau": r"(tau|t|time|τ)(fm|a|gev1)?",
-    "value": r"(g|c|corr|correlator|value|mean)(tau|t|τ)?",
-    "error": r"(d|delta|sigma)(g|c)?(tau|t|τ)?|.*(err|std|uncertainty).*",
+_VALUE = r"(g|c|corr|correlator)(tau|t)?"
+_ERROR = r"(err|error|errors|std|stderr|stderror|standarderror|stddev|sig|sigma|uncertainty)"
+_HEADINGS = {  # as `plain_name` spells them
+    "tau": r"(tau|t|time)a?",
+    "G": rf"{_VALUE}|value|mean",
+    "error": rf"({_VALUE})?{_ERROR}|{_ERROR}{_VALUE}|(d|delta){_VALUE}",
+    "relative_error": rf"rel(ative)?{_ERROR}",
+    "sample": r"sample|cfg|conf|config|configuration|bin",
+    "samples": r"samples",
+    SKIP: r"(meff|effectivemass)(err|error)?|row|index|remarks?|comments?",  # no bearing
 }
-_NUMERIC = re.compile(
-    r"[-+\N{MINUS SIGN}]?([\d.,]*\d[\d.,]*([ed][-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE
-)
+_ROLES = ("tau", "G", "error", "relative_error")
+_PERCENT = 100
+_SAME_ERRORS = 0.1  # errors are often printed with two digits
+NAME_THEM = f"Name each column with --columns, from {', '.join(_HEADINGS)}"
 
 
-def _read_columns(path: Path) -> tuple[list[str], list[Column]]:
-    """Return the headings, if any, and the columns. A tag that starts every row is dropped."""
-    lines = [
-        (number, line) for number, line in enumerate(read_lines(path), 1) if line.strip(' \t,;|"')
-    ]
-    data = [(number, line.split(" #")[0]) for number, line in lines if not is_comment(line)]
-    separator = _separator(data[-1][1]) if data else None
-    rows = [(number, split_cells(line, separator)) for number, line in data]
-    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells, rows[-1][1])), None)
-    if start is None:
-        raise QgpTablesError(
-            f"{path} holds no rows of numbers. Give columns of tau, G and its error."
-        )
-    first_line, first = rows[start]
-    before = [line.lstrip("# ") for number, line in lines if number < first_line]
-    headings = split_cells(before[-1], separator_of(before[-1])) if before else []
-    rows = [(number, cells) for number, cells in rows[start:] if cells != headings]
-    for number, cells in rows:
-        if len(cells) != len(first):
+class Reading(NamedTuple):
+    correlator: Correlator
+    account: str  # what was read, and what was skipped
+
+
+def meaning(name: str) -> str | None:
+    """Return what a column of this heading holds, if the heading is a known one."""
+    fitting = (role for role, known in _HEADINGS.items() if re.fullmatch(known, plain_name(name)))
+    return next(fitting, None)
+
+
+def read_columns(path: Path, names: Sequence[str]) -> UserTable:
+    """Return a file's columns under the user's names, or else without a row index or a tag."""
+    table = read_table(path, meaning, is_named=bool(names))
+    if names:
+        if unknown := [name for name in names if name != SKIP and not meaning(name)]:
+            raise QgpTablesError(f"There is no column {unknown[0]!r}. {NAME_THEM}.")
+        return table.named(names)
+    table = table.without_row_index()
+    tags = np.unique(table.columns[0].cells)
+    if len(tags) == 1 and len(table.columns) > 1 and not is_number(str(tags[0])):
+        table = table.without(table.columns[0], f"the tag {tags[0]}")
+    for column in table.columns:
+        if meaning(column.name) == SKIP and len(table.columns) > 1:
+            table = table.without(column, f"the column {column.name}")
+    return table
+
+
+def by_meaning(table: UserTable, allowed: Sequence[str]) -> dict[str, Column]:
+    """Return the columns by what they hold. Any other column could change the answer."""
+    found: dict[str, Column] = {}
+    for column in table.columns:
+        role = meaning(column.name)
+        if role is None or role not in allowed or role in found:
             raise QgpTablesError(
-                f"{path}, line {number} has {len(cells)} values, "
-                f"but line {first_line} has {len(first)}."
+                f"What the column {column.name!r} of {table.source} holds is not clear. "
+                f"{NAME_THEM}."
             )
-    tag = int(not (_NUMERIC.fullmatch(first[0]) or first[0].startswith("#")))
-    if tag and any(cells[0] != first[0] for _, cells in rows):
-        raise QgpTablesError(
-            f"{path} holds rows with different tags. Keep one correlator per file."
-        )
-    origins = [f"{path}, line {number}" for number, _ in rows]
-    by_column = zip(*with_decimal_points([cells[tag:] for _, cells in rows], path), strict=True)
-    columns = [
-        Column(f"column {i}", None, cells, origins) for i, cells in enumerate(by_column, 1 + tag)
-    ]
-    return (headings[tag:] if len(headings) == len(first) else []), columns
+        found[role] = column
+    return found
 
 
-def read_numbers(path: Path) -> tuple[list[str], Array]:
-    headings, columns = _read_columns(path)
-    return headings, np.column_stack([column.numbers() for column in columns])
-
-
-def _is_data(cells: list[str], last_row: list[str]) -> bool:
-    """A row that starts with a number and is as long as the last is data, even with a bad cell."""
-    if len(cells) < 2:
-        return False
-    numeric = [bool(_NUMERIC.fullmatch(cell)) for cell in cells]
-    is_spreadsheet_error = cells[0].startswith("#")  # comments are gone by now
-    if numeric[0] or is_spreadsheet_error:
-        return all(numeric) or len(cells) == len(last_row)
-    return all(numeric[1:]) and cells[0] == last_row[0]
-
-
-def _separator(line: str) -> str | None:
-    """Commas with spaces between their groups, as in "0,5 1,2", are decimal marks."""
-    separator = separator_of(line)
-    return None if separator == "," and re.search(r"\d +[-+]?\d", line) else separator
-
-
-def read_correlator(path: Path, *, covariance: Path | None = None) -> Correlator:
-    """Read columns of tau, G and its error: by their headings, or else in that order."""
-    headings, columns = _read_columns(path)
-    needed = list(_ROLES)[: 2 if covariance else 3]
-    found = {
-        role: [i for i, text in enumerate(headings) if re.fullmatch(_ROLES[role], plain_name(text))]
-        for role in _ROLES
-    }
-    if all(len(found[role]) == 1 for role in needed):
-        values = [columns[found[role][0]].numbers() for role in needed]
-    elif len(columns) == len(needed) and all(
-        found[role] in ([], [i]) for i, role in enumerate(_ROLES)
-    ):
-        values = [column.numbers() for column in columns]
-    elif len(columns) < len(needed):
-        raise QgpTablesError(
-            f"{path} has no errors. Add a third column, or pass --covariance or --samples."
-        )
-    else:
-        raise QgpTablesError(
-            f"Which columns of {path} are which is not clear. "
-            "Head them tau, G and error, or pass --samples."
-        )
+def read_correlator(
+    path: Path,
+    *,
+    names: Sequence[str] = (),
+    covariance: Path | None = None,
+    relative_errors: bool = False,
+) -> Reading:
+    """Read tau, G and its error. A file with no header must have just these, in this order."""
+    table = read_columns(path, names)
+    columns = by_meaning(table, _ROLES) if table.has_header else _in_standard_order(table)
+    if not {"tau", "G"} <= set(columns):
+        raise QgpTablesError(f"{table.source} needs columns of tau and G. {NAME_THEM}.")
+    tau = columns["tau"].numbers(None)
+    value, error = _value_and_error(columns, relative_errors=relative_errors)
+    used = [f"{role} from {column.name!r}" for role, column in columns.items()]
+    if relative_errors:
+        used.append("errors as relative ones")
+    account = table.account(f"{table.rows} rows, with {', '.join(used)}")
     if covariance:
-        return Correlator.with_covariance(values[0], values[1], read_numbers(covariance)[1])
-    return Correlator.with_errors(*values)
-
-
-def read_samples(
-    path: Path, kind: Resampling, *, tau_start: float | None, tau_step: float
-) -> Correlator:
-    """With `tau_start`, each row is a sample. Without, each row is a time, then its samples."""
-    headings, rows = read_numbers(path)
-    if tau_start is not None:
-        if np.all(np.diff(rows[:, 0]) > 0) and len(rows) > 7:
-            raise QgpTablesError(
-                f"The first column of {path} only rises, like times or an index. "
-                "Remove it, or --tau-start."
-            )
-        return Correlator.from_samples(tau_start + tau_step * np.arange(rows.shape[1]), rows, kind)
-    if not np.all(np.diff(rows[:, 0]) > 0):
+        matrix, its_account = _read_covariance(covariance)
+        correlator = Correlator.with_covariance(tau, value, matrix)
+        _require_same_errors(correlator, error, table.source)
+        return Reading(correlator, f"{account}\n{its_account}")
+    if error is None:
         raise QgpTablesError(
-            f"The first column of {path} is not a rising tau. "
-            "If each row is a sample, pass --tau-start."
+            f"{table.source} has no errors. Add a column of them, or pass --covariance."
         )
-    # A mean and an error are often printed before the samples, and must not be taken for two more.
-    summary = (
-        rows.shape[1] > 5
-        and np.allclose(rows[:, 1], rows[:, 3:].mean(axis=1), rtol=1e-4, atol=0)
-        and np.all(np.abs(rows[:, 2] - rows[:, 1]) > 10 * rows[:, 3:].std(axis=1))
-    )
-    named = any(re.fullmatch(_ROLES["error"], plain_name(text)) for text in headings[2:3])
-    return Correlator.from_samples(rows[:, 0], rows[:, 3 if summary or named else 1 :].T, kind)
+    return Reading(Correlator.with_errors(tau, value, error), account)
+
+
+def _in_standard_order(table: UserTable) -> dict[str, Column]:
+    order = ("tau", "G", "error")
+    if len(table.columns) > len(order):
+        raise QgpTablesError(
+            f"Which of the {len(table.columns)} columns of {table.source} is which is not clear. "
+            f"{NAME_THEM}. For samples, pass --samples."
+        )
+    return dict(zip(order, table.columns, strict=False))
+
+
+def _value_and_error(
+    columns: dict[str, Column], *, relative_errors: bool
+) -> tuple[Array, Array | None]:
+    of_value = columns["G"]
+    of_errors = [columns[role] for role in ("error", "relative_error") if role in columns]
+    if len(of_errors) + of_value.has_errors > 1:
+        raise QgpTablesError(f"{of_value.source} gives its errors twice. {NAME_THEM}.")
+    if relative_errors and not of_errors:
+        raise QgpTablesError(f"{of_value.source} has no column for --relative-errors to apply to.")
+    if of_value.has_errors:
+        return of_value.values_and_errors()
+    value = of_value.numbers(None)
+    if not of_errors:
+        return value, None
+    (of_error,) = of_errors
+    if of_error.unit == "%" or str(of_error.cells[0]).endswith("%"):
+        return value, np.abs(value) * _percentages(of_error) / _PERCENT
+    if relative_errors or "relative_error" in columns:
+        return value, np.abs(value) * of_error.numbers("1")
+    return value, of_error.numbers(of_value.unit)
+
+
+def _percentages(column: Column) -> Array:
+    if column.unit != "%" and not all(str(cell).endswith("%") for cell in column.cells):
+        raise QgpTablesError(f"{column.place(0)} is in per cent, and others are not. Mend that.")
+    return column.numbers("%")
+
+
+def _read_covariance(path: Path) -> tuple[Array, str]:
+    table = read_table(path, meaning)
+    if table.has_header and len(table.columns) == table.rows + 1:
+        table = table.without(table.columns[0], "the rows' labels")
+    matrix = np.column_stack([column.numbers(None) for column in table.columns])
+    return matrix, table.account(f"a covariance of {table.rows} x {len(table.columns)}")
+
+
+def _require_same_errors(correlator: Correlator, error: Array | None, source: str) -> None:
+    if error is None:
+        return
+    is_other = np.abs(error / correlator.error - 1) > _SAME_ERRORS
+    for row in np.flatnonzero(is_other):
+        raise QgpTablesError(
+            f"At tau = {correlator.tau[row]:g} the error is {error[row]:.3g} in {source}, but "
+            f"{correlator.error[row]:.3g} by the covariance, which must be that of the mean. "
+            "Give only the one that is right."
+        )

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qgptables import Correlator, QgpTablesError
+from qgptables.inputs.text import MAX_BYTES
+from qgptables.spectra.data import catalogue
+from qgptables.spectra.data.samples import read_samples
+from qgptables.spectra.methods.correlator import MAX_TIMES
+
+TAU = np.arange(1, 9)
+PATH = Path("samples.txt")
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def drawn(count=12, seed=0):
+    return 0.6**TAU * (1 + 0.01 * np.random.default_rng(seed).normal(size=(count, len(TAU))))
+
+
+def long(samples):
+    """Return rows of sample, tau, G and an error."""
+    index, tau = np.meshgrid(np.arange(len(samples)), TAU, indexing="ij")
+    return np.column_stack([index.ravel(), tau.ravel(), samples.ravel(), samples.ravel() / 100])
+
+
+def by_time(samples):
+    return pd.DataFrame(samples.T).add_prefix("cfg").assign(tau=TAU).set_index("tau")
+
+
+LAYOUTS = {
+    "a row for each time": (lambda s: np.savetxt(PATH, np.c_[TAU, s.T], delimiter=","), {}),
+    "a row for each sample": (lambda s: np.savetxt(PATH, s), {"tau_start": 1}),
+    "pandas, by time": (lambda s: by_time(s).reset_index().to_csv(PATH), {}),
+    "pandas, numbered": (lambda s: pd.DataFrame(s.T, pd.Index(TAU, name="t")).to_csv(PATH), {}),
+    "pandas, by sample": (lambda s: pd.DataFrame(s).to_csv(PATH), {"tau_start": 1}),
+    "pandas, no index": (lambda s: pd.DataFrame(s).to_csv(PATH, index=False), {"tau_start": 1}),
+    "long": (lambda s: np.savetxt(PATH, long(s)[::-1], header="cfg t C err"), {}),
+    "long, named": (lambda s: np.savetxt(PATH, long(s)), {"names": ["sample", "tau", "G", "-"]}),
+    "long, in blocks": (lambda s: np.savetxt(PATH, long(s)[:, 1:3]), {"names": ["tau", "G"]}),
+    "after a mean and an error": (
+        lambda s: np.savetxt(PATH, np.c_[TAU, s.mean(axis=0), s.std(axis=0), s.T]),
+        {"names": ["tau", "-", "-", "samples"]},
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_samples_in_any_layout_read_back_equal(layout, seed):
+    write, options = LAYOUTS[layout]
+    samples = drawn(count=5 + 7 * seed, seed=seed)
+    write(samples)
+    found, account = read_samples(PATH, "raw", **options)
+    wanted = Correlator.from_samples(TAU, samples, "raw")
+    np.testing.assert_array_equal(found.tau, TAU)
+    np.testing.assert_allclose(found.value, wanted.value, rtol=1e-13)
+    np.testing.assert_allclose(found.error, wanted.error, rtol=1e-10)
+    assert f"{len(samples)} raw samples at 8 times" in account
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (drawn(), {}, "not a rising tau"),
+        (long(drawn()), {}, "not a rising tau"),
+        (long(drawn()), {"tau_start": 0}, "column 1 holds times or an index"),
+        (long(drawn())[:, 1:] * [0.1, 1, 1], {"tau_start": 0}, "column 1 holds times"),
+        (long(drawn())[1:], {"names": ["sample", "tau", "G", "-"]}, "lacks tau = 1"),
+        (long(drawn())[[0, 0, 1]], {"names": ["sample", "tau", "G", "-"]}, "stands twice"),
+        (np.c_[TAU, drawn().T], {"tau_start": 1}, "holds times or an index"),
+        (np.vstack([TAU, drawn()]), {"tau_start": 1}, "a row of times"),
+        (np.c_[TAU - 1, TAU, drawn().T], {}, "column 2 looks like"),
+        (np.c_[TAU, drawn().mean(axis=0), drawn().T], {}, "column 2 looks like a mean"),
+        (np.c_[TAU, drawn().T, drawn().std(axis=0)], {}, "column 14 looks like"),
+    ],
+)
+def test_what_is_no_sample_is_never_taken_for_one(rows, options, message):
+    np.savetxt(PATH, rows)
+    with pytest.raises(QgpTablesError, match=message):
+        read_samples(PATH, "raw", **options)
+
+
+def test_a_long_line_loses_no_sample():
+    np.savetxt(PATH, np.c_[TAU, drawn(10_000).T], delimiter=",")
+    assert read_samples(PATH, "raw").correlator.samples == 10_000
+    assert PATH.stat().st_size / len(TAU) * MAX_TIMES < MAX_BYTES
+
+
+def test_real_files(files):
+    with pytest.raises(QgpTablesError, match="are samples is not clear"):
+        read_samples(files[catalogue.VECTOR], "jackknife")
+    vector, _ = read_samples(
+        files[catalogue.VECTOR], "jackknife", names=["tau", "-", "-", "samples"]
+    )
+    np.testing.assert_allclose(vector.error, np.loadtxt(files[catalogue.VECTOR])[:, 2], rtol=1e-3)
+    eta_s, account = read_samples(files[catalogue.ETA_S], "raw", tau_start=0)
+    assert eta_s.samples == 225
+    assert "Skipped: the tag etas" in account
