@@ -5,74 +5,31 @@ import pandas as pd
 import pytest
 from support.command import run
 
-from qgptables import QgpTablesError, open_table
+from qgptables import open_table
+from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product.results import model_from
 from qgptables.export.matter import Matter
-from qgptables.inputs import user_table
+from qgptables.heavy_quark.product.schemas import QUANTILES
 from qgptables.query.interpolation import Stencil, gather, interpolate
-
-NAMES = {"temperature": "temperature", "t": "temperature", "mub": "mu_b"}
 
 
 @pytest.fixture
-def evaluate(default_release, capsys):
-    return lambda *arguments: run(capsys, "eval", default_release, *arguments)
+def evaluate(coarse_release, capsys):
+    return lambda *arguments: run(capsys, "eval", coarse_release, *arguments)
 
 
-def read(tmp_path, text):
-    (tmp_path / "points.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return {
-        name: c.numbers("GeV").tolist()
-        for name, c in user_table.read_user_table(tmp_path / "points.csv", NAMES).items()
-    }
+@pytest.fixture
+def evaluate_at(evaluate, tmp_path):
+    """Evaluate a table at the rows of a frame, and return the printed CSV as another."""
 
+    def evaluate_at(table, points, *options):
+        pd.DataFrame(points).to_csv(tmp_path / "points.csv")
+        status, printed = evaluate(table, "--points", tmp_path / "points.csv", *options)
+        assert status == 0, printed
+        values = pd.read_csv(io.StringIO(printed.partition("Read ")[0]))
+        return values.rename(columns=lambda heading: heading.partition(" [")[0])
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "temperature,mu_b\n0.155,0.2\n0.3,-0.05\n",
-        "\ufeffT,muB\r\n0.155,0.2\r\n\r\n,\r\n0.3,-0.05",
-        "Scan of temperature, run 3\n\nTemperature;MU_B;\n0,155;0,2;\n0,3;-0,05;\n",
-        "# T [MeV]  mu_B (MeV)\n 155   200\n 3e2  \N{MINUS SIGN}50  # the last\n",
-        "T_MeV\t\N{GREEK SMALL LETTER MU}B\n155\t200 MeV\n0.3GeV\t-.05\n",
-        "temperature mu_b\n155 MeV 0.2\n300MeV -5.0D-2\n",
-        ',"mu_b","temperature"\n0,"0.2","0.155"\n1,"-0.05","0.3"\n',
-        'temperature,mu_b\n"0,155","0,2"\ntemperature,mu_b\n"0,3","-0,05"\n',
-    ],
-)
-def test_files_as_people_save_them(tmp_path, text):
-    assert read(tmp_path, text) == {"temperature": [0.155, 0.3], "mu_b": [0.2, -0.05]}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("temperature,mu_baryon\n0.2,0.1\n", "unknown heading 'mu_baryon'"),
-        ("Temperature\ntemperature,mu_x\n0.2,0.1\n", "unknown heading 'mu_x'"),
-        ("0.2,0.1\n", "needs a header line"),
-        ("", "needs a header line"),
-        ("temperature,T\n0.2,0.3\n", "stands twice"),
-        ("temperature,mu_b\n", "no rows"),
-        ("temperature,mu_b\n0.2\n", "line 2: 1 values stand under 2"),
-        ("temperature,mu_b\n0,2,0,1\n", "line 2: 4 values"),
-        ("temperature,mu_b\n0.2,0\n,0.1\n", "line 3: temperature = '' is not a finite number"),
-        ("temperature,mu_b\n0.2,nan\n", "not a finite number"),
-        ("temperature,mu_b\n0.2,1e999\n", "not a finite number"),
-        ("temperature,mu_b\n#DIV/0!,0\n0.2,0\n", "line 2: temperature = '#DIV/0!'"),
-        ("temperature,mu_b\n0.2 fm,0\n", "cannot be in fm"),
-        ("temperature;mu_b\n1,234;0.1\n", "one decimal mark"),
-        ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),
-    ],
-)
-def test_a_file_that_could_be_misread_is_refused(tmp_path, text, message):
-    with pytest.raises(QgpTablesError, match=message):
-        read(tmp_path, text)
-
-
-def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(user_table, "MAX_BYTES", 10)
-    with pytest.raises(QgpTablesError, match="past the limit"):
-        read(tmp_path, "temperature\n0.2\n")
+    return evaluate_at
 
 
 def test_cubics_and_exponentials_are_interpolated_exactly():
@@ -91,40 +48,85 @@ def test_cubics_and_exponentials_are_interpolated_exactly():
     )
 
 
-def test_a_file_of_points_gives_the_model(evaluate, shipped, tmp_path):
+@pytest.mark.parametrize("seed", range(10))
+def test_interpolation_never_overshoots_a_jump(seed):
+    rng = np.random.default_rng(seed)
+    axis = np.arange(12.0)
+    values = -np.where(axis > rng.integers(1, 10), 1 + 0.1 * axis ** rng.uniform(0, 2), 0)
+    x = np.linspace(0, 11, 500)
+    stencils = [Stencil.around(axis, x)]
+    found = interpolate(gather(values, stencils), stencils, np.ones(len(x), dtype=bool))
+    assert np.all(found <= values[np.floor(x).astype(int)])
+    assert np.all(found >= values[np.ceil(x).astype(int)])
+
+
+def test_a_file_of_points_gives_the_model_and_keeps_its_identities(evaluate_at, shipped):
     model = model_from(shipped)
     exact = Matter.of(model, model.domain.box.sample(6000, (0.03, 0.8), seed=5))
-    np.savetxt(
-        tmp_path / "points.txt", exact.points * 1000, header="T[MeV] mu_b[MeV] mu_q[MeV] mu_s[MeV]"
-    )
-    status, printed = evaluate(
-        "eos", "--points", tmp_path / "points.txt", "--variables", "pressure,energy_density"
-    )
-    found, warm = pd.read_csv(io.StringIO(printed)), exact.t_gev > 0.12
-    assert status == 0
-    for heading, values in [
-        ("pressure [GeV fm^-3]", exact.pressure),
-        ("energy_density [GeV fm^-3]", exact.energy),
-    ]:
-        np.testing.assert_allclose(found[heading][warm], values[warm], rtol=2e-3)
-        assert np.quantile(np.abs(found[heading] / values - 1)[~warm], 0.9) < 0.02
+    found = evaluate_at("eos", dict(zip(POINT, exact.points.T, strict=True)))
+    np.testing.assert_allclose(found["pressure"], exact.pressure, rtol=1e-8)
+    np.testing.assert_allclose(found["energy_density"], exact.energy, rtol=1e-8)
+
+    found = evaluate_at("eos_neutral", {"member": [3, 0, 3], "T": 0.1517, "mu_b": 0.33})
+    np.testing.assert_allclose(found["charge_density"], 0.4 * found["baryon_density"], rtol=1e-8)
+    assert found["pressure"][0] == found["pressure"][2] != found["pressure"][1]
 
 
-def test_one_point_with_units_and_defaults(evaluate, default_release):
-    node = open_table("transport", release="v1", source=default_release.parent).sel(
-        setup="A", temperature=0.2
+def test_between_nodes_the_potential_absorbs_and_its_quantiles_are_in_order(evaluate_at):
+    rng = np.random.default_rng(0)
+    places = {
+        "fit": rng.choice(["joint", "paper", "auau_200"], 1000),
+        "T": rng.uniform(0.2, 0.5, 1000),
+        "r": rng.uniform(0.25, 1.5, 1000),
+    }
+    points = pd.DataFrame(places).merge(pd.DataFrame({"quantile": QUANTILES}), how="cross")
+    found = evaluate_at("hq_potential", points)
+    assert np.all(found[["v_imag", "v_imag_map"]] <= 0)
+    for name in ("v_real", "v_imag"):
+        assert np.all(np.diff(found[name].values.reshape(-1, len(QUANTILES))) >= 0)
+
+
+def test_between_nodes_a_value_stays_in_its_envelope(evaluate_at):
+    rng = np.random.default_rng(0)
+    points = {"setup": rng.choice(["A", "B", "I"], 3000), "T": rng.uniform(0.158, 0.5, 3000)}
+    found = evaluate_at("transport", points, "--nan").dropna()
+    assert len(found) > 2000
+    for name in ("eta_over_s", "zeta_over_s", "sigma_over_t"):
+        assert np.all(found[f"{name}_min"] >= 0)
+        assert np.all(found[name].between(found[f"{name}_min"], found[f"{name}_max"]))
+
+
+def test_missing_points_single_precision_and_the_users_own_columns(evaluate_at):
+    edge = float(np.float32(0.8))
+    points = {"cell": ["007", "=1+1", "-2"], "T": [0.2, np.nan, edge]}
+    found = evaluate_at("eos", points, "--nan", "--keep", "cell")
+    assert found["cell"].tolist() == ["007", "'=1+1", "-2"]
+    assert found["status"].tolist() == [0, 2, 1]
+    assert found["pressure"].isna().tolist() == [False, True, False]
+
+
+def test_a_stand_in_is_like_a_point_outside(evaluate):
+    point = ("eos_inverse", "t_tilde=0.06", "mu_b_tilde=3", "--variables", "pressure")
+    status, printed = evaluate(*point)
+    assert status == 1
+    assert "its status there is 2" in printed
+    assert "pressure                     nan" in evaluate(*point, "--nan")[1]
+
+
+def test_one_point_with_units_and_defaults(evaluate, coarse_release):
+    node = open_table("transport", release="v1", source=coarse_release.parent).sel(
+        setup="A", temperature=0.194
     )
     printed = dict(
-        line.split(maxsplit=1) for line in evaluate("transport", "T=200MeV")[1].splitlines()
+        line.split(maxsplit=1) for line in evaluate("transport", "T=194MeV")[1].splitlines()
     )
     assert (printed["setup"], printed["temperature"], printed["status"]) == (
         "A",
-        "0.2 GeV",
+        "0.194 GeV",
         "0 constrained",
     )
     assert float(printed["eta_over_s"]) == pytest.approx(node["eta_over_s"].item(), rel=1e-8)
     assert "1 extrapolated" in evaluate("eos_neutral", "member=2", "temperature=0.511")[1]
-    assert "2 unphysical" in evaluate("eos_inverse", "t_tilde=0.06", "mu_b_tilde=3")[1]
     assert "nan" in evaluate("eos", "temperature=2", "--nan")[1]
 
 

@@ -1,11 +1,9 @@
 """What the commands print."""
 
-import csv
-import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
 from rich.console import Console
@@ -16,7 +14,6 @@ if TYPE_CHECKING:
 
     from qgptables.store.checks import Check
     from qgptables.store.manifest import Manifest
-    from qgptables.store.schema import TableSchema
     from qgptables.store.verdict import Verdict
 
 # No markup: paths and recipe keys hold square brackets.
@@ -103,22 +100,3 @@ def print_table(table: "xr.Dataset") -> None:
             str(name), variable.attrs.get("units", ""), variable.attrs.get("long_name", "")
         )
     console.print(listing, soft_wrap=False)
-
-
-def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    from qgptables.core.status import Status
-    from qgptables.store.schema import is_status
-
-    for name, (value,) in values.items():
-        unit = Status(value).name.lower() if is_status(name) else schema.everything[name].units
-        console.print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
-
-
-def print_csv(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(schema.everything[name].heading(name) for name in values)
-    writer.writerows(zip(*(map(_cell, column.tolist()) for column in values.values()), strict=True))
-
-
-def _cell(value: Any) -> str:
-    return value if isinstance(value, str) else f"{value + 0:.9g}"

@@ -40,11 +40,6 @@ class Stencil(NamedTuple):
         ones = np.ones((len(indices), 1))
         return cls(indices[:, None], ones, ones, ones)
 
-    def of_rows(self, rows: NDArray[np.intp], first_node: int) -> "Stencil":
-        """Return the stencils of some points, for an axis that is cut to start at this node."""
-        indices = self.indices[rows] - first_node
-        return Stencil(indices, self.cubic[rows], self.linear[rows], self.roughness[rows])
-
 
 def gather(values: NDArray[Any], stencils: Sequence[Stencil]) -> NDArray[Any]:
     """Return each point's block of nodes: (points, nodes of the first axis, of the second, ...)."""
@@ -65,9 +60,29 @@ def interpolate(block: Array, stencils: Sequence[Stencil], smooth: NDArray[np.bo
     for stencil in stencils:
         straight = (_along(stencil.linear, 0, block.ndim - 1) * block).sum(axis=1)
         on_node = stencil.linear.max(axis=1) >= 1 - _ON_NODE  # it keeps the node's own value
-        use_cubic = (smooth & ~on_node).reshape(-1, *[1] * (straight.ndim - 1))
-        block = np.where(use_cubic, _cubic(block, stencil), straight)
+        wants_cubic = (smooth & ~on_node).reshape(-1, *[1] * (straight.ndim - 1))
+        if wants_cubic.any():
+            curved = _cubic(block, stencil)
+            straight = np.where(
+                wants_cubic & _keeps_shape(curved, block, stencil), curved, straight
+            )
+        block = straight
     return block
+
+
+def _keeps_shape(curved: Array, block: Array, stencil: Stencil) -> NDArray[np.bool_]:
+    """A cubic overshoots beside a jump. It may leave its two nodes' range only at an extremum.
+
+    Even there it may not take a sign that neither of the two has.
+    """
+    is_corner = _along(stencil.linear > 0, 0, block.ndim - 1)
+    lowest = block.min(axis=1, where=is_corner, initial=np.inf)
+    highest = block.max(axis=1, where=is_corner, initial=-np.inf)
+    steps = np.diff(block, axis=1)
+    has_extremum = (steps > 0).any(axis=1) & (steps < 0).any(axis=1)
+    is_between = (lowest <= curved) & (curved <= highest)
+    keeps_sign = np.where(curved > 0, highest > 0, lowest < 0)
+    return is_between | (has_extremum & keeps_sign)
 
 
 def _cubic(block: Array, stencil: Stencil) -> Array:

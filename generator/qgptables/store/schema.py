@@ -28,6 +28,10 @@ class Variable(BaseModel):
     default: float | str | None = None  # of a coordinate, for a point that leaves it out
     discrete: bool = False  # of a coordinate: values between its nodes mean nothing
 
+    @property
+    def is_discrete(self) -> bool:
+        return self.discrete or self.dtype in ("str", "int32")
+
     def heading(self, name: str) -> str:
         """Return the name with its unit, for a CSV file."""
         return name if self.units in ("1", None) else f"{name} [{self.units}]"

@@ -2,30 +2,16 @@
 
 import numpy as np
 
-from qgptables.core.arrays import Array
-from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.domain import at_zero_density, grid_points
-from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.eos.physics.state import State
 from qgptables.eos.physics.susceptibilities import susceptibilities
-from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
+from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import invariants, schemas
 from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings
+from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.lattice.flavour import table_name
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.result import Results
-
-
-def _thermodynamics(state: State) -> dict[str, Array]:
-    t3_per_fm3 = to_per_fm3(state.t_gev**3)
-    return {
-        "pressure": state.pressure_over_t4 * state.t_gev * t3_per_fm3,
-        "energy_density": state.energy_over_t4 * state.t_gev * t3_per_fm3,
-        **{name: state.gradient[..., i] * t3_per_fm3 for i, name in enumerate(DENSITIES)},
-        "cs2": state.cs2,
-        "c_bs": state.c_bs,
-    }
 
 
 def _eos_coordinates(settings: EosSettings) -> Arrays:
@@ -33,17 +19,7 @@ def _eos_coordinates(settings: EosSettings) -> Arrays:
 
 
 def _eos(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
-    model = model_from(results)
-    points = grid_points(*(coordinates[name] for name in POINT))
-    state, masses_gev = model.with_masses(points)
-    return {
-        **_thermodynamics(state),
-        "trace_anomaly": state.trace_over_t4,
-        "heat_capacity": state.heat_capacity_over_t3,
-        **{name: state.hessian[..., i, j] for name, (i, j) in HESSIAN.items()},
-        **{f"mass_{species}": mass_gev for species, mass_gev in masses_gev.items()},
-        "status": model.status(points, state.is_physical),
-    }
+    return eos_variables(model_from(results), grid_points(*(coordinates[name] for name in POINT)))
 
 
 def _member_coordinates(settings: EosSettings) -> Arrays:
@@ -61,14 +37,7 @@ def _neutral(_settings: EosSettings, results: Results, coordinates: Arrays) -> A
     (member,) = coordinates["member"]
     model = model_from(results, member)
     t_gev, mu_b_gev = np.meshgrid(coordinates["temperature"], coordinates["mu_b"], indexing="ij")
-    points, solved = solve_neutral(model, t_gev.ravel(), mu_b_gev.ravel())
-    state = model(points)
-    values: Arrays = {
-        **_thermodynamics(state),
-        "mu_q": points[:, 2],
-        "mu_s": points[:, 3],
-        "status": model.status(points, solved & state.is_physical),
-    }
+    values = neutral_variables(model, t_gev.ravel(), mu_b_gev.ravel())
     return {name: array.reshape(1, *t_gev.shape) for name, array in values.items()}
 
 

@@ -1,0 +1,59 @@
+"""How `eval` prints its values."""
+
+import csv
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from qgptables.core.status import Status
+
+if TYPE_CHECKING:
+    from qgptables.inputs.column import Column
+    from qgptables.query.points import Points
+    from qgptables.store.schema import TableSchema
+
+_ROWS_AT_ONCE = 10_000
+# A spreadsheet would run a cell that starts like a formula, unless it is a plain number.
+_FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)[-+=@]", re.IGNORECASE)
+
+
+def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
+    from qgptables.store.schema import is_status
+
+    for name, (value,) in values.items():
+        unit = Status(value).name.lower() if is_status(name) else schema.everything[name].units
+        print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
+
+
+def print_account(points: "Points", values: Mapping[str, Any], schema: "TableSchema") -> None:
+    """Say on standard error what was read, and which coordinates took their defaults."""
+    left_out = [
+        name for name in schema.coordinates if name in values and name not in points.columns
+    ]
+    defaults = [f"{name} = {_cell(values[name][0])}" for name in left_out]
+    by_default = f" By default, {', '.join(defaults)}." if defaults else ""
+    print(points.account + by_default, file=sys.stderr)
+
+
+def print_csv(kept: Sequence["Column"], values: Mapping[str, Any], schema: "TableSchema") -> None:
+    """Print the user's kept columns as they were written, and then the values."""
+    own = [f"{each.name} [{each.unit}]" if each.unit else each.name for each in kept]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(
+        [*map(_as_text, own), *(schema.everything[name].heading(name) for name in values)]
+    )
+    for start in range(0, len(next(iter(values.values()))), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        texts = [map(_as_text, column.cells[rows]) for column in kept]
+        numbers = [map(_cell, array[rows].tolist()) for array in values.values()]
+        writer.writerows(zip(*texts, *numbers, strict=True))
+
+
+def _as_text(cell: Any) -> str:
+    text = str(cell).replace("\N{NO-BREAK SPACE}", " ")
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _cell(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value + 0:.9g}"

@@ -1,0 +1,50 @@
+"""The tables' variables at any points, in the tables' units."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from qgptables.core.arrays import Array
+from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.state import State
+from qgptables.eos.physics.variables import DENSITIES, HESSIAN
+
+Values = dict[str, NDArray[Any]]
+
+
+def thermodynamics(state: State) -> Values:
+    t3_per_fm3 = to_per_fm3(state.t_gev**3)
+    return {
+        "pressure": state.pressure_over_t4 * state.t_gev * t3_per_fm3,
+        "energy_density": state.energy_over_t4 * state.t_gev * t3_per_fm3,
+        **{name: state.gradient[..., i] * t3_per_fm3 for i, name in enumerate(DENSITIES)},
+        "cs2": state.cs2,
+        "c_bs": state.c_bs,
+    }
+
+
+def eos_variables(model: Model, points: Array) -> Values:
+    """Return the variables of `eos` at points (..., 4): T, mu_B, mu_Q and mu_S, in GeV."""
+    state, masses_gev = model.with_masses(points)
+    return {
+        **thermodynamics(state),
+        "trace_anomaly": state.trace_over_t4,
+        "heat_capacity": state.heat_capacity_over_t3,
+        **{name: state.hessian[..., i, j] for name, (i, j) in HESSIAN.items()},
+        **{f"mass_{species}": mass_gev for species, mass_gev in masses_gev.items()},
+        "status": model.status(points, state.is_physical),
+    }
+
+
+def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
+    """Return the variables of `eos_neutral` at these flat arrays of T and mu_B."""
+    points, solved = solve_neutral(model, t_gev, mu_b_gev)
+    state = model(points)
+    return {
+        **thermodynamics(state),
+        "mu_q": points[:, 2],
+        "mu_s": points[:, 3],
+        "status": model.status(points, solved & state.is_physical),
+    }

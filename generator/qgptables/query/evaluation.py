@@ -1,0 +1,169 @@
+"""Evaluates a table at points: which variables, where on its axes, and whether that is allowed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.status import Status
+from qgptables.inputs.column import Column
+from qgptables.query.points import Points
+from qgptables.store.schema import TableSchema, Variable, is_status
+
+Values = dict[str, NDArray[Any]]
+Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables
+
+_BATCH = 5000
+_SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
+
+
+def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) -> list[str]:
+    """Return those asked for, or all that the points have the coordinates for. Flags come last."""
+    for name in asked:
+        if name not in schema.variables:
+            raise QgpTablesError(
+                f"{schema.name} has no variable {name!r}. "
+                f"Choose from {', '.join(schema.variables)}."
+            )
+    defaults = {name for name, each in schema.coordinates.items() if each.default is not None}
+    known = defaults | set(points.columns)
+    possible = [name for name in _variables_within(schema, known) if not is_status(name)]
+    # With none possible, the first variable serves to name the coordinate that is missing.
+    names = list(asked or possible or list(schema.variables)[:1])
+    dims = _dims_of(schema, names)
+    if missing := [dim for dim in dims if dim not in known]:
+        raise QgpTablesError(
+            f"{schema.name} needs a value of {' and '.join(missing)}, as in {missing[0]}=VALUE."
+        )
+    if unused := [dim for dim in points.columns if dim not in dims]:
+        raise QgpTablesError(
+            f"{', '.join(names)} does not depend on {unused[0]}. "
+            "Leave it out, or name --variables that do."
+        )
+    flags = [name for name in _variables_within(schema, set(dims)) if is_status(name)]
+    return [name for name in names if name not in flags] + flags
+
+
+def evaluate(
+    table: xr.Dataset,
+    schema: TableSchema,
+    points: Points,
+    names: Sequence[str],
+    evaluator: Evaluator,
+    *,
+    allow_outside: bool,
+) -> Values:
+    """Return the points' coordinates, and these variables there.
+
+    Outside the table, and where it holds only stand-ins, that is an error or else NaN.
+    """
+    given: Values = {}
+    placed: Values = {}
+    outside = np.zeros(points.count, dtype=bool)
+    for dim in _dims_of(schema, names):
+        coordinate = schema.coordinates[dim]
+        axis = table[dim].values
+        column = points.columns.get(dim) or Column(dim, [str(coordinate.default)])
+        if coordinate.is_discrete:
+            given[dim] = placed[dim] = _nodes(column, axis, coordinate)
+        else:
+            given[dim] = column.numbers(coordinate.units, allow_missing=allow_outside)
+            beyond = _beyond(given[dim], axis)
+            if beyond.any() and not allow_outside:
+                raise _outside_error(column, given[dim], int(beyond.argmax()), axis, coordinate)
+            outside |= beyond
+            placed[dim] = np.where(beyond, axis[0], given[dim].clip(axis[0], axis[-1]))
+    values = in_batches(evaluator, placed, names, points.count)
+    _blank_stand_ins(values, schema, outside, points, allow_outside=allow_outside)
+    return {dim: np.broadcast_to(x, points.count) for dim, x in given.items()} | values
+
+
+def in_batches(evaluator: Evaluator, given: Values, names: Sequence[str], count: int) -> Values:
+    """Return the evaluator's variables at all points. Batches keep its working memory small."""
+    values = {name: np.empty(count, np.int8 if is_status(name) else float) for name in names}
+    for start in range(0, count, _BATCH):
+        rows = slice(start, start + _BATCH)
+        found = evaluator({dim: np.broadcast_to(x, count)[rows] for dim, x in given.items()})
+        for name in names:
+            values[name][rows] = found[name]
+    return values
+
+
+def _variables_within(schema: TableSchema, dims: set[str]) -> list[str]:
+    return [name for name, variable in schema.variables.items() if set(variable.dims) <= dims]
+
+
+def _dims_of(schema: TableSchema, names: Sequence[str]) -> list[str]:
+    used = {dim for name in names for dim in schema.variables[name].dims}
+    return [dim for dim in schema.coordinates if dim in used]
+
+
+def _beyond(x: NDArray[Any], axis: NDArray[Any]) -> NDArray[np.bool_]:
+    low, high = axis[0], axis[-1]
+    inside = (x >= low - _SINGLE_PRECISION * abs(low)) & (x <= high + _SINGLE_PRECISION * abs(high))
+    return ~inside  # NaN is beyond too
+
+
+def _nodes(column: Column, axis: NDArray[Any], coordinate: Variable) -> NDArray[Any]:
+    """Return the nodes that the cells name. Each distinct cell is looked up once."""
+    is_label = coordinate.dtype == "str"
+    cells = np.asarray(column.cells) if is_label else column.numbers(coordinate.units)
+    distinct, first_rows, places = np.unique(cells, return_index=True, return_inverse=True)
+    indices = []
+    for cell, row in zip(distinct, first_rows, strict=True):
+        if is_label:
+            matches = np.array([label.lower() == str(cell).lower() for label in axis])
+        else:
+            matches = np.isclose(axis, cell, rtol=_SINGLE_PRECISION, atol=0)
+        if not matches.any():
+            listed = [axis[0], "...", axis[-1]] if len(axis) > 12 else axis
+            raise QgpTablesError(
+                f"{column.place(row)} = {str(column.cells[row])!r} "
+                f"is not one of {', '.join(map(str, listed))}."
+            )
+        indices.append(matches.argmax())
+    return axis[np.array(indices)[places]]
+
+
+def _outside_error(
+    column: Column, x: NDArray[Any], row: int, axis: NDArray[Any], coordinate: Variable
+) -> OutOfRangeError:
+    unit = "" if coordinate.units == "1" else f" {coordinate.units}"
+    hint = "Write out other units, as in 155MeV. " if coordinate.units == "GeV" else ""
+    return OutOfRangeError(
+        f"{column.place(row)} = {x[row]:g}{unit} is outside the table, which runs from "
+        f"{axis[0]:g} to {axis[-1]:g}{unit}. {hint}For NaN there, pass --nan."
+    )
+
+
+def _blank_stand_ins(
+    values: Values,
+    schema: TableSchema,
+    outside: NDArray[np.bool_],
+    points: Points,
+    *,
+    allow_outside: bool,
+) -> None:
+    """A flag speaks for the variables that have all of its dimensions."""
+    flags = [name for name in values if is_status(name)]
+    for flag in flags:
+        values[flag][outside] = Status.UNPHYSICAL
+    for name in (name for name in values if name not in flags):
+        dims = set(schema.variables[name].dims)
+        own = [values[flag] for flag in flags if set(schema.variables[flag].dims) <= dims]
+        unusable = np.any([outside, *(flag == Status.UNPHYSICAL for flag in own)], axis=0)
+        if unusable.any() and not allow_outside:
+            raise no_value_error(points, int(unusable.argmax()), f"{schema.name} has no {name}")
+        values[name][unusable] = np.nan
+
+
+def no_value_error(points: Points, row: int, lack: str) -> OutOfRangeError:
+    cells = " ".join(f"{name}={column.cells[row]}" for name, column in points.columns.items())
+    lines = [f" (line {column.lines[row]})" for column in points.columns.values() if column.source]
+    return OutOfRangeError(
+        f"{lack} at {cells}{lines[0] if lines else ''}: its status there is 2, unphysical. "
+        "For NaN there, pass --nan."
+    )

@@ -1,0 +1,33 @@
+"""The tables that are evaluated by their model, since no interpolation keeps Euler's relation."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from qgptables.eos.physics.variables import POINT
+from qgptables.eos.product.results import model_from
+from qgptables.eos.product.variables import eos_variables, neutral_variables
+from qgptables.query.evaluation import Evaluator, Values
+from qgptables.store.models import open_models
+
+
+def exact_evaluator(release: Path, table: str) -> Evaluator:
+    """Return the evaluator of `eos` or of `eos_neutral`."""
+    model = cache(partial(model_from, open_models(release)))
+
+    def eos(points: Values) -> Values:
+        return eos_variables(model(0), np.column_stack([points[name] for name in POINT]))
+
+    def neutral(points: Values) -> Values:
+        values: Values = {}
+        for member in np.unique(points["member"]).tolist():
+            rows = points["member"] == member
+            found = neutral_variables(
+                model(member), points["temperature"][rows], points["mu_b"][rows]
+            )
+            for name, array in found.items():
+                values.setdefault(name, np.empty(len(rows)))[rows] = array
+        return values
+
+    return eos if table == "eos" else neutral

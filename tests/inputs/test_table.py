@@ -1,0 +1,161 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qgptables import QgpTablesError
+from qgptables.inputs import text
+from qgptables.inputs.column import Column
+from qgptables.query.points import listed_points
+
+COORDINATES = ["temperature", "mu_b", "mu_s"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "points.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return in_gev(listed_points(COORDINATES, path, **options))
+
+    return read
+
+
+def in_gev(points):
+    return {name: column.numbers("GeV").tolist() for name, column in points.columns.items()}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "temperature,mu_b\n0.155,0.2\n0.3,-0.05\n",
+        "\ufeffT,muB\r\n0.155,0.2\r\n\r\n,\r\n0.3,-0.05",
+        "Scan of temperature, run 3\n\nTemperature;MU_B;\n0,155;0,2;\n0,3;-0,05;\n",
+        "# T [MeV]  mu_B (MeV)\n 155   200\n 3e2  \N{MINUS SIGN}50  # the last\n",
+        "T_MeV\t\N{GREEK SMALL LETTER MU}B\n155\t200 MeV\n0.3GeV\t-.05\n",
+        "temperature mu_b\n155 MeV 0.2\n300MeV -5.0D-2\n",
+        ',"mu_b","temperature"\n0,"0.2","0.155"\n1,"-0.05","0.3"\n',
+        'temperature,mu_b\n"0,155","0,2"\ntemperature,mu_b\n"0,3","-0,05"\n',
+        "# T mu_b\n0.155,0.2\n# T mu_b\n0.3,-0.05\n",
+        "# T, mu_b\n# made by hand\n0.155\t0.2 ! first\n0.3 -0.05\n",
+    ],
+)
+def test_files_as_people_save_them(read, content):
+    assert read(content) == {"temperature": [0.155, 0.3], "mu_b": [0.2, -0.05]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("temperature,mu_baryon\n0.2,0.1\n", "unknown heading 'mu_baryon'"),
+        ("Temperature\ntemperature,mu_x\n0.2,0.1\n", "headings of line 1|unknown heading 'mu_x'"),
+        ("0.2,0.1\n", "no header line"),
+        ("", "has no rows"),
+        ("temperature,T\n0.2,0.3\n", "stands twice"),
+        ("temperature,mu_b\n", "no rows"),
+        ("temperature,mu_b\n0.2\n", "line 2: 1 values stand under"),
+        ("temperature,mu_b\n0,2,0,1\n", "line 2: 4 values"),
+        ("temperature,mu_b\n0.2,0\n0.3\n0.4,0\n", "line 3: 1 values"),
+        ("temperature,mu_b\n0.2,0\n,0.1\n", "line 3: temperature = '' is not a finite number"),
+        ("temperature,mu_b\nMeV,MeV\n155,0\n", "line 2: temperature = 'MeV'"),
+        ("temperature,mu_b\n0.2,nan\n", "not a finite number"),
+        ("temperature,mu_b\n0.2,1e999\n", "not a finite number"),
+        ("temperature,mu_b\n#DIV/0!,0\n0.2,0\n", "line 2: temperature = '#DIV/0!'"),
+        ("temperature,mu_b\n0.2 fm,0\n", "cannot be in fm"),
+        ("T [K],mu_b\n0.2,0\n", "cannot be in K"),
+        ("temperature;mu_b\n1,234;0.1\n", "one decimal mark"),
+        ("# T muB\n0.155 0.05\n# T muS\n0.155 0.05\n", "line 3: these headings differ"),
+        ("# T muB\n0.155 0.3\n# muB T\n0.3 0.155\n", "line 3: these headings differ"),
+        ("# T muB\n0.155 0.3\n# T[MeV] muB\n155 0.3\n", "line 3: these headings differ"),
+        ("T,muB\n0.155,0.3\nmuB,T\n0.3,0.155\n", "line 3: T = 'muB'"),
+        (",T\n0.05,0.2\n0.1,0.2\n", "unknown heading ''"),
+        ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),
+    ],
+)
+def test_a_file_that_could_be_misread_is_refused(read, content, message):
+    with pytest.raises(QgpTablesError, match=message):
+        read(content)
+
+
+def test_the_user_can_name_and_leave_out_columns(read):
+    assert read("x y z\n7 155 0.2\n", names=["-", "T[MeV]", "mu_s"]) == {
+        "temperature": [0.155],
+        "mu_s": [0.2],
+    }
+    with pytest.raises(QgpTablesError, match="3 columns, but --columns names 2"):
+        read("7 155 0.2\n", names=["T", "mu_b"])
+
+
+def test_a_kept_time_is_not_taken_for_a_temperature(read):
+    assert read("t,T\n0.6,0.2\n", keep=["t"]) == {"temperature": [0.2]}
+
+
+def test_inverse_fermi_are_converted(read):
+    assert read("T [fm^-1]\n1\n")["temperature"] == [pytest.approx(0.1973269804)]
+
+
+def test_all_that_is_skipped_is_said(tmp_path):
+    (tmp_path / "p.csv").write_text("A scan\n,T\n0,0.2\n# 1,0.3\n,T\n2,0.4\n")
+    account = listed_points(COORDINATES, tmp_path / "p.csv").account
+    assert account.endswith(
+        "2 rows, with temperature from 'T'. "
+        "Skipped: line 1, as a title; a comment; a repeated header; the row index."
+    )
+
+
+def test_binary_files_and_standard_input(tmp_path, monkeypatch):
+    np.save(tmp_path / "p.npy", [[0.2, 0.1]])
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"0.2 0.1\n")))
+    for path in (tmp_path / "p.npy", text.STANDARD_INPUT):
+        points = listed_points(COORDINATES, path, names=["T", "mu_b"])
+        assert in_gev(points) == {"temperature": [0.2], "mu_b": [0.1]}
+    np.save(tmp_path / "p.npy", [[0.2 + 1j]])
+    with pytest.raises(QgpTablesError, match="real numbers"):
+        listed_points(COORDINATES, tmp_path / "p.npy", names=["T"])
+
+
+def test_a_file_past_the_size_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 10)
+    with pytest.raises(QgpTablesError, match="past the limit"):
+        read("temperature\n0.2\n")
+
+
+@pytest.mark.parametrize(
+    ("cell", "value", "error"),
+    [
+        ("0.123(4)", 0.123, 0.004),
+        ("-0.70000(70)", -0.7, 0.0007),
+        ("1.23(45)e-5", 1.23e-5, 0.45e-5),
+        ("12.3(1.2)", 12.3, 1.2),
+        ("120(3)", 120, 3),
+        ("0,5(1)", 0.5, 0.1),
+        ("1e-3 +- 2e-5", 1e-3, 2e-5),
+    ],
+)
+def test_numbers_with_their_errors(cell, value, error):
+    np.testing.assert_allclose(Column("G", [cell]).values_and_errors(), [[value], [error]])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_table_in_any_accepted_form_reads_back_equal(read, seed):
+    rng = np.random.default_rng(seed)
+    names = rng.permutation(COORDINATES)[: rng.integers(2, 4)].tolist()
+    frame = pd.DataFrame(rng.normal(size=(rng.integers(1, 6), len(names))), columns=names)
+    headings = [rng.choice([name, name.upper(), f"{name} [GeV]"]) for name in names]
+    separator = rng.choice([",", ";", "\t", " ", "|"])
+    written = io.StringIO(newline="")
+    written.write(rng.choice(["", "\ufeff", "My scan\n\n", "# run 7\n"]))
+    if rng.random() < 0.5:
+        header = rng.choice([" ", separator]).join(headings)
+        np.savetxt(written, frame, delimiter=separator, header=header)
+    else:
+        frame.to_csv(
+            written,
+            sep=separator,
+            header=headings,
+            index=separator != " " and rng.random() < 0.5,
+            decimal=rng.choice([".", ","]),
+            lineterminator=rng.choice(["\n", "\r\n", "\n\n"]),
+        )
+    assert read(written.getvalue()) == frame.to_dict("list")
