@@ -12,11 +12,11 @@ from qgptables.heavy_quark.product.results import media_from
 NATIVE = "music_native_evolution_all_xyeta.dat"
 
 
-def music_bytes(temperatures):
-    header = [0.6, 0.2, 3, 1, -1, 3, 1, -1, 1, 0.1, 0, 0, 0, 0, 0, 11]
+def music_bytes(temperatures, steps=range(9), qs_flag=()):
+    header = [0.6, 0.2, 3, 1, -1, 3, 1, -1, 1, 0.1, 0, 0, 0, 0, 0, 11, *qs_flag]
     cells = [
         [step, ix, 1, 0, 1, 0.3, t, 0.3, 0, 0, 0]
-        for step, t in enumerate(temperatures)
+        for step, t in zip(steps, temperatures, strict=False)
         for ix in (1, 3)
     ]
     return np.array([*header, *np.ravel(cells)], "<f4").tobytes()
@@ -39,17 +39,27 @@ def test_musics_own_file_is_read(settings, crosscheck):
     assert np.sqrt(np.mean((ratio[theirs["T"] > 0.17] - 1) ** 2)) < 0.01
 
 
+@pytest.mark.parametrize("qs_flag", [[], [0], [1]], ids=["public_stable", "XSCAPE", "XSCAPE_QS"])
+def test_the_header_of_either_branch_is_read(tmp_path, settings, qs_flag):
+    (tmp_path / "b.dat").write_bytes(music_bytes([0.3, 0.175, 0.16], qs_flag=qs_flag))
+    medium = read_music(tmp_path / "b.dat", settings.medium_span, floor_gev=0.14)
+    assert medium(np.array([0.6, 0.8, 1]), 0, 0) == pytest.approx([0.3, 0.175, 0.16])
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         (music_bytes([0.3, 0.2, 0.16])[:-6], "in the middle of a record"),
+        (music_bytes([0.3, 0.2, 0.16])[:-40], "in the middle of a record"),
         (music_bytes([0.3, 0.25, 0.2]), "still hotter than 0.17"),
         (music_bytes([0.3, 0.3, 0.15]), "cut short"),
         (music_bytes([300, 160]), "not in GeV"),
+        (music_bytes([0.3, 0.175, 0.16], steps=[0, 1, 3]), "from time index 1 to 3"),
+        (music_bytes([0.3, 0.175, 0.16], steps=[0, 1, 0]), "from time index 1 to 0"),
         (b"tau x y T\n" * 20, "does not start like"),
         (b"", "does not start like"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_recipe_that_names_a_broken_file_is_refused(tmp_path, medium_stage, content, message):
     (tmp_path / "b.dat").write_bytes(content)

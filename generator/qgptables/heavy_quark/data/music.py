@@ -41,6 +41,7 @@ def read_music(path: Path, span: Span, *, floor_gev: float) -> Medium:
             f"{path} starts at {tau0:g} fm. "
             f"Start MUSIC by {span.latest_start_fm} fm, when the dipoles form."
         )
+    _require_even_steps(path, records[:, 0])
     if n_eta > 1:
         records = records[records[:, _ETA_COLUMN] == round(-eta_min / d_eta)]
     indices = records[:, :_ETA_COLUMN]
@@ -84,17 +85,37 @@ def _header_and_records(path: Path) -> tuple[Array, Array]:
             "Run MUSIC with output_evolution_data 2."
         )
     record_length = int(header[-1])
-    if (size - _FLOAT.itemsize * _HEADER_LENGTH) % (_FLOAT.itemsize * record_length):
+    body = values[_HEADER_LENGTH:]
+    if len(body) % record_length == 1 and _starts_with_flag(body):
+        body = body[1:]
+    if size % _FLOAT.itemsize or len(body) % record_length:
         raise QgpTablesError(
             f"{path} is cut short, in the middle of a record. Copy it again, or let MUSIC finish."
         )
-    return header, values[_HEADER_LENGTH:].reshape(-1, record_length)
+    return header, body.reshape(-1, record_length)
 
 
 def _is_header(header: Array) -> bool:
     if len(header) < _HEADER_LENGTH or not np.isfinite(header).all():
         return False
     return header[-1] in _RECORD_LENGTHS and bool((header[_POSITIVE_IN_HEADER] > 0).all())
+
+
+def _starts_with_flag(body: Array) -> bool:
+    """The branch XSCAPE adds a 17th value to the header, which moves the first record by one."""
+    flag_and_time_index = body[:2].tolist()
+    return flag_and_time_index in ([0, 0], [1, 0])
+
+
+def _require_even_steps(path: Path, itau: Array) -> None:
+    """With beastMode 2 the time step grows, while the header keeps the first."""
+    (faults,) = np.nonzero(~np.isin(np.diff(itau), (0, 1)))
+    if faults.size:
+        before, after = itau[faults[0] : faults[0] + 2]
+        raise QgpTablesError(
+            f"{path} goes from time index {before:g} to {after:g}, so its times are unknown. "
+            "Run MUSIC with a fixed time step, without beastMode 2, and do not join files."
+        )
 
 
 def _ends_hot(frames: Array, switch_gev: float) -> bool:
