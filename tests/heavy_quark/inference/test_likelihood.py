@@ -52,6 +52,16 @@ def test_the_likelihood_is_the_gaussian_that_it_claims(settings, published, mode
     assert np.diff(full(scaled)) == pytest.approx(np.diff(dense), abs=1e-3)
 
 
+def test_a_common_error_of_one_size_is_a_global_error(settings, published, models):
+    (data,) = those(published, system="auau_200", state="1S", axis="centrality")
+    moved = {"global_error": 0.0, "common_errors": [[data.global_error] * len(data.raa)]}
+    one, other = (
+        Likelihood([each], models, settings.assumptions.joint)(torch.zeros(6))
+        for each in (data, data.model_copy(update=moved))
+    )
+    assert float(other) == pytest.approx(float(one), abs=1e-4)
+
+
 @pytest.mark.parametrize(("also", "size_counts"), [({}, False), ({"axis": "pt"}, True)])
 def test_pt_data_of_counted_events_give_only_their_shape(
     settings, published, models, also, size_counts

@@ -66,7 +66,9 @@ class Likelihood:
         is_shape_only = self._counted_twice() & assumptions.pt_shape_only
         self._shape_only = tensor(self._membership[:, is_shape_only])  # (point, such set)
         has_normalisation = self._membership @ ~is_shape_only
-        shifts = self._relative_shifts() * has_normalisation * assumptions.correlated_errors
+        common = block_diag(*map(_common_shifts, self.sets, is_shape_only))
+        shifts = np.vstack([self._relative_shifts() * has_normalisation, common])
+        shifts *= assumptions.correlated_errors
         self._shifts = tensor(shifts[shifts.any(axis=1)])
 
     def __call__(self, scaled: Tensor, observed: Tensor | None = None) -> Tensor:
@@ -165,6 +167,15 @@ def _binning(data: DataSet, model: SystemModel, variant: Variant) -> Array:
     chosen[VARIANTS.index(variant), UPSILONS.index(data.state)] = 1
     weights = data.weights(model.system, model.nodes)
     return model.emulator.layout.flatten(weights.map(lambda part: part[:, None, None] * chosen))
+
+
+def _common_shifts(data: DataSet, is_shape_only: bool) -> Array:
+    """Return (nuisance, point). Where the normalisation is free, only their tilt is left."""
+    shifts = np.reshape(data.common_errors or (), (-1, len(data.raa)))
+    if not (is_shape_only and shifts.size):
+        return shifts
+    weights = np.divide(data.raa, data.error) ** 2
+    return shifts - np.average(shifts, axis=1, weights=weights, keepdims=True)
 
 
 def _shadowing_error(data: DataSet, model: SystemModel) -> Array:
