@@ -36,6 +36,8 @@ def build(
     from qgptables.store.registry import REPORT_PAGE
 
     loaded = load_recipe(recipe, PRODUCTS)
+    for line in loaded.readings:
+        console.print(line)
     tables = split_names(only)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
         checks = build(release, out, loaded, pool, only=tables, retrain=retrain, replace=replace)
@@ -66,6 +68,8 @@ def train(
     from qgptables.store.references import References
 
     loaded = load_recipe(recipe, PRODUCTS)
+    for line in loaded.readings:
+        console.print(line)
     named = loaded.stages_named(stages) if stages else loaded.stages
     with (
         Workers(console, count=workers, scheduler=scheduler) as pool,

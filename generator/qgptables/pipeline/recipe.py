@@ -18,6 +18,7 @@ from pydantic_core import ErrorDetails
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import Spec
 from qgptables.pipeline.product import Product
+from qgptables.pipeline.settings import Loading
 from qgptables.pipeline.stage import Stage
 from qgptables.store.migrations import FORMAT_VERSION, current_recipe
 from qgptables.store.recipe_file import NO_BASE, merged, read_sections, read_toml
@@ -34,6 +35,7 @@ BUILT_IN = {
 class Recipe:
     products: Sequence[Product]
     settings: Spec
+    readings: Sequence[str] = ()  # what was read from the files that it names
 
     def section(self, product: Product) -> Any:
         return getattr(self.settings, product.name)
@@ -80,12 +82,13 @@ def recipe_model(products: Sequence[Product]) -> type[Spec]:
 def load_recipe(name_or_path: str | Path, products: Sequence[Product]) -> Recipe:
     """Return a built-in recipe, a user's file, or what a release of any format stores."""
     keys = _all_keys(name_or_path)
+    loading = Loading(Path(name_or_path).parent)
     try:
-        settings = recipe_model(products).model_validate(keys, context=Path(name_or_path).parent)
+        settings = recipe_model(products).model_validate(keys, context=loading)
     except ValidationError as error:
         faults = "".join(f"\n  {_explain(fault)}" for fault in error.errors())
         raise QgpTablesError(f"Recipe {name_or_path} is not valid:{faults}") from error
-    return Recipe(products, settings)
+    return Recipe(products, settings, loading.readings)
 
 
 def default_section(name: str) -> dict[str, Any]:

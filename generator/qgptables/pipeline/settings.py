@@ -1,5 +1,7 @@
 """Building blocks of a recipe's sections."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +16,24 @@ _STEP_TOLERANCE = 1e-6
 _DECIMALS = 12
 
 
+@dataclass(frozen=True)
+class Loading:
+    """The context in which a recipe is validated."""
+
+    folder: Path
+    readings: list[str] = field(default_factory=list)
+
+
+def note_reading(info: ValidationInfo, lines: Iterable[str]) -> None:
+    """Record what was read from a file that the recipe names, for the user to check."""
+    if info.context:
+        info.context.readings.extend(lines)
+
+
 def beside_recipe(path: str, info: ValidationInfo) -> Path:
     """Return a path that a recipe names. A relative one starts from the recipe's own folder."""
-    return (Path(info.context or "") / Path(path).expanduser()).absolute()
+    folder = info.context.folder if info.context else Path()
+    return (folder / Path(path).expanduser()).absolute()
 
 
 class Axis(Spec):

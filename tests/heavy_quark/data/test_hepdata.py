@@ -1,6 +1,13 @@
+import csv
+import io
+
+import numpy as np
 import pytest
+import yaml
+from typer.testing import CliRunner
 
 from qgptables import QgpTablesError
+from qgptables.cli.app import app
 from qgptables.heavy_quark.product.results import posterior_from
 from qgptables.pipeline.runner import obtain
 from qgptables.store.references import References
@@ -17,6 +24,7 @@ Centrality [PCT],Centrality [PCT] LOW,Centrality [PCT] HIGH,$R_{\rm AA}$,stat +,
 
 """
 RECIPE = '[[heavy_quark.data.sets]]\nfile = "mine.csv"\nsystem = "pbpb_5020"\nstate = "1S"\n'
+NO_GLOBAL = "global_error = 0\n"
 ONLY_OWN_DATA = """
 [heavy_quark]
 sampling = { steps = 400, draws = 100 }
@@ -29,9 +37,9 @@ published = false
 
 @pytest.fixture
 def read(tmp_path, load):
-    def read_table(table):
-        (tmp_path / "mine.csv").write_text(table)
-        (data,) = load(RECIPE).settings.heavy_quark.data.sets
+    def read_table(table, keys="", name="mine.csv"):
+        (tmp_path / name).write_text(table)
+        (data,) = load(RECIPE.replace("mine.csv", name) + keys).settings.heavy_quark.data.sets
         return data
 
     return read_table
@@ -74,13 +82,30 @@ def test_a_table_as_people_save_it(read, table):
         ),
         ("0.0-30.0", "10-30", "selects pT from 10 to 30"),
         ("5020.0", "2760.0", "its system is at 5020"),
-        ("3 %", "0.03", "not in per cent"),
-        (r"$R_{\rm AA}$", "v2", "no header line"),
+        ("3 %", "0.03", "recipe's global_error"),
+        ("3 %", "8 % (1S)", "recipe's global_error"),
+        ("UNC. PP", "UNC. PP 2S", "recipe's global_error"),
+        ("GLOBAL UNC. PP", "LUMINOSITY UNC.", "recipe's global_error"),
+        ("#: GLOBAL", "# GLOBAL", "recipe's global_error"),
+        ("#: PT", "#: ABS(RAP),,,2.5-4.0\n#: PT", "only at mid-rapidity"),
+        ("#: PT", "#: $|y_{cms}|$,,,$> 2$\n#: PT", "only at mid-rapidity"),
+        ("#: PT", "#: y,,,forward\n#: PT", "has no number"),
+        ("#: PT", "#: ARM,,,forward\n#: PT", "qualifier ARM = forward is not known"),
+        ("#: PT", "#: RE,,,PB PB --> UPSILON(2S) X\n#: PT", "not of the recipe's state"),
+        ("#: PT", "#: RE,,,PB PB --> Y(1S+2S) X\n#: PT", "not of the recipe's state"),
+        ("#: PT", "#: RE,,,PB PB --> J/PSI(1S) X\n#: PT", "not of an Upsilon"),
+        ("#: PT", "#: keyword reactions: PB PB --> D0 X\n#: PT", "do not include Upsilon"),
+        (r"$R_{\rm AA}$", "UPSILON(2S) RAA", "not of the recipe's state"),
+        (r"$R_{\rm AA}$", "RAA(2S)/RAA(1S)", "no column of R_AA"),
+        (r"$R_{\rm AA}$", "v2", "no column of R_AA"),
+        ("30.0,10.0,50.0", "25.0,0.0,50.0", "rows 1 and 2 overlap"),
+        ("[PCT] HIGH", "[PCT] END", "one edge of the bins"),
+        ("sys +,sys -", "lumi +,lumi -", "'lumi' is not known"),
+        ("sys +,sys -", "stat +,stat -", "stands twice"),
         ("Centrality", "Rapidity", "no column of centrality"),
-        ("sys -\n", "Npart\n", "is not an error"),
-        ("\n\n", "\n" + TABLE, "more than one table"),
+        ("\n\n", "\n" + TABLE, "Several blocks"),
     ],
-    ids=range(15),
+    ids=range(32),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
     with pytest.raises(QgpTablesError, match=message):
@@ -88,8 +113,117 @@ def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
 
 
 def test_a_total_error_is_not_added_to_its_parts(read):
-    data = read("pT,RAA,stat +,sys +,Total +\n1,0.3,0.03,0.04,0.05\n")
+    data = read("pT,RAA,stat +,sys +,Total +\n1,0.3,0.03,0.04,0.05\n", NO_GLOBAL)
     assert data.error == (0.05,)
+    parts = "cent,RAA,stat,sys_a,sys_b,sys_total\n0-10,0.3,0.03,0.024,0.032,0.04\n"
+    assert read(parts, NO_GLOBAL).error == pytest.approx([0.05])
+    with pytest.raises(QgpTablesError, match="cannot stand for"):
+        read(parts, NO_GLOBAL + "common_errors = ['sys_a']")
+    with pytest.raises(QgpTablesError, match="cannot stand for"):
+        read(parts.replace("0.024", "0.1"), NO_GLOBAL)
+
+
+def test_the_recipe_picks_a_block_and_rows_with_their_own_qualifiers(read):
+    second = TABLE.replace("3 %", "0 %").replace("30.0,10.0,50.0", "25.0,0.0,50.0")
+    data = read(TABLE + second, "block = 2\nrows = [2]")
+    assert (data.low, data.high, data.raa) == ((0,), (50,), (0.5,))
+    assert data.global_error == pytest.approx(0.04)
+    assert read(TABLE + "#: YRAP,,,3-4\nCentrality,Npart\n5,359\n") == read(TABLE)
+
+
+def test_the_recipe_names_columns(read):
+    table = (
+        "c,supp,stat,fit [%],TAA +,TAA -,note\n5,0.5,0.03,8,.01,-.03,1\n20,0.8,0.06,10,-.08,.08,2"
+    )
+    keys = """columns = { centrality = "c", raa = "supp" }
+    point_errors = ["fit [%]"]
+    common_errors = ["TAA"]
+    skip = ["note"]"""
+    data = read(table, NO_GLOBAL + keys)
+    assert data.error == pytest.approx([0.05, 0.1])
+    np.testing.assert_allclose(data.common_errors, [[0.04, -0.1]])
+    with pytest.raises(QgpTablesError, match="is a ratio"):
+        read(table.replace("supp", "2S/1S"), keys.replace("supp", "2S/1S"))
+
+
+def test_train_shows_the_set_before_it_fits(tmp_path):
+    (tmp_path / "mine.csv").write_text("My title\n" + TABLE)
+    (tmp_path / "mine.toml").write_text(RECIPE + "rows = [2]")
+    arguments = ["train", "hadron_gas", "--workers", "1", "--recipe", str(tmp_path / "mine.toml")]
+    output = CliRunner().invoke(app, arguments).output
+    assert "block 1 of 1, 1 of 2 rows" in output
+    assert "'stat' as error, 'sys' as error" in output
+    assert "skipped: rows 1" in output
+    assert "skipped: free text in lines 1" in output
+    assert "global error 5.00%" in output
+    assert "centrality 10 to 50: R_AA = 0.5 +- 0.13" in output
+
+
+def as_yaml(low, high, raa, stat, percent):
+    values = [
+        {
+            "value": value,
+            "errors": [
+                {"label": "stat", "asymerror": {"plus": error * 1.5, "minus": -error / 2}},
+                {"label": "sys", "symerror": f"{share}%"},
+            ],
+        }
+        for value, error, share in zip(raa, stat, percent, strict=True)
+    ]
+    bins = [{"low": a, "high": b} for a, b in zip(low, high, strict=True)]
+    qualifier = {"name": "GLOBAL UNCERTAINTY", "units": "%", "value": 2.5}
+    return yaml.safe_dump(
+        {
+            "independent_variables": [{"header": {"name": "PT", "units": "GEV"}, "values": bins}],
+            "dependent_variables": [
+                {"header": {"name": "V2"}, "values": values[::-1]},
+                {"header": {"name": "$R_{AA}$"}, "qualifiers": [qualifier], "values": values},
+            ],
+        }
+    )
+
+
+def as_csv(rng, low, high, raa, stat, percent):
+    edges = [
+        {"PT [GEV] LOW": low, "PT [GEV] HIGH": high},
+        {"pt_min": low, "pt_max": high},
+        {"$p_{T}$ [GeV/c]": [f"{a}-{b}" for a, b in zip(low, high, strict=True)]},
+    ]
+    errors = [
+        {"stat +": stat, "stat -": np.negative(stat), "sys +": [f"{each}%" for each in percent]},
+        {"stat": stat, "syst [%]": percent},
+    ]
+    columns = list((rng.choice(edges) | {"RAA": raa} | rng.choice(errors)).items())
+    rng.shuffle(columns)
+    rows = [
+        ["#: GLOBAL UNCERTAINTY", "", "2.5 %"],
+        *zip(*([n, *c] for n, c in columns), strict=True),
+    ]
+    separator, text = rng.choice(list(",;\t")), io.StringIO()
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]).item()
+    csv.writer(text, delimiter=separator, quoting=quoting).writerows(rows)
+    return text.getvalue().replace(".", "," if separator == ";" else ".")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_set_in_any_accepted_form_reads_back_equal(read, seed):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(1, 9)
+    edges = np.cumsum(rng.integers(1, 7, count + 1) / 2).tolist()
+    low, high = edges[:-1], edges[1:]
+    raa, stat = rng.uniform(0.01, 1, (2, count)).round(4).tolist()
+    percent = rng.integers(1, 30, count).tolist()
+    numbers = (low, high, raa, stat, percent)
+    for data in (read(as_csv(rng, *numbers)), read(as_yaml(*numbers), name="mine.yaml")):
+        assert (data.axis, data.global_error) == ("pt", 0.025)
+        np.testing.assert_array_equal([data.low, data.high, data.raa], [low, high, raa])
+        np.testing.assert_allclose(data.error, np.hypot(stat, np.multiply(raa, percent) / 100))
+
+
+@pytest.mark.parametrize("text", ["a: [", "- 1", "dependent_variables: [{values: []}]"])
+def test_broken_yaml_is_refused(read, text):
+    with pytest.raises(QgpTablesError, match="not a table in HEPData's YAML"):
+        read(text, name="mine.yaml")
 
 
 def test_a_table_with_no_errors_is_refused(read):
@@ -103,11 +237,11 @@ def test_hepdatas_own_layouts_are_read(read, crosscheck):
         .read_text()
         .replace("$D_{s}/D^{0}$ yield ratio,", "$R_{AA}$,")
     )
-    text = text.replace("cmenergies: 200", "cmenergies: 5020")
-    data = read(text)
+    text = text.replace("cmenergies: 200", "cmenergies: 5020").replace("CHARGED", "UPSILON")
+    data = read(text, NO_GLOBAL)
     assert (data.axis, data.low[0], data.raa[0]) == ("pt", 1.485, 0.378)
     quoted = "'$N_{part}$','R$_{AA}$','stat +','stat -'\n100,0.5,0.1,-0.1\n"
-    assert read(quoted).axis == "n_part"
+    assert read(quoted, NO_GLOBAL).axis == "n_part"
 
 
 def test_own_data_are_fitted_offline_on_the_shipped_emulators(

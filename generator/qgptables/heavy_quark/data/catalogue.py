@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.data.hepdata import global_error
+from qgptables.heavy_quark.data.hepdata import qualifiers_in
+from qgptables.heavy_quark.data.qualifiers import global_error
 from qgptables.heavy_quark.forward.observables import Upsilon
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.store.references import Reference
@@ -189,7 +190,7 @@ def _read_set(table: _RaaTable, path: Path) -> DataSet:
         high=high.tolist(),
         raa=raa.tolist(),
         error=np.hypot((stat_up + stat_down) / 2, (syst_up + syst_down) / 2).tolist(),
-        global_error=global_error(lines) if table.global_error is None else table.global_error,
+        global_error=table.global_error or global_error(qualifiers_in(lines), table.state) or 0.0,
     )
 
 

@@ -1,237 +1,158 @@
-"""Reads one R_AA table as HEPData exports it to CSV."""
+"""Reads HEPData's CSV and YAML into blocks of cells. It gives no heading a meaning."""
 
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
+import yaml
 
-from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.heavy_quark.forward.glauber import centrality_bin
-from qgptables.heavy_quark.forward.observables import pt_bin
-from qgptables.heavy_quark.forward.systems import System
-from qgptables.inputs.user_table import (
-    Column,
-    is_comment,
-    plain_name,
-    read_lines,
-    separator_of,
-    split_cells,
-    with_decimal_points,
-)
+from qgptables.inputs.text import is_comment, read_lines, separator_of, split_cells
 
-_NUMBER = r"\d+(?:\.\d*)?"
-_RANGE = re.compile(rf"({_NUMBER})\s*%?\s*(?:-+|\N{{EN DASH}}|to)\s*({_NUMBER})", re.IGNORECASE)
-# In order of preference, each with the mark that its heading has.
-_AXES = {"centrality": "cent", "pt": "pt", "n_part": "npart"}
-_MOST_RAPIDITY = 2.4  # as CMS's data
-_SAME_ACCEPTANCE = 0.9  # the share of the yield that a table and the model must have in common
-_SAME_ENERGY = 0.02  # relative
-_GEV_PER_TEV = 1000
+_METADATA = re.compile(r"#: *(table_doi|name|description|data_file|keyword \w+):(.*)", re.I)
+_VALUE = re.compile(r"-|[-+<>\N{MINUS SIGN}]? *\.?\d([^a-z]|e|to)*", re.I)
+_LATEX = re.compile(r"\$.*?\$")
 
 
-def _words(heading: str) -> str:
-    """Drop the LaTeX: "$R_{\\rm AA}$" becomes "raa"."""
-    return plain_name(
-        re.sub(r"\\(rm|text|mathrm|it|langle|rangle|left|right)", "", heading.lower())
-    )
+class Qualifier(NamedTuple):
+    name: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.name} = {self.value}"
 
 
-def qualifiers(lines: Sequence[str]) -> list[tuple[str, str]]:
-    """Return the key and the value of each line such as "#: CENTRALITY [%],,,0 -- 90"."""
+class Row(NamedTuple):
+    line: int  # in YAML, its place among the values
+    cells: Sequence[str]
+
+
+@dataclass
+class Block:
+    """One measured quantity. HEPData's tables can hold several, each with its own qualifiers."""
+
+    source: str
+    headings: Sequence[str]
+    rows: list[Row] = field(default_factory=list)
+    qualifiers: list[Qualifier] = field(default_factory=list)
+    keywords: dict[str, str] = field(default_factory=dict)  # of the whole table
+
+
+def read_blocks(path: Path) -> tuple[list[Block], list[int]]:
+    """Return the blocks, and the numbers of the lines of free text, which are not read."""
+    lines = read_lines(path)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return _csv_blocks(path, lines)
+    try:
+        # This loader builds nothing but strings, lists and dictionaries.
+        tables = yaml.load_all("\n".join(lines), yaml.BaseLoader)
+        return [block for table in tables if table for block in _yaml_blocks(path, table)], []
+    except (yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
+        raise QgpTablesError(
+            f"{path} is not a table in HEPData's YAML ({error}). Download it again."
+        ) from error
+
+
+def qualifiers_in(lines: Iterable[str], separator: str = ",") -> list[Qualifier]:
+    """Return each line such as "#: CENTRALITY [%],,,0 -- 90"."""
     found = []
-    for line in (line.strip('"') for line in lines):
-        if line.startswith("#:") and not re.match(
-            r"#: *(table_doi|name|description|data_file|keyword \w+):", line, re.IGNORECASE
-        ):
-            key, *values = split_cells(
-                line[2:], separator_of(re.sub(r"\$.*?\$", "", line)) or ","
-            ) or [""]
-            found.append((_words(key), re.sub(r"(?<=\d),(?=\d)", ".", " ".join(values))))
+    for line in lines:
+        if line.lstrip('" ').startswith("#:") and not _METADATA.search(line):
+            is_used = separator != " " and separator in line
+            name, *values = split_cells(line, separator if is_used else ",")
+            value = re.sub(r"(?<=\d),(?=\d)", ".", " ".join(filter(None, values)))
+            found.append(Qualifier(name.removeprefix("#:").strip(), value))
     return found
 
 
-def global_error(lines: Sequence[str]) -> float:
-    """Return the global uncertainties that the qualifiers state, in quadrature, as a fraction."""
-    parts = []
-    for key, value in qualifiers(lines):
-        if "global" in key or "normali" in key:
-            numbers = [float(number) for number in re.findall(_NUMBER, value)]
-            if not numbers or "%" not in value:
+def _csv_blocks(path: Path, lines: Sequence[str]) -> tuple[list[Block], list[int]]:
+    blocks: list[Block] = []
+    keywords: dict[str, str] = {}
+    unread: list[int] = []
+    marked: list[str] = []  # the "#:" lines that wait for their block
+    header = None  # the number of the last line of text, which heads the next row
+    separator = ","
+    for number, line in enumerate(lines, 1):
+        text = line.strip(' \t,;|"')
+        if metadata := _METADATA.match(text):
+            keywords[metadata[1].lower().removeprefix("keyword ")] = metadata[2]
+        elif text.startswith("#:"):
+            marked.append(line)
+        elif is_comment(text):
+            unread.append(number)
+        elif text and not _is_row(line, within_block=bool(blocks) and not header):
+            unread.append(number)
+            header = number
+        elif text:
+            if header:
+                unread.remove(header)
+                separator = _separator(lines[header - 1])
+                headings = _headings(lines[header - 1], separator)
+                blocks.append(Block(str(path), headings, keywords=keywords))
+                header = None
+            if not blocks:
                 raise QgpTablesError(
-                    f"The global uncertainty {value.strip()!r} is not in per cent. "
-                    "Write it as in 3.2%."
+                    f"{path}, line {number} has no header line above it, other than comments."
                 )
-            parts.append(np.mean(numbers) / 100)
-    return float(np.linalg.norm(parts))
+            blocks[-1].rows.append(Row(number, split_cells(line, separator)))
+            blocks[-1].qualifiers += qualifiers_in(marked, separator)
+            marked = []
+    if blocks:
+        blocks[-1].qualifiers += qualifiers_in(marked, separator)
+    return blocks, unread
 
 
-def read_hepdata(path: Path, system: System) -> dict[str, Any]:
-    """Return the fields of a `DataSet` that the file determines."""
-    lines = read_lines(path)
-    columns = _columns(path, lines)
-    names = [_words(column.name) for column in columns]
-    at = next(index for index, name in enumerate(names) if "raa" in name)
-    raa = columns[at].numbers()
-    axis = next(
-        (axis for axis, mark in _AXES.items() if any(_marked(name, mark) for name in names[:at])),
-        None,
-    )
-    if axis is None:
-        raise QgpTablesError(f"{path} has no column of centrality, pT or N_part before its R_AA.")
-    _require_same_selection(path, lines, system, axis)
-    low, high = _edges(
-        [c for c, name in zip(columns[:at], names, strict=False) if _marked(name, _AXES[axis])]
-    )
-    if axis == "centrality" and high.max() <= 1:
-        raise QgpTablesError(f"{path} has no centrality above 1. Give per cent, not fractions.")
+def _separator(line: str) -> str:
+    return separator_of(_LATEX.sub("", line))
 
-    errors = _errors(path, columns[at + 1 :], raa)
-    common = [name for name in errors if "global" in name or "norm" in name]
-    if len(common) == len(errors):
-        raise QgpTablesError(
-            f'{path} has no errors. It needs columns such as "stat +" and "stat -" after R_AA.'
+
+def _is_row(line: str, *, within_block: bool) -> bool:
+    cells = list(filter(None, split_cells(line, _separator(line))))
+    values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
+    return values > (0 if within_block else len(cells) / 2)
+
+
+def _headings(line: str, separator: str) -> list[str]:
+    """Older exports put headings in single quotes."""
+    line = line.replace("'", '"') if line.startswith("'") else line
+    return split_cells(line.rstrip(separator), separator)
+
+
+def _yaml_blocks(path: Path, table: Any) -> Iterator[Block]:
+    """Lay each dependent variable out as HEPData's CSV does."""
+    keywords = {each["name"]: " | ".join(each["values"]) for each in table.get("keywords", [])}
+    for variable in table.get("dependent_variables", []):
+        variables = [*table["independent_variables"], variable]
+        columns = [column for each in variables for column in _yaml_columns(each)]
+        by_row = zip(*(cells for _, cells in columns), strict=True)
+        yield Block(
+            f"{path}, values",
+            [heading for heading, _ in columns],
+            [Row(number, cells) for number, cells in enumerate(by_row, 1)],
+            [Qualifier(_with_unit(q), str(q["value"])) for q in variable.get("qualifiers", [])],
+            keywords,
         )
-    fractions = [np.abs(errors.pop(name)).sum() / np.abs(raa).sum() for name in common]
-    return {
-        "axis": axis,
-        "low": low.tolist(),
-        "high": high.tolist(),
-        "raa": raa.tolist(),
-        "error": np.linalg.norm(list(errors.values()), axis=0).tolist(),
-        "global_error": float(np.linalg.norm([global_error(lines), *fractions])),
-    }
 
 
-def _errors(path: Path, columns: Sequence[Column], raa: Array) -> dict[str, Array]:
-    """Return each kind of error, averaged over its sides. A total replaces stat and sys."""
-    sides: dict[str, list[Array]] = {}
-    for column in columns:
-        if not re.search(r"[-+]\W*$", column.name):
-            raise QgpTablesError(
-                f'{path}: the column {column.name!r} is not an error such as "stat +". Remove it.'
-            )
-        sides.setdefault(_words(column.name), []).append(_error(column, raa))
-    has_total = any(re.fullmatch(r"total(err(or)?|unc(ertainty)?)?", name) for name in sides)
-    return {
-        name: np.mean(both, axis=0)
-        for name, both in sides.items()
-        if not (has_total and re.match("stat|sys", name))
-    }
+def _yaml_columns(variable: Any) -> list[tuple[str, list[str]]]:
+    points = [_yaml_cells(_with_unit(variable["header"]), point) for point in variable["values"]]
+    headings = dict.fromkeys(heading for point in points for heading in point)
+    return [(heading, [str(point.get(heading, "-")) for point in points]) for heading in headings]
 
 
-def _marked(name: str, mark: str) -> bool:
-    return name.startswith(mark) or (mark != "pt" and mark in name)
+def _yaml_cells(name: str, point: Any) -> dict[str, str]:
+    headings = {"value": name, "low": f"{name} LOW", "high": f"{name} HIGH"}
+    cells = {heading: point[key] for key, heading in headings.items() if key in point}
+    for number, error in enumerate(point.get("errors", []), 1):
+        label = error.get("label", "error")
+        if f"{label} +" in cells:
+            label = f"{label} {number}"
+        sides = error.get("asymerror") or dict.fromkeys(("plus", "minus"), error["symerror"])
+        cells |= {f"{label} +": sides["plus"], f"{label} -": sides["minus"]}
+    return cells
 
 
-def _columns(path: Path, lines: Sequence[str]) -> list[Column]:
-    content = [
-        (number, line)
-        for number, line in enumerate(lines, 1)
-        if line.strip(' \t,;|"') and not is_comment(line)
-    ]
-    headers = [
-        i for i, (_, line) in enumerate(content) if separator_of(line) and "raa" in _words(line)
-    ]
-    if not headers:
-        raise QgpTablesError(
-            f"{path} has no header line with a column of R_AA. "
-            "Export the table from HEPData as CSV."
-        )
-    number, header = content[headers[-1]]
-    if any(re.match(r'[\s"]*\d[\d.]*"?[,;\t]', line) for _, line in content[: headers[-1]]):
-        raise QgpTablesError(
-            f"{path} holds more than one table. "
-            f"Put the one from line {number} on in a file of its own."
-        )
-    separator = separator_of(re.sub(r"\$.*?\$", "", header))
-    headings = split_cells(
-        header.replace("'", '"') if header.startswith("'") else header, separator
-    )
-    rows = [(number, split_cells(line, separator)) for number, line in content[headers[-1] + 1 :]]
-    for number, cells in rows:
-        if len(cells) != len(headings):
-            raise QgpTablesError(
-                f"{path}, line {number}: {len(cells)} values stand under {len(headings)} headings."
-            )
-    if not rows:
-        raise QgpTablesError(f"{path} has a header but no rows.")
-    origins = [f"{path}, line {number}" for number, _ in rows]
-    by_column = zip(*with_decimal_points([cells for _, cells in rows], path), strict=True)
-    return [
-        Column(heading, None, cells, origins)
-        for heading, cells in zip(headings, by_column, strict=True)
-    ]
-
-
-def _edges(columns: Sequence[Column]) -> tuple[Array, Array]:
-    low, high = ([c for c in columns if _words(c.name).endswith(end)] for end in ("low", "high"))
-    if low and high:
-        return low[0].numbers(), high[0].numbers()
-    if all(ranges := [_RANGE.match(cell) for cell in columns[0].cells]):
-        low_edges, high_edges = np.array(
-            [match.groups() for match in ranges if match], dtype=float
-        ).T
-        return low_edges, high_edges
-    return columns[0].numbers(), columns[0].numbers()
-
-
-def _error(column: Column, raa: Array) -> Array:
-    """HEPData writes "-" where a point lacks this error, and may give per cent."""
-    cells = ["0" if cell in ("-", "") else cell.removesuffix("%") for cell in column.cells]
-    scale = np.where([cell.endswith("%") for cell in column.cells], raa / 100, 1)
-    return np.abs(Column(column.name, None, cells, column.origins).numbers() * scale)
-
-
-def _require_same_selection(path: Path, lines: Sequence[str], system: System, axis: str) -> None:
-    """The model integrates over one range of pT, or of centrality, per system."""
-    energies = re.findall(r"keyword cmenergies:(.*)", "\n".join(lines), re.IGNORECASE)
-    other_axis = "centrality" if axis == "pt" else "pt"
-    for key, value in [*qualifiers(lines), *(("sqrts", value) for value in energies)]:
-        numbers = [float(number) for number in re.findall(_NUMBER, value)]
-        if not numbers:
-            continue
-        is_rapidity = re.fullmatch(r"(abs)?(y|yrap|rapidity)(cms?|lab)?", key)
-        if is_rapidity and max(numbers) > _MOST_RAPIDITY:
-            raise QgpTablesError(
-                f"{path} is at rapidity {value.strip()}, but the model holds only at mid-rapidity."
-            )
-        if key.startswith("sqrts") and not _names_energy(numbers, system.energy_gev):
-            raise QgpTablesError(
-                f"{path} is at sqrt(s) = {value.strip()}, "
-                f"but its system is at {system.energy_gev:g} GeV."
-            )
-        if key.startswith(_AXES[other_axis]):
-            _require_same_acceptance(path, system, other_axis, *_selected_range(numbers, value))
-
-
-def _names_energy(numbers: Sequence[float], energy_gev: float) -> bool:
-    readings_gev = [number * unit for number in numbers for unit in (1, _GEV_PER_TEV)]
-    return any(abs(reading / energy_gev - 1) < _SAME_ENERGY for reading in readings_gev)
-
-
-def _selected_range(numbers: Sequence[float], text: str) -> tuple[float, float]:
-    if len(numbers) > 1:
-        return numbers[0], numbers[1]
-    return (numbers[0], 100.0) if ">" in text else (0.0, numbers[0])
-
-
-def _require_same_acceptance(
-    path: Path, system: System, axis: str, low: float, high: float
-) -> None:
-    if axis == "centrality":
-        select = partial(centrality_bin, system)
-        top = system.acceptance.centrality_max_percent
-    else:
-        select = partial(pt_bin, system.spectrum)
-        top = system.acceptance.pt_max_gev
-    in_both = select(min(low, top), min(high, top)).yields.sum()
-    in_either = select(0, max(high, top)).yields.sum()
-    if in_both < _SAME_ACCEPTANCE * in_either:
-        name = "pT" if axis == "pt" else axis
-        raise QgpTablesError(
-            f"{path} selects {name} from {low:g} to {high:g}, outside the model's 0 to {top:g}."
-        )
+def _with_unit(entry: Any) -> str:
+    return f"{entry['name']} [{entry['units']}]" if entry.get("units") else str(entry["name"])

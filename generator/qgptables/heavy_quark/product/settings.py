@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import (
@@ -16,7 +15,8 @@ from pydantic import (
 
 from qgptables.core.spec import Many, Seed, Spec
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.data.music import Span, read_music
+from qgptables.heavy_quark.data.music import Span
+from qgptables.heavy_quark.data.raa_table import RaaFile
 from qgptables.heavy_quark.forward.dipoles import Timing
 from qgptables.heavy_quark.forward.glauber import FEWEST_PARTICIPANTS
 from qgptables.heavy_quark.forward.medium import Hydro, Storage
@@ -32,7 +32,7 @@ from qgptables.heavy_quark.inference.spec import (
     Reduction,
     Sampling,
 )
-from qgptables.heavy_quark.product.user_files import MusicEntry, with_numbers
+from qgptables.heavy_quark.product.user_files import MusicEntry, check_music, with_numbers
 from qgptables.pipeline.settings import Axis
 
 # The fits to all systems. Each of the others has the name of its system.
@@ -69,6 +69,14 @@ class Data(Spec):
     published: bool
     """Whether to fit the CMS and STAR points."""
     sets: Many[DataSet] = Field(max_length=50)
+
+
+class GivenData(Spec):
+    """`Data` as a user may write it. This only documents the keys in the recipe's schema."""
+
+    published: bool
+    """Whether to fit the CMS and STAR points."""
+    sets: Many[RaaFile | DataSet]
 
 
 class Grid(Spec):
@@ -135,7 +143,7 @@ class HeavyQuarkSettings(Spec):
                 raise ValueError(f"{name!r} is not a name; use small letters, digits and _")
         return by_falling_energy(systems)
 
-    @field_validator("data", mode="before")
+    @field_validator("data", mode="before", json_schema_input_type=GivenData)
     @classmethod
     def _with_files_read(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict) or not isinstance(data.get("sets"), list):
@@ -214,7 +222,9 @@ class HeavyQuarkSettings(Spec):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _new_music_is_readable(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _new_music_is_readable(
+        cls, given: Any, validate: ModelWrapValidatorHandler[Self], info: ValidationInfo
+    ) -> Self:
         """A file that comes with its hash, as in a release's recipe, need not exist any more."""
         settings = validate(given)
         if isinstance(given, dict):
@@ -222,7 +232,7 @@ class HeavyQuarkSettings(Spec):
             for name, files in settings.medium.music.items():
                 for entry, file in zip(given["medium"]["music"][name], files, strict=True):
                     if isinstance(entry, str):
-                        read_music(Path(file.path), settings.medium_span, floor_gev=floor_gev)
+                        check_music(file, settings.medium_span, floor_gev, info)
         return settings
 
 
