@@ -102,10 +102,12 @@ def test_a_table_as_people_save_it(read, table):
         ("[PCT] HIGH", "[PCT] END", "one edge of the bins"),
         ("sys +,sys -", "lumi +,lumi -", "'lumi' is not known"),
         ("sys +,sys -", "stat +,stat -", "stands twice"),
+        ("stat +,stat -", "Stat,stat -", "two sides of one error"),
+        ("0.05,-0.03", ",-0.03", "line 8"),
         ("Centrality", "Rapidity", "no column of centrality"),
         ("\n\n", "\n" + TABLE, "Several blocks"),
     ],
-    ids=range(32),
+    ids=range(34),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
     with pytest.raises(QgpTablesError, match=message):

@@ -150,7 +150,7 @@ def _yaml_cells(name: str, point: Any) -> dict[str, str]:
         if f"{label} +" in cells:
             label = f"{label} {number}"
         sides = error.get("asymerror") or dict.fromkeys(("plus", "minus"), error["symerror"])
-        cells |= {f"{label} +": sides["plus"], f"{label} -": sides["minus"]}
+        cells |= {f"{label} +": sides["plus"] or "-", f"{label} -": sides["minus"] or "-"}
     return cells
 
 

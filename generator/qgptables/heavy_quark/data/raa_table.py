@@ -287,6 +287,13 @@ def _point_errors(columns: _Columns, raa: Array, wanted: RaaFile) -> dict[str, A
                 "point_errors or, if all points share it, in common_errors; it must be absolute or "
                 "marked with %. If it is no error and selects no events, list it in skip."
             )
+    for kind in known:
+        alike = [each for each in labels if is_a(kind, each) and each not in wanted.point_errors]
+        if len(alike) > 1:
+            raise QgpTablesError(
+                f"{_listed(map(repr, alike))} may be the two sides of one error. If so, head them "
+                "as in 'stat +' and 'stat -'. If not, list them in the recipe's point_errors."
+            )
     if not labels:
         raise QgpTablesError("It has no errors, such as the columns 'stat +' and 'stat -'.")
     return {label: _size(columns[label], raa) for label in labels}
@@ -307,7 +314,7 @@ def _require_parts(
 
 def _signed(column: Column, raa: Array) -> Array:
     """HEPData writes "-" where a point lacks this error, and may give per cent."""
-    cells = ["0" if cell in ("-", "") else cell.removesuffix("%") for cell in column.cells]
+    cells = ["0" if cell == "-" else cell.removesuffix("%") for cell in column.cells]
     all_in_per_cent = bool(re.search(r"%|\bpct\b", column.name, re.I))
     in_per_cent = [all_in_per_cent or cell.endswith("%") for cell in column.cells]
     values = Column(column.name, cells, None, column.source, column.lines).numbers()
