@@ -110,3 +110,8 @@ def test_nothing_is_clamped(eos, look_up):
     state = look_up(eos, outside="nan")
     assert np.isnan(state[:-1]).tolist() == [[False, True]] * 11
     assert state.status.tolist() == [0, 2]
+
+
+def test_an_edge_in_single_precision_is_inside(eos):
+    state = eos.forward(np.float32(0.8), mu_b=np.float32(0.6))
+    assert state.pressure == eos.forward(0.8, mu_b=0.6).pressure

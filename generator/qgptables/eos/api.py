@@ -1,5 +1,6 @@
 """Fast look-ups of the equation of state, in both directions. They need no torch."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -10,8 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
+from qgptables.core.threads import in_threads
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics import lookup_kernels as kernels
+from qgptables.eos.physics.arguments import rounded_onto_edges, stacked
 from qgptables.eos.physics.variables import COLDEST_GEV, DENSITIES, HESSIAN, POINT
 from qgptables.store.reading import open_table, slabs
 
@@ -82,9 +85,10 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state at T and mu, in GeV. The arguments broadcast against each other."""
-        points = _stacked(temperature, mu_b, mu_q, mu_s)
+        points = rounded_onto_edges(stacked(temperature, mu_b, mu_q, mu_s), self._low, self._high)
         results, status = _blank(points)
-        kernels.forward(*self._grid, points.reshape(4, -1), results, status)
+        work = partial(kernels.forward, *self._grid, points.reshape(4, -1), results, status)
+        in_threads(work, len(status))
         return self._finish("(T, mu_b, mu_q, mu_s) in GeV", points, results, status, outside)
 
     def inverse(
@@ -97,10 +101,11 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
-        given = _stacked(energy_density, baryon_density, charge_density, strangeness_density)
+        given = stacked(energy_density, baryon_density, charge_density, strangeness_density)
         results, status = _blank(given)
         first_t = np.interp(given[0].ravel(), self._dilute_energy, self._dilute_t_gev)
-        kernels.inverse(*self._grid, given.reshape(4, -1), first_t, results, status)
+        work = partial(kernels.inverse, *self._grid, given.reshape(4, -1), first_t, results, status)
+        in_threads(work, len(status))
         return self._finish(
             "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3", given, results, status, outside
         )
@@ -144,24 +149,6 @@ def _nodes(table: xr.Dataset) -> Array:
         nodes[done : done + len(t_gev)] = np.stack(columns, axis=-1)
         done += len(t_gev)
     return nodes.reshape(-1, 16)
-
-
-def _stacked(*arguments: ArrayLike) -> Array:
-    """Return the arguments, broadcast, along a new first axis. Masked entries become NaN."""
-    # NumPy would pair DataArrays by position, whatever their dimensions mean.
-    if len({each.dims for each in arguments if isinstance(each, xr.DataArray) and each.dims}) > 1:
-        raise QgpTablesError(
-            "The DataArrays have different dimensions. Pass them through xarray.broadcast first."
-        )
-    try:
-        arrays: list[Array] = [
-            np.ma.asarray(each, dtype=float).filled(np.nan) for each in arguments
-        ]
-        return np.array(np.broadcast_arrays(*arrays))
-    except (TypeError, ValueError) as error:
-        raise QgpTablesError(
-            f"Give numbers, or arrays that broadcast against each other: {error}"
-        ) from error
 
 
 def _blank(given: Array) -> tuple[Array, NDArray[np.int8]]:

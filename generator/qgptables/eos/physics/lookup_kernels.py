@@ -8,13 +8,12 @@ grid step, and its gradient to third.
 from typing import Any
 
 import numpy as np
-from numba import njit, prange
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled_with, inlined
 
 OUTSIDE = -1  # in place of a status
-_BLOCK = 256  # points per turn of a thread, which share their scratch arrays
 _ITERATIONS = 60
 _TOLERANCE = 1e-9
 _EDGE_TOLERANCE = 1e-5  # the nodes' float32 derivatives can put the edge's states this far outside
@@ -23,10 +22,9 @@ _NO_WEIGHT = 1e-13  # a corner with less does not pass on its status
 _T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
 _LONGEST_STEP = 1.5  # in units of T, with that leverage
 _FAST: Any = {"contract", "reassoc", "arcp", "nsz"}  # all but the assumption that there is no NaN
-_compiled = njit(cache=True, parallel=True, fastmath=_FAST, error_model="numpy")
 
 
-@njit(inline="always")
+@inlined
 def _locate(x: Array, low: Array, step: Array, size: int, axis: int) -> tuple[int, float]:
     """Return the cell, and how far along it x lies."""
     place = (x[axis] - low[axis]) / step[axis]
@@ -34,7 +32,7 @@ def _locate(x: Array, low: Array, step: Array, size: int, axis: int) -> tuple[in
     return cell, place - cell
 
 
-@njit(inline="always")
+@inlined
 def _interpolate(
     nodes: Array, flags: NDArray[np.int8], low: Array, step: Array, x: Array, out: Array
 ) -> int:
@@ -86,7 +84,7 @@ def _interpolate(
     return status
 
 
-@njit(inline="always")
+@inlined
 def _store(x: Array, node: Array, results: Array, index: int) -> None:
     """Write T, the three mu, p, e, s, the three densities and cs2."""
     pressure = np.exp(node[0])
@@ -100,7 +98,7 @@ def _store(x: Array, node: Array, results: Array, index: int) -> None:
     results[10, index] = node[15]
 
 
-@_compiled
+@compiled_with(fastmath=_FAST)
 def forward(
     nodes: Array,
     flags: NDArray[np.int8],
@@ -110,21 +108,22 @@ def forward(
     points: Array,
     results: Array,
     status: NDArray[np.int8],
+    start: int,
+    stop: int,
 ) -> None:
-    for block in prange(-(-len(status) // _BLOCK)):
-        x = np.empty(4)
-        node = np.empty(32)
-        for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
-            inside = True
-            for axis in range(4):
-                x[axis] = points[axis, index]
-                inside &= low[axis] - _SLACK_GEV <= x[axis] <= high[axis] + _SLACK_GEV
-            status[index] = _interpolate(nodes, flags, low, step, x, node) if inside else OUTSIDE
-            if inside:
-                _store(x, node, results, index)
+    x = np.empty(4)
+    node = np.empty(32)
+    for index in range(start, stop):
+        inside = True
+        for axis in range(4):
+            x[axis] = points[axis, index]
+            inside &= low[axis] - _SLACK_GEV <= x[axis] <= high[axis] + _SLACK_GEV
+        status[index] = _interpolate(nodes, flags, low, step, x, node) if inside else OUTSIDE
+        if inside:
+            _store(x, node, results, index)
 
 
-@njit(inline="always")
+@inlined
 def _newton_step(node: Array, x: Array, densities: Array, index: int, system: Array) -> None:
     """Leave in system[:, 4] the change of (T, mu) that the linearised equations ask for."""
     pressure = np.exp(node[0])
@@ -148,7 +147,7 @@ def _newton_step(node: Array, x: Array, densities: Array, index: int, system: Ar
                 system[row, column] -= factor * system[pivot, column]
 
 
-@_compiled
+@compiled_with(fastmath=_FAST)
 def inverse(
     nodes: Array,
     flags: NDArray[np.int8],
@@ -159,33 +158,34 @@ def inverse(
     first_t: Array,
     results: Array,
     status: NDArray[np.int8],
+    start: int,
+    stop: int,
 ) -> None:
     """Newton's method on the interpolant itself, so that `forward` gives the densities back."""
-    for block in prange(-(-len(status) // _BLOCK)):
-        x = np.empty(4)
-        node = np.empty(32)
-        system = np.empty((4, 5))
-        for index in range(block * _BLOCK, min((block + 1) * _BLOCK, len(status))):
-            status[index] = OUTSIDE
-            x[0] = first_t[index]
+    x = np.empty(4)
+    node = np.empty(32)
+    system = np.empty((4, 5))
+    for index in range(start, stop):
+        status[index] = OUTSIDE
+        x[0] = first_t[index]
+        for axis in range(1, 4):
+            x[axis] = min(max(0.0, low[axis]), high[axis])
+        size = np.inf
+        for _ in range(_ITERATIONS if np.isfinite(x[0]) else 0):
+            found = _interpolate(nodes, flags, low, step, x, node)
+            _newton_step(node, x, densities, index, system)
+            last = size
+            size = _T_LEVERAGE * abs(system[0, 4])
             for axis in range(1, 4):
-                x[axis] = min(max(0.0, low[axis]), high[axis])
-            size = np.inf
-            for _ in range(_ITERATIONS if np.isfinite(x[0]) else 0):
-                found = _interpolate(nodes, flags, low, step, x, node)
-                _newton_step(node, x, densities, index, system)
-                last = size
-                size = _T_LEVERAGE * abs(system[0, 4])
-                for axis in range(1, 4):
-                    size += abs(system[axis, 4])
-                size /= x[0]
-                is_held_by_the_edge = last / 2 < size < _EDGE_TOLERANCE
-                done = size < _TOLERANCE or is_held_by_the_edge
-                if done:
-                    status[index] = found
-                    _store(x, node, results, index)
-                if done or not size < np.inf:
-                    break
-                for axis in range(4):
-                    moved = x[axis] + system[axis, 4] / max(size / _LONGEST_STEP, 1.0)
-                    x[axis] = min(max(moved, low[axis]), high[axis])
+                size += abs(system[axis, 4])
+            size /= x[0]
+            is_held_by_the_edge = last / 2 < size < _EDGE_TOLERANCE
+            done = size < _TOLERANCE or is_held_by_the_edge
+            if done:
+                status[index] = found
+                _store(x, node, results, index)
+            if done or not size < np.inf:
+                break
+            for axis in range(4):
+                moved = x[axis] + system[axis, 4] / max(size / _LONGEST_STEP, 1.0)
+                x[axis] = min(max(moved, low[axis]), high[axis])

@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled, inlined
 
 E_FOLDS = 28  # a series stops where its terms have fallen by exp(-28) = 7e-13
 
@@ -18,7 +18,7 @@ class Sectors(NamedTuple):
     taylor: Array  # of ln F + threshold/T around each node in ln T: (sectors, nodes, powers)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def derivatives(sectors: Sectors, points: Array) -> tuple[Array, Array, Array]:
     """Return p/T^4, its gradient over T^3 and its Hessian over T^2, at points (n, 4) in GeV."""
     pressure = np.zeros(len(points))
@@ -41,7 +41,7 @@ def derivatives(sectors: Sectors, points: Array) -> tuple[Array, Array, Array]:
     return pressure, gradient, hessian
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def moments(sectors: Sectors, t_gev: Array, order: int) -> Array:
     """Return each sector's even derivative of p/T^4 in its own mu/T, at mu = 0: (n, sectors)."""
     sums = np.zeros((len(t_gev), len(sectors.charges)))
@@ -54,7 +54,7 @@ def moments(sectors: Sectors, t_gev: Array, order: int) -> Array:
     return sums
 
 
-@njit(inline="always")
+@inlined
 def _partials(
     sectors: Sectors, sector: int, t_gev: float, mu_gev: float
 ) -> tuple[float, float, float, float, float, float]:
@@ -76,13 +76,13 @@ def _partials(
     return p, p_t, p_mu, p_t_t, p_t_mu, p_mu_mu
 
 
-@njit(inline="always")
+@inlined
 def _length(t_gev: float, gap_gev: float) -> int:
     """Return the number of terms, when |mu| is this far below the sector's lightest mass."""
     return int(E_FOLDS * t_gev / gap_gev) + 1
 
 
-@njit(inline="always")
+@inlined
 def _term(
     sectors: Sectors, sector: int, k: int, t_gev: float, gap_gev: float
 ) -> tuple[float, float, float]:

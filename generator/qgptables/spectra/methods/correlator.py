@@ -1,12 +1,14 @@
 """A measured correlator with its covariance, and the checks on what a user gives for one."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
+from qgptables.core.labels import is_data_array, labels_along, require_same_labels
 from qgptables.spectra.methods.names import Resampling, require_choice
 
 MIN_TIMES = 4
@@ -40,7 +42,9 @@ class Correlator:
                 f"The error at tau = {times[errors <= 0][0]:g} is not positive. "
                 "Give one, or drop the point."
             )
-        return cls.with_covariance(times, value, np.diag(errors**2))
+        correlator = cls.with_covariance(times, value, np.diag(errors**2))
+        _require_same_times(tau, (value, 0), (error, 0))
+        return correlator
 
     @classmethod
     def with_covariance(
@@ -55,6 +59,7 @@ class Correlator:
                 f"There are {len(times)} times but {values.size} values. Give one value per time."
             )
         _require_covariance(matrix, times)
+        _require_same_times(tau, (value, 0), (covariance, 0), (covariance, 1))
         return cls(times, values, (matrix + matrix.T) / 2)
 
     @classmethod
@@ -78,6 +83,8 @@ class Correlator:
             raise QgpTablesError(
                 f"There are {len(times)} times, but {rows.shape[1]} values in each sample."
             )
+        _require_one_sample_per_row(tau, samples)
+        _require_same_times(tau, (samples, 1))
         mean = cls.with_covariance(times, rows.mean(axis=0), factors[kind] * np.cov(rows.T))
         return replace(mean, samples=count)
 
@@ -101,6 +108,9 @@ def _finite(what: str, values: ArrayLike) -> Array:
 
 def _times(tau: ArrayLike) -> Array:
     times = _finite("tau", tau)
+    if np.asarray(tau).dtype == np.float32:
+        # Take the decimal that was meant, or a time on the edge of a range could fall outside it.
+        times = np.asarray(tau).astype(str).astype(float)
     if times.ndim != 1 or not MIN_TIMES <= len(times) <= MAX_TIMES:
         raise QgpTablesError(
             f"A correlator needs from {MIN_TIMES} to {MAX_TIMES} times, not {times.size}."
@@ -111,6 +121,26 @@ def _times(tau: ArrayLike) -> Array:
     if counts.max() > 1:
         raise QgpTablesError(f"tau = {values[counts.argmax()]:g} is repeated. Give each time once.")
     return times
+
+
+def _require_same_times(tau: ArrayLike, *time_axes: tuple[Any, int]) -> None:
+    """Each array comes with its axis that runs over the times."""
+    require_same_labels(labels_along(tau, 0), *(labels_along(*each) for each in time_axes))
+    times = np.asarray(tau)
+    for array, axis in time_axes:
+        labels = labels_along(array, axis) if is_data_array(array) else None
+        # Labels may be in other units than tau, but must not be its times in another order.
+        if labels is not None and set(labels) == set(times):
+            require_same_labels(labels, times)
+
+
+def _require_one_sample_per_row(tau: Any, samples: Any) -> None:
+    """Only the names can tell, if there are as many samples as times."""
+    if not is_data_array(samples):
+        return
+    time_dim = tau.dims[0] if is_data_array(tau) else "tau"
+    if samples.dims[0] == time_dim:
+        raise QgpTablesError(f"The samples must have {time_dim!r} last. Transpose them.")
 
 
 def _require_covariance(matrix: Array, times: Array) -> None:

@@ -7,9 +7,9 @@ into their own, so after a change here, delete this folder's __pycache__.
 import math
 
 import numpy as np
-from numba import njit
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled_with
 
 _LARGEST = 700.0  # exp of this and of its negative are still normal numbers
 # ln 2 in two parts. The first ends in 21 zero bits, so that its whole multiples are exact.
@@ -21,7 +21,7 @@ _EXPONENT_BIAS = 1023  # of float64
 _MANTISSA_BITS = 52
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled_with(fastmath={"contract"})
 def exponentiate(values: Array) -> None:
     """Replace each x of a flat array by exp(x), to 3e-16. Past |x| = 700 it stops changing."""
     for n in range(len(values)):

@@ -10,9 +10,9 @@ The partial derivatives are those of the quadrature sum itself, so they agree wi
 import math
 
 import numpy as np
-from numba import njit
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled, inlined
 from qgptables.eos.physics.evaluator.exponential import exponentiate
 
 GLUON_STATES = 16
@@ -35,7 +35,7 @@ def _quadrature() -> tuple[Array, Array]:
 MOMENTA, WEIGHTS = _quadrature()
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def boltzmann_factors(mass: Array) -> tuple[Array, Array]:
     """Return 1/E and exp(-E), each (momenta, n), for the masses over T (n,)."""
     inverse_energy = np.empty((_NODES, len(mass)))
@@ -49,7 +49,7 @@ def boltzmann_factors(mass: Array) -> tuple[Array, Array]:
     return inverse_energy, boltzmann
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def gluon_partials(mass: Array, inverse_energy: Array, boltzmann: Array) -> Array:
     """Return (P, P_m, P_mm) of the gluons, (3, n). The last arguments are `boltzmann_factors`."""
     partials = np.zeros((3, len(mass)))
@@ -65,7 +65,7 @@ def gluon_partials(mass: Array, inverse_energy: Array, boltzmann: Array) -> Arra
     return partials
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def quark_partials(mass: Array, mu: Array, inverse_energy: Array, boltzmann: Array) -> Array:
     """Return (P, P_m, P_mu, P_mm, P_m_mu, P_mu_mu) of one flavour with its antiquarks, (6, n)."""
     partials = np.zeros((6, len(mass)))
@@ -92,7 +92,7 @@ def quark_partials(mass: Array, mu: Array, inverse_energy: Array, boltzmann: Arr
     return partials
 
 
-@njit(inline="always")
+@inlined
 def _fermi(boltzmann: float) -> tuple[float, float, float]:
     """Return the occupation f, -df/dE and d2f/dE2, from exp(mu - E)."""
     empty = 1 / (1 + boltzmann)
@@ -101,7 +101,7 @@ def _fermi(boltzmann: float) -> tuple[float, float, float]:
     return f, df, df * (empty - f)
 
 
-@njit(inline="always")
+@inlined
 def _by_mass(
     mass: float, inverse_energy: float, f: float, df: float, ddf: float
 ) -> tuple[float, float, float]:

@@ -5,10 +5,10 @@ derivatives. Sums and linear maps act on jets as on any array; the functions her
 """
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled
 
 SIZE = 15
 _FIRST = slice(1, 5)
@@ -42,7 +42,7 @@ def add_constant(jet: Array, constant: float) -> Array:
     return np.vstack([jet[0] + constant, jet[1:]])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def chain(u: Array, f: Array, slope: Array, curvature: Array) -> Array:
     """Return the jet of f(u), given that of u, and f with its two derivatives at u."""
     result = np.empty(u.shape)
@@ -58,7 +58,7 @@ def chain(u: Array, f: Array, slope: Array, curvature: Array) -> Array:
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def chain2(u: Array, v: Array, partials: Array) -> Array:
     """Return the jet of f(u, v), given the partials (6, n): f, f_u, f_v, f_uu, f_uv and f_vv."""
     f, f_u, f_v, f_uu, f_uv, f_vv = partials
@@ -77,7 +77,7 @@ def chain2(u: Array, v: Array, partials: Array) -> Array:
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def multiply(u: Array, v: Array) -> Array:
     result = np.empty(u.shape)
     for place in range(1, SIZE):

@@ -10,9 +10,9 @@ which takes one backward pass, and a third of the work of carrying whole jets th
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled
 from qgptables.eos.physics.evaluator.exponential import exponentiate
 
 _BLOCK = 128  # points at a time, so that a layer's jets stay in the processor's cache
@@ -51,7 +51,7 @@ def output(network: Network, inputs: Array) -> Array:
     return result
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _apply(network: Network, carried: Array, hessians: Array) -> tuple[Array, Array]:
     """Return the two parts of the output's jet, without its bias, from those of the inputs'."""
     inputs, pairs, count = hessians.shape
@@ -88,7 +88,7 @@ def _apply(network: Network, carried: Array, hessians: Array) -> tuple[Array, Ar
     return result, hessian
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _forward(hidden: Array, inputs: Array, weight: Array, bias: Array) -> _Layer:
     """Add silu(inputs @ weight + bias) and its gradient to `hidden`. Both are (units, 5, n)."""
     units, _, count = hidden.shape
@@ -112,7 +112,7 @@ def _forward(hidden: Array, inputs: Array, weight: Array, bias: Array) -> _Layer
     return _Layer(weight, z, slope, curvature)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _backward(hessian: Array, influence: Array, layer: _Layer) -> Array:
     """Add the layer's part of the Hessian (10, n), and return d output / d input through it."""
     weight, z, slope, curvature = layer
