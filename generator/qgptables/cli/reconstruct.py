@@ -73,6 +73,7 @@ def reconstruct(
     from qgptables.spectra.methods.kernel import Kernel
     from qgptables.spectra.product.drawing import summary_figure
     from qgptables.store.files import replacing
+    from qgptables.store.netcdf import writing_netcdf
 
     table = out or Path(f"{file.stem.lstrip('-') or 'stdin'}_spectrum.nc")
     if table.suffix != ".nc":
@@ -113,7 +114,8 @@ def reconstruct(
         cutoff=cutoff,
     )
     with replacing(table) as partial_table, replacing(plot) as partial_plot:
-        spectrum.to_netcdf(partial_table)
+        with writing_netcdf(partial_table):
+            spectrum.to_netcdf(partial_table)
         summary_figure(spectrum).savefig(partial_plot, format="png")
     _print_summary(spectrum)
     console.print(f"Wrote {table} and {plot}.")

@@ -3,18 +3,16 @@
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-
-from filelock import FileLock, Timeout
-from rich.console import Console
 
 from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.cache import stored
+from qgptables.pipeline.locking import locked
 from qgptables.pipeline.product import Product, Table, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe
 from qgptables.pipeline.report.page import render_data_sheet
@@ -37,6 +35,7 @@ from qgptables.store.result import Results
 from qgptables.store.stamping import stamp
 from qgptables.store.swapping import Swap, unvouched_files
 
+# Only training needs torch, so it may be absent.
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
 _FORMATS_PER_TABLE = 2
 _REPORT_BYTES = 20_000_000
@@ -86,7 +85,7 @@ def build(
     release = out / release_name(name)
     plan = _Plan(name, recipe, _chosen_tables(recipe, only))
     out.mkdir(parents=True, exist_ok=True)
-    with _locked(release, workers.console):
+    with locked(release, workers.console):
         swap = Swap(release, _built_names(recipe))
         swap.recover()
         if release.exists():
@@ -132,20 +131,6 @@ def _built_names(recipe: Recipe) -> set[str]:
     for table in tables_of(recipe.products):
         names |= {f"{table}.nc", f"{table}.zarr"}
     return names
-
-
-@contextmanager
-def _locked(release: Path, console: Console) -> Iterator[None]:
-    lock = FileLock(release.with_name(f".{release.name}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        console.print(f"Waiting for another build of {release}.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _require_release(release: Path) -> None:
@@ -242,7 +227,7 @@ def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Ma
         name=plan.name,
         code_version=__version__,
         code_sha256=_code_sha256(),
-        libraries={library: version(library) for library in _LIBRARIES},
+        libraries={name: version(name) for name in _LIBRARIES if find_spec(name)},
         stages=_hashes(results),
         references=list(dict.fromkeys(fitted_to)),
         tables={entry.description.name: entry for entry in tables},

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.workers import Workers
+from qgptables.store.netcdf import writing_netcdf
 from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema, Variable
 
@@ -56,10 +57,8 @@ def write_table(
     workers.run(schema.name, tasks)
 
     target = folder / f"{schema.name}.nc"
-    try:
+    with writing_netcdf(target):
         _copy_to_netcdf(store, target, schema, slabs)
-    except RuntimeError as error:  # all that HDF5 says of a full disk
-        raise QgpTablesError(f"Cannot write {target} ({error}). Is the disk full?") from error
 
 
 def _sizes(coordinates: Arrays) -> dict[str, int]:

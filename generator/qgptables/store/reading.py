@@ -14,6 +14,7 @@ from qgptables.core.errors import QgpTablesError, ValidationWarning
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
+from qgptables.store.netcdf import open_netcdf
 from qgptables.store.registry import REGISTRY, REPORT_PAGE, require_whole
 from qgptables.store.remote import download_item, not_pinned
 from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
@@ -96,7 +97,9 @@ def open_path(path: Path) -> xr.Dataset:
     if not path.exists():
         raise QgpTablesError(f"There is no {path}.")
     try:
-        return xr.open_dataset(path, engine="zarr" if path.is_dir() else "netcdf4", cache=False)
+        if path.is_dir():
+            return xr.open_dataset(path, engine="zarr", cache=False)
+        return open_netcdf(path)
     except (OSError, ValueError, KeyError) as error:
         raise QgpTablesError(f"{path} is not a whole NetCDF or Zarr table.") from error
 

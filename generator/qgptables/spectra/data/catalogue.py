@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import netCDF4
 import numpy as np
 
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.kernel import Kernel
+from qgptables.store.netcdf import open_unlocked
 from qgptables.store.references import Reference
 
 ETA_S = Reference(
@@ -53,7 +53,7 @@ def _read_eta_s(path: Path) -> Correlator:
 
 def _read_eta_b(path: Path, *, variable: str) -> Correlator:
     """Each row has one configuration's values from tau = 1."""
-    with netCDF4.Dataset(path) as file:
+    with open_unlocked(path) as file:
         samples = file[variable][:]
     return Correlator.from_samples(1 + np.arange(samples.shape[1]), samples, "raw")
 

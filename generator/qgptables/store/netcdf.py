@@ -1,0 +1,52 @@
+"""NetCDF files on a cluster's disks, which may have no locks, or no room."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import netCDF4
+import xarray as xr
+from xarray.backends import CachingFileManager, NetCDF4DataStore
+
+from qgptables.core.errors import QgpTablesError
+
+_TRIAL_BYTES = 2**22  # more than HDF5 writes at once
+
+
+def open_unlocked(path: Path) -> netCDF4.Dataset:
+    """Open for reading, as mapped memory: HDF5 would lock a file, and fail where it cannot."""
+    with path.open("rb") as file:
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return netCDF4.Dataset(path, memory=memoryview(mapped))
+
+
+def open_netcdf(path: Path) -> xr.Dataset:
+    """Return a dataset whose values are read on use, also in a process that it is sent to."""
+    manager = CachingFileManager(_reopen, path.absolute(), mode="r")
+    table = xr.open_dataset(NetCDF4DataStore(manager), engine="store", cache=False)
+    table.encoding["source"] = str(path.absolute())
+    return table
+
+
+@contextmanager
+def writing_netcdf(path: Path) -> Iterator[None]:
+    """Raise the system's own error if the block cannot write `path`, which is then spoilt.
+
+    Of a full disk, netCDF says only "HDF error" or "Permission denied".
+    """
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        with path.open("ab") as file:
+            file.write(os.urandom(_TRIAL_BYTES))  # a file system might compress zeros away
+            file.flush()
+            os.fsync(file.fileno())
+        raise QgpTablesError(f"Cannot write {path} ({error}). Is the disk full?") from error
+
+
+def _reopen(path: Path, mode: str) -> Any:
+    """xarray passes a mode, which is always "r"."""
+    return open_unlocked(path)
