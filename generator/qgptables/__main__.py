@@ -1,4 +1,45 @@
-from qgptables.cli.app import main
+"""The command's process. It is ready for Ctrl-C before it imports any library."""
+
+import os
+import signal
+import sys
+import threading
+from types import FrameType
+
+_INTERRUPTED = 130  # as a shell reports it
+_STDERR = 2
+_RETRY_S = 0.05
+_stopping = threading.Event()
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, _stop)  # clean up when a batch system stops us, too
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # as it is in a background job
+        signal.signal(signal.SIGINT, _stop)
+    # HDF5 reads this as it loads. We write only under temporary names, so its locks guard nothing.
+    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
+    try:
+        from qgptables.cli import app
+
+        app.main()
+    finally:
+        if _stopping.is_set():
+            sys.exit(_INTERRUPTED)  # whatever a library has made of the interruption
+
+
+def _stop(_signal: int, _frame: FrameType | None) -> None:
+    """Unwind in silence. Libraries that are cut short complain, from any thread and until exit."""
+    _stopping.set()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), _STDERR)
+    sys.unraisablehook = _stop_again
+    raise KeyboardInterrupt
+
+
+def _stop_again(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops an interruption that lands in a destructor, or in a call back from C."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(_RETRY_S, os.kill, (os.getpid(), signal.SIGTERM)).start()
+
 
 if __name__ == "__main__":
     main()

@@ -1,7 +1,7 @@
 """The `qgptables` commands. Each imports what it needs when it runs, which keeps `--help` quick."""
 
 import errno
-import signal
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -57,12 +57,25 @@ _CURES = {
 }
 
 
-def main() -> None:
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # clean up when a batch system stops us
+def _run() -> None:
     try:
         app()
+    finally:
+        _flush_output()
+
+
+def _flush_output() -> None:
+    """Output that is sent to a full disk must fail now, and not as Python exits."""
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # drop what is left
+        raise OSError(error.errno, error.strerror, "Standard output") from error
+
+
+def main() -> None:
+    try:
+        _run()
     except QgpTablesError as error:
         print_error(str(error))
         sys.exit(1)

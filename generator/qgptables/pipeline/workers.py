@@ -1,9 +1,12 @@
 """Dask workers, started only when there is work for them, and the progress bars of that work."""
 
 import logging
+import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
+from multiprocessing import resource_tracker
 from typing import Any, Self
 from uuid import uuid4
 
@@ -24,6 +27,8 @@ _KEEP_FREED_MEMORY = {
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
     "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
 }
+# Its scratch folder may be on a file system without locks.
+_NO_LOCKS = {"distributed.worker.use-file-locking": False}
 
 
 class Workers:
@@ -119,8 +124,13 @@ class Workers:
             ) from error
 
     def _start_locally(self) -> Client:
-        self._open.enter_context(dask.config.set(_KEEP_FREED_MEMORY))
-        cluster = LocalCluster(
+        self._open.enter_context(dask.config.set(_KEEP_FREED_MEMORY | _NO_LOCKS))
+        with _ctrl_c_held_back():
+            cluster = self._open.enter_context(self._local_cluster())
+        return Client(cluster, set_as_default=False)
+
+    def _local_cluster(self) -> LocalCluster:
+        return LocalCluster(
             n_workers=self._count,
             threads_per_worker=1,
             memory_limit=0,
@@ -128,7 +138,20 @@ class Workers:
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # it serves HTTP regardless
             silence_logs=logging.CRITICAL,  # a task's error reaches the caller anyway
         )
-        return Client(self._open.enter_context(cluster), set_as_default=False)
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Processes that start in the block never see Ctrl-C. This one sees it, and closes them."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # it would lift the block as it starts
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def result_of(future: Future[Any]) -> Any:
