@@ -10,6 +10,7 @@ import netCDF4
 
 from qgptables.store.checks import Check
 from qgptables.store.files import replacing
+from qgptables.store.netcdf import writing_netcdf
 from qgptables.store.registry import REGISTRY, hash_files, read_registry, write_registry
 from qgptables.store.verdict import ATTRIBUTE, verdict_of
 
@@ -42,7 +43,7 @@ def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None
 
 
 def _edit_netcdf(path: Path, text: str) -> None:
-    with netCDF4.Dataset(path, "a") as file:
+    with writing_netcdf(path), netCDF4.Dataset(path, "a") as file:
         file.setncattr(ATTRIBUTE, text)
 
 
