@@ -96,7 +96,7 @@ def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
         ("[heavy_quark.data]\npublished = false", "nothing to fit"),
         ("[heavy_quark.medium.music]\npbpb_5020 = ['b0.dat']", "there is no file"),
         ("[heavy_quark.medium.music]\npbpb_5020 = []", "at least 13 items"),
-        ("[[heavy_quark.data.sets]]\nfile = 'x.csv'", "system as one of"),
+        ("[[heavy_quark.data.sets]]\nfile = 'x.csv'", "system: this key is needed"),
         ("[[heavy_quark.data.sets]]\nsytem = 'auau_200'", "sytem: unknown key"),
         ("[spectra.diffusion]\ntemperature = [200]", "less than or equal to 0.5"),
         ('based_on = "slow"', "based_on must be one of"),

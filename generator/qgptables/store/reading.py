@@ -100,7 +100,7 @@ def open_path(path: Path) -> xr.Dataset:
         if path.is_dir():
             return xr.open_dataset(path, engine="zarr", cache=False)
         return open_netcdf(path)
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, AttributeError, KeyError) as error:
         raise QgpTablesError(f"{path} is not a whole NetCDF or Zarr table.") from error
 
 
