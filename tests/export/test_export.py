@@ -11,7 +11,7 @@ from support.eos import NARROW, TABLES, fine_release, redefined, settings_with
 
 from qgptables import EquationOfState, QgpTablesError, open_table
 from qgptables.eos.physics import domain
-from qgptables.eos.physics.domain import Box
+from qgptables.eos.physics.regions import Box
 from qgptables.eos.product.results import model_from
 from qgptables.export import csv, music_4d, surfaces
 from qgptables.export.format import Source

@@ -14,8 +14,9 @@ from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.domain import at_zero_density, grid_points, points_at
+from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.regions import points_at
 from qgptables.lattice.flavour import QUARK_MU
 
 _ITERATIONS = 30

@@ -29,6 +29,16 @@ class Features(Spec):
     mixed_scale: Positive
 
 
+class ChargeCurvatures(Spec):
+    """The factors, per GeV, of the other products of chemical potentials in the shifted T."""
+
+    qq: float
+    ss: float
+    bq: float
+    bs: float
+    qs: float
+
+
 class Window(Spec):
     """Where the hadron gas hands over to the quasi-partons.
 
@@ -40,10 +50,28 @@ class Window(Spec):
     """In the shifted temperature, T + curvature mu_B^2."""
     curvature_per_gev: float = Field(ge=0, le=1)
     steepness: float = Field(ge=1.5, le=20)
+    charges: ChargeCurvatures | None = None
+    """Further terms of the shifted temperature, for a window that follows the energy density."""
+
+    @property
+    def curvatures_per_gev(self) -> Array:
+        """The symmetric matrix C in (B, Q, S) of the shifted temperature, T + mu C mu."""
+        upper = np.diag([self.curvature_per_gev, 0.0, 0.0])
+        if more := self.charges:
+            upper += [[0, more.bq, more.bs], [0, more.qq, more.qs], [0, 0, more.ss]]
+        return (upper + upper.T) / 2
 
     def shifted_temperature(self, points: Array) -> Array:
         """Return the T in GeV that, at zero density, is as far from the crossover as the point."""
-        return points[..., 0] + self.curvature_per_gev * points[..., 1] ** 2
+        mu_gev = points[..., 1:]
+        return points[..., 0] + (mu_gev @ self.curvatures_per_gev * mu_gev).sum(axis=-1)
+
+    def shifted_derivatives(self, points: Array) -> tuple[Array, Array, Array]:
+        """Return that temperature, with its gradient and Hessian in (T, mu)/T, at points (n, 4)."""
+        t_gev = points[:, :1]
+        curvature = np.pad(2 * self.curvatures_per_gev, (1, 0))
+        gradient = t_gev * (points @ curvature + [1, 0, 0, 0])
+        return self.shifted_temperature(points), gradient, t_gev[..., None] ** 2 * curvature
 
     def needs_gas(self, points: Array) -> NDArray[np.bool_]:
         """Return where the gas has a share."""

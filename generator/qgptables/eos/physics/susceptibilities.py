@@ -6,8 +6,9 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.domain import at_zero_density, points_at
+from qgptables.eos.physics.domain import at_zero_density
 from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.regions import points_at
 from qgptables.lattice.flavour import CHARGES, FOURTH_ORDER, PRESSURE, SECOND_ORDER
 
 HIGHER_ORDER = ("B" * 6, "B" * 8)

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.domain import Domain, points_at
+from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, susceptibilities
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density

@@ -10,9 +10,9 @@ from matplotlib.patches import Patch
 
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
-from qgptables.eos.physics.domain import points_at
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
+from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.lattice_plots import lattice_plots, temperature_axis

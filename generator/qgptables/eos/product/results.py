@@ -3,7 +3,8 @@
 A variant is a family of stages: its central model, and the members around it.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 import numpy as np
@@ -27,6 +28,17 @@ _DIMS = {
     "output_weight": ("unit",),
     "output_bias": (),
 }
+
+
+def variant_of(afterburner: str | None) -> str:
+    """Return the variant that is matched to this afterburner, or the default one for None."""
+    return f"{DEFAULT_VARIANT}_{afterburner}" if afterburner else DEFAULT_VARIANT
+
+
+def afterburners_in(stages: Iterable[str]) -> list[str]:
+    """Return the afterburners that have a model among the stages of these names."""
+    matches = (re.fullmatch(stage_name(0, variant_of("(.+)")), name) for name in stages)
+    return sorted(match[1] for match in matches if match)
 
 
 def stage_name(member: int = 0, variant: str = DEFAULT_VARIANT) -> str:

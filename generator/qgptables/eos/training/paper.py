@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from qgptables.eos.physics.domain import points_at
+from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.susceptibilities import hessian_route
 from qgptables.eos.training import jet, pressure
 from qgptables.eos.training.mass_constraints import mass_constraints

@@ -43,8 +43,10 @@ def quasi_partons(
 
 def parton_share(window: Window, points: Tensor) -> Tensor:
     """Return the jet of the quasi-partons' share of the pressure, as `Window` defines it."""
-    t_gev, mu_b_gev, *_ = (jet.variables(points / points[..., :1]) * points[..., 0]).unbind(dim=1)
-    shifted_gev = t_gev + window.curvature_per_gev * jet.multiply(mu_b_gev, mu_b_gev)
+    variables = jet.variables(points / points[..., :1]) * points[..., 0]
+    mu_gev = variables[:, 1:]
+    bent_gev = torch.einsum("cd,jd...->jc...", torch.tensor(window.curvatures_per_gev), mu_gev)
+    shifted_gev = variables[:, 0] + jet.multiply(mu_gev, bent_gev).sum(dim=1)
     low, high = window.t_range_gev
     across = jet.add_constant(shifted_gev, -(low + high) / 2) * 2 / (high - low)
     u = across[0].clamp(-WINDOW_EDGE, WINDOW_EDGE)

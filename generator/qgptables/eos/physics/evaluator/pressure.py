@@ -75,8 +75,7 @@ def _ideal_gases(masses: list[Array], quark_mu: list[Array]) -> Array:
 
 
 def _parton_share(window: Window, points: Array) -> Array:
-    t_gev, mu_b_gev, *_ = jet.variables(points / points[:, :1]) * points[:, 0]
-    shifted_gev = t_gev + window.curvature_per_gev * jet.multiply(mu_b_gev, mu_b_gev)
+    shifted_gev = jet.pack(*window.shifted_derivatives(points))
     low, high = window.t_range_gev
     across = jet.add_constant(shifted_gev, -(low + high) / 2) * 2 / (high - low)
     across[0] = across[0].clip(-WINDOW_EDGE, WINDOW_EDGE)

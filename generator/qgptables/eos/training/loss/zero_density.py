@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.domain import at_zero_density, points_at
+from qgptables.eos.physics.domain import at_zero_density
+from qgptables.eos.physics.regions import points_at
 from qgptables.eos.training import jet
 from qgptables.eos.training.least_squares import Term
 from qgptables.eos.training.loss.points import Blend, Problem, predict, tensors

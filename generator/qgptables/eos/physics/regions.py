@@ -1,0 +1,160 @@
+"""The regions of chemical potentials that a domain is made of.
+
+Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. In each region's `sample`, a `reach`
+above 1 draws from a region that much larger.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+from scipy.stats import qmc
+
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Interval, NonNegative, Positive, Spec
+
+SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
+
+
+class Box(Spec):
+    """The largest |mu| of each charge."""
+
+    mu_b_gev: float = Field(gt=0, le=1)
+    mu_q_gev: float = Field(gt=0, le=1)
+    mu_s_gev: float = Field(gt=0, le=1)
+
+    @property
+    def corner_gev(self) -> Array:
+        return np.array([self.mu_b_gev, self.mu_q_gev, self.mu_s_gev])
+
+    @property
+    def description(self) -> str:
+        return (
+            f"|mu_B| <= {self.mu_b_gev:g}, |mu_Q| <= {self.mu_q_gev:g} "
+            f"and |mu_S| <= {self.mu_s_gev:g} GeV"
+        )
+
+    def contains(self, points: Array) -> NDArray[np.bool_]:
+        return np.all(np.abs(points[..., 1:]) <= self.corner_gev * SLACK, axis=-1)
+
+    def nearest(self, points: Array) -> Array:
+        return np.hstack([points[:, :1], points[:, 1:].clip(-self.corner_gev, self.corner_gev)])
+
+    def sample(
+        self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
+    ) -> Array:
+        """Return quasi-random points, even in ln T. Those outside go onto the faces and corners."""
+        unit = qmc.Halton(4, rng=seed).random(count)
+        mu_gev = _across(unit[:, 1:], reach) * self.corner_gev
+        return np.column_stack([_log_uniform(unit[:, 0], t_range_gev), mu_gev])
+
+
+class Ball(Spec):
+    """Hot matter, whose chemical potentials may grow with T."""
+
+    from_gev: Positive
+    """The lowest temperature."""
+    mu_over_t: float = Field(gt=0, le=10)
+    """The radius: the largest length of (mu_B, mu_Q, mu_S)/T."""
+
+    @property
+    def description(self) -> str:
+        return f"from T = {self.from_gev:g} GeV up also |mu|/T <= {self.mu_over_t:g}"
+
+    def contains(self, points: Array) -> NDArray[np.bool_]:
+        t_gev = points[..., 0]
+        is_hot = t_gev * SLACK >= self.from_gev
+        is_near = np.linalg.norm(points[..., 1:], axis=-1) <= self.mu_over_t * SLACK * t_gev
+        return is_hot & is_near
+
+    def nearest(self, points: Array) -> Array:
+        t_gev = points[:, :1]
+        mu_gev = points[:, 1:]
+        excess = np.linalg.norm(mu_gev, axis=1, keepdims=True) / (self.mu_over_t * t_gev)
+        return np.hstack([np.maximum(t_gev, self.from_gev), mu_gev / np.maximum(excess, 1)])
+
+    def sample(
+        self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
+    ) -> Array:
+        """Return quasi-random points, even in ln T and in a ball of `reach` times the radius."""
+        heat, volume, height, turn = qmc.Halton(4, rng=seed).random(count).T
+        cosine = 2 * height - 1
+        sine = np.sqrt(1 - cosine**2)
+        angle = 2 * np.pi * turn
+        direction = np.array([cosine, sine * np.cos(angle), sine * np.sin(angle)])
+        mu_over_t = reach * self.mu_over_t * np.cbrt(volume) * direction
+        return points_at(_log_uniform(heat, t_range_gev), mu_over_t.T)
+
+
+class Band(Spec):
+    """A wedge around heavy-ion matter, which has n_S = 0 and n_Q/n_B from 0.4 to 0.5.
+
+    Where that matter lies depends on the model, so a check confirms that the wedge holds it.
+    """
+
+    mu_b_gev: float = Field(gt=0, le=0.85)
+    mu_b_over_t: float = Field(gt=0, le=10)
+    """|mu_B| goes up to the larger of mu_b_gev and this times T."""
+    mu_q_over_mu_b: Interval
+    mu_s_over_mu_b: Interval
+    mu_q_margin_gev: NonNegative
+    """It is added on both sides of the range of mu_Q."""
+    mu_s_margin_gev: NonNegative
+
+    @property
+    def description(self) -> str:
+        q_low, q_high = self.mu_q_over_mu_b
+        s_low, s_high = self.mu_s_over_mu_b
+        return (
+            f"for |mu_B| <= max({self.mu_b_gev:g} GeV, {self.mu_b_over_t:g} T) also mu_Q within "
+            f"{self.mu_q_margin_gev:g} GeV of {q_low:g} to {q_high:g} mu_B, with mu_S within "
+            f"{self.mu_s_margin_gev:g} GeV of {s_low:g} to {s_high:g} mu_B"
+        )
+
+    def most_mu_b_gev(self, t_gev: Array) -> Array:
+        return np.maximum(self.mu_b_gev, self.mu_b_over_t * t_gev)
+
+    def cross_section(self, mu_b_gev: Array) -> tuple[Array, Array]:
+        """Return the centre and the half width (..., 2) of mu_Q and mu_S at these mu_B, in GeV."""
+        low, high = np.transpose([self.mu_q_over_mu_b, self.mu_s_over_mu_b])
+        margin_gev = np.array([self.mu_q_margin_gev, self.mu_s_margin_gev])
+        mu_b = mu_b_gev[..., None]
+        return mu_b * (low + high) / 2, np.abs(mu_b) * (high - low) / 2 + margin_gev
+
+    def contains(self, points: Array) -> NDArray[np.bool_]:
+        centre, half_width = self.cross_section(points[..., 1])
+        is_near = np.all(np.abs(points[..., 2:] - centre) <= half_width * SLACK, axis=-1)
+        return is_near & (np.abs(points[..., 1]) <= self.most_mu_b_gev(points[..., 0]) * SLACK)
+
+    def nearest(self, points: Array) -> Array:
+        most_gev = self.most_mu_b_gev(points[:, 0])
+        mu_b_gev = points[:, 1].clip(-most_gev, most_gev)
+        centre, half_width = self.cross_section(mu_b_gev)
+        others_gev = points[:, 2:].clip(centre - half_width, centre + half_width)
+        return np.column_stack([points[:, 0], mu_b_gev, others_gev])
+
+    def sample(
+        self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
+    ) -> Array:
+        """Return quasi-random points, even in ln T. Those outside go onto the faces and corners."""
+        unit = qmc.Halton(4, rng=seed).random(count)
+        t_gev = _log_uniform(unit[:, 0], t_range_gev)
+        mu_b_gev = _across(unit[:, 1], reach) * self.most_mu_b_gev(t_gev)
+        centre, half_width = self.cross_section(mu_b_gev)
+        return np.column_stack([t_gev, mu_b_gev, centre + _across(unit[:, 2:], reach) * half_width])
+
+
+Region = Box | Ball | Band
+
+
+def points_at(t_gev: Array, mu_over_t: Array) -> Array:
+    """Return the points (n, 4) with these T (n,) and these mu/T, which are (3,) or (n, 3)."""
+    return np.column_stack([t_gev, t_gev[:, None] * mu_over_t])
+
+
+def _across(unit: Array, reach: float) -> Array:
+    return np.clip(reach * (2 * unit - 1), -1, 1)
+
+
+def _log_uniform(unit: Array, bounds: tuple[float, float]) -> Array:
+    low, high = bounds
+    return low * (high / low) ** unit
