@@ -41,7 +41,7 @@ def test_the_shipped_gas_is_the_whole_list(shipped, files):
 
 
 def test_the_two_lists_agree_where_light_hadrons_dominate(shipped, files):
-    other = HadronGas.from_hadrons(hadron_lists.read_thermal_fist(files[catalogue.PDG2025]), TABLE)
+    other = HadronGas.from_hadrons(hadron_lists.read_built_in("PDG2025", files), TABLE)
     t_gev = np.array([0.07])
     for charges in (
         "pressure",

@@ -75,5 +75,53 @@ PDG2025 = Reference(
     "02283fe595e991b7cafac8f76f612baee4227d0e32f0cd448807c6e85bdc4c89",
     "PDG 2025, isospin-symmetric, as compiled by Thermal-FIST",
 )
+_ISS_TABLES = "chunshen1987/iSS/8b3e43b26dade8252e2671907518a0d111625fd1/iSS_tables"
+ISS_SMASH = Reference(
+    f"{_ISS_TABLES}/pdg-SMASH.dat",
+    "46c2bba81d926a5edf6e9ba7c3a3696f2934b5e1183777aed180aee846d5e7ee",
+    "SMASH's hadrons as in iSS, arXiv:1606.06642 and arXiv:1409.8164",
+)
+ISS_SMASH_CHOSEN = Reference(
+    f"{_ISS_TABLES}/chosen_particles_SMASH.dat",
+    "1c310dfcbf417b98c4bd83beaed50e6c196dd475e67b19942dce6f577dacda06",
+    "SMASH's hadrons as in iSS, arXiv:1606.06642 and arXiv:1409.8164",
+)
+ISS_URQMD = Reference(
+    f"{_ISS_TABLES}/pdg-urqmd_v3.3+.dat",
+    "37b23dd27ce4976f29a1e48df71fe82ecb8266b6c6f65d56636e463828c6844c",
+    "UrQMD 3.3's hadrons as in iSS, arXiv:1409.8164",
+)
+ISS_URQMD_CHOSEN = Reference(
+    f"{_ISS_TABLES}/chosen_particles_urqmd_v3.3+.dat",
+    "41bb01ae287e1066543b9a9db312338419f4fb6306fa7c000126fc4ebb69bbc0",
+    "UrQMD 3.3's hadrons as in iSS, arXiv:1409.8164",
+)
+
+# Others' gases and lists, which test ours.
+ISS_SMASH_GAS = Reference(
+    f"{_ISS_TABLES}/EOS_tables/HRGEOS_PST-SMASH.dat",
+    "53f0206052be26b86199924af1b71836ae662ab79f3e7b3d5bf1caa03959b9ee",
+    "iSS, arXiv:1409.8164",
+)
+ISS_URQMD_GAS = Reference(
+    f"{_ISS_TABLES}/EOS_tables/HRGEOS_PST-urqmd_v3.3+.dat",
+    "fa9249bbfe89cceb75b1d4bb4ffaa5b8c81476950be8db608bcd1211afb4d069",
+    "iSS, arXiv:1409.8164",
+)
+ISS_SMASH_DENSE_GAS = Reference(
+    f"{_ISS_TABLES}/EOS_tables/HRGNEOS_B-SMASH.dat",
+    "706a4d9e890cff6a0098be0f0c5a9efdf13e656365d9b5045854e71b49271148",
+    "iSS, arXiv:1409.8164",
+)
+SMASH_3_3 = Reference(
+    "smash-transport/smash/d1a1c6cf0a0002ee064eec1b929b9a7c14b3d5bc/input/particles.txt",
+    "f33f539965e6ce92e7eabcfbf0dc6dc6170ee54d8c3bd2bfb34fb15391a0126e",
+    "SMASH 3.3, arXiv:1606.06642",
+)
+THERMAL_FIST_SMASH = Reference(
+    "vlvovch/Thermal-FIST/ba92c9e6a317223a0bca998f75420a22090b5db8/input/list/SMASH-1.8/list.dat",
+    "9a900f2005bc9a209097f8d77deb3cd50277365b26f02a17ca3bc1b21d8ac245",
+    "SMASH 1.8's hadrons as in Thermal-FIST, arXiv:1901.05249",
+)
 
 ALL = tuple(value for value in list(globals().values()) if isinstance(value, Reference))

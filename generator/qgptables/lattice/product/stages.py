@@ -2,7 +2,7 @@
 
 from qgptables.core.spec import Spec
 from qgptables.lattice.data import catalogue
-from qgptables.lattice.data.hadron_lists import HADRON_LISTS, HadronListName
+from qgptables.lattice.data.hadron_lists import HADRON_LISTS, read_built_in
 from qgptables.lattice.data.readers import read_parametrisation
 from qgptables.lattice.data.selection import TRAINING_REFERENCES, training_set
 from qgptables.lattice.fit.basis import Basis
@@ -11,13 +11,15 @@ from qgptables.lattice.fit.rows import prior_temperatures
 from qgptables.lattice.fit.spec import FitSpec
 from qgptables.lattice.hadrons.gas import GasTable, HadronGas
 from qgptables.lattice.product import results
-from qgptables.lattice.product.settings import LatticeSettings
+from qgptables.lattice.product.own_hadrons import HadronStates
+from qgptables.lattice.product.settings import HadronList, LatticeSettings
 from qgptables.pipeline.stage import Job, Stage
+from qgptables.store.references import Reference
 from qgptables.store.result import Result
 
 
 class GasStage(Spec):
-    hadron_list: HadronListName
+    hadron_list: HadronList
     gas_table: GasTable
 
 
@@ -26,15 +28,25 @@ class FitStage(Spec):
     fit: FitSpec
 
 
-def stages(settings: LatticeSettings) -> list[Stage]:
-    gas = Stage(
-        name=results.GAS_STAGE,
+def gas_stage(name: str, hadron_list: HadronList, table: GasTable) -> Stage:
+    """Return a stage that tabulates a list's gas. `results.gas_from` reads its result."""
+    return Stage(
+        name=name,
         version=1,
-        spec=GasStage(hadron_list=settings.hadron_list, gas_table=settings.gas_table),
+        spec=GasStage(hadron_list=hadron_list, gas_table=table),
         compute=_tabulate_gas,
         seconds=1,
-        references=[HADRON_LISTS[settings.hadron_list].reference],
+        references=hadron_references(hadron_list),
     )
+
+
+def hadron_references(hadron_list: HadronList) -> tuple[Reference, ...]:
+    """Return the files that a list is read from. A user's own is in the recipe, and needs none."""
+    return () if isinstance(hadron_list, HadronStates) else HADRON_LISTS[hadron_list]
+
+
+def stages(settings: LatticeSettings) -> list[Stage]:
+    gas = gas_stage(results.GAS_STAGE, settings.hadron_list, settings.gas_table)
     fit = Stage(
         name=results.FIT_STAGE,
         version=1,
@@ -48,8 +60,11 @@ def stages(settings: LatticeSettings) -> list[Stage]:
 
 
 def _tabulate_gas(spec: GasStage, job: Job) -> Result:
-    reference, read = HADRON_LISTS[spec.hadron_list]
-    return results.gas_result(HadronGas.from_hadrons(read(job.files[reference]), spec.gas_table))
+    if isinstance(spec.hadron_list, HadronStates):
+        hadrons = spec.hadron_list.hadrons()
+    else:
+        hadrons = read_built_in(spec.hadron_list, job.files)
+    return results.gas_result(HadronGas.from_hadrons(hadrons, spec.gas_table))
 
 
 def _fit_curves(spec: FitStage, job: Job) -> Result:
