@@ -161,7 +161,9 @@ def _iss(lines: Iterator[Line]) -> Iterator[Particle]:
         code = line.whole(0, "the PDG code")
         _skip_decays(line, lines)
         charges = (line.whole(5, "B"), line.whole(10, "Q"), line.whole(6, "S"))
-        is_heavy = bool(line.whole(7, "the charm") or line.whole(8, "the bottomness"))
+        # The column of bottom is not to be trusted: iSS's UrQMD list has a 3 there for the omega.
+        if line.whole(7, "the charm") and not _dropped_as(code):
+            raise line.fault(f"the charm is not 0, but {code} is the code of a hadron without any")
         yield Particle(
             line,
             code,
@@ -169,7 +171,7 @@ def _iss(lines: Iterator[Line]) -> Iterator[Particle]:
             degeneracy=line.whole(4, "the degeneracy"),
             charges=charges,
             implies_antiparticle=charges[0] > 0,
-            dropped_as=_HEAVY if is_heavy else _dropped_as(code),
+            dropped_as=_dropped_as(code),
         )
 
 
