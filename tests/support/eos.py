@@ -51,6 +51,20 @@ def redefined(result, settings):
     return replace(result, spec={**result.spec, "model": settings.model.plain()})
 
 
+def widened(model):
+    """Return the model with a band, and down to 5 MeV. Its hadron gas holds there untrained."""
+    band = {
+        "mu_b_gev": 0.8,
+        "mu_b_over_t": 7.0,
+        "mu_q_over_mu_b": [-0.05, 0.0],
+        "mu_s_over_mu_b": [0.0, 0.35],
+        "mu_q_margin_gev": 0.03,
+        "mu_s_margin_gev": 0.05,
+    }
+    changes = {"t_range_gev": [0.005, model.domain.t_range_gev[1]], "band": band}
+    return replace(model, domain=model.domain.model_validate(model.domain.plain() | changes))
+
+
 def random_model(method, *, layers=3, output=0.1, factor=3):
     """Return untrained quasi-partons with no gas. `factor` scales all the weights."""
     spec = settings_with({"training": {"method": method}}).model
