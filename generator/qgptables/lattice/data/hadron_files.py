@@ -14,7 +14,7 @@ _LIGHTEST_GEV = 0.1
 _HEAVIEST_GEV = 20
 _LARGEST_CHARGES = (1, 2, 3)  # |B|, |Q| and |S| of three quarks
 _KAON_MIXTURES = (130, 310)
-_NEEDED = {
+NEEDED = {
     "pions": {111: (0, 0, 0), 211: (0, 1, 0)},
     "nucleons": {2112: (1, 0, 0), 2212: (1, 1, 0)},
 }
@@ -94,7 +94,7 @@ def state_fault(mass_gev: float, degeneracy: int, charges: tuple[int, ...]) -> s
 
 
 def _require_pions_and_nucleons(kept: dict[int, Particle], path: Path) -> None:
-    for family, members in _NEEDED.items():
+    for family, members in NEEDED.items():
         if missing := [str(code) for code in members if code not in kept]:
             raise QgpTablesError(
                 f"{path} has no {family} with PDG code {' or '.join(missing)}. "

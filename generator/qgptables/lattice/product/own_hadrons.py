@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import AfterValidator, ValidationInfo, model_validator
 
 from qgptables.core.spec import Many, Spec
-from qgptables.lattice.data.hadron_files import read_hadrons, state_fault
+from qgptables.lattice.data.hadron_files import NEEDED, read_hadrons, state_fault
 from qgptables.lattice.data.hadron_formats import Format
 from qgptables.lattice.data.hadron_lists import HADRON_LISTS
 from qgptables.lattice.hadrons.gas import Hadrons
@@ -43,8 +43,23 @@ def _possible(state: str) -> str:
 class HadronStates(Spec):
     """What a file was read as. Its names, order and layout leave no trace."""
 
-    states: Many[Annotated[str, AfterValidator(_possible)]] = Field(min_length=1)
+    states: Many[Annotated[str, AfterValidator(_possible)]]
     """Each is "mass degeneracy B Q S", in GeV. One with a charge implies its antiparticle."""
+
+    @model_validator(mode="after")
+    def _is_a_whole_list(self) -> Self:
+        """A file has passed stricter checks. These are for states that were typed or edited."""
+        seen = set()
+        for state in self.states:
+            mass_gev, _, *charges = _numbers(state)
+            sector = max(charges, [-each for each in charges])
+            if (mass_gev, *sector) in seen:
+                raise ValueError(f"{state!r} is a duplicate of another state or its antiparticle")
+            seen.add((mass_gev, *sector))
+        for family, members in NEEDED.items():
+            if not set(members.values()) & {row[1:] for row in seen if any(row[1:])}:
+                raise ValueError(f"the states have no {family}")
+        return self
 
     @classmethod
     def of(cls, hadrons: Hadrons) -> Self:
