@@ -1,71 +1,49 @@
-"""`EquationOfState` against SciPy's linear interpolator and root finder.
+"""The cost of `EquationOfState` in both directions, and its round trip over the whole domain.
 
-Usage: eos_lookups.py RELEASE_DIR
+Usage: eos_lookups.py [POINTS]
 """
 
 import sys
-from pathlib import Path
+import time
 
 import numpy as np
-from scipy.interpolate import RegularGridInterpolator
-from scipy.optimize import root
-from timing import best_seconds
 
 from qgptables import EquationOfState
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.physics.variables import DENSITIES, POINT
-from qgptables.export.format import Source
-from qgptables.export.matter import Matter
+from qgptables.eos.product.results import model_from
+from qgptables.pipeline.cache import ShippedResults
 
-POINTS = 1_000_000
-COMPARED = 100_000  # with the model itself
-ROOTS = 300
-VARIABLES = ("pressure", "energy_density", *DENSITIES, "cs2")
-GIVEN = ("energy_density", *DENSITIES[1:])
-
-source = Source(Path(sys.argv[1]))
-eos = EquationOfState(release=source.release.name, source=source.release.parent)
-table = source.table("eos")
-values = np.stack([table[name].values for name in VARIABLES], axis=-1)
-axes = [table[name].values for name in POINT]
-linear = RegularGridInterpolator(axes, values, bounds_error=False, fill_value=None)
-lows, highs = np.transpose(list(eos.ranges.values()))
-points = np.random.default_rng(0).uniform(lows, highs, (POINTS, 4))
-columns = dict(zip(POINT, points.T.copy(), strict=True))
-
-state = eos.forward(**columns)
-ours = best_seconds(lambda: eos.forward(**columns))
-theirs = best_seconds(lambda: linear(points), repeat=2)
-print(f"forward: {ours:.3f} s per million; RegularGridInterpolator takes {theirs / ours:.1f}x")
-
-exact = Matter.of(source.model, points[:COMPARED])
-truth = np.column_stack([exact.pressure, exact.energy, exact.entropy])
-answers = {
-    "ours": np.column_stack([getattr(state, name)[:COMPARED] for name in VARIABLES[:3]]),
-    "linear": linear(exact.points)[:, :3],
-}
-for name, found in answers.items():
-    print(f"largest relative error of p, e, s, {name}: {np.abs(found / truth - 1).max(axis=0)}")
-
-densities = {name: getattr(state, name) for name in GIVEN}
-targets = np.column_stack(list(densities.values()))[:ROOTS]
-given_places = [VARIABLES.index(name) for name in GIVEN]
+POINTS = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+CONTINUED = 2000
+OVERCHARGE = 30
 
 
-def misfit(point, target):
-    return linear(point)[0, given_places] - target
+def timed(function, **arguments):
+    """Return the result, and the microseconds of CPU that a point took."""
+    function(**{name: values[:10] for name, values in arguments.items()})  # it compiles
+    start = time.process_time()
+    state = function(**arguments)
+    return state, 1e6 * (time.process_time() - start) / len(state.status)
 
 
-def by_root():
-    """From the same first guess as ours: the temperature of this energy at zero density."""
-    guesses = np.fmin(eos.inverse(targets[:, 0], outside="nan").temperature, highs[0])
-    for target, t_gev in zip(targets, guesses, strict=True):
-        root(misfit, [t_gev, 0, 0, 0], args=(target,))
+eos = EquationOfState()
+domain = model_from(ShippedResults()).domain
+on_edges = POINTS // 5
+points = np.vstack(
+    [domain.sample(POINTS - on_edges, seed=1), domain.sample_edges(on_edges, seed=2)]
+)
+state, forward_us = timed(eos.forward, **dict(zip(POINT, points.T, strict=True)))
+densities = {name: getattr(state, name) for name in ("energy_density", *DENSITIES[1:])}
+back, inverse_us = timed(lambda **given: eos.inverse(**given, outside="nan"), **densities)
+print(f"forward: {forward_us:.1f} us per point")
+print(f"inverse: {inverse_us:.1f} us per point, {inverse_us / forward_us:.1f} times as much")
 
+errors_mev = np.nanmax(np.abs(np.column_stack(back[:4]) - points), axis=0) / GEV_PER_MEV
+failures = np.isnan(back.temperature).sum()
+print(f"round trip: {failures} of {POINTS} fail; largest errors of T and mu in MeV: {errors_mev}")
 
-back = eos.inverse(**densities)
-ours = best_seconds(lambda: eos.inverse(**densities), repeat=3)
-theirs = best_seconds(by_root, repeat=2) * POINTS / ROOTS
-print(f"inverse: {ours:.3f} s per million; scipy.optimize.root takes {theirs / ours:.0f}x")
-errors_mev = np.abs(np.column_stack(back[:4]) - points).max(axis=0) / GEV_PER_MEV
-print(f"round trip, largest error of T and mu in MeV: {errors_mev}")
+cells = {name: values[:: max(POINTS // CONTINUED, 1)] for name, values in densities.items()}
+cells |= {name: OVERCHARGE * cells[name] for name in DENSITIES[1:]}
+past, continued_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
+print(f"continued: {continued_us / np.mean(past.status == 2):.0f} us per cell with too much charge")

@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 from qgptables import Correlator, QgpTablesError
-from qgptables.eos.physics.arguments import rounded_onto_edges, stacked
+from qgptables.eos.physics.arguments import stacked
 
 TIMES = np.array([0.1, 0.3, 0.5, 0.7])
 VALUE = xr.DataArray(np.exp(-TIMES), {"tau": TIMES})
@@ -33,12 +33,6 @@ def test_look_ups_refuse_arrays_of_different_points(pair):
 def test_look_ups_take_arrays_of_the_same_points():
     points = stacked(VALUE.assign_coords(run=1), VALUE.assign_coords(run=2), VALUE[0], TIMES)
     np.testing.assert_array_equal(points, [VALUE, VALUE, np.full(4, VALUE[0]), TIMES])
-
-
-def test_only_rounding_is_put_back_on_the_edge():
-    points = stacked(np.float32([0.8, 0.80001, np.nan]), np.float32(-0.05))
-    moved = rounded_onto_edges(points, np.array([0.1, -0.05]), np.array([0.8, 0.6]))
-    np.testing.assert_array_equal(moved, [[0.8, *points[0, 1:]], [-0.05] * 3])
 
 
 @pytest.mark.parametrize(

@@ -1,117 +1,176 @@
+import shutil
+
 import numpy as np
 import pytest
-from support.eos import fine_release
+import xarray as xr
+from support.eos import evaluate_table, models_release
+from support.serving import serving
 
-from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, open_table
-from qgptables.eos.physics.variables import DENSITIES
-from qgptables.export.matter import Matter
+from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, ValidationWarning
+from qgptables.store.registry import hash_files, write_registry
 
-
-@pytest.fixture(scope="module")
-def source(tmp_path_factory, workers):
-    return fine_release(tmp_path_factory.getbasetemp(), workers).parent
+pytestmark = pytest.mark.filterwarnings("ignore::qgptables.ValidationWarning")
 
 
 @pytest.fixture(scope="module")
-def eos(source):
-    return EquationOfState(release="v1", source=source)
+def eos():
+    return EquationOfState()
 
 
 @pytest.fixture
-def table(source):
-    with open_table("eos", release="v1", source=source) as table:
-        yield table
-
-
-@pytest.fixture
-def sample(domain):
-    """Points of the box, conjugated where that brings them into the table."""
-
-    def sample(*arguments, **options):
-        points = domain.box.sample(*arguments, **options)
-        points[points[:, 1] < -0.04, 1:] *= -1
-        return points
-
-    return sample
+def release(tmp_path):
+    return models_release(tmp_path / "tables" / "v1")
 
 
 def forward(eos, points):
     return eos.forward(points[:, 0], mu_b=points[:, 1], mu_q=points[:, 2], mu_s=points[:, 3])
 
 
-def backward(eos, energy, charges):
-    state = eos.inverse(
-        energy, baryon_density=charges[0], charge_density=charges[1], strangeness_density=charges[2]
-    )
-    return np.column_stack(state[:4])
+def backward(eos, energy, charges, **options):
+    names = ("baryon_density", "charge_density", "strangeness_density")
+    return eos.inverse(energy, **dict(zip(names, charges, strict=True)), **options)
 
 
-def test_forward_look_ups_equal_the_model(eos, model, sample):
-    points = sample(50_000, (0.1, 0.8), seed=1)
-    state = forward(eos, points)
-    exact = Matter.of(model, points)
-    np.testing.assert_allclose(state.pressure, exact.pressure, rtol=1e-3)
-    np.testing.assert_allclose(state.energy_density, exact.energy, rtol=1e-3)
-    np.testing.assert_allclose(state.entropy_density, exact.entropy, rtol=1e-3)
-
-
-@pytest.mark.parametrize("reach", [1.0, 1.5])  # the second has most points on faces and corners
-def test_the_round_trip_never_fails(eos, sample, reach):
-    points = sample(100_000, (0.1, 0.8), seed=2, reach=reach)
-    state = forward(eos, points)
-    np.testing.assert_allclose(backward(eos, state.energy_density, state[7:10]), points, atol=1e-7)
-
-
-def test_inverse_look_ups_equal_the_model(eos, model, sample):
-    exact = Matter.of(model, sample(20_000, (0.101, 0.79), seed=3) * [1, 0.99, 0.98, 0.99])
-    error = np.abs(backward(eos, exact.energy, exact.charges.T) - exact.points).max(axis=0)
-    assert np.all(error < [1e-4, 5e-4, 5e-4, 5e-4])
-
-
-def test_the_tables_own_edge_is_inside(eos, table):
-    table = table.sel(temperature=[0.1, 0.16, 0.8]).load()
-    state = eos.inverse(table["energy_density"], **{name: table[name] for name in DENSITIES[1:]})
-    mu_b = table["mu_b"].broadcast_like(table["cs2"])
-    np.testing.assert_allclose(state.mu_b, mu_b, atol=1e-5)  # float32
-    with pytest.raises(QgpTablesError, match="different dimensions"):
-        eos.forward(table["temperature"], mu_b=table["mu_b"][:3])
-
-
-def test_nodes_give_the_table_and_arguments_broadcast(eos, table):
-    table = table.sel(mu_q=0, mu_s=0.05)
-    table = table.sel(temperature=[0.1, 0.155, 0.51, 0.8], mu_b=[-0.05, 0, 0.2, 0.6])
+def test_it_gives_the_table_and_arguments_broadcast(eos, shipped, domain):
+    axes = {"temperature": [*domain.t_range_gev], "mu_b": [-0.05, 0, domain.box.mu_b_gev]}
+    table = evaluate_table("eos", shipped, **axes, mu_q=[0], mu_s=[0.05]).squeeze()
     state = eos.forward(table["temperature"].values[:, None], mu_b=table["mu_b"].values, mu_s=0.05)
     for name in state._fields[4:]:
         np.testing.assert_allclose(getattr(state, name), table[name], rtol=1e-6, err_msg=name)
     assert isinstance(eos.forward(0.2).pressure, float)
     assert eos.forward(0.2013).baryon_density == 0
-    assert eos.forward([]).pressure.shape == (0,)
+    for look_up in (eos.forward, eos.inverse, eos.neutral):
+        assert look_up([]).pressure.shape == (0,)
+    with pytest.raises(QgpTablesError, match="different dimensions"):
+        eos.forward(table["temperature"], mu_b=table["mu_b"][:2])
+
+
+@pytest.mark.parametrize("sample", ["sample", "sample_edges"])
+def test_the_round_trip_never_fails(eos, domain, sample):
+    points = getattr(domain, sample)(20_000, seed=2)
+    state = forward(eos, points)
+    back = backward(eos, state.energy_density, state[7:10])
+    np.testing.assert_allclose(np.column_stack(back[:4]), points, rtol=0, atol=1e-9)
+    np.testing.assert_allclose(back.pressure, state.pressure, rtol=1e-6)
+
+
+def test_every_corner_of_the_ranges_is_inside_even_in_single_precision(eos):
+    corners = np.stack(np.meshgrid(*eos.ranges.values()), axis=-1).reshape(-1, 4)
+    exact = forward(eos, corners).pressure
+    np.testing.assert_allclose(forward(eos, np.float32(corners)).pressure, exact, rtol=1e-5)
 
 
 @pytest.mark.parametrize(
     "look_up",
     [
         lambda eos, **more: eos.forward([0.2, 155], **more),
-        lambda eos, **more: eos.forward([0.2, 0.099], **more),
+        lambda eos, **more: eos.forward([0.2, 0], **more),
         lambda eos, **more: eos.forward([0.2, np.nan], **more),
-        lambda eos, **more: eos.forward(0.2, mu_q=[0, 0.1001], **more),
+        lambda eos, **more: eos.forward(0.1, mu_q=[0, eos.ranges["mu_q"][1] + 1e-5], **more),
         lambda eos, **more: eos.forward(np.ma.array([0.2, 0.3], mask=[0, 1]), **more),
-        lambda eos, **more: eos.inverse([1, 1e4], **more),
+        lambda eos, **more: eos.inverse([1, 1e6], **more),
         lambda eos, **more: eos.inverse([1, 0], **more),
         lambda eos, **more: eos.inverse([1, -1], **more),
         lambda eos, **more: eos.inverse([1, np.inf], **more),
         lambda eos, **more: eos.inverse(1, baryon_density=[0, 5], **more),
         lambda eos, **more: eos.inverse(1, strangeness_density=[0, np.nan], **more),
+        lambda eos, **more: eos.neutral(0.2, mu_b=[0.1, 300], **more),
+        lambda eos, **more: eos.neutral([0.2, np.inf], **more),
+        lambda eos, **more: eos.isentrope(0.2, entropy_per_baryon=[100, 0.5], **more),
+        lambda eos, **more: eos.isentrope(0.2, entropy_per_baryon=[100, np.nan], **more),
     ],
 )
-def test_nothing_is_clamped(eos, look_up):
-    with pytest.raises(OutOfRangeError, match=r"1 of 2 points fail.*temperature from 0.1 to 0.8"):
+def test_nothing_is_clamped(eos, domain, look_up):
+    with pytest.raises(OutOfRangeError, match="1 of 2 points fail") as refusal:
         look_up(eos)
+    assert domain.description in str(refusal.value)
     state = look_up(eos, outside="nan")
     assert np.isnan(state[:-1]).tolist() == [[False, True]] * 11
     assert state.status.tolist() == [0, 2]
 
 
-def test_an_edge_in_single_precision_is_inside(eos):
-    state = eos.forward(np.float32(0.8), mu_b=np.float32(0.6))
-    assert state.pressure == eos.forward(0.8, mu_b=0.6).pressure
+def test_any_cell_is_continued_within_physical_bounds(eos):
+    rng = np.random.default_rng(0)
+    energy = np.r_[0, 0, 10 ** rng.uniform(-320, 308, 100), 10 ** rng.uniform(-6, 4, 100)]
+    sizes = np.r_[0, 1, 10 ** rng.uniform(-320, 307, 100), energy[-100:] ** 0.75]
+    state = backward(eos, energy, sizes * rng.normal(size=(3, len(sizes))), outside="continue")
+    assert np.isfinite(state).all()
+    assert np.all((state.temperature >= 0) & (state.entropy_density >= 0))
+    assert np.all((state.pressure >= 0) & (state.pressure <= energy))
+    assert state.temperature[:2].tolist() == [0, 0]
+    assert np.all(state.status[:2] == 2)
+    with pytest.raises(OutOfRangeError, match="e >= 0"):
+        eos.inverse(-1, outside="continue")
+
+
+def test_the_continuation_joins_the_model(eos, domain):
+    coldest, hottest = domain.t_range_gev
+    box = domain.box
+    edges = np.array(
+        [
+            [coldest, 0, 0, 0],
+            [hottest, 0, 0, 0],
+            [hottest, hottest, 0, 0],
+            [0.12, 0.1, box.mu_q_gev, 0],
+            [0.08, box.mu_b_gev, box.mu_q_gev, -box.mu_s_gev],  # no line from n = 0 leads here
+            [0.3, 0, 0, 0.3 * domain.ball.mu_over_t],
+        ]
+    )
+    state = forward(eos, edges)
+    energy = state.energy_density * [0.999, 1.0001, 1.0001, 1, 1, 1]
+    past = backward(eos, energy, np.multiply(state[7:10], 1.0001), outside="continue")
+    assert np.all(past.status == 2)
+    for name in ("temperature", "pressure", "entropy_density"):
+        np.testing.assert_allclose(getattr(past, name), getattr(state, name), rtol=0.01)
+
+
+def test_both_directions_continue_alike_without_charge(eos, domain):
+    t_gev = np.multiply(domain.t_range_gev, [0.1, 3])
+    state = eos.forward(t_gev, outside="continue")
+    back = eos.inverse(state.energy_density, outside="continue")
+    np.testing.assert_allclose(back.temperature, t_gev, rtol=1e-7)
+    np.testing.assert_allclose(t_gev * back.entropy_density, back.energy_density + back.pressure)
+
+
+def test_neutral_matter_and_its_isentropes(eos):
+    t_gev = xr.DataArray([0.1, 0.15, 0.2], dims="cell")
+    state = eos.isentrope(t_gev, entropy_per_baryon=51, charge_per_baryon=0.5)
+    np.testing.assert_allclose(state.entropy_density, 51 * state.baryon_density)
+    np.testing.assert_allclose(state.charge_density, 0.5 * state.baryon_density)
+    np.testing.assert_allclose(state.strangeness_density, 0, atol=1e-12)
+    np.testing.assert_allclose(eos.neutral(t_gev, mu_b=state.mu_b, charge_per_baryon=0.5), state)
+    with pytest.raises(QgpTablesError, match="must be one of"):
+        eos.neutral(0.2, outside="continue")
+
+
+def test_members_and_afterburners_are_chosen_or_listed(release, models):
+    shutil.copy(release / "models/eos_member_1.npz", release / "models/eos_mine_central.npz")
+    write_registry(release, hash_files(release))
+    matched = EquationOfState("v1", release.parent, afterburner="mine").forward(0.16)
+    assert matched == EquationOfState(member=1).forward(0.16)
+    assert matched != EquationOfState().forward(0.16)
+    with pytest.raises(QgpTablesError, match="Choose from None, 'mine'"):
+        EquationOfState("v1", release.parent, afterburner="jam")
+    for member in (len(models), -1, 1.0):
+        with pytest.raises(QgpTablesError, match="Choose from 0, 1, 2"):
+            EquationOfState(member=member)
+    with pytest.raises(QgpTablesError, match="Name the release"):
+        EquationOfState(source=release.parent)
+
+
+def test_a_release_is_verified_and_its_verdict_told(release):
+    with pytest.warns(ValidationWarning, match="not fully validated"):
+        EquationOfState("v1", release.parent)
+    with pytest.raises(QgpTablesError, match="pinned"):
+        EquationOfState("v1", release.parent, "0" * 64)
+    shutil.copy(release / "models/eos_member_1.npz", release / "models/eos_central.npz")
+    with pytest.raises(QgpTablesError, match="is changed"):
+        EquationOfState("v1", release.parent)
+
+
+def test_only_the_files_of_one_model_are_downloaded(coarse_release, cache):
+    with serving(coarse_release.parent) as url:
+        state = EquationOfState("v1", url, member=2).forward(0.2)
+    assert state == EquationOfState(member=2).forward(0.2)
+    assert {path.stem for path in cache.rglob("*.npz")} == {"eos_member_2", "hadron_gas"}
+    assert not list(cache.rglob("*.nc"))

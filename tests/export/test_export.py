@@ -53,9 +53,8 @@ def fine_source(tmp_path_factory, workers):
 
 
 @pytest.fixture(scope="module")
-def eos(fine_source):
-    """Answers by another route than the exporters': interpolation of the table."""
-    return EquationOfState(release="v1", source=fine_source)
+def eos():
+    return EquationOfState()
 
 
 @pytest.fixture(scope="module")

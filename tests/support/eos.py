@@ -16,6 +16,8 @@ from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import default_section
 from qgptables.pipeline.writing import write_table
 from qgptables.store import registry
+from qgptables.store.migrations import FORMAT_VERSION
+from qgptables.store.models import save_models
 from qgptables.store.recipe_file import merged, read_toml
 from support.recipes import FOLDER
 
@@ -84,12 +86,24 @@ def evaluate_table(name, results, **axes):
     table = TABLES[name]
     axes = {dim: np.array(axes[dim]) for dim in table.schema.coordinates}
     first, *_ = axes
-    slabs = [table.evaluate(None, results, axes | {first: node[None]}) for node in axes[first]]
+    slabs = [
+        table.evaluate(settings_with(), results, axes | {first: node[None]}) for node in axes[first]
+    ]
     variables = {
         name: (variable.dims, np.concatenate([slab[name] for slab in slabs]).astype(variable.dtype))
         for name, variable in table.schema.variables.items()
     }
     return xr.Dataset(variables, axes)
+
+
+def models_release(release):
+    """Make a folder hold a few shipped models, with no table and no report, and return it."""
+    (release / "models").mkdir(parents=True, exist_ok=True)
+    (release / "recipe.toml").write_text(f"format_version = {FORMAT_VERSION}\n")
+    names = ("hadron_gas", "eos_central", "eos_member_1")
+    save_models(release, {name: shipped_result(name) for name in names})
+    registry.write_registry(release, registry.hash_files(release))
+    return release
 
 
 @cache

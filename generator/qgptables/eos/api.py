@@ -1,79 +1,71 @@
-"""Fast look-ups of the equation of state, in both directions. They need no torch."""
+"""The equation of state itself, in both directions. It needs no torch and no table."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
+from numbers import Integral, Real
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, get_args
 
 import numpy as np
-import xarray as xr
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
-from qgptables.core.status import Status
-from qgptables.core.threads import in_threads
-from qgptables.core.units import to_per_fm3
-from qgptables.eos.physics import lookup_kernels as kernels
-from qgptables.eos.physics.arguments import rounded_onto_edges, stacked
-from qgptables.eos.physics.variables import COLDEST_GEV, DENSITIES, HESSIAN, POINT
-from qgptables.store.reading import open_table, slabs
+from qgptables.eos.physics.arguments import stacked
+from qgptables.eos.physics.inverse import Solver
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
+from qgptables.eos.physics.variables import POINT
+from qgptables.eos.product import lookup, results
+from qgptables.eos.product.lookup import Thermodynamics
+from qgptables.pipeline.cache import ShippedResults
+from qgptables.store.models import FetchedResults
+from qgptables.store.result import Results
 
-Outside = Literal["raise", "nan"]
-
-
-class Thermodynamics(NamedTuple):
-    """Named and measured as in the table `eos`: GeV, GeV fm^-3 and fm^-3."""
-
-    temperature: Array
-    mu_b: Array
-    mu_q: Array
-    mu_s: Array
-    pressure: Array
-    energy_density: Array
-    entropy_density: Array
-    baryon_density: Array
-    charge_density: Array
-    strangeness_density: Array
-    cs2: Array
-    status: NDArray[np.int8]  # the worst of the surrounding nodes; 2 where the values are NaN
+Outside = Literal["raise", "nan", "continue"]
+RaiseOrNan = Literal["raise", "nan"]
 
 
 class EquationOfState:
-    """Interpolates a release's `eos` table from T = 0.1 GeV up. Opened like `open_table`.
+    """Evaluates a model: the package's own, or that of a release, which is found as by `fetch`.
 
-    A point outside the table, or beside an unphysical node, raises `OutOfRangeError`; with
-    outside="nan" it gives NaN. Nothing is clamped.
+    `member` 0 is the central model. `afterburner` names a model matched to that code's hadrons.
+    Arguments of the methods broadcast against each other. A point for which the model has no
+    physical state raises `OutOfRangeError`. With outside="nan" it gives NaN, and with "continue"
+    values continued from the domain's edge; both have status 2.
     """
 
     def __init__(
-        self, *, release: str, source: str | Path | None = None, registry_sha256: str | None = None
+        self,
+        release: str | None = None,
+        source: str | Path | None = None,
+        registry_sha256: str | None = None,
+        member: int = 0,
+        afterburner: str | None = None,
     ) -> None:
-        whole = open_table("eos", release=release, source=source, registry_sha256=registry_sha256)
-        with whole:
-            table = whole.sel(temperature=slice(COLDEST_GEV, None))
-            axes = [table[name].values for name in POINT]
-            if min(map(len, axes)) < 2:
-                raise QgpTablesError(
-                    "Look-ups need two nodes on each axis of eos, "
-                    f"and from T = {COLDEST_GEV} GeV up."
-                )
-            flags = table["status"].values
-            nodes = _nodes(table)
-            dilute = table.sel(dict.fromkeys(POINT[1:], 0), method="nearest")
-            self._dilute_energy = np.maximum.accumulate(dilute["energy_density"].values)
-            self._dilute_t_gev = dilute["temperature"].values
-        self._low = np.array([axis[0] for axis in axes])
-        self._high = np.array([axis[-1] for axis in axes])
-        step = (self._high - self._low) / (np.array(flags.shape) - 1)
-        self._grid = (nodes, flags, self._low, self._high, step)
+        if release is None:
+            if source is not None or registry_sha256 is not None:
+                raise QgpTablesError('Name the release to take from there, as in release="v1".')
+            self._model = _chosen(ShippedResults(), "The package", member, afterburner)
+        else:
+            stored = FetchedResults(release, source, registry_sha256)
+            self._model = _chosen(stored, f"Release {release}", member, afterburner)
+            stored.warn_of("eos_matched" if afterburner else "eos")
+
+    @property
+    def domain(self) -> str:
+        """Where the model is defined, in words."""
+        return self._model.domain.description
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
-        """The least and greatest temperature, mu_b, mu_q and mu_s, in GeV."""
-        return {
-            name: (float(low), float(high))
-            for name, low, high in zip(POINT, self._low, self._high, strict=True)
-        }
+        """The least and greatest temperature, mu_b, mu_q and mu_s, in GeV, of a box in the domain.
+
+        Every combination of them is inside. The whole `domain` reaches further in mu.
+        """
+        domain = self._model.domain
+        mu_ranges = [(-most, most) for most in domain.box.corner_gev.tolist()]
+        return dict(zip(POINT, [domain.t_range_gev, *mu_ranges], strict=True))
 
     def forward(
         self,
@@ -84,12 +76,11 @@ class EquationOfState:
         mu_s: ArrayLike = 0,
         outside: Outside = "raise",
     ) -> Thermodynamics:
-        """Return the state at T and mu, in GeV. The arguments broadcast against each other."""
-        points = rounded_onto_edges(stacked(temperature, mu_b, mu_q, mu_s), self._low, self._high)
-        results, status = _blank(points)
-        work = partial(kernels.forward, *self._grid, points.reshape(4, -1), results, status)
-        in_threads(work, len(status))
-        return self._finish("(T, mu_b, mu_q, mu_s) in GeV", points, results, status, outside)
+        """Return the state at T and mu, in GeV."""
+        function = partial(lookup.forward, self._model, continued=outside == "continue")
+        given = stacked(temperature, mu_b, mu_q, mu_s)
+        names = "(T, mu_b, mu_q, mu_s) in GeV"
+        return self._look_up(function, given, names, outside, get_args(Outside))
 
     def inverse(
         self,
@@ -101,57 +92,92 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
+        function = partial(lookup.inverse, self._solver, continued=outside == "continue")
         given = stacked(energy_density, baryon_density, charge_density, strangeness_density)
-        results, status = _blank(given)
-        first_t = np.interp(given[0].ravel(), self._dilute_energy, self._dilute_t_gev)
-        work = partial(kernels.inverse, *self._grid, given.reshape(4, -1), first_t, results, status)
-        in_threads(work, len(status))
-        return self._finish(
-            "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3", given, results, status, outside
+        names = "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3"
+        return self._look_up(function, given, names, outside, get_args(Outside))
+
+    def neutral(
+        self,
+        temperature: ArrayLike,
+        *,
+        mu_b: ArrayLike = 0,
+        charge_per_baryon: float = CHARGE_PER_BARYON,
+        outside: RaiseOrNan = "raise",
+    ) -> Thermodynamics:
+        """Return the state at T and mu_B, in GeV, with n_S = 0 and n_Q = charge_per_baryon n_B."""
+        ratio = _one_number(charge_per_baryon)
+        function = partial(lookup.neutral, self._model, charge_per_baryon=ratio)
+        names = f"n_Q/n_B = {ratio:g} and (T, mu_b) in GeV"
+        given = stacked(temperature, mu_b)
+        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+
+    def isentrope(
+        self,
+        temperature: ArrayLike,
+        *,
+        entropy_per_baryon: ArrayLike,
+        charge_per_baryon: float = CHARGE_PER_BARYON,
+        outside: RaiseOrNan = "raise",
+    ) -> Thermodynamics:
+        """Return the `neutral` state at T, in GeV, that has this s/n_B."""
+        ratio = _one_number(charge_per_baryon)
+        function = partial(lookup.isentrope, self._model, charge_per_baryon=ratio)
+        names = f"n_Q/n_B = {ratio:g} and (T in GeV, s/n_B)"
+        given = stacked(temperature, entropy_per_baryon)
+        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self._model)
+
+    def _look_up(
+        self,
+        function: Callable[[Array], Array],
+        given: Array,
+        names: str,
+        outside: str,
+        choices: tuple[str, ...],
+    ) -> Thermodynamics:
+        if outside not in choices:
+            raise QgpTablesError(f"outside must be one of {choices}, not {outside!r}.")
+        state = lookup.look_up(function, given)
+        failed = np.flatnonzero(np.isnan(state.temperature))
+        if not len(failed) or outside == "nan":
+            return state
+        first = given.reshape(len(given), -1)[:, failed[0]].tolist()
+        if outside == "continue":
+            cure = "Continuing needs finite numbers, T or e >= 0, and a stable model."
+        else:
+            others = " or ".join(f'outside="{each}"' for each in choices[1:])
+            cure = f"Its domain is {self.domain}. Check the units, or pass {others}."
+        raise OutOfRangeError(
+            f"The model has no physical state at {names} = {first} "
+            f"({len(failed)} of {given[0].size} points fail). {cure}"
         )
 
-    def _finish(
-        self, names: str, given: Array, results: Array, status: NDArray[np.int8], outside: Outside
-    ) -> Thermodynamics:
-        if outside not in ("raise", "nan"):
-            raise QgpTablesError(f'outside must be "raise" or "nan", not {outside!r}.')
-        failed = np.flatnonzero((status == kernels.OUTSIDE) | (status == Status.UNPHYSICAL))
-        if len(failed) and outside == "raise":
-            first = failed[0]
-            is_outside = status[first] == kernels.OUTSIDE
-            cause = "outside the table" if is_outside else "beside an unphysical node of the table"
-            ranges = ", ".join(
-                f"{name} from {low:g} to {high:g}" for name, (low, high) in self.ranges.items()
-            )
-            raise OutOfRangeError(
-                f"{names} = {given.reshape(4, -1)[:, first].tolist()} is {cause} "
-                f"({len(failed)} of {len(status)} points fail). Look-ups cover {ranges} GeV. "
-                'Check the units, or pass outside="nan".'
-            )
-        results[:, failed] = np.nan
-        status[failed] = Status.UNPHYSICAL
-        return Thermodynamics._make(row.reshape(given.shape[1:])[()] for row in (*results, status))
+
+def _chosen(stored: Results, holder: str, member: int, afterburner: str | None) -> Model:
+    if results.stage_name() not in stored:
+        raise QgpTablesError(f"{holder} has no equation of state. Build one with the table eos.")
+    afterburners = [None, *results.afterburners_in(stored)]
+    if afterburner not in afterburners:
+        raise QgpTablesError(
+            f"{holder} has no model for the afterburner {afterburner!r}. "
+            f"Choose from {', '.join(map(repr, afterburners))}."
+        )
+    variant = results.variant_of(afterburner)
+    members = range(results.model_count(stored, variant))
+    if not isinstance(member, Integral) or member not in members:
+        raise QgpTablesError(
+            f"{holder} has no member {member!r}. Choose from {', '.join(map(str, members))}."
+        )
+    return results.model_from(stored, member, variant)
 
 
-def _nodes(table: xr.Dataset) -> Array:
-    """Return one row for each node of the table: ln p, its gradient, its Hessian and cs2."""
-    nodes = np.zeros((*table["status"].shape, 16), dtype=np.float32)
-    done = 0
-    for slab in slabs(table[["pressure", "cs2", *DENSITIES, *HESSIAN]], "temperature"):
-        t_gev = slab["temperature"].values[:, None, None, None]
-        pressure = slab["pressure"].values
-        slopes = [slab[name].values / pressure for name in DENSITIES]
-        scale = to_per_fm3(t_gev**2) / pressure
-        bends = [
-            slab[name].values * scale - slopes[i] * slopes[j] for name, (i, j) in HESSIAN.items()
-        ]
-        columns = [np.log(pressure), *slopes, *bends, slab["cs2"].values]
-        nodes[done : done + len(t_gev)] = np.stack(columns, axis=-1)
-        done += len(t_gev)
-    return nodes.reshape(-1, 16)
-
-
-def _blank(given: Array) -> tuple[Array, NDArray[np.int8]]:
-    """Return room for the results, and for the status."""
-    count = given[0].size
-    return np.empty((len(Thermodynamics._fields) - 1, count)), np.empty(count, dtype=np.int8)
+def _one_number(charge_per_baryon: float) -> float:
+    if not isinstance(charge_per_baryon, Real) or not np.isfinite(charge_per_baryon):
+        raise QgpTablesError(
+            f"charge_per_baryon must be one finite number, not {charge_per_baryon!r}."
+        )
+    return float(charge_per_baryon)

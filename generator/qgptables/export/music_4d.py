@@ -42,7 +42,6 @@ _FILE_ORDER = (0, 3, 2, 1)  # of (T~, mu_B~, mu_Q~, mu_S~), from the slowest axi
 _DILUTE_ROWS = 14
 _DILUTE_EVERY = 3
 _SOLVED_ABOVE = 50
-_TOLERANCE = 2e-3
 # Our GeV^4 for one of MUSIC's. Its hbar c differs from ours by 1e-5, and so do its tilde axes.
 _OURS_PER_MUSIC = from_per_fm3(1 / MUSIC_GEV3_FM3)
 
@@ -59,7 +58,8 @@ def _write(source: Source, folder: Path) -> None:
     t_tilde = t_axis.nodes()
     dilute = t_tilde[:_DILUTE_ROWS:_DILUTE_EVERY]
     solved_at = np.r_[dilute, np.geomspace(t_tilde[_DILUTE_ROWS], t_tilde[-1], _SOLVED_ABOVE)]
-    rows = np.array([_solve_row(source.model, each) for each in source.track(solved_at)])
+    solver = inverse.Solver(source.model)
+    rows = np.array([_solve_row(solver, each) for each in source.track(solved_at)])
     on_axis = PchipInterpolator(solved_at, rows)(t_tilde)
     t_gev, mu_b, mu_q, mu_s, pressure_over_energy, cs2 = np.moveaxis(on_axis, -1, 0)
     energy = tilde.energy_at(t_tilde[:, None, None, None]) / MUSIC_GEV3_FM3
@@ -77,11 +77,11 @@ def _write(source: Source, folder: Path) -> None:
         save_binary(folder / _FILE.format(quantity=quantity), numbers, "<f4")
 
 
-def _solve_row(model: Model, t_tilde: float) -> Array:
+def _solve_row(solver: inverse.Solver, t_tilde: float) -> Array:
     """Return T, the three mu, p/e and cs2 along the last axis, at one of MUSIC's T~."""
     our_t = t_tilde * _OURS_PER_MUSIC**0.25
     our_mu = [axis.nodes() * _OURS_PER_MUSIC**0.5 for axis in _MU_AXES]
-    found = inverse.solve_on_grid(model, our_t, our_mu, tolerance=_TOLERANCE)
+    found = inverse.solve_on_grid(solver, our_t, our_mu)
     ratios = np.stack([found.pressure_over_energy, found.cs2], axis=-1)
     return np.concatenate([found.points, ratios], axis=-1)
 

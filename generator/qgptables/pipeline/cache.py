@@ -1,6 +1,6 @@
 """Where stage results are kept: in the user's cache, and in the package for the default recipe."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,6 +45,25 @@ def stored(stages: Sequence[Stage], folders: Sequence[Path] | None = None) -> di
     return results
 
 
+class ShippedResults(Results):
+    """All that the package ships, by the stages' names. Each is read when it is asked for."""
+
+    def __init__(self) -> None:
+        self._paths = {path.name.rsplit("-", 2)[0]: path for path in SHIPPED.glob("*.npz")}
+
+    def __getitem__(self, name: str) -> Result:
+        return Result.load(self._paths[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+
 def shipped_result(name: str) -> Result | None:
     """Return what the package ships for the stage of this name, whatever the recipe."""
-    return next(map(Result.load, SHIPPED.glob(f"{name}-*.npz")), None)
+    return ShippedResults().get(name)

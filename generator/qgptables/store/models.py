@@ -1,12 +1,17 @@
 """`models/`: the stage results behind a release's tables."""
 
+import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+from qgptables.core.errors import ValidationWarning
 from qgptables.store.migrations import load_result, require_known_format
+from qgptables.store.reading import folder_with
 from qgptables.store.recipe_file import RECIPE, read_toml
-from qgptables.store.registry import require_whole
+from qgptables.store.registry import REGISTRY, entries_of, read_registry, require_whole
 from qgptables.store.result import Result, Results
+from qgptables.store.verdict import read_verdict
 
 MODELS = "models"
 
@@ -34,6 +39,32 @@ class StoredResults(Results):
 
     def __len__(self) -> int:
         return len(self._paths)
+
+
+class FetchedResults(StoredResults):
+    """The results of a release that is found as by `fetch`. Only those asked for are fetched."""
+
+    def __init__(
+        self, release: str, source: str | Path | None, registry_sha256: str | None
+    ) -> None:
+        self._fetch = partial(
+            folder_with, release=release, source=source, registry_sha256=registry_sha256
+        )
+        self._folder = self._fetch(RECIPE)
+        super().__init__(self._folder)
+        self._listed = read_registry(self._folder / REGISTRY)
+        files = entries_of(self._listed, MODELS)
+        self._paths = {Path(name).stem: self._folder / name for name in files}
+
+    def __getitem__(self, name: str) -> Result:
+        self._fetch(self._paths[name].relative_to(self._folder).as_posix())
+        return super().__getitem__(name)
+
+    def warn_of(self, table: str) -> None:
+        """Warn unless this table passed validation, or the whole release if it lacks the table."""
+        verdict = read_verdict(self._folder, table if f"{table}.nc" in self._listed else None)
+        if warning := verdict.warning(f"{table} of {self._folder}"):
+            warnings.warn(warning, ValidationWarning, stacklevel=3)  # at the user's own line
 
 
 def open_models(release: Path) -> Results:

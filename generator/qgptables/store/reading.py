@@ -50,18 +50,26 @@ def locate(
     """Return the path that `fetch` gives, and the verdict on it."""
     if format not in _SUFFIXES:
         raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
+    item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
+    folder = folder_with(item, release, source, registry_sha256)
+    verdict = read_verdict(folder, None if name in _NOT_TABLES else name)
+    return folder / _NOT_TABLES.get(name, item), verdict
+
+
+def folder_with(
+    item: str, release: str, source: str | Path | None, registry_sha256: str | None
+) -> Path:
+    """Return a folder of the release, in which this file or folder is verified."""
     pin = None if registry_sha256 is None else _plain_sha256(registry_sha256)
     root = str(source or os.environ.get("QGPTABLES_SOURCE") or "tables").rstrip("/")
     base = f"{root}/{release_name(release)}"
-    item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
     if folder := local_folder(base):
         require_whole(folder, item)
         if pin and pooch.file_hash(folder / REGISTRY) != pin:
             raise not_pinned(base)
     else:
         folder = download_item(base, release, item, pin)
-    verdict = read_verdict(folder, None if name in _NOT_TABLES else name)
-    return folder.absolute() / _NOT_TABLES.get(name, item), verdict
+    return folder.absolute()
 
 
 def open_table(

@@ -1,4 +1,5 @@
 import numpy as np
+from support.eos import widened
 
 from qgptables.eos.physics import inverse, tilde
 
@@ -15,10 +16,11 @@ def test_tilde_variables_are_those_of_music():
     np.testing.assert_allclose(tilde.tilde_of(np.array(expected)), [t, b, q, s])
 
 
-def test_the_solver_finds_every_state_of_the_domain(model, domain):
-    points = domain.sample(6000, seed=4)
-    state = model(points[points[:, 0] >= 0.1])
-    solution = inverse.solve(model, state.densities)
-    assert solution.solved.all()
-    np.testing.assert_allclose(solution.points, state.points, atol=1e-10)
-    np.testing.assert_allclose(solution.cs2, state.cs2, rtol=1e-8)
+def test_cold_matter_is_found_though_its_densities_span_decades(model):
+    wide = widened(model)
+    points = np.vstack([wide.domain.sample(8000, seed=4), wide.domain.sample_edges(8000, seed=5)])
+    corner = [0.0066, -0.6, -0.1, 0.25]  # one hyperon carries nearly all of B and S
+    state = wide(np.vstack([points[points[:, 0] < 0.02], corner]))
+    solution = inverse.Solver(wide).solve(state.densities)
+    assert solution.is_solved().all()
+    np.testing.assert_allclose(solution.state.points, state.points, rtol=0, atol=1e-10)

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.interpolate import RegularGridInterpolator
 from support.eos import TABLES, evaluate_table, settings_with
 
+from qgptables.eos.physics import tilde
 from qgptables.eos.product import invariants
 from qgptables.eos.product.checks import derivative_error
 
@@ -98,3 +100,21 @@ def test_stand_ins_stay_among_the_solved_values(shipped):
     for name in ("temperature", "mu_b", "pressure", "cs2"):
         assert slab[name].min() >= solved[name].min() - 1e-12
         assert slab[name].max() <= solved[name].max() + 1e-12
+
+
+def test_status_0_of_the_inverse_means_that_interpolation_holds(shipped, model):
+    grid = settings_with().inverse
+    axes = {name: axis[abs(axis) < 0.3] for name, axis in grid.axes().items()}
+    axes["t_tilde"] = axes["t_tilde"][(axes["t_tilde"] > 0.06) & (axes["t_tilde"] < 0.17)]
+    table = evaluate_table("eos_inverse", shipped, **axes)
+    state = model(model.domain.box.sample(20_000, (0.11, 0.18), seed=1))
+    places = tilde.tilde_of(state.densities)
+
+    def linear(name):
+        values = table[name].values.astype(float)
+        return RegularGridInterpolator(tuple(axes.values()), values, bounds_error=False)(places)
+
+    error_gev = abs(linear("mu_b") - state.points[:, 1])
+    trusted = linear("status") == 0
+    assert trusted.sum() > 100
+    assert error_gev[trusted].max() < grid.interpolation.mu_gev < np.nanmax(error_gev)

@@ -7,7 +7,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.labels import require_paired
 
-_SINGLE_PRECISION = float(np.finfo(np.float32).eps)
+SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 
 
 def stacked(*arguments: ArrayLike) -> Array:
@@ -22,10 +22,3 @@ def stacked(*arguments: ArrayLike) -> Array:
         raise QgpTablesError(
             f"Give numbers, or arrays that broadcast against each other: {error}"
         ) from error
-
-
-def rounded_onto_edges(points: Array, low: Array, high: Array) -> Array:
-    """Put back on the box's edge what single precision rounded past it. `points` is (axes, ...)."""
-    nearest = np.clip(points.T, low, high).T
-    is_rounding = np.abs(points - nearest) <= _SINGLE_PRECISION * np.abs(nearest)
-    return np.ascontiguousarray(np.where(is_rounding, nearest, points))

@@ -1,7 +1,8 @@
 """Thermodynamics from the pressure and its derivatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,19 @@ class State:
     pressure_over_t4: Array
     gradient: Array  # (s, n_B, n_Q, n_S)/T^3
     hessian: Array  # second derivatives of p in (T, mu_B, mu_Q, mu_S), over T^2
+
+    @classmethod
+    def blank(cls, count: int) -> Self:
+        """Return so many states of NaN, for `put` to fill in."""
+        return cls(*(np.full((count, *shape), np.nan) for shape in [(4,), (), (4,), (4, 4)]))
+
+    def put(self, rows: NDArray[np.intp], states: "State") -> None:
+        """Overwrite some states. Properties are cached, so do this before asking for any."""
+        for field in fields(self):
+            getattr(self, field.name)[rows] = getattr(states, field.name)
+
+    def take(self, rows: NDArray[np.intp]) -> "State":
+        return State(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @property
     def t_gev(self) -> Array:
@@ -78,11 +92,15 @@ class State:
 
     def step_to(self, missing: Array) -> Array:
         """Return the change of (T, mu)/T that adds these small `densities`."""
+        return self._response_to(self.gradient_change(missing))
+
+    def gradient_change(self, missing: Array) -> Array:
+        """Return the change of the gradient that these small `densities` make."""
         t_gev = self.points[..., :1]
         mu_over_t = self.points[..., 1:] / t_gev
         change = missing / t_gev**DENSITY_DIMENSIONS
         change[..., 0] -= (mu_over_t * change[..., 1:]).sum(axis=-1)  # T ds = de - mu.dn
-        return self._response_to(change)
+        return change
 
     @cached_property
     def _inverse_hessian(self) -> Array:

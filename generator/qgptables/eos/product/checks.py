@@ -61,6 +61,9 @@ def checks(evidence: Evidence) -> Iterator[Check]:
     if members:
         yield from _spread(central, members, evidence.files)
     yield from _tables(central, evidence.tables)
+    if "eos_inverse" in evidence.tables:
+        limits = evidence.settings.inverse.interpolation
+        yield from inverse_table.checks(central, evidence.tables["eos_inverse"], limits, seed=_SEED)
 
 
 def _mev(energy_gev: float) -> str:
@@ -190,8 +193,6 @@ def _tables(model: Model, tables: Mapping[str, xr.Dataset]) -> Iterator[Check]:
         name = "eos: tabulated derivatives against differences of the model's pressure"
         error = derivative_error(model, tables["eos"])
         yield judge(name, "invariant", error, limit=1e-5, tables=("eos",))
-    if "eos_inverse" in tables:
-        yield from inverse_table.checks(model, tables["eos_inverse"], seed=_SEED)
 
 
 def derivative_error(model: Model, table: xr.Dataset) -> float:

@@ -6,15 +6,18 @@ import numpy as np
 import xarray as xr
 from scipy.interpolate import RegularGridInterpolator
 
+from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
 from qgptables.eos.physics import inverse, tilde
 from qgptables.eos.physics.domain import grid_points
+from qgptables.eos.physics.inverse.edge_search import search_on_grid
+from qgptables.eos.physics.inverse.interpolation import interpolation_errors, sized
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.variables import COLDEST_GEV, POINT
 from qgptables.eos.product import invariants, schemas
 from qgptables.eos.product.results import model_from
-from qgptables.eos.product.settings import EosSettings
+from qgptables.eos.product.settings import EosSettings, InterpolationLimits
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.checks import Check, judge
 from qgptables.store.reading import slabs
@@ -32,17 +35,31 @@ def _coordinates(settings: EosSettings) -> Arrays:
     return settings.inverse.axes()
 
 
-def _evaluate(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
+def _evaluate(settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
     (t_tilde,), *mu_tildes = (coordinates[name] for name in _AXES)
-    model = model_from(results)
-    solution = inverse.solve_on_grid(model, t_tilde, mu_tildes)
+    solver = inverse.Solver(model_from(results))
+    solution = inverse.solve_on_grid(solver, t_tilde, mu_tildes)
+    status = solver.model.status(solution.points, solution.solved)
+    if (most_quarks := settings.inverse.edge_search_quarks) and not solution.solved.any():
+        solution = search_on_grid(solver.model, t_tilde, mu_tildes, most_quarks)
+    if limits := settings.inverse.interpolation:
+        trusted = status == Status.CONSTRAINED
+        t_tildes = settings.inverse.axes()["t_tilde"]
+        errors = interpolation_errors(solver, t_tilde, (t_tildes, *mu_tildes), solution, trusted)
+        holds = _excess(errors, limits) <= 1
+        status[trusted] = np.where(holds, Status.CONSTRAINED, Status.EXTRAPOLATED)
     values: Arrays = {
         **{name: solution.points[..., i] for i, name in enumerate(POINT)},
         "pressure": solution.pressure_over_energy * to_per_fm3(tilde.energy_at(t_tilde)),
         "cs2": solution.cs2,
-        "status": model.status(solution.points, solution.solved),
+        "status": status,
     }
     return {name: array[None] for name, array in values.items()}
+
+
+def _excess(errors: Array, limits: InterpolationLimits) -> Array:
+    """Return the worst of the errors (n, 5) in T, the three mu and p, over its limit."""
+    return (errors / [limits.relative, *3 * [limits.mu_gev], limits.relative]).max(axis=1)
 
 
 TABLE = Table(
@@ -55,7 +72,9 @@ TABLE = Table(
 )
 
 
-def checks(model: Model, table: xr.Dataset, *, seed: int) -> Iterator[Check]:
+def checks(
+    model: Model, table: xr.Dataset, limits: InterpolationLimits | None, *, seed: int
+) -> Iterator[Check]:
     worst = np.max([_residual(model, slab) for slab in slabs(table, "t_tilde")])
     name = "eos_inverse: the model's e, n and p at every solved node"
     yield judge(name, "invariant", worst, _RESIDUAL_LIMIT, tables=_OWN)
@@ -65,6 +84,11 @@ def checks(model: Model, table: xr.Dataset, *, seed: int) -> Iterator[Check]:
         "off its axes or not found by its solver"
     )
     yield judge(name, "validation", _missed_states(model, table, seed), 0, tables=_OWN)
+
+    if limits:
+        name = "eos_inverse: largest multilinear error among nodes of status 0, over its limit"
+        excess = _excess(_errors_at_status_0(model, table, seed), limits).max(initial=0)
+        yield judge(name, "validation", excess, 1, tables=_OWN)
 
     state = model(model.domain.sample_collisions(_SAMPLES, seed=seed))
     axes = tuple(table[axis].values for axis in _AXES)
@@ -88,7 +112,26 @@ def _missed_states(model: Model, table: xr.Dataset, seed: int) -> int:
     first = [table[axis].values[0] for axis in _AXES]
     last = [table[axis].values[-1] for axis in _AXES]
     is_on_axes = ((nodes >= first) & (nodes <= last)).all(axis=1)
-    return len(densities) - int(inverse.solve(model, densities[is_on_axes]).solved.sum())
+    found = inverse.Solver(model).solve(densities[is_on_axes])
+    return len(densities) - int(found.is_solved().sum())
+
+
+def _errors_at_status_0(model: Model, table: xr.Dataset, seed: int) -> Array:
+    """Return the errors of T, mu and p (n, 5) at random states, in cells with only status 0."""
+    domain = model.domain
+    samples = [domain.sample(_SAMPLES, seed=seed), domain.sample_collisions(_SAMPLES, seed=seed)]
+    state = model(np.vstack(samples))
+    with np.errstate(invalid="ignore"):
+        places = tilde.tilde_of(state.densities)
+    axes = tuple(table[axis].values for axis in _AXES)
+
+    def linear(name: str) -> Array:
+        values = table[name].values.astype(float)
+        return RegularGridInterpolator(axes, values, bounds_error=False)(places)
+
+    exact = np.column_stack([state.points, to_per_fm3(state.pressure_gev4)])
+    found = np.column_stack([linear(name) for name in (*POINT, "pressure")])
+    return sized(found - exact, exact)[linear("status") == Status.CONSTRAINED]
 
 
 def _residual(model: Model, slab: xr.Dataset) -> float:

@@ -17,7 +17,14 @@ Dims = tuple[str, ...]
 def facts(settings: EosSettings) -> dict[str, str]:
     """Return the values of the placeholders in the texts below."""
     tested = settings.model.domain.tested
+    inverse_limits = ""
+    if limits := settings.inverse.interpolation:
+        inverse_limits = (
+            ", but 1 for 0 where multilinear interpolation around the node may be off by "
+            f"{100 * limits.relative:g}% in T or p, or by {limits.mu_gev:g} GeV in a mu"
+        )
     return {
+        "inverse_limits": inverse_limits,
         "tested": tested.description,
         "tested_gev": f"{tested.t_range_gev[1]:g}",
         "tested_mu_b_over_t": f"{tested.mu_b_over_t:g}",
@@ -240,7 +247,8 @@ EOS_INVERSE = TableSchema(
         "pressure": _pressure(_TILDE),
         "cs2": Variable(dims=_TILDE, long_name=_CS2, units="1", dtype="float32"),
         "status": status_variable(
-            _TILDE, "That of `eos` at the solution; 2 where the model's domain holds none."
+            _TILDE,
+            "That of `eos` at the solution$inverse_limits; 2 where the model's domain holds none.",
         ),
     },
 )

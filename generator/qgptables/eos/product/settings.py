@@ -132,6 +132,14 @@ class StretchedAxis(Spec):
         return (self.step * k * stretch).round(_MU_TILDE_DECIMALS) + 0.0  # turns -0.0 into 0.0
 
 
+class InterpolationLimits(Spec):
+    """The largest errors of multilinear interpolation, in a cell with only status 0."""
+
+    relative: float = Field(gt=0, le=1)
+    """Of the temperature and of the pressure."""
+    mu_gev: Positive
+
+
 class InverseGrid(Spec):
     """The axes of `eos_inverse`. A check confirms that they enclose the domain from T = 0.1 GeV."""
 
@@ -141,6 +149,11 @@ class InverseGrid(Spec):
     mu_b_tilde: StretchedAxis
     mu_q_tilde: StretchedAxis
     mu_s_tilde: StretchedAxis
+    interpolation: InterpolationLimits | None = None
+    """Without it, a node's status says nothing of the cells around it."""
+    edge_search_quarks: Positive | None = None
+    """A t_tilde with no solved node gets the stand-ins of zero density. With this key it gets the
+    ends of searches, from the nodes whose |n_quark| / e^(3/4) is smaller."""
 
     @field_validator("t_tilde_range_gev")
     @classmethod

@@ -1,0 +1,135 @@
+"""Newton's method in ln T and mu/T, kept inside the domain and started from a nearby state."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from qgptables.core.arrays import Array
+from qgptables.eos.physics.inverse import dilute
+from qgptables.eos.physics.inverse.linear import solve_each
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.state import State
+from qgptables.lattice.flavour import QUARK_MU
+
+EXACT_GEV = 2e-11  # the most that a solution's T or mu is off
+_ITERATIONS = 40
+_LONGEST_STEP = np.array([0.15, 1.0, 1.0, 1.0])  # in ln T and mu/T
+# A search ends once the boundary has held it back this often, without its step shrinking by this.
+_STALLS = 3
+_PROGRESS = 0.7
+_BLOCKED = 0.2  # the share of a step that the boundary must take away for that
+_KNOWN_STATES = 8192  # inside the domain, and as many on its edges
+_ROOM = 1.2  # the domain reaches no further than this times what the known states do
+_ENERGY_WEIGHT = 0.05  # an e-fold of e is as far as this much of n_quark / e^(3/4)
+_ROUGHLY_NEAREST = 1.0  # a known state may be this much further than the nearest, relatively
+_COLD_GEV = 0.08  # below, the gas is the better start even where it does not apply alone
+_TO_QUARKS = np.linalg.inv(QUARK_MU)
+
+
+class Solution(NamedTuple):
+    state: State  # always in the domain; NaN where there was no search
+    points: Array  # one step further, which leaves only rounding
+    miss_gev: Array  # how far the state's T and mu are from the solution; inf with no search
+
+    def is_solved(self, within_gev: float | Array = EXACT_GEV) -> NDArray[np.bool_]:
+        """Return where the state is physical, and has the given densities."""
+        return (self.miss_gev <= within_gev) & self.state.is_physical
+
+
+class Solver:
+    """Finds a model's states by their densities. Keep it: making one takes a tenth of a second."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        domain = model.domain
+        points = np.vstack(
+            [domain.sample(_KNOWN_STATES, seed=0), domain.sample_edges(_KNOWN_STATES, seed=0)]
+        )
+        state = model(points)
+        usable = state.densities[:, 0] > 0  # not everywhere, in an unphysical model
+        self._known = state.take(np.flatnonzero(usable))
+        self._tree = KDTree(_places(self._known.densities))
+        self.most_quarks = _ROOM * float(quarks_per_energy(self._known.densities).max())
+        self._is_cold = model.is_gas(self._known.points) | (self._known.t_gev < _COLD_GEV)
+        self._high = _ROOM * np.abs(self._known.points[self._is_cold]).max(axis=0, initial=0)
+        self._low = np.array([domain.t_range_gev[0] / _ROOM, *-self._high[1:]])
+
+    def solve(self, densities: Array, start: Array | None = None) -> Solution:
+        """Search for densities (n, 4), which may be any numbers.
+
+        `start` holds points of the domain to start from, and NaN where none is known.
+        """
+        count = len(densities)
+        found = State.blank(count)
+        latest = np.full((count, 4), np.nan) if start is None else start.copy()
+        miss_gev = np.full(count, np.inf)
+        shortest = np.full(count, np.inf)
+        stalls = np.zeros(count, dtype=int)
+
+        with np.errstate(all="ignore"):
+            is_plausible = quarks_per_energy(densities) < self.most_quarks
+        active = np.flatnonzero(is_plausible & np.isfinite(densities[:, 0]))
+        points = latest[active]
+        unknown = np.isnan(points[:, 0])
+        points[unknown] = self._start(densities[active[unknown]])
+        for _ in range(_ITERATIONS):
+            if not len(active):
+                break
+            state = self.model.unchecked(points)
+            found.put(active, state)
+            target, size, miss_gev[active] = _newton(state, densities[active])
+            points = latest[active] = self._held_inside(target)
+            lost_gev = np.abs(target - points).max(axis=1)
+            is_blocked = lost_gev > _BLOCKED * np.abs(target - state.points).max(axis=1)
+            stalls[active] += is_blocked & (size > _PROGRESS * shortest[active])
+            shortest[active] = np.minimum(shortest[active], size)
+            goes_on = (miss_gev[active] > EXACT_GEV) & (stalls[active] < _STALLS) & (size < np.inf)
+            active = active[goes_on]
+            points = points[goes_on]
+        return Solution(found, latest, miss_gev)
+
+    def _start(self, densities: Array) -> Array:
+        nearest = np.asarray(self._tree.query(_places(densities), eps=_ROUGHLY_NEAREST)[1])
+        points, _, _ = _newton(self._known.take(nearest), densities)
+        cold = np.flatnonzero(self._is_cold[nearest])
+        if self.model.blend and len(cold):
+            known = self._known.points[nearest[cold]]
+            gas = self.model.blend.gas
+            points[cold] = dilute.solve(gas, densities[cold], known, self._low, self._high)
+        return self._held_inside(points)
+
+    def _held_inside(self, points: Array) -> Array:
+        held = points.copy()
+        has_left = ~self.model.domain.contains(points)
+        if has_left.any():
+            held[has_left] = self.model.domain.nearest(points[has_left])
+        return held
+
+
+def quarks_per_energy(densities: Array) -> Array:
+    """Return the length of the net quark densities over e^(3/4), which has no dimension."""
+    return np.linalg.norm(_places(densities)[:, 1:], axis=1)
+
+
+def _places(densities: Array) -> Array:
+    """Return coordinates in which the domain's states are spread about evenly."""
+    energy = densities[:, :1]
+    return np.hstack(
+        [_ENERGY_WEIGHT * np.log(energy), densities[:, 1:] @ _TO_QUARKS / energy**0.75]
+    )
+
+
+def _newton(state: State, densities: Array) -> tuple[Array, Array, Array]:
+    """Return the next points, and the full step: as a share of the longest, and in GeV."""
+    t_gev = state.points[:, :1]
+    mu_over_t = state.points[:, 1:] / t_gev
+    with np.errstate(all="ignore"):  # densities may be absurd, and a model singular
+        step = solve_each(state.hessian, state.gradient_change(densities - state.densities))
+        miss_gev = np.abs(step * t_gev).max(axis=1)
+        step[:, 1:] -= mu_over_t * step[:, :1]  # from d(mu)/T to d(mu/T)
+        size = np.abs(step / _LONGEST_STEP).max(axis=1)
+        step = np.where(np.isfinite(size)[:, None], step / np.maximum(size, 1)[:, None], 0)
+    next_t_gev = t_gev * np.exp(step[:, :1])
+    return np.hstack([next_t_gev, next_t_gev * (mu_over_t + step[:, 1:])]), size, miss_gev
