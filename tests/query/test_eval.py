@@ -162,3 +162,25 @@ def test_tables_whose_variables_have_different_dimensions(evaluate):
     assert "0 constrained" in printed
     assert "v_imag_map" in evaluate("hq_potential", "T=0.3", "r=0.5fm")[1]
     assert "map_a4" in evaluate("hq_posterior", "fit=paper")[1]
+
+
+def test_eos_is_evaluated_by_densities(evaluate, evaluate_at):
+    there = evaluate_at("eos", {"T": [0.05, 0.16, 0.3], "mu_b": [0.5, 0.2, -0.1], "mu_s": 0.05})
+    cells = {
+        "e [MeV/fm^3]": [*1000 * there["energy_density"], -1],
+        "nB": [*there["baryon_density"], 0],
+        "n_q": [*there["charge_density"], 0],
+        "strangeness_density": [*there["strangeness_density"], 0],
+    }
+    back = evaluate_at("eos", cells, "--nan")
+    np.testing.assert_allclose(back[there.columns][:3], there, rtol=1e-5, atol=1e-8)
+    assert back["status"][3] == 2
+    assert np.isnan(back["temperature"][3])
+    for point, message in [
+        ("e=0.5 nB=5", "no physical state at energy_density=0.5 baryon_density=5"),
+        ("e=0.5 mu_b=0.1", "not both"),
+        ("nB=0.1", "need an energy_density"),
+    ]:
+        status, printed = evaluate("eos", *point.split())
+        assert status == 1
+        assert message in printed

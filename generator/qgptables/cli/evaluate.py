@@ -30,10 +30,13 @@ def evaluate(
         bool, Option("--nan", help="Give NaN where the table has no value, in place of an error.")
     ] = False,
 ) -> None:
-    """Evaluate a table. Left out, mu and member are 0, and setup is the recommended one."""
+    """Evaluate a table. Left out, mu and member are 0, and setup is the recommended one.
+
+    eos also takes energy_density, with baryon_density, charge_density and strangeness_density.
+    """
     from qgptables.query import evaluation
     from qgptables.query.interpolator import Interpolator
-    from qgptables.query.points import listed_points, typed_point
+    from qgptables.query.points import DENSITIES, listed_points, typed_point
     from qgptables.store.manifest import read_manifest
     from qgptables.store.reading import open_in
     from qgptables.store.verdict import read_verdict
@@ -45,20 +48,28 @@ def evaluate(
     manifest = read_manifest(release)
     with open_in(release, table) as dataset:
         schema = manifest.tables[table].description
-        coordinates = list(schema.coordinates)
+        coordinates = [*schema.coordinates, *(DENSITIES if table == "eos" else ())]
         if points:
             names = {"names": split_names(columns), "keep": split_names(keep)}
             given = listed_points(coordinates, points, **names)
         else:
             given = typed_point(coordinates, point or [])
-        chosen = evaluation.chosen_variables(schema, given, split_names(variables))
-        if table in _EXACT_TABLES:
-            from qgptables.query.exact import exact_evaluator  # it loads the compiler
+        asked = split_names(variables)
+        if any(name in DENSITIES for name in given.columns):
+            from qgptables.query import by_densities  # it loads the compiler
 
-            evaluator = exact_evaluator(release, table)
+            values = by_densities.evaluate(release, schema, given, asked, allow_outside=nan)
         else:
-            evaluator = Interpolator(dataset, schema, chosen)
-        values = evaluation.evaluate(dataset, schema, given, chosen, evaluator, allow_outside=nan)
+            chosen = evaluation.chosen_variables(schema, given, asked)
+            if table in _EXACT_TABLES:
+                from qgptables.query.exact import exact_evaluator  # so does this
+
+                evaluator = exact_evaluator(release, table)
+            else:
+                evaluator = Interpolator(dataset, schema, chosen)
+            values = evaluation.evaluate(
+                dataset, schema, given, chosen, evaluator, allow_outside=nan
+            )
     warn_of(read_verdict(release, table), f"{table} of {release}")
     if points:
         print_account(given, values, schema)

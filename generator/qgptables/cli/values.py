@@ -28,9 +28,11 @@ def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
 
 def print_account(points: "Points", values: Mapping[str, Any], schema: "TableSchema") -> None:
     """Say on standard error what was read, and which coordinates took their defaults."""
-    left_out = [
-        name for name in schema.coordinates if name in values and name not in points.columns
-    ]
+    from qgptables.query.points import DENSITIES
+
+    is_by_densities = DENSITIES[0] in points.columns
+    inputs = DENSITIES if is_by_densities else schema.coordinates
+    left_out = [name for name in inputs if name in values and name not in points.columns]
     defaults = [f"{name} = {_cell(values[name][0])}" for name in left_out]
     by_default = f" By default, {', '.join(defaults)}." if defaults else ""
     print(points.account + by_default, file=sys.stderr)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
-from qgptables.query.points import Points
+from qgptables.query.points import Points, described
 from qgptables.store.schema import TableSchema, Variable, is_status
 
 Values = dict[str, NDArray[Any]]
@@ -161,9 +161,7 @@ def _blank_stand_ins(
 
 
 def no_value_error(points: Points, row: int, lack: str) -> OutOfRangeError:
-    cells = " ".join(f"{name}={column.cells[row]}" for name, column in points.columns.items())
-    lines = [f" (line {column.lines[row]})" for column in points.columns.values() if column.source]
     return OutOfRangeError(
-        f"{lack} at {cells}{lines[0] if lines else ''}: its status there is 2, unphysical. "
+        f"{lack} at {described(points, row)}: its status there is 2, unphysical. "
         "For NaN there, pass --nan."
     )

@@ -9,7 +9,14 @@ from qgptables.inputs.column import Column
 from qgptables.inputs.table import read_table
 from qgptables.inputs.text import plain_name
 
-_SHORT_NAMES = {"t": "temperature", "temp": "temperature", "r": "radius"}
+# They can stand for the coordinates of `eos`.
+DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
+_SHORT_NAMES = {
+    "t": "temperature",
+    "temp": "temperature",
+    "r": "radius",
+    **dict(zip(("e", "nb", "nq", "ns"), DENSITIES, strict=True)),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,13 @@ class Points:
     @property
     def count(self) -> int:
         return max((len(column.cells) for column in self.columns.values()), default=1)
+
+
+def described(points: Points, row: int) -> str:
+    """Return one point as the user gave it, with its line if it is from a file."""
+    cells = " ".join(f"{name}={column.cells[row]}" for name, column in points.columns.items())
+    lines = [f" (line {column.lines[row]})" for column in points.columns.values() if column.source]
+    return cells + (lines[0] if lines else "")
 
 
 def _names(coordinates: Sequence[str]) -> dict[str, str]:

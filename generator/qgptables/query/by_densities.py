@@ -1,0 +1,72 @@
+"""The table `eos` at given energy and charge densities: the exact inverse of its model."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.status import Status
+from qgptables.eos.physics.inverse import Solver
+from qgptables.eos.physics.variables import POINT
+from qgptables.eos.product import lookup
+from qgptables.eos.product.results import model_from
+from qgptables.eos.product.variables import eos_variables
+from qgptables.query.evaluation import Values, in_batches
+from qgptables.query.points import DENSITIES, Points, described
+from qgptables.store.models import open_models
+from qgptables.store.schema import TableSchema
+
+
+def evaluate(
+    release: Path, schema: TableSchema, points: Points, asked: Sequence[str], *, allow_outside: bool
+) -> Values:
+    """Return the densities, T and mu, and the variables asked for, or else all."""
+    _require_densities_alone(points)
+    names = _chosen_variables(schema, asked)
+    given: Values = {name: np.zeros(points.count) for name in DENSITIES}
+    for name, column in points.columns.items():
+        given[name] = column.numbers(schema.variables[name].units, allow_missing=allow_outside)
+
+    model = model_from(open_models(release))
+    state = lookup.look_up(partial(lookup.inverse, Solver(model)), np.array(list(given.values())))
+    solved = state.status != Status.UNPHYSICAL
+    if not solved.all() and not allow_outside:
+        raise OutOfRangeError(
+            f"The model has no physical state at {described(points, int(solved.argmin()))}. "
+            f"Its domain is {model.domain.description}. Densities that are left out are 0, "
+            "and the units are GeV and fm. For NaN there, pass --nan."
+        )
+
+    def variables(at: Values) -> Values:
+        return eos_variables(model, np.column_stack(list(at.values())))
+
+    found = {name: getattr(state, name) for name in POINT}
+    inside = {name: values[solved] for name, values in found.items()}
+    for name, values in in_batches(variables, inside, names, int(solved.sum())).items():
+        found[name] = np.full(points.count, np.nan)
+        found[name][solved] = values
+    return given | found | {"status": state.status}
+
+
+def _require_densities_alone(points: Points) -> None:
+    if others := [name for name in points.columns if name not in DENSITIES]:
+        densities = [name for name in points.columns if name in DENSITIES]
+        raise QgpTablesError(
+            f"Give T and mu, or densities, but not both {others[0]} and {densities[0]}. "
+            "A column of a file can be passed through with --keep."
+        )
+    if DENSITIES[0] not in points.columns:
+        raise QgpTablesError(f"Densities need an {DENSITIES[0]}, as in {DENSITIES[0]}=VALUE.")
+
+
+def _chosen_variables(schema: TableSchema, asked: Sequence[str]) -> list[str]:
+    """Return the variables to compute, beside those that are always printed."""
+    for name in asked:
+        if name not in schema.everything:
+            raise QgpTablesError(
+                f"eos has no variable {name!r}. Choose from {', '.join(schema.everything)}."
+            )
+    printed = (*DENSITIES, *POINT, "status")
+    return [name for name in asked or schema.variables if name not in printed]
