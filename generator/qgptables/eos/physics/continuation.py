@@ -7,7 +7,7 @@ A cell takes the state on the domain's edge that it reaches by two changes:
 - If it has too much charge, it loses the same share of each net density, at its own e.
 
 Some parts of the edge are hidden from that line of falling charge. So near the domain the values
-fade into those of the nearest state, and thereby join the model's everywhere.
+fade into those of the nearest state, to join the model's. At cold corners that is very steep.
 
 T >= 0, s >= 0 and 0 <= p <= e hold as on the edge, and all vanish with e. The first law does not
 hold: T, p and s ignore the charge that was dropped. Nor is the domain convex: where the line just
