@@ -149,7 +149,7 @@ def test_members_and_afterburners_are_chosen_or_listed(release, models):
     matched = EquationOfState("v1", release.parent, afterburner="mine").forward(0.16)
     assert matched == EquationOfState(member=1).forward(0.16)
     assert matched != EquationOfState().forward(0.16)
-    with pytest.raises(QgpTablesError, match="Choose from None, 'mine'"):
+    with pytest.raises(QgpTablesError, match="Its matched models: mine"):
         EquationOfState("v1", release.parent, afterburner="jam")
     for member in (len(models), -1, 1.0):
         with pytest.raises(QgpTablesError, match="Choose from 0, 1, 2"):

@@ -160,11 +160,12 @@ class EquationOfState:
 def _chosen(stored: Results, holder: str, member: int, afterburner: str | None) -> Model:
     if results.stage_name() not in stored:
         raise QgpTablesError(f"{holder} has no equation of state. Build one with the table eos.")
-    afterburners = [None, *results.afterburners_in(stored)]
-    if afterburner not in afterburners:
+    afterburners = results.afterburners_in(stored)
+    if afterburner is not None and afterburner not in afterburners:
         raise QgpTablesError(
             f"{holder} has no model for the afterburner {afterburner!r}. "
-            f"Choose from {', '.join(map(repr, afterburners))}."
+            f"Its matched models: {', '.join(afterburners) or 'none'}. "
+            "Leave afterburner out for the default model."
         )
     variant = results.variant_of(afterburner)
     members = range(results.model_count(stored, variant))
