@@ -243,7 +243,10 @@ def test_a_domain_with_no_room_for_neutrality_is_refused(model):
     box = model.domain.box.model_copy(update={"mu_s_gev": 0.05})
     cramped = replace(model, domain=model.domain.model_copy(update={"box": box}))
     with pytest.raises(QgpTablesError, match="no neutral state"):
-        Matter.neutral(cramped, np.array([0.3]), np.array([0.5]), charge_per_baryon=0.4)
+        Matter.neutral(cramped, np.array([0.15]), np.array([0.5]), charge_per_baryon=0.4)
+
+    in_ball = Matter.neutral(cramped, np.array([0.3]), np.array([0.5]), charge_per_baryon=0.4)
+    np.testing.assert_allclose(in_ball.charges[0] / in_ball.charges[0, 0], [1, 0.4, 0], atol=1e-10)
 
 
 def test_members_export_their_own_numbers(exported, coarse_release):
