@@ -102,6 +102,14 @@ def test_stand_ins_stay_among_the_solved_values(shipped):
         assert slab[name].max() <= solved[name].max() + 1e-12
 
 
+def test_the_inverses_pressure_keeps_rising_above_the_hottest_state(shipped):
+    axes = {name: axis[abs(axis) < 0.1] for name, axis in settings_with().inverse.axes().items()}
+    axes["t_tilde"] = settings_with().inverse.axes()["t_tilde"][-6:]
+    table = evaluate_table("eos_inverse", shipped, **axes)
+    assert (table["status"][-1] == 2).all()
+    assert (table["pressure"].diff("t_tilde") > 0).all()
+
+
 def test_status_0_of_the_inverse_means_that_interpolation_holds(shipped, model):
     grid = settings_with().inverse
     axes = {name: axis[abs(axis) < 0.3] for name, axis in grid.axes().items()}
