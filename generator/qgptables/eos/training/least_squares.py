@@ -41,6 +41,12 @@ class Term:
         sizes = residuals.abs().amax(dim=1)
         return replace(self, data=self._rows(sizes >= min(self.negligible, float(sizes.max()))))
 
+    def with_worst_of(self, other: "Term", weights: Weights, most: int) -> "Term":
+        """Return this term with the rows of another of its kind that have the largest residuals."""
+        sizes = other.evaluate(weights).abs().amax(dim=1)
+        worst = sizes.argsort(descending=True, stable=True)[:most]
+        return replace(self, data=list(map(_joined, self.data, other._rows(worst))))
+
     def jacobian(self, weights: Weights) -> Iterator[Array]:
         """Yield the derivatives of the flattened residuals in the flattened weights, by batches."""
         in_dims = (None, *[0] * len(self.data))
@@ -62,6 +68,12 @@ class Term:
         ]
 
 
+def _joined(first: Any, second: Any) -> Any:
+    if isinstance(first, Tensor):
+        return torch.cat([first, second])
+    return first._make(map(_joined, first, second))
+
+
 class _Guess(NamedTuple):
     vector: Array  # all the weights
     loss: float
@@ -76,8 +88,12 @@ def minimise(
     decay: float,
     damping: float,
     on_step: Callable[[], None],
+    revise: Callable[[int, Weights], Sequence[Term] | None] = lambda *_: None,
 ) -> Weights:
-    """Minimise the sum of the squared residuals, plus `decay` times that of the weights."""
+    """Minimise the sum of the squared residuals, plus `decay` times that of the weights.
+
+    Before each step, `revise` may give other terms to go on with.
+    """
 
     def weights_of(vector: Array) -> Weights:
         parts = torch.from_numpy(vector).split([weight.numel() for weight in start.values()])
@@ -89,8 +105,11 @@ def minimise(
         return _Guess(vector, misfit + decay * float(vector @ vector), residuals)
 
     best = assess(torch.cat([weight.flatten() for weight in start.values()]).numpy())
-    for _ in range(steps):
+    for step in range(steps):
         weights = weights_of(best.vector)
+        if revised := revise(step, weights):
+            terms = revised
+            best = assess(best.vector)
         active = [term.active(each) for term, each in zip(terms, best.residuals, strict=True)]
         jacobian = np.concatenate([block for term in active for block in term.jacobian(weights)])
         here = _flat_residuals(active, weights)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from qgptables.eos.training.least_squares import Term, minimise
 from qgptables.eos.training.loss import finite_density, penalties, zero_density
+from qgptables.eos.training.loss.cumulants import cumulants
 from qgptables.eos.training.loss.points import Problem
 from qgptables.eos.training.loss.spec import Loss
 from qgptables.eos.training.network import Weights
@@ -24,7 +26,9 @@ def train(
 ) -> Weights:
     """Return the trained weights. Only a start that `is_random` needs the coarse phase."""
 
-    def phase(weights: Weights, terms: list[Term], steps: int, density: float) -> Weights:
+    def phase(
+        weights: Weights, terms: list[Term], steps: int, density: float, **more: Any
+    ) -> Weights:
         return minimise(
             weights,
             terms,
@@ -32,6 +36,7 @@ def train(
             decay=schedule.weight_decay * density,
             damping=schedule.first_damping,
             on_step=on_step,
+            **more,
         )
 
     coarse_steps = int(steps * schedule.coarse_share) if is_random else 0
@@ -41,21 +46,44 @@ def train(
         coarse = replace(problem, density=schedule.coarse_density * problem.density)
         weights = phase(weights, fit_terms(coarse, loss, constraints), coarse_steps, coarse.density)
 
-    terms = [*fit_terms(problem, loss, constraints), penalties.stability(problem, loss.stability)]
+    terms = fit_terms(problem, loss, constraints)
+    stability = penalties.stability(problem, loss.stability)
     if stability_steps:
-        weights = phase(weights, terms, stability_steps, problem.density)
+        weights = phase(weights, [*terms, stability], stability_steps, problem.density)
 
     # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
-    terms.append(penalties.smoothness(problem, loss.smoothness))
-    return phase(weights, terms, steps - coarse_steps - stability_steps, problem.density)
+    smoothness = penalties.smoothness(problem, loss.smoothness)
+
+    def with_unstable_points(step: int, weights: Weights) -> list[Term] | None:
+        nonlocal stability
+        search = loss.stability.search
+        if search is None or step % search.every != search.every - 1:
+            return None
+        finer = replace(
+            problem, density=search.density * problem.density, seed=problem.seed + step + 1
+        )
+        fresh = penalties.stability(finer, loss.stability)
+        stability = stability.with_worst_of(fresh, weights, search.most_added)
+        return [*terms, stability, smoothness]
+
+    return phase(
+        weights,
+        [*terms, stability, smoothness],
+        steps - coarse_steps - stability_steps,
+        problem.density,
+        revise=with_unstable_points,
+    )
 
 
 def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> list[Term]:
     """Return the terms that have a target, unlike the penalties."""
-    return [
+    terms = [
         zero_density.second_order(problem, loss, constraints),
         zero_density.fourth_order(problem, loss),
         zero_density.higher_orders(problem, loss),
         finite_density.gas_match(problem, loss.gas),
         finite_density.t_prime(problem, loss.t_prime),
     ]
+    if loss.cumulants:
+        terms.append(cumulants(problem, loss.cumulants, loss.t_prime))
+    return terms

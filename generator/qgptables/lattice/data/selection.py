@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from qgptables.lattice.data import catalogue
+from qgptables.lattice.data import catalogue, fourth_order
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.lattice.fit.spec import DataWeights
@@ -25,11 +25,17 @@ TRAINING_REFERENCES = (
 
 def training_set(files: Mapping[Reference, Path], trust: DataWeights) -> list[Measurement]:
     """Return all that the fit may see. It is all at zero chemical potential."""
-    return [
+    measurements = [
         measurement
         for reference in TRAINING_REFERENCES
         for measurement in _trained_on(reference, files[reference], trust)
     ]
+    if (floor := trust.fourth_order_error) is not None:
+        for each in fourth_order.MEASUREMENTS:
+            # With the value's sign, a shift by the errors scales these related curves alike.
+            error = np.copysign(np.hypot(each.error, floor * each.value), each.value)
+            measurements.append(replace(each, error=error))
+    return measurements
 
 
 def _trained_on(reference: Reference, path: Path, trust: DataWeights) -> list[Measurement]:

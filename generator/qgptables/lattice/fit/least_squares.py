@@ -1,6 +1,7 @@
 """One linear least-squares fit of all the curves, to the data, the hadron gas and the free gas."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,30 +37,53 @@ def fit_curves(
     ]
     rough = Curves(basis, _solve(conditions))
     conditions += [rows.measured_ratio(rough, each, spec.data) for each in ratios]
-
-    def shift(group: str, phase: float) -> Array:
-        return _solve([_shifted(each, group, phase, spec.shifts) for each in conditions])
-
-    groups = sorted(
-        {each.group for each in conditions if isinstance(each, DataRows) and each.group}
-    )
-    shifts = [[shift(group, phase) for phase in SHIFT_PHASES] for group in groups]
-    return LatticeFit(Curves(basis, _solve(conditions)), tuple(groups), np.array(shifts))
+    waves = _waves(conditions, spec.shifts)
+    shifts = _shifts(conditions, list(waves.values()), spec.shifts)
+    return LatticeFit(Curves(basis, _solve(conditions)), tuple(waves), shifts)
 
 
-def _shifted(original: Rows, group: str, phase: float, shifts: Shifts) -> Rows:
-    """Replace the targets by a smooth one-sigma shift in this group, and by zero in the others."""
-    target = np.zeros_like(original.target)
-    if not isinstance(original, DataRows):
-        return Rows(original.matrix, target, original.sigma)
-    if original.group == group:
-        target = original.error * np.cos(shifts.turn_per_e_fold * np.log(original.t_gev) + phase)
-    hold = shifts.hold_grouped if original.group else shifts.hold_others
-    return Rows(original.matrix, target, hold * np.abs(original.error))
+class _Wave(NamedTuple):
+    """A shift of one group of data by its errors, times a cosine in ln T."""
+
+    group: str
+    turn_per_e_fold: float
+    amplitude: float
+
+    def of(self, original: Rows, phase: float) -> Array:
+        if not isinstance(original, DataRows) or original.group != self.group:
+            return np.zeros_like(original.target)
+        angle = self.turn_per_e_fold * np.log(original.t_gev) + phase
+        return self.amplitude * original.error * np.cos(angle)
+
+
+def _waves(conditions: Sequence[Rows], spec: Shifts) -> dict[str, _Wave]:
+    data = [each for each in conditions if isinstance(each, DataRows)]
+    groups = sorted({each.group for each in data if each.group})
+    share = spec.finer.variance_share if spec.finer else 0.0
+    waves = {group: _Wave(group, spec.turn_per_e_fold, np.sqrt(1 - share)) for group in groups}
+    if spec.finer:
+        turn = spec.finer.turn_per_e_fold
+        waves |= {f"{group}, finer": _Wave(group, turn, np.sqrt(share)) for group in groups}
+    return waves
+
+
+def _shifts(conditions: Sequence[Rows], waves: Sequence[_Wave], spec: Shifts) -> Array:
+    """Return the curves that follow each wave: (waves, phases, functions, basis functions)."""
+
+    def shifted(original: Rows) -> Rows:
+        targets = [wave.of(original, phase) for wave in waves for phase in SHIFT_PHASES]
+        if not isinstance(original, DataRows):
+            return Rows(original.matrix, np.array(targets), original.sigma)
+        hold = spec.hold_grouped if original.group else spec.hold_others
+        return Rows(original.matrix, np.array(targets), hold * np.abs(original.error))
+
+    solutions = _solve([shifted(each) for each in conditions])
+    return solutions.reshape(len(waves), len(SHIFT_PHASES), *solutions.shape[1:])
 
 
 def _solve(conditions: Sequence[Rows]) -> Array:
+    """Return the coefficients. Targets may have a leading axis, for several fits at once."""
     matrix = np.vstack([each.matrix / each.sigma[:, None] for each in conditions])
-    target = np.concatenate([each.target / each.sigma for each in conditions])
-    coefficients, *_ = np.linalg.lstsq(matrix, target, rcond=None)
-    return coefficients.reshape(len(INDEPENDENT), -1)
+    target = np.concatenate([each.target / each.sigma for each in conditions], axis=-1)
+    coefficients, *_ = np.linalg.lstsq(matrix, target.T, rcond=None)
+    return coefficients.T.reshape(*target.shape[:-1], len(INDEPENDENT), -1)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.lattice.flavour import PRESSURE
+from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE
 
 LABELS = {
     PRESSURE: "p/T^4",
@@ -21,7 +21,7 @@ LABELS = {
 }
 # Tables that quote errors of 0.1% differ from each other by this much.
 _PULL_FLOOR = 0.02
-_CHI_400_PULL_FLOOR = 0.10
+_FOURTH_ORDER_PULL_FLOOR = 0.10
 _SLACK_GEV = 1e-9
 
 
@@ -44,7 +44,7 @@ class Measurement:
     @property
     def tolerance(self) -> Array:
         """The error with a floor, which pulls are measured in."""
-        floor = _CHI_400_PULL_FLOOR if self.quantity == "BBBB" else _PULL_FLOOR
+        floor = _FOURTH_ORDER_PULL_FLOOR if self.quantity in FOURTH_ORDER else _PULL_FLOOR
         return np.hypot(self.error, floor * self.value)
 
     def pulls(self, model: Array) -> Array:

@@ -11,6 +11,7 @@ from qgptables.lattice.fit.basis import Basis
 from qgptables.lattice.fit.curves import RATIOS, Curves, design
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.lattice.flavour import (
+    FOURTH_ORDER,
     INDEPENDENT,
     PRESSURE,
     STEFAN_BOLTZMANN,
@@ -81,8 +82,14 @@ def _data_rows(
         sigma=floored * np.sqrt(crowding),
         t_gev=measurement.t_gev,
         error=measurement.error,
-        group=_GROUPS.get(measurement.quantity),
+        group=_group(measurement.quantity),
     )
+
+
+def _group(quantity: str) -> str | None:
+    if quantity in FOURTH_ORDER and quantity not in _GROUPS:
+        return "fourth order, strange" if "S" in quantity else "fourth order, light"
+    return _GROUPS.get(quantity)
 
 
 def prior_temperatures(prior: spec.FourthOrderPrior) -> Array:
@@ -109,7 +116,7 @@ def fourth_order_prior(
             sigma=prior.inflation * np.abs(error),
             t_gev=t_gev,
             error=error,
-            group="fourth order, strange" if "S" in name else "fourth order, light",
+            group=_group(name),
         )
 
 

@@ -14,23 +14,35 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.flavour import PRESSURE, STEFAN_BOLTZMANN, weights_along
+from qgptables.lattice.flavour import PRESSURE, QUARK_MU, STEFAN_BOLTZMANN, weights_along
 
 _QUADRATURE_NODES = 16
 _TINY = np.finfo(float).tiny  # at mu = 0 the ratios are 0/0, and do not matter
 
 
 def radial_slope(
-    curves: Curves, t_gev: Array, mu_over_t: Array, *, shift_bounds: tuple[float, float]
+    curves: Curves,
+    t_gev: Array,
+    mu_over_t: Array,
+    *,
+    shift_bounds: tuple[float, float],
+    next_order: float = 0.0,
 ) -> Array:
-    """Return x d(p/T^4)/dx = Sum mu_X n_X / T^4. `mu_over_t` is (..., 3), in (B, Q, S)."""
+    """Return x d(p/T^4)/dx = Sum mu_X n_X / T^4. `mu_over_t` is (..., 3), in (B, Q, S).
+
+    `next_order` is kappa_4/kappa_2 along mu_B. It scales the shift by 1 + next_order (mu_B/T)^2,
+    which saturates at 0 and 2, and along other directions by the same in the quarks' mu.
+    """
     second = weights_along(*[mu_over_t] * 2)
     fourth = weights_along(*[mu_over_t] * 4)
     free_ratio = fourth @ STEFAN_BOLTZMANN / (second @ STEFAN_BOLTZMANN + _TINY)
     excess = curves.combination(fourth, t_gev) - free_ratio * curves.combination(second, t_gev)
     shift = excess / (6 * np.abs(curves.combination(second, t_gev, order=1)) + _TINY)
     bound = np.where(shift < 0, *shift_bounds)
-    t_prime = t_gev * (1 + bound * np.tanh(shift / bound))
+    like_mu_b_squared = 3 * ((mu_over_t @ QUARK_MU.T) ** 2).sum(axis=-1)
+    scale = 1 + np.tanh(next_order * like_mu_b_squared)
+    t_prime = t_gev * (1 + scale * bound * np.tanh(shift / bound))
+    t_prime = t_prime.clip(*curves.basis.t_range_gev)  # the curves are flat at both ends
     return (1 + free_ratio / 6) * curves.combination(second, t_prime)
 
 

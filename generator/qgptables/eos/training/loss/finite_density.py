@@ -10,7 +10,6 @@ from qgptables.eos.training.loss.points import Blend, Problem, predict, tensors
 from qgptables.eos.training.loss.spec import GasMatch, TPrime
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.pressure import quasi_partons
-from qgptables.lattice.fit.t_prime import radial_slope
 from qgptables.lattice.flavour import QUARK_MU
 
 
@@ -49,7 +48,8 @@ def t_prime(problem: Problem, spec: TPrime) -> Term:
     points = problem.sample(spec.patches)
     t_gev = points[:, 0]
     mu_over_t = points[:, 1:] / points[:, :1]
-    target = radial_slope(problem.curves, t_gev, mu_over_t, shift_bounds=spec.shift_bounds)
+    target = problem.radial_slope(t_gev, mu_over_t, spec)
     distance = ((mu_over_t @ QUARK_MU.T) ** 2).sum(axis=1)
     tolerance = spec.tolerance + spec.density_tolerance * distance * spec.loosening.at(t_gev)
+    tolerance += problem.leeway(points)
     return Term("T' expansion", residuals, [problem.blend_at(points), *tensors(target, tolerance)])

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.stats import qmc
 from torch import Tensor
 
 from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
+from qgptables.eos.physics.regions import Region, points_at
 from qgptables.eos.physics.spec import BlendedModel, Features
 from qgptables.eos.training import jet, pressure
-from qgptables.eos.training.loss.spec import Patch
+from qgptables.eos.training.loss.spec import Leeway, Patch, TPrime
 from qgptables.eos.training.network import Weights
+from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.hadrons.gas import HadronGas
 
@@ -49,6 +53,27 @@ class Problem:
     gas: HadronGas
     density: float
     seed: int
+    leeway_spec: Leeway | None = None
+    next_order: float = 0.0  # of the T' expansion
+
+    def leeway(self, points: Array) -> Array:
+        """Return what is added to the lattice's tolerances at these points."""
+        if self.leeway_spec is None:
+            return np.zeros(len(points))
+        spec = self.leeway_spec
+        return (
+            spec.size * (spec.at_gev / self.model.window.shifted_temperature(points)) ** spec.power
+        )
+
+    def radial_slope(self, t_gev: Array, mu_over_t: Array, spec: TPrime) -> Array:
+        """Return the sum of mu_X n_X / T^4 by the T' expansion."""
+        return t_prime.radial_slope(
+            self.curves,
+            t_gev,
+            mu_over_t,
+            shift_bounds=spec.shift_bounds,
+            next_order=self.next_order,
+        )
 
     def count(self, at_full_density: int) -> int:
         return max(round(at_full_density * self.density), _FEWEST_POINTS)
@@ -67,18 +92,33 @@ class Problem:
     def _sample(self, patch: Patch) -> Array:
         domain = self.model.domain
         window = self.model.window
-        region = domain.ball if patch.region == "ball" else domain.box
         count = self.count(patch.points)
         seed = self.seed + patch.points
-        points = region.sample(count, patch.t_range_gev, seed=seed, reach=patch.reach)
-        if patch.region == "box":
+        if patch.region == "mu_b_axis":
+            heat, density = qmc.Halton(2, rng=seed).random(count).T
+            low, high = patch.t_range_gev
+            return points_at(low * (high / low) ** heat, np.outer(density, [patch.reach, 0, 0]))
+        points = self._region(patch).sample(count, patch.t_range_gev, seed=seed, reach=patch.reach)
+        if patch.region in ("box", "band"):
             return points[~window.is_gas(points)]
-        if patch.region in ("shifted_box", "kaon_edge"):
+        if patch.region in ("shifted_box", "shifted_band", "kaon_edge"):
             points[:, 0] -= window.shifted_temperature(points) - points[:, 0]
         if patch.region == "kaon_edge":
             points[:, 2] = domain.box.mu_q_gev
             points[:, 3] = domain.box.mu_s_gev
         return points
+
+    def _region(self, patch: Patch) -> Region:
+        domain = self.model.domain
+        name = "box" if patch.region == "kaon_edge" else patch.region.removeprefix("shifted_")
+        region = getattr(domain, name)
+        if region is None:
+            raise QgpTablesError(f"The loss has points in the {name}, but eos.domain has none.")
+        if (
+            patch.region == "shifted_band"
+        ):  # the true T is lower, so mu_B may not grow with this one
+            return region.model_copy(update={"mu_b_over_t": 0.0})
+        return region
 
 
 def predict(weights: Weights, features: Features, blend: Blend) -> Prediction:

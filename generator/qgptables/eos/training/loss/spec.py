@@ -29,14 +29,17 @@ Direction = Annotated[tuple[float, float, float], Strict(False), AfterValidator(
 class Patch(Spec):
     """Quasi-random points in one part of the domain."""
 
-    region: Literal["box", "shifted_box", "kaon_edge", "ball"]
-    """`box` leaves out the points at which the gas is alone. In `shifted_box` the temperatures
-    are the window's shifted ones. `kaon_edge` is the edge of that box at the largest mu_Q and
-    mu_S, where kaons are nearest to condensing and stability is hardest to keep."""
+    region: Literal[
+        "box", "shifted_box", "kaon_edge", "ball", "small_ball", "band", "shifted_band", "mu_b_axis"
+    ]
+    """`box` and `band` leave out the points at which the gas is alone. In the `shifted` ones the
+    temperatures are the window's shifted ones. `kaon_edge` is the edge of that box at the largest
+    mu_Q and mu_S, where kaons are nearest to condensing and stability is hardest to keep.
+    `mu_b_axis` has mu_Q = mu_S = 0, and mu_B/T from 0 to `reach`."""
     points: Count
     """This number is also added to the seed."""
     t_range_gev: Interval
-    reach: float = Field(gt=0, le=5)
+    reach: float = Field(ge=0, le=10)
     """Scales the ball. For a box, values above 1 move more points onto its faces and corners."""
 
 
@@ -143,6 +146,36 @@ class TPrime(Spec):
     """Of that addition: near the crossover the expansion loses accuracy sooner."""
 
 
+class Cumulants(Spec):
+    """chi4_B at finite mu_B against the T' expansion."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=1)
+    """In mu_B/T, of the second differences of chi2_B."""
+    tolerance: Positive
+    """Absolute."""
+
+
+class Leeway(Spec):
+    """A tolerance `size` (at_gev/T)^power, in the shifted T, that is added to the lattice's terms.
+
+    It lets a model leave the lattice to meet an afterburner's gas.
+    """
+
+    size: Positive
+    at_gev: Positive
+    power: Positive
+
+
+class Search(Spec):
+    """Every few steps, fresh points are searched for unstable ones, which then join the loss."""
+
+    every: int = Field(ge=1)
+    density: float = Field(ge=1, le=100)
+    """As a multiple of the patches' own points."""
+    most_added: Count
+
+
 class Stability(Spec):
     """Hinges that keep H and H - g g / (c (e + p)) positive definite: stable, and cs2 < c."""
 
@@ -159,6 +192,7 @@ class Stability(Spec):
     """Of the shortfall, in widths."""
     negligible: NonNegative
     """Points with smaller residuals are left out of the Jacobian."""
+    search: Search | None = None
 
 
 class Smoothness(Spec):
@@ -185,3 +219,5 @@ class Loss(Spec):
     t_prime: TPrime
     stability: Stability
     smoothness: Smoothness
+    cumulants: Cumulants | None = None
+    leeway: Leeway | None = None

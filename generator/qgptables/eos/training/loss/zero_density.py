@@ -16,7 +16,6 @@ from qgptables.eos.training.loss.spec import Loss
 from qgptables.eos.training.mass_constraints import mass_constraints
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.spec import MassConstraints
-from qgptables.lattice.fit import t_prime
 from qgptables.lattice.flavour import PRESSURE, STEFAN_BOLTZMANN, weights_along
 
 
@@ -54,7 +53,9 @@ def second_order(problem: Problem, loss: Loss, constraints: MassConstraints) -> 
 
     target = np.hstack([thermal, chi])
     sigma = np.hstack([thermal_sigma, chi_sigma]) * spec.loosening.at(t_gev[:, None])
-    blend = problem.blend_at(at_zero_density(t_gev))
+    points = at_zero_density(t_gev)
+    sigma += problem.leeway(points)[:, None] * np.abs(target)
+    blend = problem.blend_at(points)
     return Term("second order", residuals, [blend, *tensors(target, sigma)])
 
 
@@ -77,7 +78,8 @@ def fourth_order(problem: Problem, loss: Loss) -> Term:
 
     flavour_weights = weights_along(*[directions] * 4)
     target = problem.curves.combination(flavour_weights, t_gev)
-    sigma = spec.tolerance.at(t_gev) * (np.abs(target) + flavour_weights @ STEFAN_BOLTZMANN)
+    tolerance = spec.tolerance.at(t_gev) + problem.leeway(at_zero_density(t_gev))
+    sigma = tolerance * (np.abs(target) + flavour_weights @ STEFAN_BOLTZMANN)
     blend = problem.blend_at(points_at(t_gev, spec.step * directions))
     return Term("fourth order", residuals, [blend, *tensors(directions, target, sigma)])
 
@@ -90,8 +92,7 @@ def higher_orders(problem: Problem, loss: Loss) -> Term:
     mu_over_t = np.outer(np.tile(ray, len(temperatures)), [1, 0, 0])
     blend = problem.blend_at(points_at(t_gev, mu_over_t))
 
-    bounds = loss.t_prime.shift_bounds
-    slope = t_prime.radial_slope(problem.curves, t_gev, mu_over_t, shift_bounds=bounds)
+    slope = problem.radial_slope(t_gev, mu_over_t, loss.t_prime)
     _, gas_gradient, _ = jet.unpack(blend.gas.T)
     expansion = torch.tensor(slope / mu_over_t[:, 0])
     baryons = torch.lerp(gas_gradient[:, 1], expansion, blend.parton_share[:, 0])
@@ -102,6 +103,7 @@ def higher_orders(problem: Problem, loss: Loss) -> Term:
         return (model.gradient[..., 1] - baryons) @ to_chi / sigma
 
     sigma = np.outer(spec.factor.at(temperatures), [spec.chi_600_tolerance, spec.chi_800_tolerance])
+    sigma += problem.leeway(at_zero_density(temperatures))[:, None]
     data = [blend.in_groups(len(ray)), baryons.reshape(-1, len(ray)), torch.tensor(sigma)]
     return Term("higher orders", residuals, data)
 
