@@ -47,7 +47,13 @@ class Recipe:
     @cached_property
     def stages(self) -> list[Stage]:
         """Every stage, each after its inputs."""
-        return [stage for product in self.products for stage in self._stages_of(product)]
+        stages = [stage for product in self.products for stage in self._stages_of(product)]
+        needed = {each.stage for stage in stages for each in stage.inputs}
+        for name in needed - {stage.name for stage in stages}:
+            raise QgpTablesError(
+                f"The recipe uses the stage {name}, but none of its keys makes it."
+            )
+        return stages
 
     def stages_named(self, names: Iterable[str]) -> list[Stage]:
         """Return the stages that these names stand for. A product's stands for all of its own."""

@@ -1,7 +1,8 @@
 """The `[eos]` section of a recipe."""
 
 import math
-from typing import Literal, Self
+import re
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -17,6 +18,7 @@ from qgptables.eos.physics.spec import (
     PaperModel,
     Window,
 )
+from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
 from qgptables.eos.training.loss.spec import Loss
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
 from qgptables.lattice.product.results import GAS_STAGE
@@ -28,6 +30,7 @@ _MOST_NODES_PER_SLAB = 1_000_000
 _MOST_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square of this
 _PION_MASS_GEV = 0.1396
 _SURELY_MEV = 10  # a larger T or mu was not meant in GeV
+_TAKEN_NAMES = ("none", "other")
 _STRETCH_POWER = 4
 _MU_TILDE_DECIMALS = 4
 _T_TILDE_DECIMALS = 6
@@ -73,13 +76,15 @@ class Members(Spec):
     steps: int = Field(ge=1, le=10**6)
     """Optimiser steps from the central model to each member."""
     seed: Seed
+    next_order: float | None = Field(None, ge=0, le=0.1)
+    """The members' rms kappa_4/kappa_2 in the T' expansion, which spans its error in mu."""
+    use_other_gas: bool | None = None
+    """Whether every second member has the gas of lattice.other_hadron_list."""
 
     @field_validator("count")
     @classmethod
     def _can_span_the_errors(cls, count: int) -> int:
-        if count in (1, 2):
-            raise ValueError("one or two members cannot span the errors; use 0, or 3 or more")
-        return count
+        return require_enough_members(count)
 
 
 class Grid(Spec):
@@ -111,8 +116,9 @@ class Grid(Spec):
                 f"the grid's node (T, mu_b, mu_q, mu_s) = {corner.tolist()} GeV is outside the "
                 f"model's domain{hint}. The domain is {domain.description}"
             )
-        if reach["neutral_mu_b"] > domain.box.mu_b_gev:
-            raise ValueError(f"grid.neutral_mu_b must lie within +-{domain.box.mu_b_gev} GeV")
+        most_gev = max(region.mu_b_gev for region in (domain.box, domain.band) if region)
+        if reach["neutral_mu_b"] > most_gev:
+            raise ValueError(f"grid.neutral_mu_b must lie within +-{most_gev} GeV")
 
 
 class StretchedAxis(Spec):
@@ -184,6 +190,33 @@ class EosSettings(Spec):
     schedule: Schedule
     loss: Loss
     paper: PaperTraining
+    afterburners: dict[str, Afterburner] = Field({}, max_length=8)
+    """The models to match, by name. The method `paper` has no gas, and so makes none."""
+    matching: Matching | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _paper_matches_nothing(cls, keys: Any) -> Any:
+        training = keys.get("training") if isinstance(keys, dict) else None
+        is_paper = isinstance(training, dict) and training.get("method") == "paper"
+        return keys | {"afterburners": {}} if is_paper else keys
+
+    @model_validator(mode="after")
+    def _can_match(self) -> Self:
+        for name in self.afterburners:
+            if not re.fullmatch(r"[a-z][a-z0-9_]{0,31}", name) or name in _TAKEN_NAMES:
+                raise ValueError(
+                    f"{name!r} cannot name an afterburner; use small letters, digits and '_', "
+                    f"and not {' or '.join(_TAKEN_NAMES)}"
+                )
+        if self.afterburners and self.matching is None:
+            raise ValueError("afterburners need [eos.matching]; remove format_version = 1")
+        return self
+
+    def members_of(self, afterburner: str) -> Members:
+        """A matched model's members all have its gas, and are no more than the default model's."""
+        count = min(self.afterburners[afterburner].members, self.members.count)
+        return self.members.model_copy(update={"count": count, "use_other_gas": None})
 
     @property
     def model(self) -> ModelSpec:

@@ -1,7 +1,10 @@
 """One stage per model, so that members train side by side and an interrupted run keeps some."""
 
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from qgptables.core.spec import Seed, Spec
 from qgptables.eos.physics.spec import BlendedModel, ModelSpec
@@ -10,7 +13,16 @@ from qgptables.eos.product.settings import EosSettings, Members, Training
 from qgptables.eos.training.loss.spec import Loss
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Run, Schedule, Shape, Start
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.product.results import CURVES, FIT, curves_from, fit_from, gas_from
+from qgptables.lattice.product.results import (
+    CURVES,
+    FIT,
+    OTHER_FIT_STAGE,
+    OTHER_GAS_STAGE,
+    curves_from,
+    fit_from,
+    gas_from,
+)
+from qgptables.lattice.product.stages import gas_stage
 from qgptables.pipeline.stage import Input, Job, Stage
 from qgptables.store.result import Result
 
@@ -18,6 +30,7 @@ if TYPE_CHECKING:
     from qgptables.eos.training.network import Weights
 
 _VERSION = 1
+_KEY_DECIMALS = 10  # a cosine's last digits differ between machines, and must not reach a key
 # Rough costs of a step: a fixed part, and a part for each thousand weights at a density of 1.
 _STEP_SECONDS = {"default": (0.25, 0.8), "paper": (0.02, 0.003)}
 
@@ -50,6 +63,10 @@ class Draw(Spec):
     member: int
     count: int
     seed: Seed
+    next_order: float | None = None
+    """The member's own kappa_4/kappa_2 in the T' expansion."""
+    fit_stage: str | None = None
+    """The lattice fit that it follows, if that is not the usual one."""
 
 
 class ModelStage(Spec):
@@ -60,6 +77,11 @@ class ModelStage(Spec):
 
 class CentralStage(ModelStage):
     shape: Shape
+
+
+class MatchedStage(ModelStage):
+    start_stage: str
+    """The model whose weights it starts from."""
 
 
 class MemberStage(ModelStage):
@@ -75,49 +97,99 @@ def stages(settings: EosSettings) -> list[Stage]:
         method = DefaultMethod(
             masses=settings.masses, loss=settings.loss, schedule=settings.schedule
         )
-    return variant_stages(
-        results.DEFAULT_VARIANT, settings.model, method, settings.training, settings.members
+    training = settings.training
+    spec = CentralStage(
+        model=settings.model,
+        method=method,
+        run=_run(training, training.steps),
+        shape=training.shape,
     )
+    central = _stage(results.stage_name(), spec, _train_central, training, [CURVES])
+    found = [central, *_member_stages(results.DEFAULT_VARIANT, spec, training, settings.members)]
+    for afterburner in settings.afterburners:
+        found += _matched_stages(settings, afterburner, spec)
+    return found
 
 
-def variant_stages(
-    variant: str, model: ModelSpec, method: Method, training: Training, members: Members
-) -> list[Stage]:
-    """Return the stage of a central model, and those of its members."""
-    gas = [Input(model.gas_stage, spec=[])] if isinstance(model, BlendedModel) else []
-
-    def run(steps: int) -> Run:
-        return Run(steps=steps, density=training.density, seed=training.seed)
-
-    central = Stage(
-        name=results.stage_name(0, variant),
-        version=_VERSION,
-        spec=CentralStage(
-            model=model, method=method, run=run(training.steps), shape=training.shape
-        ),
-        compute=_train_central,
-        seconds=training.steps * _seconds_per_step(training),
-        inputs=[*gas, CURVES],
+def _matched_stages(settings: EosSettings, afterburner: str, default: CentralStage) -> list[Stage]:
+    """Return the stages of an afterburner's gas, of the model that meets it, and of its members."""
+    matching = settings.matching
+    assert matching is not None
+    assert isinstance(default.model, BlendedModel)
+    variant = results.variant_of(afterburner)
+    model = matching.model(default.model, afterburner)
+    spec = MatchedStage(
+        model=model,
+        method=default.method.model_copy(update={"loss": matching.loss(settings.loss)}),
+        run=_run(settings.training, matching.steps),
+        start_stage=results.stage_name(),
     )
+    inputs = [CURVES, Input(spec.start_stage, spec=["model"])]
+    hadron_list = settings.afterburners[afterburner].hadron_list
+    return [
+        gas_stage(model.gas_stage, hadron_list, matching.gas_table),
+        _stage(results.stage_name(0, variant), spec, _train_matched, settings.training, inputs),
+        *_member_stages(variant, spec, settings.training, settings.members_of(afterburner)),
+    ]
 
-    def member_stage(member: int) -> Stage:
+
+def _member_stages(
+    variant: str, central: ModelStage, training: Training, members: Members
+) -> Iterator[Stage]:
+    central_stage = results.stage_name(0, variant)
+    for member in range(1, members.count + 1):
+        has_other_gas = members.use_other_gas and member % 2 == 0
+        has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
+        draw = Draw(
+            member=member,
+            count=members.count,
+            seed=members.seed,
+            next_order=_next_order(member, members),
+            fit_stage=OTHER_FIT_STAGE if has_other_gas else None,
+        )
+        other_gas = {"gas_stage": OTHER_GAS_STAGE} if has_other_gas else {}
         spec = MemberStage(
-            model=model,
-            method=method,
-            run=run(members.steps),
-            draw=Draw(member=member, count=members.count, seed=members.seed),
-            central_stage=central.name,
+            model=central.model.model_copy(update=other_gas),
+            method=central.method,
+            run=_run(training, members.steps),
+            draw=draw,
+            central_stage=central_stage,
         )
-        return Stage(
-            name=results.stage_name(member, variant),
-            version=_VERSION,
-            spec=spec,
-            compute=_train_member,
-            seconds=members.steps * _seconds_per_step(training),
-            inputs=[*gas, FIT, Input(central.name, spec=["model"])],
-        )
+        inputs = [
+            replace(FIT, stage=draw.fit_stage or FIT.stage),
+            Input(central_stage, spec=["model"]),
+        ]
+        yield _stage(results.stage_name(member, variant), spec, _train_member, training, inputs)
 
-    return [central, *(member_stage(member) for member in range(1, members.count + 1))]
+
+def _next_order(member: int, members: Members) -> float | None:
+    """Values at even angles of a cosine have no mean, and the rms that the recipe asks for."""
+    if members.next_order is None:
+        return None
+    angle = 2 * math.pi * (member - 1 / 2) / members.count
+    return round(members.next_order * math.sqrt(2) * math.cos(angle), _KEY_DECIMALS)
+
+
+def _run(training: Training, steps: int) -> Run:
+    return Run(steps=steps, density=training.density, seed=training.seed)
+
+
+def _stage(
+    name: str,
+    spec: ModelStage,
+    compute: Callable[[Any, Job], Result],
+    training: Training,
+    inputs: Sequence[Input],
+) -> Stage:
+    gas = [Input(spec.model.gas_stage, spec=[])] if isinstance(spec.model, BlendedModel) else []
+    return Stage(
+        name=name,
+        version=_VERSION,
+        spec=spec,
+        compute=compute,
+        seconds=spec.run.steps * _seconds_per_step(training),
+        inputs=[*gas, *inputs],
+    )
 
 
 def _seconds_per_step(training: Training) -> float:
@@ -133,16 +205,26 @@ def _train_central(spec: CentralStage, job: Job) -> Result:
     return _train(spec, job, start, curves_from(job.results))
 
 
+def _train_matched(spec: MatchedStage, job: Job) -> Result:
+    from qgptables.eos.training.network import weights_from
+
+    start = weights_from(results.networks_of(job.results[spec.start_stage]))
+    return _train(spec, job, start, curves_from(job.results))
+
+
 def _train_member(spec: MemberStage, job: Job) -> Result:
     from qgptables.eos.training.network import weights_from
 
     start = weights_from(results.networks_of(job.results[spec.central_stage]))
     draw = spec.draw
-    curves = fit_from(job.results).member(draw.member, count=draw.count, seed=draw.seed)
-    return _train(spec, job, start, curves)
+    fit = fit_from(job.results, draw.fit_stage or FIT.stage)
+    curves = fit.member(draw.member, count=draw.count, seed=draw.seed)
+    return _train(spec, job, start, curves, draw.next_order or 0.0)
 
 
-def _train(spec: ModelStage, job: Job, start: "Weights", curves: Curves) -> Result:
+def _train(
+    spec: ModelStage, job: Job, start: "Weights", curves: Curves, next_order: float = 0.0
+) -> Result:
     from qgptables.eos.training import network, paper, schedule
     from qgptables.eos.training.loss.points import Problem
 
@@ -160,7 +242,15 @@ def _train(spec: ModelStage, job: Job, start: "Weights", curves: Curves) -> Resu
         gas = gas_from(job.results, spec.model.gas_stage)
         weights = schedule.train(
             start,
-            Problem(model=spec.model, curves=curves, gas=gas, density=run.density, seed=run.seed),
+            Problem(
+                model=spec.model,
+                curves=curves,
+                gas=gas,
+                density=run.density,
+                seed=run.seed,
+                leeway_spec=method.loss.leeway,
+                next_order=next_order,
+            ),
             method.loss,
             method.masses,
             method.schedule,

@@ -12,6 +12,8 @@ from qgptables.store.result import Result, Results
 
 GAS_STAGE = "hadron_gas"
 FIT_STAGE = "lattice_fit"
+OTHER_GAS_STAGE = "hadron_gas_other"
+OTHER_FIT_STAGE = "lattice_fit_other"
 
 # Each input is all that the function of the same name reads.
 GAS = Input(GAS_STAGE, spec=[])
@@ -30,13 +32,15 @@ def gas_from(results: Results, stage: str = GAS_STAGE) -> HadronGas:
     )
 
 
-def fit_from(results: Results) -> LatticeFit:
-    shifts = results[FIT_STAGE].data["shifts"].sel(function=list(INDEPENDENT))
-    return LatticeFit(curves_from(results), tuple(shifts["group"].values.tolist()), shifts.values)
+def fit_from(results: Results, stage: str = FIT_STAGE) -> LatticeFit:
+    shifts = results[stage].data["shifts"].sel(function=list(INDEPENDENT))
+    return LatticeFit(
+        curves_from(results, stage), tuple(shifts["group"].values.tolist()), shifts.values
+    )
 
 
-def curves_from(results: Results) -> Curves:
-    result = results[FIT_STAGE]
+def curves_from(results: Results, stage: str = FIT_STAGE) -> Curves:
+    result = results[stage]
     coefficients = result.data["coefficients"].sel(function=list(INDEPENDENT))
     return Curves(result.spec_of("basis", Basis), coefficients.values)
 

@@ -1,5 +1,7 @@
 """The hadron gas, and the fit of the lattice curves that joins it."""
 
+from dataclasses import replace
+
 from qgptables.core.spec import Spec
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.hadron_lists import HADRON_LISTS, read_built_in
@@ -46,17 +48,22 @@ def hadron_references(hadron_list: HadronList) -> tuple[Reference, ...]:
 
 
 def stages(settings: LatticeSettings) -> list[Stage]:
-    gas = gas_stage(results.GAS_STAGE, settings.hadron_list, settings.gas_table)
-    fit = Stage(
-        name=results.FIT_STAGE,
-        version=1,
-        spec=FitStage(basis=settings.basis, fit=settings.fit),
-        compute=_fit_curves,
-        seconds=5,
-        inputs=[results.GAS],
-        references=[*TRAINING_REFERENCES, catalogue.PARAMETRISATION],
-    )
-    return [gas, fit]
+    def gas_and_fit(hadron_list: HadronList, gas_name: str, fit_name: str) -> list[Stage]:
+        fit = Stage(
+            name=fit_name,
+            version=1,
+            spec=FitStage(basis=settings.basis, fit=settings.fit),
+            compute=_fit_curves,
+            seconds=2,
+            inputs=[replace(results.GAS, stage=gas_name)],
+            references=[*TRAINING_REFERENCES, catalogue.PARAMETRISATION],
+        )
+        return [gas_stage(gas_name, hadron_list, settings.gas_table), fit]
+
+    found = gas_and_fit(settings.hadron_list, results.GAS_STAGE, results.FIT_STAGE)
+    if other := settings.other_hadron_list:
+        found += gas_and_fit(other, results.OTHER_GAS_STAGE, results.OTHER_FIT_STAGE)
+    return found
 
 
 def _tabulate_gas(spec: GasStage, job: Job) -> Result:
@@ -71,5 +78,6 @@ def _fit_curves(spec: FitStage, job: Job) -> Result:
     t_gev = prior_temperatures(spec.fit.fourth_order_prior)
     prior = read_parametrisation(job.files[catalogue.PARAMETRISATION], t_gev)
     measurements = training_set(job.files, spec.fit.data)
-    gas = results.gas_from(job.results)
+    (gas_name,) = job.results
+    gas = results.gas_from(job.results, gas_name)
     return results.fit_result(fit_curves(spec.basis, spec.fit, measurements, prior, gas))
