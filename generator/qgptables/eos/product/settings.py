@@ -191,7 +191,7 @@ class EosSettings(Spec):
     loss: Loss
     paper: PaperTraining
     afterburners: dict[str, Afterburner] = Field({}, max_length=8)
-    """The models to match, by name. The method `paper` has no gas, and so makes none."""
+    """The models to match, by name; NAME = false leaves one out. The method `paper` makes none."""
     matching: Matching | None = None
 
     @model_validator(mode="before")
@@ -200,6 +200,13 @@ class EosSettings(Spec):
         training = keys.get("training") if isinstance(keys, dict) else None
         is_paper = isinstance(training, dict) and training.get("method") == "paper"
         return keys | {"afterburners": {}} if is_paper else keys
+
+    @field_validator("afterburners", mode="before")
+    @classmethod
+    def _without_the_unwanted(cls, afterburners: Any) -> Any:
+        if not isinstance(afterburners, dict):
+            return afterburners
+        return {name: keys for name, keys in afterburners.items() if keys is not False}
 
     @model_validator(mode="after")
     def _can_match(self) -> Self:
