@@ -10,7 +10,7 @@ from qgptables.cli.output import warn_of
 from qgptables.cli.values import print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
 
-_EXACT_TABLES = ("eos", "eos_neutral")
+_EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
 
 
 def evaluate(

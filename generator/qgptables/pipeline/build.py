@@ -118,10 +118,17 @@ def build(
 
 
 def _chosen_tables(recipe: Recipe, only: Sequence[str]) -> Sequence[str]:
-    known = list(tables_of(recipe.products))
+    known = [
+        table.name
+        for product in recipe.products
+        for table in product.tables
+        if table.is_defined(recipe.section(product))
+    ]
     for name in only:
         if name not in known:
-            raise QgpTablesError(f"There is no table {name!r}. Choose from {', '.join(known)}.")
+            raise QgpTablesError(
+                f"There is no table {name!r} in this recipe. Choose from {', '.join(known)}."
+            )
     return only or known
 
 

@@ -31,6 +31,7 @@ class Table:
     invariants: Sequence[Invariant] = ()
     slab_nodes: int | None = 50_000  # about how many nodes one task should compute; None for all
     facts: Callable[[Any], Mapping[str, object]] = lambda _: {}  # the placeholders' values
+    is_defined: Callable[[Any], bool] = lambda _: True  # if not, a release goes without it
 
     @property
     def name(self) -> str:

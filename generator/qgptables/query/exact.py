@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from qgptables.eos.physics.variables import POINT
-from qgptables.eos.product.results import model_from
+from qgptables.eos.product.results import model_from, variant_of
 from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.store.models import open_models
 
 
 def exact_evaluator(release: Path, table: str) -> Evaluator:
-    """Return the evaluator of `eos` or of `eos_neutral`."""
+    """Return the evaluator of `eos`, `eos_neutral` or `eos_matched`."""
     model = cache(partial(model_from, open_models(release)))
 
     def eos(points: Values) -> Values:
@@ -21,11 +21,12 @@ def exact_evaluator(release: Path, table: str) -> Evaluator:
 
     def neutral(points: Values) -> Values:
         values: Values = {}
-        for member in np.unique(points["member"]).tolist():
-            rows = points["member"] == member
-            found = neutral_variables(
-                model(member), points["temperature"][rows], points["mu_b"][rows]
-            )
+        members = points["member"]
+        afterburners = points.get("afterburner", np.full(len(members), ""))
+        for afterburner, member in set(zip(afterburners.tolist(), members.tolist(), strict=True)):
+            rows = (afterburners == afterburner) & (members == member)
+            chosen = model(member, variant_of(afterburner))
+            found = neutral_variables(chosen, points["temperature"][rows], points["mu_b"][rows])
             for name, array in found.items():
                 values.setdefault(name, np.empty(len(rows)))[rows] = array
         return values

@@ -4,8 +4,14 @@ from scipy.interpolate import RegularGridInterpolator
 from support.eos import TABLES, evaluate_table, settings_with
 
 from qgptables.eos.physics import tilde
+from qgptables.core.errors import QgpTablesError
+from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.product import invariants
-from qgptables.eos.product.checks import derivative_error
+from qgptables.eos.product.checks.tables import derivative_error
+from qgptables.pipeline.build import build
+from qgptables.pipeline.recipe import load_recipe
+from qgptables.products import PRODUCTS
 
 T_GEV = [0.03, 0.08, 0.12, 0.155, 0.16, 0.2, 0.5, 0.8]
 
@@ -31,9 +37,10 @@ def chi(shipped):
 def test_the_default_grids(chi):
     axes = {name: table.coordinates(settings_with()) for name, table in TABLES.items()}
     assert {name: tuple(map(len, each.values())) for name, each in axes.items()} == {
-        "eos": (155, 49, 9, 21),
-        "eos_neutral": (9, 155, 61),
-        "susceptibilities": (9, 155),
+        "eos": (240, 49, 9, 21),
+        "eos_neutral": (9, 240, 81),
+        "eos_matched": (2, 9, 240, 81),
+        "susceptibilities": (9, 240),
         "eos_inverse": (60, 37, 23, 29),
     }
     assert sum(name.startswith("chi_") for name in chi) == 24
@@ -61,6 +68,58 @@ def test_the_three_tables_agree_at_zero_density(eos, neutral, chi):
     np.testing.assert_allclose(neutral["pressure"].sel(member=0), eos["pressure"], rtol=1e-13)
     np.testing.assert_allclose(chi["chi_101"].sel(member=0), eos["chi_bs"], rtol=1e-6)
     np.testing.assert_allclose(neutral["c_bs"], -3 * chi["chi_101"] / chi["chi_002"], rtol=1e-12)
+
+
+def test_the_cumulants_start_at_the_susceptibilities(neutral, chi):
+    neutral = neutral.sel(mu_b=0)
+    np.testing.assert_allclose(neutral["chi_b2"], chi["chi_200"], rtol=1e-12)
+    np.testing.assert_allclose(neutral["chi_b3"] / neutral["chi_b2"], 0, atol=1e-10)
+    np.testing.assert_allclose(neutral["chi_b4"], chi["chi_400"], rtol=1e-6)
+
+
+def test_the_coldest_cumulants_are_those_of_a_boltzmann_gas(shipped):
+    cold = evaluate_table(
+        "eos_neutral", shipped, member=[0], temperature=[0.005], mu_b=[0, 0.01, 0.4, 0.8]
+    )
+    assert (cold["status"] == 0).all()
+    # Fermi statistics adds about exp((mu_B - m_N)/T), which is 1e-12 at most.
+    baryons_over_t3 = cold["baryon_density"] / to_per_fm3(0.005**3)
+    np.testing.assert_allclose(
+        cold["chi_b3"] / cold["chi_b2"], baryons_over_t3 / cold["chi_b2"], atol=1e-8
+    )
+    np.testing.assert_allclose(cold["chi_b4"], cold["chi_b2"], rtol=1e-6)
+
+
+def test_the_cumulants_give_the_density_nearby(model):
+    points = np.array([[0.11, 0.5, -0.01, 0.08], [0.16, 0.4, 0, 0.1], [0.3, 1.5, -0.03, 0.5]])
+    step = 0.01  # in mu_B/T: the series' next term is 4e-10 chi_5, and its last one 2e-7 chi_4
+    moved = points + step * points[:, :1] * [0, 1, 0, 0]
+    chi = baryon_cumulants(model, points)
+    series = chi.chi_b2 * step + chi.chi_b3 * step**2 / 2 + chi.chi_b4 * step**3 / 6
+    gain = model(moved).baryons_over_t3 - model(points).baryons_over_t3
+    np.testing.assert_allclose(gain, series, rtol=5e-7)
+
+
+def test_each_matched_model_is_its_own_gas(shipped):
+    axes = {"member": [0, 8], "temperature": [0.14, 0.15], "mu_b": [0, 0.8]}
+    table = evaluate_table("eos_matched", shipped, afterburner=["smash", "urqmd"], **axes)
+    assert invariants.NEUTRAL.measure(table) == 0
+    assert (table["status"] != 2).all()
+    # The ideal gases of iSS's two lists, which differ by 4%. The window has only just begun.
+    energy = table["energy_density"].sel(temperature=0.15, mu_b=0)
+    np.testing.assert_allclose(energy, [[0.2435396] * 2, [0.2349130] * 2], rtol=1e-3)
+
+
+def test_the_matched_table_has_the_members_that_all_afterburners_have():
+    settings = settings_with({"afterburners": {"mine": {"hadron_list": "PDG2025", "members": 3}}})
+    axes = TABLES["eos_matched"].coordinates(settings)
+    assert axes["afterburner"].tolist() == ["mine", "smash", "urqmd"]
+    assert axes["member"].tolist() == [0, 1, 2, 3]
+
+
+def test_a_recipe_without_afterburners_has_no_matched_table(tmp_path, workers):
+    with pytest.raises(QgpTablesError, match="no table 'eos_matched' in this recipe"):
+        build("v1", tmp_path, load_recipe("paper", PRODUCTS), workers, only=["eos_matched"])
 
 
 def test_the_taylor_series_gives_the_table(eos, chi):

@@ -1,13 +1,16 @@
-"""The four tables of the equation of state."""
+"""The tables of the equation of state."""
 
 import numpy as np
 
+from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import MAX_CS2
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, NAMES
 from qgptables.eos.physics.variables import COLDEST_GEV, HESSIAN, POINT
 from qgptables.eos.product.settings import EosSettings
+from qgptables.lattice.data import fourth_order
+from qgptables.lattice.fit.measurement import Measurement
 from qgptables.lattice.flavour import PRESSURE, table_name
 from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
@@ -43,18 +46,35 @@ _TRUST = (
     "mu_B/T = $tested_mu_b_over_t. Elsewhere it is a smooth extrapolation with no critical point."
 )
 _FOURTH_ORDER = (
-    "Of the fourth-order susceptibilities only chi_400 has lattice points. The other 14 follow the "
-    "parametrisation of arXiv:1902.06723 as a loose prior, so large mu_Q and mu_S are less certain "
-    "than mu_B."
+    "The fourth-order susceptibilities follow Wuppertal-Budapest values, most of them only from "
+    "T = 0.15 to 0.2 GeV, and are tested against them to 10%. Pions are too heavy on those "
+    "lattices, so large mu_Q is less certain than mu_B."
 )
 _GAS = (
     "Below T = $gas_below_gev GeV - $window_curvature mu_B^2/GeV the default model is an ideal "
     "hadron gas, with no widths, no interactions and so no nuclear matter."
 )
 _MEMBERS = (
-    "The members' rms distance from member 0 spans the Wuppertal-Budapest errors. It omits the "
-    "error of the extrapolation in mu, and that of the hadron gas, which all members share: it "
-    "understates the error below T = 0.165 GeV."
+    "The members' rms distance from member 0 spans the Wuppertal-Budapest errors, with four shapes "
+    "in T. In the default recipe it also spans the extrapolation in mu, by the next order of the "
+    "T' expansion, and the hadron list, QMHRG2020 against PDG2025. It omits the widths and "
+    "interactions of hadrons, and any critical point."
+)
+_MATCHED = (
+    "Each model is its afterburner's ideal hadron gas up to where simulations switch to particles, "
+    "and joins the lattice fit above. Near the crossover it is thus further from lattice QCD than "
+    "`eos_neutral`, and from mu_B = 0.6 GeV up cs2 has a bump above the switch. Take it for "
+    "simulations, and `eos_neutral` for thermodynamics."
+)
+_MATCHED_MEMBERS = (
+    "The members span the lattice errors and the extrapolation in mu. They share their "
+    "afterburner's gas, so they have no spread where it alone applies. The table has the members "
+    "that every afterburner has; `EquationOfState` has them all."
+)
+_CUMULANTS = (
+    "chi_b2 to chi_b4 are derivatives at fixed mu_Q and mu_S, not along the neutral surface. At "
+    "finite mu_B, chi_b3 and chi_b4 follow the T' expansion, and lattice data do not test them "
+    "directly: `status` is that of the other variables. Their shape is no sign of a critical point."
 )
 _MASS = (
     "A model parameter, with no meaning where the hadron gas takes over; 0 where it alone applies."
@@ -147,6 +167,27 @@ EOS = TableSchema(
     },
 )
 
+
+def _neutral_variables(dims: Dims) -> dict[str, Variable]:
+    cumulants = {
+        f"chi_b{order}": Variable(
+            dims=dims,
+            long_name=f"derivative of p/T^4 of order {order} in mu_B/T, at fixed T, mu_Q and mu_S",
+            units="1",
+        )
+        for order in (2, 3, 4)
+    }
+    return {
+        **_thermodynamics(dims),
+        "cs2": Variable(dims=dims, long_name=_CS2, units="1"),
+        "c_bs": Variable(dims=dims, long_name=_C_BS, units="1"),
+        **cumulants,
+        "mu_q": Variable(dims=dims, long_name=_POINT_NAMES["mu_q"], units="GeV"),
+        "mu_s": Variable(dims=dims, long_name=_POINT_NAMES["mu_s"], units="GeV"),
+        "status": status_variable(dims, f"{_STATUS} Also 2 where no neutral state was found."),
+    }
+
+
 _NEUTRAL = ("member", "temperature", "mu_b")
 EOS_NEUTRAL = TableSchema(
     name="eos_neutral",
@@ -155,17 +196,24 @@ EOS_NEUTRAL = TableSchema(
         f"The equation of state at n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B, "
         "for the central model and each member."
     ),
-    limits=(_TRUST, _MEMBERS, _GAS),
+    limits=(_TRUST, _MEMBERS, _CUMULANTS, _GAS),
     cite=_CITE,
     coordinates=_MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables={
-        **_thermodynamics(_NEUTRAL),
-        "cs2": Variable(dims=_NEUTRAL, long_name=_CS2, units="1"),
-        "c_bs": Variable(dims=_NEUTRAL, long_name=_C_BS, units="1"),
-        "mu_q": Variable(dims=_NEUTRAL, long_name=_POINT_NAMES["mu_q"], units="GeV"),
-        "mu_s": Variable(dims=_NEUTRAL, long_name=_POINT_NAMES["mu_s"], units="GeV"),
-        "status": status_variable(_NEUTRAL, f"{_STATUS} Also 2 where no neutral state was found."),
-    },
+    variables=_neutral_variables(_NEUTRAL),
+)
+
+_AFTERBURNER = coordinate("afterburner", "the hadron list that is matched", None, dtype="str")
+EOS_MATCHED = TableSchema(
+    name="eos_matched",
+    title="Equation of state matched to an afterburner",
+    summary=(
+        f"The equation of state at n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B, "
+        "for models that meet an afterburner's hadron gas at particlisation."
+    ),
+    limits=(_MATCHED, _TRUST, _MATCHED_MEMBERS, _CUMULANTS),
+    cite=_CITE,
+    coordinates=_AFTERBURNER | _MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
+    variables=_neutral_variables(("afterburner", *_NEUTRAL)),
 )
 
 _OFF_DIAGONAL = (
@@ -173,16 +221,23 @@ _OFF_DIAGONAL = (
     "above, chi11us and C_BS of arXiv:1112.4416, with isospin."
 )
 _T_PRIME_ONLY = "No lattice points: it follows the T' expansion. Indicative only."
-_PRIOR_ONLY = (
-    "No lattice points: "
-    "the parametrisation of arXiv:1902.06723 is a loose prior from 135 to 500 MeV."
-)
+
+
+def _fourth_order_points(data: Measurement) -> str:
+    low, high = data.t_gev[[0, -1]] / GEV_PER_MEV
+    return (
+        f"{len(data.t_gev)} values from {low:.0f} to {high:.0f} MeV ({data.source}); "
+        "the parametrisation of arXiv:1902.06723 is a loose prior from 135 to 500 MeV."
+    )
+
+
 _CONSTRAINED_BY = {
     PRESSURE: "arXiv:1309.5258 from 110 to 510 MeV.",
     "BB": "arXiv:2102.06660 from 130 to 450 MeV, and arXiv:1112.4416.",
     "QQ": "arXiv:1112.4416 from 125 to 400 MeV.",
     "SS": "arXiv:2202.05574 from 130 to 275 MeV, and arXiv:1112.4416 to 400 MeV.",
     **dict.fromkeys(("BQ", "BS", "QS"), _OFF_DIAGONAL),
+    **{data.quantity: _fourth_order_points(data) for data in fourth_order.MEASUREMENTS},
     "BBBB": "arXiv:1805.04445 from 135 to 220 MeV, and a Wuppertal-Budapest table to 500 MeV.",
     **dict.fromkeys(HIGHER_ORDER, _T_PRIME_ONLY),
 }
@@ -194,7 +249,7 @@ def _susceptibility(name: str) -> Variable:
         dims=_DILUTE,
         long_name="p/T^4" if name == PRESSURE else f"susceptibility of order {len(name)} in {name}",
         units="1",
-        notes={"constrained_by": _CONSTRAINED_BY.get(name, _PRIOR_ONLY)},
+        notes={"constrained_by": _CONSTRAINED_BY[name]},
     )
 
 
@@ -203,8 +258,8 @@ SUSCEPTIBILITIES = TableSchema(
     title="Susceptibilities at zero chemical potential",
     summary="chi_ijk is the derivative of p/T^4 of order i in mu_B/T, j in mu_Q/T and k in mu_S/T.",
     limits=(
-        "Orders zero and two and chi_400 are fitted to lattice points. The other fourth-order ones "
-        "follow a parametrisation, and chi_600 and chi_800 are indicative only.",
+        "Orders zero, two and four are fitted to lattice points. "
+        "chi_600 and chi_800 are indicative only.",
         _FOURTH_ORDER,
         _MEMBERS,
         "`status` describes the temperature. "

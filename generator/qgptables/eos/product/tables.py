@@ -3,10 +3,11 @@
 import numpy as np
 
 from qgptables.eos.physics.domain import at_zero_density, grid_points
+from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.susceptibilities import susceptibilities
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import invariants, schemas
-from qgptables.eos.product.results import model_from
+from qgptables.eos.product.results import model_from, variant_of
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.lattice.flavour import table_name
@@ -35,10 +36,33 @@ def _neutral_coordinates(settings: EosSettings) -> Arrays:
 
 def _neutral(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
     (member,) = coordinates["member"]
-    model = model_from(results, member)
+    values = _neutral_plane(model_from(results, member), coordinates)
+    return {name: array[None] for name, array in values.items()}
+
+
+def _neutral_plane(model: Model, coordinates: Arrays) -> Arrays:
     t_gev, mu_b_gev = np.meshgrid(coordinates["temperature"], coordinates["mu_b"], indexing="ij")
     values = neutral_variables(model, t_gev.ravel(), mu_b_gev.ravel())
-    return {name: array.reshape(1, *t_gev.shape) for name, array in values.items()}
+    return {name: array.reshape(t_gev.shape) for name, array in values.items()}
+
+
+def _matched_coordinates(settings: EosSettings) -> Arrays:
+    """The members are those that every afterburner has, so that none needs a stand-in."""
+    members = min(settings.members_of(name).count for name in settings.afterburners)
+    return {
+        "afterburner": np.array(sorted(settings.afterburners)),
+        **_neutral_coordinates(settings),
+        "member": np.arange(members + 1),
+    }
+
+
+def _matched(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
+    (afterburner,) = coordinates["afterburner"]
+    planes = [
+        _neutral_plane(model_from(results, member, variant_of(afterburner)), coordinates)
+        for member in coordinates["member"]
+    ]
+    return {name: np.array([[plane[name] for plane in planes]]) for name in planes[0]}
 
 
 def _susceptibilities(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
@@ -68,6 +92,15 @@ TABLES = (
         invariants=(invariants.EULER, invariants.SOUND, invariants.NEUTRAL),
         slab_nodes=1,  # one member at a time
         facts=schemas.facts,
+    ),
+    Table(
+        schema=schemas.EOS_MATCHED,
+        coordinates=_matched_coordinates,
+        evaluate=_matched,
+        invariants=(invariants.EULER, invariants.SOUND, invariants.NEUTRAL),
+        slab_nodes=1,  # one afterburner at a time
+        facts=schemas.facts,
+        is_defined=lambda settings: bool(settings.afterburners),
     ),
     Table(
         schema=schemas.SUSCEPTIBILITIES,

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.state import State
@@ -39,11 +40,12 @@ def eos_variables(model: Model, points: Array) -> Values:
 
 
 def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
-    """Return the variables of `eos_neutral` at these flat arrays of T and mu_B."""
+    """Return the variables of `eos_neutral` and `eos_matched` at flat arrays of T and mu_B."""
     points, solved = solve_neutral(model, t_gev, mu_b_gev)
     state = model(points)
     return {
         **thermodynamics(state),
+        **baryon_cumulants(model, points)._asdict(),
         "mu_q": points[:, 2],
         "mu_s": points[:, 3],
         "status": model.status(points, solved & state.is_physical),
