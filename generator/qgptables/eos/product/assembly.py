@@ -1,9 +1,9 @@
 """The equation of state, as the pipeline sees it."""
 
 from qgptables.eos.product import inverse_table
-from qgptables.eos.product.checks import checks
+from qgptables.eos.product.checks.suite import checks
 from qgptables.eos.product.comparisons import COMPARISONS
-from qgptables.eos.product.plots import plots
+from qgptables.eos.product.plots.pages import plots
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.product.stages import stages
 from qgptables.eos.product.tables import TABLES

@@ -15,7 +15,8 @@ from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
 from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import State
-from qgptables.eos.product.lattice_plots import lattice_plots, temperature_axis
+from qgptables.eos.product.plots.collisions import collision_plots
+from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
 from qgptables.eos.product.results import all_models, gas_to_compare
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
@@ -80,6 +81,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
         "plays no part.",
         _masses(models, from_gev=settings.window.t_range_gev[1]),
     )
+    yield from collision_plots(evidence, models)
     if path := evidence.files.get(catalogue.FREEZE_OUT):
         yield Plot(
             "freeze_out",

@@ -13,7 +13,7 @@ from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, susceptibilitie
 from qgptables.eos.product.comparisons import COMPARISONS, DENSITY_RATIOS, label, predict
 from qgptables.eos.product.results import gas_to_compare
 from qgptables.lattice import flavour
-from qgptables.lattice.data import catalogue
+from qgptables.lattice.data import catalogue, fourth_order
 from qgptables.lattice.data.readers import read_parametrisation
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.pipeline.product import Evidence, Plot
@@ -23,7 +23,7 @@ _COLDEST_GEV = 0.1
 _GAS_UNTIL_GEV = 0.145
 _PARAMETRISATION_RANGE_GEV = (0.135, 0.5)
 _FINITE_DENSITY_RANGE_GEV = (0.135, 0.275)
-_TICKS_GEV = (0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.8)
+_TICKS_GEV = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1)
 _PULLS = (
     "A pull is (model - data) / sqrt(error^2 + (0.02 data)^2); for chi_400, 0.10 replaces 0.02."
 )
@@ -57,8 +57,8 @@ def lattice_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]
     yield Plot(
         "fourth_order",
         "The other fourth-order susceptibilities",
-        "These have no lattice points: the dashed parametrisation, which has no errors, is a loose "
-        f"prior. {_BAND}",
+        f"The points are from {fourth_order.SOURCE}. The dashed parametrisation, which has no "
+        f"errors, is a loose prior. {_BAND}",
         _fourth_order(evidence, models),
     )
     source = catalogue.WB_FINITE_DENSITY.source
@@ -119,6 +119,8 @@ def _fourth_order(evidence: Evidence, models: Sequence[Model]) -> Figure:
     path = evidence.files.get(catalogue.PARAMETRISATION)
     prior = read_parametrisation(path, prior_gev) if path else None
 
+    measured = {data.quantity: data for data in fourth_order.MEASUREMENTS}
+
     figure, panels = plotting.panels(len(names), columns=4, height=2.5)
     for name, axes in zip(names, panels, strict=True):
         plotting.ensemble(axes, t_gev, [chi[name] for chi in values])
@@ -128,6 +130,8 @@ def _fourth_order(evidence: Evidence, models: Sequence[Model]) -> Figure:
         if prior:
             colour = plotting.DATA_COLOURS[0]
             axes.plot(prior_gev, prior[name], "--", color=colour, label="arXiv:1902.06723")
+        data = measured[name]
+        axes.errorbar(data.t_gev, data.value, data.error, fmt="ko", markersize=3, label="lattice")
         axes.set_title(label(name))
         temperature_axis(axes)
     handles, labels = panels[0].get_legend_handles_labels()

@@ -1,0 +1,1 @@
+"""The checks of the equation of state that need the models or the references."""

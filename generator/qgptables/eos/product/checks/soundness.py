@@ -1,0 +1,116 @@
+"""Whether the models are physical in all of their domain, and whether it holds what it should."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from qgptables.core.arrays import Array
+from qgptables.eos.physics.domain import grid_points
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.store.checks import Check, Kind, judge
+
+SEED = 2**32  # past every seed that a recipe can give, so these points were never trained on
+_CENTRAL_SAMPLES = 100_000
+_MEMBER_SAMPLES = 20_000
+_MIRRORED_EVERY = 20  # of the central model's samples
+_CONJUGATE = np.array([1, -1, -1, -1])
+
+_EDGE_SAMPLES = 10_000
+_FASTEST_CS2 = 0.4
+
+_CHARGES_PER_BARYON = (0.4, 0.5)
+_MARGINS_GEV = {"muQ": 0.03, "muS": 0.05}
+_BAND_TEMPERATURES = 40
+_BAND_SHARES = np.linspace(-1, 1, num=17)  # of the largest mu_B
+_ROOM_DECIMALS = 9  # at mu_B = 0 the room is the margin itself, but for rounding
+
+
+def soundness(central: Model, members: Sequence[Model]) -> Iterator[Check]:
+    points = central.domain.sample(_CENTRAL_SAMPLES, seed=SEED)
+    name = f"unphysical among {_CENTRAL_SAMPLES:,} random points of the domain"
+    yield judge(name, "validation", _count_unphysical(central, points), limit=0)
+    if members:
+        counts = [
+            _count_unphysical(member, member.domain.sample(_MEMBER_SAMPLES, seed=SEED + index))
+            for index, member in enumerate(members, 1)
+        ]
+        name = f"unphysical among {_MEMBER_SAMPLES:,} random points for each member"
+        yield judge(name, "validation", sum(counts), limit=0)
+    name = "charge conjugation: relative error of p, s and the densities"
+    yield judge(name, "validation", _asymmetry(central, points[::_MIRRORED_EVERY]), limit=1e-10)
+
+
+def _count_unphysical(model: Model, points: Array) -> int:
+    return int((~model(points).is_physical).sum())
+
+
+def _asymmetry(model: Model, points: Array) -> float:
+    state = model(points)
+    mirror = model(points * _CONJUGATE)
+    of_pressure = mirror.pressure_over_t4 / state.pressure_over_t4 - 1
+    of_densities = (mirror.gradient * _CONJUGATE - state.gradient) / state.gradient[:, :1]
+    return float(np.abs(np.column_stack([of_pressure, of_densities])).max())
+
+
+def whole_domain(
+    models: Sequence[Model], afterburner: str | None = None, *, is_own_list: bool = False
+) -> Iterator[Check]:
+    """Check a model and its members. An unphysical match to a user's own list stops the build."""
+    domain = models[0].domain
+    points = np.vstack(
+        [domain.sample(_CENTRAL_SAMPLES, seed=SEED), domain.sample_edges(_EDGE_SAMPLES, seed=SEED)]
+    )
+    is_unphysical = []
+    fastest = []
+    for model in models:
+        state = model(points)
+        is_unphysical.append(~state.is_physical)
+        fastest.append(state.cs2.max())
+    subject = (
+        f"{_family(afterburner)}, each at {_CENTRAL_SAMPLES:,} random points "
+        f"and {_EDGE_SAMPLES:,} on the domain's edges"
+    )
+    kind: Kind = "invariant" if is_own_list else "validation"
+    stable = judge(f"{subject}: unphysical", kind, int(np.sum(is_unphysical)), limit=0)
+    if afterburner and is_own_list and stable.status == "failed":
+        stable.note = _cannot_be_matched(afterburner, points[np.any(is_unphysical, axis=0)])
+    yield stable
+    yield judge(f"{subject}: largest cs2", "validation", np.max(fastest), limit=_FASTEST_CS2)
+
+
+def _family(afterburner: str | None) -> str:
+    return f"{afterburner or 'default'} model and members"
+
+
+def _cannot_be_matched(afterburner: str, points: Array) -> str:
+    return (
+        f"the hadron list of {afterburner} cannot be matched stably. {len(points):,} points are "
+        f"unphysical, such as (T, mu_B, mu_Q, mu_S) = {points[0].round(3).tolist()} GeV. Check "
+        "the list's masses and degeneracies, or raise eos.matching.steps"
+    )
+
+
+def room_in_the_band(models: Sequence[Model], afterburner: str | None = None) -> Iterator[Check]:
+    rooms_gev = [_room_gev(model, ratio) for model in models for ratio in _CHARGES_PER_BARYON]
+    least_gev = np.min(rooms_gev, axis=0).round(_ROOM_DECIMALS)
+    low, high = _CHARGES_PER_BARYON
+    for (potential, margin_gev), room_gev in zip(_MARGINS_GEV.items(), least_gev, strict=True):
+        name = (
+            f"{_family(afterburner)}: least room in {potential} between the band's edge and "
+            f"neutral matter with nQ/nB from {low} to {high}, in GeV"
+        )
+        yield judge(name, "validation", room_gev, limit=None, lower_limit=margin_gev)
+
+
+def _room_gev(model: Model, charge_per_baryon: float) -> Array:
+    """Return the least room in mu_Q and in mu_S. Where no neutral state is found, there is none."""
+    band = model.domain.band
+    assert band
+    axis_gev = np.geomspace(*model.domain.t_range_gev, num=_BAND_TEMPERATURES)
+    t_gev, share = grid_points(axis_gev, _BAND_SHARES).reshape(-1, 2).T
+    mu_b_gev = share * band.most_mu_b_gev(t_gev)
+    points, solved = solve_neutral(model, t_gev, mu_b_gev, charge_per_baryon=charge_per_baryon)
+    centre, half_width = band.cross_section(mu_b_gev)
+    room_gev = half_width - np.abs(points[:, 2:] - centre)
+    return np.where(solved[:, None], room_gev, 0).min(axis=0)

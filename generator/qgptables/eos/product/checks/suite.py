@@ -1,0 +1,72 @@
+"""Which checks a release gets, in the order of its report."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from qgptables.eos.physics.model import Model
+from qgptables.eos.product.checks import default_model, higher_orders, soundness
+from qgptables.eos.product.checks.matched import matched_checks
+from qgptables.eos.product.checks.members import spread_at_high_density, spread_at_zero_density
+from qgptables.eos.product.checks.tables import table_checks
+from qgptables.eos.product.results import afterburners_in, all_models, gas_to_compare, variant_of
+from qgptables.lattice.data import fourth_order
+from qgptables.lattice.fit.curves import Curves
+from qgptables.lattice.hadrons.gas import HadronGas
+from qgptables.lattice.product.own_hadrons import HadronStates
+from qgptables.lattice.product.results import curves_from
+from qgptables.pipeline.product import Evidence
+from qgptables.store.checks import Check
+from qgptables.store.references import Reference
+
+
+def checks(evidence: Evidence) -> Iterator[Check]:
+    results = evidence.results
+    models = all_models(results)
+    central = models[0]
+    data_end_gev = evidence.settings.domain.tested.t_range_gev[1]
+    yield from of_any_model(models, gas_to_compare(central, results), evidence.files, data_end_gev)
+    if central.domain.band:
+        shift_bounds = evidence.settings.loss.t_prime.shift_bounds
+        yield from of_a_model_with_a_band(models, curves_from(results), shift_bounds)
+    for afterburner in afterburners_in(results):
+        matched = all_models(results, variant_of(afterburner))
+        hadron_list = evidence.settings.afterburners[afterburner].hadron_list
+        is_own_list = isinstance(hadron_list, HadronStates)
+        yield from of_a_matched_model(afterburner, matched, central, is_own_list=is_own_list)
+    yield from table_checks(central, evidence.tables)
+
+
+def of_any_model(
+    models: Sequence[Model], gas: HadronGas, files: Mapping[Reference, Path], data_end_gev: float
+) -> Iterator[Check]:
+    central, *members = models
+    yield from default_model.lattice_pulls(central, files)
+    yield default_model.one_dip_in_cs2(central)
+    yield from default_model.approach_to_the_free_gas(central, data_end_gev)
+    yield default_model.hotqcd_formula(central)
+    yield from default_model.against_the_cold_gas(central, gas)
+    yield from soundness.soundness(central, members)
+    if members:
+        yield from spread_at_zero_density(central, members, files)
+
+
+def of_a_model_with_a_band(
+    models: Sequence[Model], curves: Curves, shift_bounds: tuple[float, float]
+) -> Iterator[Check]:
+    """Models without one, as in releases of format 1, were not trained to meet these."""
+    central, *members = models
+    yield from higher_orders.fourth_order_pulls(central, fourth_order.MEASUREMENTS)
+    yield higher_orders.kurtosis(central, curves, shift_bounds)
+    yield from soundness.whole_domain(models)
+    yield from soundness.room_in_the_band(models)
+    if members:
+        yield from spread_at_high_density(central, members)
+
+
+def of_a_matched_model(
+    afterburner: str, models: Sequence[Model], default: Model, *, is_own_list: bool = False
+) -> Iterator[Check]:
+    yield from matched_checks(afterburner, models, default)
+    yield from soundness.whole_domain(models, afterburner, is_own_list=is_own_list)
+    if models[0].domain.band:
+        yield from soundness.room_in_the_band(models, afterburner)

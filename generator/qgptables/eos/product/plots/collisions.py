@@ -1,0 +1,192 @@
+"""Plots of neutral matter along the lines that a collision follows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from qgptables.core.arrays import Array
+from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics.cumulants import baryon_cumulants
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
+from qgptables.eos.physics.state import State
+from qgptables.eos.product.results import afterburners_in, gas_to_compare, model_from, variant_of
+from qgptables.eos.product.surfaces import (
+    energy_gev_fm3,
+    equal_energy_surfaces,
+    excess_over_gas,
+    neutral_reach_gev,
+    neutral_state,
+)
+from qgptables.lattice.data import catalogue
+from qgptables.lattice.data.readers import read_freeze_out
+from qgptables.lattice.hadrons.gas import HadronGas
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
+
+_NEUTRAL = f"With n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B."
+_LINE_STYLES = ("-", "--", ":", "-.")  # of the default model, and then of the matched ones
+
+_ENTROPIES_PER_BARYON = (420, 144, 51, 30, 17.5)  # from sqrt(s) = 200 down to 7.7 GeV
+_ISENTROPE_T_GEV = np.geomspace(0.08, 0.4, num=90)
+_ISENTROPE_SHARES = np.geomspace(0.005, 1, num=40)  # of the largest mu_B
+
+# The chiral crossover of neutral matter, T_c (1 - kappa (mu_B/T_c)^2): arXiv:1812.08235.
+_CROSSOVER_GEV = 0.1565
+_CROSSOVER_ERROR_GEV = 0.0015
+_KAPPA = 0.012
+_KAPPA_ERROR = 0.004
+_CROSSOVER_UNTIL_MU_B_GEV = 0.3
+
+_SWITCHES_GEV_FM3 = (0.18, 0.26, 0.35, 0.5)
+_LINEAR_WITHIN_PERCENT = 1
+
+
+def collision_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:
+    results = evidence.results
+    central = models[0]
+    matched = {name: model_from(results, 0, variant_of(name)) for name in afterburners_in(results)}
+    centrals = {"default model": central} | {f"{name} model": matched[name] for name in matched}
+    gas = gas_to_compare(central, results)
+    gases = {"default gas": gas}
+    gases |= {f"{name} gas": gas_to_compare(model, results) for name, model in matched.items()}
+    yield Plot(
+        "isentropes",
+        "Isentropes, and the speed of sound along them",
+        f"{_NEUTRAL} A line stops where it leaves the domain.",
+        _isentropes(centrals),
+    )
+    yield Plot(
+        "crossover",
+        "The pseudo-critical line",
+        f"{_NEUTRAL} The model has no chiral condensate. Its line keeps the energy density that it "
+        f"has at T = {_CROSSOVER_GEV} GeV and mu = 0, as the lattice's does (arXiv:1812.08235). "
+        "The model's bands are the members' rms spread.",
+        _crossover(models),
+    )
+    if path := evidence.files.get(catalogue.FREEZE_OUT):
+        yield Plot(
+            "cumulants",
+            "Net-baryon cumulant ratios on the freeze-out line",
+            f"{_NEUTRAL} The band is the members' rms spread. These are grand-canonical, with no "
+            "acceptance cuts, so they are not the net-proton ratios that experiments measure.",
+            _cumulants(models, gas, path),
+        )
+    yield Plot(
+        "switching",
+        "Each model against each gas, on the switching surfaces",
+        f"{_NEUTRAL} A sampler that takes a surface's T and mu loses this much of it. Solid lines "
+        "are e, dashed ones p and dotted ones nB. The scale is linear within "
+        f"{_LINEAR_WITHIN_PERCENT}%, and logarithmic beyond.",
+        _switching(centrals, gases),
+    )
+
+
+def _isentropes(models: Mapping[str, Model]) -> Figure:
+    figure, (plane, sound) = plotting.panels(2, columns=2, height=4.5)
+    for index, (name, model) in enumerate(models.items()):
+        style = _LINE_STYLES[index % len(_LINE_STYLES)]
+        lines = zip(plotting.shades(_ENTROPIES_PER_BARYON), _isentropes_of(model), strict=True)
+        for (ratio, colour), state in lines:
+            label = f"{ratio:g}" if index == 0 else None
+            plane.plot(state.points[:, 1], state.t_gev, style, color=colour, label=label)
+            sound.plot(state.t_gev, state.cs2, style, color=colour, linewidth=1)
+        sound.plot([], [], style, color="k", label=name)
+    plane.set(xlabel="mu_B [GeV]", ylabel="T [GeV]")
+    plane.legend(title="s/nB")
+    sound.set(xlabel="T [GeV]", ylabel="cs2")
+    sound.legend()
+    return figure
+
+
+def _isentropes_of(model: Model) -> Iterator[State]:
+    t_gev = _ISENTROPE_T_GEV
+    band = model.domain.band
+    most_gev = band.most_mu_b_gev(t_gev) if band else np.full_like(t_gev, neutral_reach_gev(model))
+    searched_gev = most_gev[:, None] * _ISENTROPE_SHARES
+    state = neutral_state(model, t_gev[:, None], searched_gev)
+    baryons_per_entropy = state.baryons_over_t3 / state.entropy_over_t3
+    for ratio in _ENTROPIES_PER_BARYON:
+        rows = zip(baryons_per_entropy, searched_gev, strict=True)
+        mu_b_gev = np.array([np.interp(1 / ratio, *row, np.nan, np.nan) for row in rows])
+        if (found := np.isfinite(mu_b_gev)).any():
+            yield neutral_state(model, t_gev[found], mu_b_gev[found])
+        else:
+            yield model(np.empty((0, 4)))
+
+
+def _crossover(models: Sequence[Model]) -> Figure:
+    figure, (plane, entropy, sound) = plotting.panels(3, columns=3)
+    mu_b_gev = np.linspace(0, neutral_reach_gev(models[0]), num=17)
+    lines = []
+    for model in models:
+        energy = energy_gev_fm3(model(np.array([[_CROSSOVER_GEV, 0, 0, 0]])))
+        lines.append(equal_energy_surfaces(model, energy, mu_b_gev))
+    plotting.ensemble(plane, mu_b_gev, [line.t_gev[0] for line in lines])
+    entropies = [to_per_fm3(line.entropy_over_t3 * line.t_gev**3)[0] for line in lines]
+    plotting.ensemble(entropy, mu_b_gev, entropies)
+    plotting.ensemble(sound, mu_b_gev, [line.cs2[0] for line in lines])
+
+    known_gev = np.linspace(0, _CROSSOVER_UNTIL_MU_B_GEV)
+    lever_gev = known_gev**2 / _CROSSOVER_GEV
+    t_gev = _CROSSOVER_GEV - _KAPPA * lever_gev
+    error_gev = np.hypot(_CROSSOVER_ERROR_GEV, _KAPPA_ERROR * lever_gev)
+    edges_gev = (t_gev - error_gev, t_gev + error_gev)
+    colour = plotting.DATA_COLOURS[0]
+    plane.fill_between(known_gev, *edges_gev, color=colour, alpha=0.3, linewidth=0, label="HotQCD")
+    plane.legend()
+    for axes, title in [(plane, "T [GeV]"), (entropy, "s [fm^-3]"), (sound, "cs2")]:
+        axes.set(title=title, xlabel="mu_B [GeV]")
+    return figure
+
+
+def _cumulants(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
+    sqrt_s_gev, t_gev, mu_b_gev = read_freeze_out(path)
+    inside = mu_b_gev <= neutral_reach_gev(models[0])
+    states = [neutral_state(model, t_gev[inside], mu_b_gev[inside]) for model in models]
+    ratios = [_cumulant_ratios(*pair) for pair in zip(models, states, strict=True)]
+    # In a Boltzmann gas of baryons, the even cumulants are all equal, and so are the odd ones.
+    _, gradient, hessian = gas.derivatives(states[0].points)
+    odd_over_even = gradient[:, 1] / hessian[:, 1, 1]
+    baselines = (odd_over_even, odd_over_even, np.ones_like(odd_over_even))
+
+    figure, panels = plotting.panels(3, columns=3)
+    for axes, title, baseline in zip(panels, ratios[0], baselines, strict=True):
+        plotting.ensemble(axes, sqrt_s_gev[inside], [each[title] for each in ratios])
+        axes.plot(sqrt_s_gev[inside], baseline, "k:o", markersize=3, label="Boltzmann hadron gas")
+        axes.set_title(title)
+        plotting.log_x_axis(axes, "sqrt(s_NN) [GeV]", ticks=(10, 20, 50, 100, 200))
+    panels[0].legend()
+    return figure
+
+
+def _cumulant_ratios(model: Model, state: State) -> dict[str, Array]:
+    chi = baryon_cumulants(model, state.points)
+    return {
+        "chi1_B/chi2_B": state.baryons_over_t3 / chi.chi_b2,
+        "chi3_B/chi2_B": chi.chi_b3 / chi.chi_b2,
+        "chi4_B/chi2_B": chi.chi_b4 / chi.chi_b2,
+    }
+
+
+def _switching(models: Mapping[str, Model], gases: Mapping[str, HadronGas]) -> Figure:
+    figure, panels = plotting.panels(len(models) * len(gases), columns=len(gases))
+    remaining = iter(panels)
+    for model_name, model in models.items():
+        mu_b_gev = np.linspace(0, neutral_reach_gev(model), num=33)
+        state = equal_energy_surfaces(model, np.array(_SWITCHES_GEV_FM3), mu_b_gev)
+        for gas_name, gas in gases.items():
+            axes = next(remaining)
+            percents = {name: 100 * each for name, each in excess_over_gas(state, gas).items()}
+            for row, (energy, colour) in enumerate(plotting.shades(_SWITCHES_GEV_FM3)):
+                axes.plot(mu_b_gev, percents["e"][row], color=colour, label=f"{energy:g}")
+                axes.plot(mu_b_gev, percents["p"][row], "--", color=colour, linewidth=1)
+                axes.plot(mu_b_gev, percents["nB"][row], ":", color=colour, linewidth=1)
+            axes.set_yscale("symlog", linthresh=_LINEAR_WITHIN_PERCENT)
+            axes.yaxis.set_major_formatter("{x:g}")
+            title = f"{model_name} / {gas_name} - 1 [%]"
+            axes.set(title=title, xlabel="mu_B [GeV]", ylim=(-100, 100))
+    panels[0].legend(title="e [GeV/fm^3]", fontsize=8, ncols=4, loc="upper center")
+    return figure
