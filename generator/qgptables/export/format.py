@@ -1,7 +1,7 @@
 """What every export format is given, and what it must provide."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from qgptables.store.reading import open_in
 LIMIT = 0.003
 LIMIT_IN_FOUR_DIMENSIONS = 0.01
 _SAMPLES = 3000
+_T_RANGE_GEV = (0.03, 0.8)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Source:
 
     @cached_property
     def model(self) -> Model:
+        """The default model, on the part of its domain that the formats' grids resolve."""
         results = open_models(self.release)
         count = model_count(results)
         if not count:
@@ -44,7 +46,11 @@ class Source:
             raise QgpTablesError(
                 f"{self.release} has no member {self.member}: its members are 0 to {count - 1}."
             )
-        return model_from(results, self.member)
+        whole = model_from(results, self.member)
+        low, high = whole.domain.t_range_gev
+        t_range_gev = (max(low, _T_RANGE_GEV[0]), min(high, _T_RANGE_GEV[1]))
+        exported = {"t_range_gev": t_range_gev, "band": None, "small_ball": None}
+        return replace(whole, domain=whole.domain.model_copy(update=exported))
 
     def table(self, name: str) -> xr.Dataset:
         return open_in(self.release, name)

@@ -20,14 +20,15 @@ _FINE_COLUMNS = 301  # splined from those, and then interpolated linearly in n_B
 
 def past_the_top(domain: Domain) -> str:
     return (
-        f"Above T = {domain.t_range_gev[1]:g} GeV, where the model ends, the table continues at a "
+        f"Above T = {domain.t_range_gev[1]:g} GeV the table continues at a "
         "constant speed of sound, with p, s and cs2 continuous."
     )
 
 
 def past_the_edge(domain: Domain) -> str:
     return (
-        f"The model ends at mu_B = {domain.box.mu_b_gev:g} GeV. Nodes with more baryons continue "
+        f"The table follows the model to mu_B = {domain.box.mu_b_gev:g} GeV. "
+        "Nodes with more baryons continue "
         "the entropy s(e, n_B) along its tangent planes there: mu_B stays at the edge, T and p "
         "fall as n_B rises, and the first law holds. That is consistent, but it is not QCD. Nodes "
         f"with too little energy for any state take T = {domain.t_range_gev[0]:g} GeV."
