@@ -52,7 +52,9 @@ def train(
         weights = phase(weights, [*terms, stability], stability_steps, problem.density)
 
     # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
-    smoothness = penalties.smoothness(problem, loss.smoothness)
+    smoothness = [penalties.smoothness(problem, loss.smoothness)]
+    if loss.rising_heat:
+        smoothness.append(penalties.rising_heat(problem, loss.rising_heat))
 
     def with_unstable_points(step: int, weights: Weights) -> list[Term] | None:
         nonlocal stability
@@ -64,11 +66,11 @@ def train(
         )
         fresh = penalties.stability(finer, loss.stability)
         stability = stability.with_worst_of(fresh, weights, search.most_added)
-        return [*terms, stability, smoothness]
+        return [*terms, stability, *smoothness]
 
     return phase(
         weights,
-        [*terms, stability, smoothness],
+        [*terms, stability, *smoothness],
         steps - coarse_steps - stability_steps,
         problem.density,
         revise=with_unstable_points,

@@ -209,6 +209,17 @@ class Smoothness(Spec):
     """Larger residuals count only by their logarithm, so that they do not dominate."""
 
 
+class RisingHeat(Spec):
+    """Keeps C_V/T^3 rising at zero density. A model that leaves a gas late would give it a peak."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=0.2)
+    """In ln T."""
+    least_slope: NonNegative
+    """Of ln(C_V/T^3) in ln T."""
+    tolerance: Positive
+
+
 class Loss(Spec):
     hottest_gev: Positive
     """The terms at zero density end here: past the domain, whose edge would else fit worst."""
@@ -221,3 +232,4 @@ class Loss(Spec):
     smoothness: Smoothness
     cumulants: Cumulants | None = None
     leeway: Leeway | None = None
+    rising_heat: RisingHeat | None = None
