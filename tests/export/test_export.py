@@ -231,7 +231,9 @@ def test_exports_end_where_the_releases_own_domain_does(exported, narrow_release
 
     exported("music-neos", release=narrow_release)
     assert np.loadtxt(folder / "EOS/neos_bqs/neos5qs_mub.dat", skiprows=2).max() == 0.15
-    assert "up to T = 0.6 GeV. The model ends at mu_B = 0.15 GeV" in notes(folder, "music-neos")
+    assert "up to T = 0.6 GeV. The table follows the model to mu_B = 0.15 GeV" in notes(
+        folder, "music-neos"
+    )
 
     narrow = Source(narrow_release).model
     top_gev = music_4d._t_axis(narrow).nodes()[-1]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from support.stages import compute
@@ -100,6 +102,20 @@ def test_t_prime_is_exact_for_a_free_gas(fit):
     np.testing.assert_allclose(
         t_prime.pressure_over_t4(free, T_GEV, mu_over_t, shift_bounds=BOUNDS), exact, rtol=1e-12
     )
+
+
+def test_the_next_order_of_t_prime_is_of_sixth_order_in_mu(fit):
+    def change(x):
+        at = partial(t_prime.radial_slope, fit.central, np.array([0.16]), np.array([x, 0, 0]))
+        return at(shift_bounds=BOUNDS, next_order=0.03) - at(shift_bounds=BOUNDS)
+
+    assert change(0.2) / change(0.1) == pytest.approx(2**6, rel=0.01)
+
+
+def test_the_members_pressures_have_more_than_two_shapes(fit):
+    members = [fit.member(i, count=8, seed=0)("pressure", T_GEV) for i in range(9)]
+    sizes = np.linalg.svd(np.array(members[1:]) - members[0], compute_uv=False)
+    assert sizes[3] > 0.02 * sizes[0]
 
 
 def test_t_prime_starts_as_the_taylor_series(fit):

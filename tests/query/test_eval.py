@@ -97,7 +97,7 @@ def test_between_nodes_a_value_stays_in_its_envelope(evaluate_at):
 
 
 def test_missing_points_single_precision_and_the_users_own_columns(evaluate_at):
-    edge = float(np.float32(0.8))
+    edge = float(np.float32(1.2))
     points = {"cell": ["007", "=1+1", "-2"], "T": [0.2, np.nan, edge]}
     found = evaluate_at("eos", points, "--nan", "--keep", "cell")
     assert found["cell"].tolist() == ["007", "'=1+1", "-2"]
@@ -135,7 +135,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
     [
         (
             "eos temperature=155",
-            "temperature = 155 GeV is outside the table, which runs from 0.03 to 0.8 GeV",
+            "temperature = 155 GeV is outside the table, which runs from 0.03 to 1.2 GeV",
         ),
         ("eos mu_b=0.1", "needs a value of temperature"),
         ("eos temperature=0.2 mu_x=0", "Cannot use 'mu_x=0'"),

@@ -33,5 +33,5 @@ def test_it_obeys_the_published_schemas(default_release):
 
 def test_check_and_info_accept_it(default_release, capsys):
     assert run(capsys, "check", default_release)[0] == 0
-    assert "temperature (155): 0.03 to 0.8 GeV" in run(capsys, "info", default_release)[1]
+    assert "temperature (235): 0.03 to 1.2 GeV" in run(capsys, "info", default_release)[1]
     assert "GeV fm^-3" in run(capsys, "info", default_release / "eos.zarr")[1]

@@ -24,10 +24,13 @@ from support.recipes import FOLDER
 TABLES = tables_of([EOS])
 # A domain that differs from the default one in every range, and grids that fit into it.
 NARROW = {
+    "afterburners": {"smash": False, "urqmd": False},
     "domain": {
         "t_range_gev": [0.04, 0.6],
         "box": {"mu_b_gev": 0.15, "mu_q_gev": 0.025, "mu_s_gev": 0.075},
         "ball": {"from_gev": 0.2, "mu_over_t": 1.2},
+        "small_ball": None,
+        "band": None,
         "tested": {"t_range_gev": [0.0, 0.45], "mu_b_over_t": 0.5},
     },
     "grid": {

@@ -95,7 +95,7 @@ def test_neutrality_is_exact_even_where_baryons_are_rare(model):
 
 @pytest.mark.parametrize(
     "point",
-    [(155, 0, 0, 0), (0.02, 0, 0, 0), (0.1, 0, 0.14, 0), (0.2, 0.81, 0, 0), (np.nan, 0, 0, 0)],
+    [(155, 0, 0, 0), (0.004, 0, 0, 0), (0.1, 0, 0.14, 0), (0.2, 1.41, 0, 0), (np.nan, 0, 0, 0)],
 )
 def test_the_model_is_not_evaluated_outside_its_domain(model, point):
     with pytest.raises(OutOfRangeError, match="outside the model's domain"):

@@ -7,21 +7,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pydantic import ValidationError
-from support.eos import NARROW, TABLES, random_model, redefined, settings_with, tiny_settings
-from support.stages import compute_all
+from support.eos import NARROW, TABLES, random_model, redefined, settings_with
 
 from qgptables import OutOfRangeError
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.assembly import EOS
 from qgptables.eos.product.results import all_models, model_from, model_result, networks_of
-from qgptables.eos.product.stages import stages, variant_stages
+from qgptables.eos.product.stages import stages
 from qgptables.eos.training.network import weights_from
+from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Evidence
 from qgptables.store import format_1
 from qgptables.store.result import digest
 
 CENTRAL = {"eos_central"}
 MEMBERS = {f"eos_member_{index}" for index in range(1, 9)}
+UNMATCHED = {"afterburners": {"smash": False, "urqmd": False}}
 PAPER = {"training": {"method": "paper"}}
 
 
@@ -48,17 +49,37 @@ def changed_keys(change, base):
     ],
 )
 def test_a_change_reaches_only_the_keys_that_it_should(change, by_default, by_paper):
-    assert changed_keys(change, {}) == by_default
+    assert changed_keys(change, UNMATCHED) == by_default
     assert changed_keys(change, PAPER) == by_paper
 
 
+def test_the_matching_reaches_only_the_matched_models():
+    changed = changed_keys({"matching": {"window": {"steepness": 3.0}}}, {})
+    assert len(changed) == 18
+    assert all(name.startswith(("eos_smash_", "eos_urqmd_")) for name in changed)
+    assert changed_keys({"afterburners": {"smash": {"hadron_list": "PDG2025"}}}, {}) == {
+        "hadron_gas_smash"
+    }
+
+
+def test_the_members_next_orders_and_gases_are_balanced():
+    members = [stage.spec for stage in stages(settings_with()) if stage.name in MEMBERS]
+    next_orders = np.array([spec.draw.next_order for spec in members])
+    has_other_gas = np.array([spec.model.gas_stage != "hadron_gas" for spec in members])
+    assert np.sqrt(np.mean(next_orders**2)) == pytest.approx(settings_with().members.next_order)
+    assert has_other_gas.mean() == 0.5
+    assert next_orders[has_other_gas].sum() == pytest.approx(0, abs=1e-9)
+    assert next_orders.sum() == pytest.approx(0, abs=1e-9)
+
+
 def test_only_the_members_depend_on_the_lattice_errors(shipped):
-    fit = shipped["lattice_fit"]
-    wider = replace(fit, data=fit.data.assign(shifts=2 * fit.data["shifts"]))
-    results = shipped | {"lattice_fit": wider}
+    results = dict(shipped)
+    for name in ("lattice_fit", "lattice_fit_other"):
+        fit = shipped[name]
+        results[name] = replace(fit, data=fit.data.assign(shifts=2 * fit.data["shifts"]))
     stale = {
         stage.name
-        for stage in stages(settings_with())
+        for stage in stages(settings_with(UNMATCHED))
         if stage.changed_inputs(shipped[stage.name], results)
     }
     assert stale == MEMBERS
@@ -84,18 +105,15 @@ def test_weights_are_read_by_their_labels(shipped):
 
 
 def test_a_variant_has_its_own_stages_and_its_own_gas(shipped):
-    settings = tiny_settings({"training": {"steps": 1}})
-    method = stages(settings)[0].spec.method
-    spec = settings.model.model_copy(update={"gas_stage": "other_gas"})
-    own = variant_stages("eos_other", spec, method, settings.training, settings.members)[:2]
-    gas = shipped["hadron_gas"]
-    doubled = replace(gas, data=gas.data.assign(log_pressure=gas.data["log_pressure"] + np.log(2)))
-    results = compute_all(own, {}, shipped | {"other_gas": doubled})
-
     cold = np.array([0.06, 0.3, 0, 0])
-    default = model_from(results)(cold).pressure_over_t4
-    found = [model(cold).pressure_over_t4 for model in all_models(results, "eos_other")]
-    assert found == [pytest.approx(2 * default)] * 2
+    for afterburner in ("smash", "urqmd"):
+        gas = gas_from(shipped, f"hadron_gas_{afterburner}")
+        (exact,), _, _ = gas.derivatives(cold[None])
+        found = [
+            model(cold).pressure_over_t4 for model in all_models(shipped, f"eos_{afterburner}")
+        ]
+        assert found == [pytest.approx(exact, rel=1e-12)] * 9
+        assert model_from(shipped)(cold).pressure_over_t4 != pytest.approx(exact, rel=1e-4)
 
 
 def test_checks_plots_and_texts_follow_the_domain(shipped, files):
@@ -123,12 +141,14 @@ def test_checks_plots_and_texts_follow_the_domain(shipped, files):
     ("change", "message"),
     [
         ({"domain": {"t_range_gev": [30.0, 800.0]}}, "must start between 0.001 and 0.04"),
-        ({"domain": {"t_range_gev": [0.03, 1.2]}}, "raise loss.hottest_gev"),
-        ({"domain": {"ball": {"from_gev": 0.9}}}, "from_gev must lie within"),
+        ({"domain": {"t_range_gev": [0.03, 1.4]}}, "raise loss.hottest_gev"),
+        ({"domain": {"ball": {"from_gev": 1.3}}}, "from_gev must lie within"),
         ({"domain": {"box": {"mu_b_gev": 0.5}}}, "outside the model's domain"),
         ({"loss": {"stability": {"cs2_limit": 0.6}}}, "less than or equal to 0.5"),
         ({"loss": {"t_prime": {"shift_bounds": [0.1, 0.8]}}}, "low between -1 and 0"),
         ({"loss": {"fourth_order": {"directions": [[0, 0, 0]]}}}, "cannot be zero"),
+        ({"afterburners": {"None": {"hadron_list": "SMASH"}}}, "cannot name an afterburner"),
+        ({"afterburners": {"smash": {"members": 2}}}, "cannot span"),
         ({"schedule": {"coarse_share": 0.9}}, "sum to less than 1"),
         ({"inverse": {"t_tilde_range_gev": [0.0, 1.0]}}, "start above 0"),
     ],

@@ -3,9 +3,9 @@ import pytest
 from scipy.interpolate import RegularGridInterpolator
 from support.eos import TABLES, evaluate_table, settings_with
 
-from qgptables.eos.physics import tilde
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.units import to_per_fm3
+from qgptables.eos.physics import tilde
 from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.product import invariants
 from qgptables.eos.product.checks.tables import derivative_error

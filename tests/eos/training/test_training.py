@@ -31,6 +31,7 @@ def all_terms(shipped, *, density):
         *fit_terms(problem, SETTINGS.loss, SETTINGS.masses),
         penalties.stability(problem, SETTINGS.loss.stability),
         penalties.smoothness(problem, SETTINGS.loss.smoothness),
+        penalties.rising_heat(problem, SETTINGS.matching.rising_heat),
     ]
 
 
@@ -53,6 +54,14 @@ def test_a_step_that_breaks_the_linear_algebra_is_tried_again_shorter():
     term = Term("root", root, [torch.tensor([0.5], dtype=torch.float64)])
     found = minimise(start, [term], steps=20, decay=0, damping=1e-3, on_step=lambda: None)
     assert found["x"].item() == pytest.approx(0.25)
+
+
+def test_the_worst_rows_of_a_search_join_a_term():
+    def term(values):
+        return Term("rows", lambda _, row: row[..., None], [torch.tensor(values)])
+
+    joined = term([1.0]).with_worst_of(term([0.1, -7.0, 3.0, 0.0]), {}, most=2)
+    assert joined.evaluate({}).flatten().tolist() == [1, -7, 3]
 
 
 def test_jacobians_equal_differences(model, shipped):

@@ -33,7 +33,7 @@ def checks(evidence: Evidence) -> Iterator[Check]:
         hadron_list = evidence.settings.afterburners[afterburner].hadron_list
         is_own_list = isinstance(hadron_list, HadronStates)
         yield from of_a_matched_model(afterburner, matched, central, is_own_list=is_own_list)
-    yield from table_checks(central, evidence.tables)
+    yield from table_checks(central, evidence)
 
 
 def of_any_model(

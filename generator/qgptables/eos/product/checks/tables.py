@@ -1,6 +1,6 @@
 """The tables against the model that made them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
@@ -13,6 +13,7 @@ from qgptables.eos.physics.variables import DENSITIES, POINT
 from qgptables.eos.product import inverse_table
 from qgptables.eos.product.checks.soundness import SEED
 from qgptables.eos.product.invariants import hessian_of
+from qgptables.pipeline.product import Evidence
 from qgptables.store.checks import Check, judge
 
 _SAMPLED_TEMPERATURES = 20
@@ -24,7 +25,8 @@ _FIRST_DIFFERENCE = np.array([1, -8, 0, 8, -1]) / 12
 _SECOND_DIFFERENCE = np.array([-1, 16, -30, 16, -1]) / 12
 
 
-def table_checks(model: Model, tables: Mapping[str, xr.Dataset]) -> Iterator[Check]:
+def table_checks(model: Model, evidence: Evidence) -> Iterator[Check]:
+    tables = evidence.tables
     for name in ("eos", "eos_neutral", "eos_matched", "susceptibilities"):
         if name in tables:
             count = float((tables[name]["status"] == Status.UNPHYSICAL).sum())
@@ -34,7 +36,8 @@ def table_checks(model: Model, tables: Mapping[str, xr.Dataset]) -> Iterator[Che
         error = derivative_error(model, tables["eos"])
         yield judge(name, "invariant", error, limit=1e-5, tables=("eos",))
     if "eos_inverse" in tables:
-        yield from inverse_table.checks(model, tables["eos_inverse"], seed=SEED)
+        limits = evidence.settings.inverse.interpolation
+        yield from inverse_table.checks(model, tables["eos_inverse"], limits, seed=SEED)
 
 
 def derivative_error(model: Model, table: xr.Dataset) -> float:
