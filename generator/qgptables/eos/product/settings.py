@@ -19,7 +19,7 @@ from qgptables.eos.physics.spec import (
     Window,
 )
 from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
-from qgptables.eos.training.loss.spec import Loss
+from qgptables.eos.training.loss.spec import Loss, Mixing, Search
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
 from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.pipeline.settings import Axis
@@ -70,6 +70,17 @@ class Training(Spec):
         return len(SPECIES) * (first + residual + 1) * self.width
 
 
+class MemberLoss(Spec):
+    """What a member's loss adds. Its shifted targets pull it towards the limits of soundness."""
+
+    search: Search
+    mixing: Mixing
+
+    def added_to(self, loss: Loss) -> Loss:
+        stability = loss.stability.model_copy(update={"search": self.search})
+        return loss.model_copy(update={"stability": stability, "mixing": self.mixing})
+
+
 class Members(Spec):
     count: int = Field(ge=0, le=64)
     """Members beside the central model: 0, or 3 or more."""
@@ -80,6 +91,7 @@ class Members(Spec):
     """The members' rms kappa_4/kappa_2 in the T' expansion, which spans its error in mu."""
     use_other_gas: bool | None = None
     """Whether every second member has the gas of lattice.other_hadron_list."""
+    loss: MemberLoss | None = None
 
     @field_validator("count")
     @classmethod

@@ -137,6 +137,9 @@ def _member_stages(
     variant: str, central: ModelStage, training: Training, members: Members
 ) -> Iterator[Stage]:
     central_stage = results.stage_name(0, variant)
+    method = central.method
+    if members.loss and isinstance(method, DefaultMethod):
+        method = method.model_copy(update={"loss": members.loss.added_to(method.loss)})
     for member in range(1, members.count + 1):
         has_other_gas = members.use_other_gas and member % 2 == 0
         has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
@@ -150,7 +153,7 @@ def _member_stages(
         other_gas = {"gas_stage": OTHER_GAS_STAGE} if has_other_gas else {}
         spec = MemberStage(
             model=central.model.model_copy(update=other_gas),
-            method=central.method,
+            method=method,
             run=_run(training, members.steps),
             draw=draw,
             central_stage=central_stage,

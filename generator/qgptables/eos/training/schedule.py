@@ -64,7 +64,12 @@ def train(
         finer = replace(
             problem, density=search.density * problem.density, seed=problem.seed + step + 1
         )
-        fresh = penalties.stability(finer, loss.stability)
+        edges = None
+        if search.edge_points:
+            edges = problem.model.domain.sample_edges(
+                problem.count(search.edge_points), seed=finer.seed
+            )
+        fresh = penalties.stability(finer, loss.stability, edges)
         stability = stability.with_worst_of(fresh, weights, search.most_added)
         return [*terms, stability, *smoothness]
 
@@ -88,4 +93,6 @@ def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> lis
     ]
     if loss.cumulants:
         terms.append(cumulants(problem, loss.cumulants, loss.t_prime))
+    if loss.mixing:
+        terms.append(penalties.mixing(problem, loss.mixing))
     return terms

@@ -7,13 +7,13 @@ from torch import Tensor
 from qgptables.core.arrays import Array
 from qgptables.eos.training.least_squares import Term
 from qgptables.eos.training.loss.points import Blend, Prediction, Problem, predict
-from qgptables.eos.training.loss.spec import RisingHeat, Smoothness, Stability
+from qgptables.eos.training.loss.spec import Mixing, RisingHeat, Smoothness, Stability
 from qgptables.eos.training.network import Weights
 from qgptables.lattice.flavour import PRESSURE, QUARK_MU, STEFAN_BOLTZMANN
 from qgptables.lattice.flavour import weights as flavour_weights
 
 
-def stability(problem: Problem, spec: Stability) -> Term:
+def stability(problem: Problem, spec: Stability, more_points: Array | None = None) -> Term:
     def residuals(weights: Weights, blend: Blend, whitening: Tensor) -> Tensor:
         model = predict(weights, problem.model.features, blend)
 
@@ -30,6 +30,8 @@ def stability(problem: Problem, spec: Stability) -> Term:
         return hinge / spec.tolerance
 
     points = problem.sample(spec.patches)
+    if more_points is not None:
+        points = np.vstack([points, more_points[~problem.model.window.is_gas(more_points)]])
     free_pressure, free_hessian = _free_gas(points)
     whitening = np.linalg.inv(np.linalg.cholesky(free_hessian / free_pressure[:, None, None]))
     data = [problem.blend_at(points), torch.tensor(whitening)]
@@ -64,6 +66,17 @@ def rising_heat(problem: Problem, spec: RisingHeat) -> Term:
     points = centres.repeat(2, axis=0)
     points[:, 0] *= np.tile(np.exp([-spec.step / 2, spec.step / 2]), len(centres))
     return Term("rising heat capacity", residuals, [problem.blend_at(points).in_groups(2)])
+
+
+def mixing(problem: Problem, spec: Mixing) -> Term:
+    def residuals(weights: Weights, blend: Blend) -> Tensor:
+        gradient = predict(weights, problem.model.features, blend).gradient
+        return (-gradient[..., 3:] / gradient[..., 1:2]).relu() / spec.tolerance
+
+    points = problem.sample(spec.patches)
+    points[:, 2] = np.resize(spec.mu_q_over_mu_b, len(points)) * points[:, 1]
+    points[:, 3] = (points[:, 1] - points[:, 2]) / 3
+    return Term("flavour mixing", residuals, [problem.blend_at(points[points[:, 1] > 0])])
 
 
 def _enthalpy(model: Prediction, blend: Blend) -> Tensor:

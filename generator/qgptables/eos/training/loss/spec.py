@@ -174,6 +174,8 @@ class Search(Spec):
     density: float = Field(ge=1, le=100)
     """As a multiple of the patches' own points."""
     most_added: Count
+    edge_points: Count | None = None
+    """Further points, on the faces and rims of the domain."""
 
 
 class Stability(Spec):
@@ -220,6 +222,19 @@ class RisingHeat(Spec):
     tolerance: Positive
 
 
+class Mixing(Spec):
+    """Keeps n_S >= 0 where strange quarks have no chemical potential, as chi_us < 0 demands.
+
+    That keeps neutral matter at mu_S <= (mu_B - mu_Q)/3, inside the band.
+    """
+
+    patches: Patches
+    """They give T and mu_B."""
+    mu_q_over_mu_b: Many[float] = Field(min_length=1)
+    tolerance: Positive
+    """Of n_S/n_B."""
+
+
 class Loss(Spec):
     hottest_gev: Positive
     """The terms at zero density end here: past the domain, whose edge would else fit worst."""
@@ -233,3 +248,4 @@ class Loss(Spec):
     cumulants: Cumulants | None = None
     leeway: Leeway | None = None
     rising_heat: RisingHeat | None = None
+    mixing: Mixing | None = None
