@@ -32,6 +32,7 @@ def all_terms(shipped, *, density):
         penalties.stability(problem, SETTINGS.loss.stability),
         penalties.smoothness(problem, SETTINGS.loss.smoothness),
         penalties.rising_heat(problem, SETTINGS.matching.rising_heat),
+        penalties.mixing(problem, SETTINGS.members.loss.mixing),
     ]
 
 
