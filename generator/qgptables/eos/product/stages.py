@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _VERSION = 1
 _KEY_DECIMALS = 10  # a cosine's last digits differ between machines, and must not reach a key
 # Rough costs of a step: a fixed part, and a part for each thousand weights at a density of 1.
-_STEP_SECONDS = {"default": (0.25, 0.8), "paper": (0.02, 0.003)}
+_STEP_SECONDS = {"default": (0.6, 1.3), "paper": (0.02, 0.003)}
 
 
 class DefaultMethod(Spec):

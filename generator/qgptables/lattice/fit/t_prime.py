@@ -31,7 +31,8 @@ def radial_slope(
     """Return x d(p/T^4)/dx = Sum mu_X n_X / T^4. `mu_over_t` is (..., 3), in (B, Q, S).
 
     `next_order` is kappa_4/kappa_2 along mu_B. It scales the shift by 1 + next_order (mu_B/T)^2,
-    which saturates at 0 and 2, and along other directions by the same in the quarks' mu.
+    which saturates at 0 and 2, and along other directions by the same in the quarks' mu. The
+    scaled shift keeps its bounds: past them, the expansion's own speed of sound is too high.
     """
     second = weights_along(*[mu_over_t] * 2)
     fourth = weights_along(*[mu_over_t] * 4)
@@ -41,7 +42,7 @@ def radial_slope(
     bound = np.where(shift < 0, *shift_bounds)
     like_mu_b_squared = 3 * ((mu_over_t @ QUARK_MU.T) ** 2).sum(axis=-1)
     scale = 1 + np.tanh(next_order * like_mu_b_squared)
-    t_prime = t_gev * (1 + scale * bound * np.tanh(shift / bound))
+    t_prime = t_gev * (1 + bound * np.tanh(scale * shift / bound))
     t_prime = t_prime.clip(*curves.basis.t_range_gev)  # the curves are flat at both ends
     return (1 + free_ratio / 6) * curves.combination(second, t_prime)
 
