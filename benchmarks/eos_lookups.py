@@ -45,5 +45,6 @@ print(f"round trip: {failures} of {POINTS} fail; largest errors of T and mu in M
 
 cells = {name: values[:: max(POINTS // CONTINUED, 1)] for name, values in densities.items()}
 cells |= {name: OVERCHARGE * cells[name] for name in DENSITIES[1:]}
-past, continued_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
-print(f"continued: {continued_us / np.mean(past.status == 2):.0f} us per cell with too much charge")
+for when in ("first", "again"):  # the edge is solved where it is first needed
+    past, cell_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
+    print(f"continued, {when}: {cell_us / np.mean(past.status == 2):.0f} us per overcharged cell")

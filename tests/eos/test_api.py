@@ -124,6 +124,56 @@ def test_the_continuation_joins_the_model(eos, domain):
         np.testing.assert_allclose(getattr(past, name), getattr(state, name), rtol=0.01)
 
 
+def largest_jump(look_up, start, stop):
+    """Halve each line towards its steepest place, and return what change is left in T, p and s."""
+
+    def logs(given):
+        state = look_up(given)
+        return np.log([state.temperature, state.pressure, state.entropy_density]).T
+
+    at_start, at_stop = logs(start), logs(stop)
+    for _ in range(24):
+        middle = (start + stop) / 2
+        at_middle = logs(middle)
+        first, second = (np.abs(at_middle - end).max(axis=1) for end in (at_start, at_stop))
+        keep = (first > second)[:, None]
+        start, at_start = np.where(keep, start, middle), np.where(keep, at_start, at_middle)
+        stop, at_stop = np.where(keep, middle, stop), np.where(keep, at_middle, at_stop)
+    return np.abs(at_stop - at_start).max()
+
+
+def test_the_continuation_has_no_jump_around_the_edge(eos, domain):
+    rng = np.random.default_rng(0)
+    edges = domain.sample_edges(300, seed=3)
+    edges = edges[edges[:, 0] > 0.03]  # colder, the model itself is too steep for this test
+    state = forward(eos, edges)
+    cells = np.column_stack([state.energy_density, *state[7:10]])
+
+    def by_densities(given):
+        return backward(eos, given[:, 0], given[:, 1:].T, outside="continue")
+
+    def by_points(given):
+        mu = dict(zip(("mu_b", "mu_q", "mu_s"), given[:, 1:].T, strict=True))
+        return eos.forward(given[:, 0], **mu, outside="continue")
+
+    for look_up, start in [(by_densities, cells), (by_points, edges)]:
+        stop = start * np.exp(rng.normal(scale=0.7, size=start.shape))
+        assert np.mean(look_up(stop).status == 2) > 0.5
+        assert largest_jump(look_up, start, stop) < 1e-3
+
+
+def test_overcharged_nuclear_matter_keeps_the_edges_state_and_eulers_relation(eos):
+    edge = eos.neutral([0.06, 0.1, 0.15, 0.3], mu_b=[0.8, 0.8, 7 * 0.15, 7 * 0.3])
+    for excess in (1.5, 100):
+        charges = excess * np.array(edge[7:10])
+        past = backward(eos, edge.energy_density, charges, outside="continue")
+        np.testing.assert_allclose(past.temperature, edge.temperature, rtol=0.002)
+        np.testing.assert_allclose(past.pressure, edge.pressure, rtol=0.002)
+        heat = past.energy_density + past.pressure - (np.array(past[1:4]) * charges).sum(axis=0)
+        np.testing.assert_allclose(past.temperature * past.entropy_density, heat)
+        assert np.all(heat > 0)
+
+
 def test_both_directions_continue_alike_without_charge(eos, domain):
     t_gev = np.multiply(domain.t_range_gev, [0.1, 3])
     state = eos.forward(t_gev, outside="continue")

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics.arguments import stacked
+from qgptables.eos.physics.continuation import Continuation
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
@@ -92,7 +93,8 @@ class EquationOfState:
         outside: Outside = "raise",
     ) -> Thermodynamics:
         """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
-        function = partial(lookup.inverse, self._solver, continued=outside == "continue")
+        beyond = self._continuation if outside == "continue" else None
+        function = partial(lookup.inverse, self._solver, beyond=beyond)
         given = stacked(energy_density, baryon_density, charge_density, strangeness_density)
         names = "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3"
         return self._look_up(function, given, names, outside, get_args(Outside))
@@ -130,6 +132,10 @@ class EquationOfState:
     @cached_property
     def _solver(self) -> Solver:
         return Solver(self._model)
+
+    @cached_property
+    def _continuation(self) -> Continuation:
+        return Continuation(self._solver)
 
     def _look_up(
         self,

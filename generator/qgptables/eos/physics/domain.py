@@ -91,8 +91,20 @@ class Domain(Spec):
         return (region.from_gev if isinstance(region, Ball) else low), high
 
     def contains(self, points: Array) -> NDArray[np.bool_]:
-        has_mu_inside = np.any([region.contains(points) for region in self.regions], axis=0)
-        return in_range(points[..., 0], self.t_range_gev) & has_mu_inside
+        with np.errstate(all="ignore"):  # the points may be any numbers
+            return (points[..., 0] > 0) & (self.reach_to(points) <= SLACK)
+
+    def reach_to(self, points: Array) -> Array:
+        """Return the factor by which the domain must be `widened` to hold points with T > 0."""
+        low, high = self.t_range_gev
+        in_t = np.maximum(low / points[..., 0], points[..., 0] / high)
+        in_mu = np.min([region.reach_to(points) for region in self.regions], axis=0)
+        return np.maximum(in_t, in_mu)
+
+    def widened(self, reach: float) -> Self:
+        low, high = self.t_range_gev
+        regions = {name: each.widened(reach) for name, each in self if isinstance(each, Region)}
+        return self.model_copy(update={"t_range_gev": (low / reach, high * reach), **regions})
 
     def nearest(self, points: Array) -> Array:
         """Return the points (n, 4), with those outside moved onto the domain.

@@ -89,8 +89,11 @@ class Model:
         if self.blend is None:
             return jets, masses_gev
         gas, window = self.blend
-        cold = np.flatnonzero(window.needs_gas(points))
+        cold = np.flatnonzero(self._needs_gas(self.blend, points))
         if len(cold):
             hadrons = jet.pack(*gas.derivatives(points[cold]))
             jets[:, cold] = blend(jets.take(cold, axis=1), hadrons, window, points[cold])
         return jets, masses_gev
+
+    def _needs_gas(self, blend: GasBlend, points: Array) -> NDArray[np.bool_]:
+        return blend.window.needs_gas(points)

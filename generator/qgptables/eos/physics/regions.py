@@ -1,16 +1,18 @@
 """The regions of chemical potentials that a domain is made of.
 
-Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. In each region's `sample`, a `reach`
-above 1 draws from a region that much larger.
+Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. A region's `reach_to` a point is the
+factor by which it must be `widened` to hold it. In `sample`, a `reach` above 1 draws from a region
+that much larger.
 """
 
+from typing import Self
+
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
-from qgptables.core.spec import Interval, NonNegative, Positive, Spec
+from qgptables.core.spec import Interval, Positive, Spec
 
 SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
 
@@ -33,8 +35,11 @@ class Box(Spec):
             f"and |mu_S| <= {self.mu_s_gev:g} GeV"
         )
 
-    def contains(self, points: Array) -> NDArray[np.bool_]:
-        return np.all(np.abs(points[..., 1:]) <= self.corner_gev * SLACK, axis=-1)
+    def reach_to(self, points: Array) -> Array:
+        return (np.abs(points[..., 1:]) / self.corner_gev).max(axis=-1)
+
+    def widened(self, reach: float) -> Self:
+        return self.model_copy(update={name: reach * mu_gev for name, mu_gev in self})
 
     def nearest(self, points: Array) -> Array:
         return np.hstack([points[:, :1], points[:, 1:].clip(-self.corner_gev, self.corner_gev)])
@@ -60,11 +65,14 @@ class Ball(Spec):
     def description(self) -> str:
         return f"from T = {self.from_gev:g} GeV up also |mu|/T <= {self.mu_over_t:g}"
 
-    def contains(self, points: Array) -> NDArray[np.bool_]:
+    def reach_to(self, points: Array) -> Array:
         t_gev = points[..., 0]
-        is_hot = t_gev * SLACK >= self.from_gev
-        is_near = np.linalg.norm(points[..., 1:], axis=-1) <= self.mu_over_t * SLACK * t_gev
-        return is_hot & is_near
+        in_mu = np.linalg.norm(points[..., 1:], axis=-1) / (self.mu_over_t * t_gev)
+        return np.maximum(in_mu, self.from_gev / t_gev)
+
+    def widened(self, reach: float) -> Self:
+        wider = {"from_gev": self.from_gev / reach, "mu_over_t": self.mu_over_t * reach}
+        return self.model_copy(update=wider)
 
     def nearest(self, points: Array) -> Array:
         t_gev = points[:, :1]
@@ -96,9 +104,9 @@ class Band(Spec):
     """|mu_B| goes up to the larger of mu_b_gev and this times T."""
     mu_q_over_mu_b: Interval
     mu_s_over_mu_b: Interval
-    mu_q_margin_gev: NonNegative
+    mu_q_margin_gev: Positive
     """It is added on both sides of the range of mu_Q."""
-    mu_s_margin_gev: NonNegative
+    mu_s_margin_gev: Positive
 
     @property
     def description(self) -> str:
@@ -120,10 +128,19 @@ class Band(Spec):
         mu_b = mu_b_gev[..., None]
         return mu_b * (low + high) / 2, np.abs(mu_b) * (high - low) / 2 + margin_gev
 
-    def contains(self, points: Array) -> NDArray[np.bool_]:
+    def reach_to(self, points: Array) -> Array:
         centre, half_width = self.cross_section(points[..., 1])
-        is_near = np.all(np.abs(points[..., 2:] - centre) <= half_width * SLACK, axis=-1)
-        return is_near & (np.abs(points[..., 1]) <= self.most_mu_b_gev(points[..., 0]) * SLACK)
+        across = (np.abs(points[..., 2:] - centre) / half_width).max(axis=-1)
+        return np.maximum(across, np.abs(points[..., 1]) / self.most_mu_b_gev(points[..., 0]))
+
+    def widened(self, reach: float) -> Self:
+        def wider(size: float | tuple[float, float]) -> float | tuple[float, ...]:
+            if not isinstance(size, tuple):
+                return reach * size
+            middle = sum(size) / 2
+            return tuple(middle + reach * (end - middle) for end in size)
+
+        return self.model_copy(update={name: wider(size) for name, size in self})
 
     def nearest(self, points: Array) -> Array:
         most_gev = self.most_mu_b_gev(points[:, 0])

@@ -11,8 +11,9 @@ from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.threads import in_threads
 from qgptables.core.units import from_per_fm3, to_per_fm3
-from qgptables.eos.physics import continuation, neutrality
+from qgptables.eos.physics import neutrality
 from qgptables.eos.physics.arguments import SINGLE_PRECISION
+from qgptables.eos.physics.continuation import Continuation, Continued, at_points
 from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
@@ -60,26 +61,24 @@ def forward(model: Model, points: Array, *, continued: bool = False) -> Array:
     """Return the rows at (T, mu_B, mu_Q, mu_S)."""
     points = _rounded_onto(model.domain, points)
     rows = _blank(len(points))
-    with np.errstate(over="ignore", invalid="ignore"):
-        inside = model.domain.contains(points)
+    inside = model.domain.contains(points)
     state = model.unchecked(points[inside])
     rows[inside] = _rows(model, state, state.is_physical)
     past = ~inside & np.isfinite(points).all(axis=1) & (points[:, 0] >= 0)
     if continued and past.any():
-        rows[past] = _continued_rows(continuation.at_points(model, points[past]))
-        rows[past, :4] = np.where(np.isnan(rows[past, :1]), np.nan, points[past])
+        rows[past] = _continued_rows(at_points(model, points[past]))
     return rows
 
 
-def inverse(solver: Solver, given: Array, *, continued: bool = False) -> Array:
+def inverse(solver: Solver, given: Array, *, beyond: Continuation | None = None) -> Array:
     """Return the rows at (e, n_B, n_Q, n_S)."""
     densities = from_per_fm3(given)
     found = solver.solve(densities)
     solved = found.is_solved(_ROUNDED_OVER_T * found.state.t_gev)
     rows = _rows(solver.model, found.state, solved)
     past = ~solved & np.isfinite(given).all(axis=1) & (given[:, 0] >= 0)
-    if continued and past.any():
-        rows[past] = _continued_rows(continuation.at_densities(solver, densities[past]))
+    if beyond and past.any():
+        rows[past] = _continued_rows(beyond.at_densities(densities[past]))
     rows[:, _DENSITY_COLUMNS] = np.where(np.isnan(rows[:, :1]), np.nan, given)
     return rows
 
@@ -126,7 +125,7 @@ def _rows(model: Model, state: State, is_valid: NDArray[np.bool_]) -> Array:
     return rows
 
 
-def _continued_rows(values: continuation.Continued) -> Array:
+def _continued_rows(values: Continued) -> Array:
     densities = np.column_stack([values.pressure, values.energy, values.gradient])
     status = np.full(len(densities), Status.UNPHYSICAL)
     return np.column_stack([values.points, to_per_fm3(densities), values.cs2, status])

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 from scipy.interpolate import make_interp_spline
 from scipy.special import kve
@@ -106,15 +107,18 @@ class HadronGas:
         if np.any(np.log(points[:, 0] / 2) < self.log_temperature[0]):
             lowest = 2 * np.exp(self.log_temperature[0])
             raise OutOfRangeError(f"The hadron gas starts at T = {lowest:g} GeV.")
-        # Closer to its threshold, a series would need temperatures T/k below the table's.
-        least_gap = 2 * series.E_FOLDS * np.exp(self.log_temperature[0])
-        gaps = self.threshold_gev - np.abs(points[:, 1:] @ self.charges.T)
-        for sector in np.flatnonzero((gaps < least_gap).any(axis=0)):
+        for sector in np.flatnonzero(self.diverges(points).any(axis=0)):
             raise OutOfRangeError(
                 "The chemical potential of the hadrons with (B, Q, S) = "
                 f"{self.charges[sector].astype(int).tolist()} reaches their mass, "
                 f"{self.threshold_gev[sector]:.3f} GeV, where the hadron gas diverges."
             )
+
+    def diverges(self, points: Array) -> NDArray[np.bool_]:
+        """Return where a sector's mu is too near its lightest mass: (points, sectors)."""
+        # Closer to its threshold, a series would need temperatures T/k below the table's.
+        least_gap_gev = 2 * series.E_FOLDS * np.exp(self.log_temperature[0])
+        return self.threshold_gev - np.abs(points[:, 1:] @ self.charges.T) < least_gap_gev
 
     @cached_property
     def _sectors(self) -> series.Sectors:
