@@ -1,7 +1,7 @@
 """Values for cells that the model has no state for, down to the vacuum.
 
-- A cell that is hotter or colder than the domain is rescaled like conformal matter: T and mu by a
-  factor k, densities by k^3, and e and p by k^4.
+- A cell that is colder than the domain is rescaled like conformal matter: T and mu by a factor k,
+  densities by k^3, and e and p by k^4. A hotter one keeps the speed of sound of the domain's top.
 - A cell with too much charge takes T, mu and p from the domain's edge, at its own e and with its
   own ratios of the net densities.
 - In a thin collar around the domain the model is still solved, and fades into those values.
@@ -56,6 +56,7 @@ class Continuation:
         """Return values that join the model's."""
         cells, scale = self._rescaled(densities)
         traits = self._faded(self._edge.traits(cells), cells.densities, np.ones(len(scale)))
+        traits = _heated(traits, scale)
         # With charge, the domain holds more energy than without, so the cell itself may be near.
         hot = scale > 1
         traits[hot] = self._faded(traits[hot], densities[hot], scale[hot])
@@ -64,7 +65,7 @@ class Continuation:
     def past_the_edge(self, densities: Array) -> Continued:
         """Return the same without the collar, for cells with too much charge. It is far faster."""
         cells, scale = self._rescaled(densities)
-        return _continued(densities, cells, scale, self._edge.traits(cells))
+        return _continued(densities, cells, scale, _heated(self._edge.traits(cells), scale))
 
     def _rescaled(self, densities: Array) -> tuple[Cells, Array]:
         """Return the cells, at an e that uncharged matter has in the domain, and the factor k."""
@@ -96,6 +97,16 @@ class Continuation:
     def _collar(self) -> Solver:
         wider = vars(self._model) | {"domain": self._model.domain.widened(COLLAR)}
         return Solver(_CollarModel(**wider))
+
+
+def _heated(traits: Array, scale: Array) -> Array:
+    """Correct the traits for k > 1, from conformal matter to a constant speed of sound."""
+    heating = np.maximum(scale, 1)
+    at_top, cs2 = traits[:, 4:].T
+    pressure_over_energy = cs2 + (at_top - cs2) * heating**-4
+    power = cs2 / (1 + cs2)  # T goes as this power of e + p
+    growth = ((1 + pressure_over_energy) / (1 + at_top)) ** power * heating ** (4 * power - 1)
+    return np.column_stack([traits[:, :4] * growth[:, None], pressure_over_energy, cs2])
 
 
 def _continued(densities: Array, cells: Cells, scale: Array, traits: Array) -> Continued:
@@ -136,12 +147,17 @@ def at_points(model: Model, points: Array) -> Continued:
         return np.einsum("rn,rn...->n...", weight, values)
 
     cs2 = mean(state.cs2)
-    t_gev = np.where(np.isnan(cs2), np.nan, points[:, 0])
+    heating = np.maximum(scale[:, 0], 1)
+    growth = heating ** (1 / cs2 - 3)  # of s/T^3, n/T^3 and (e + p)/T^4, at a constant cs2
+    enthalpy = mean(state.energy_over_t4 + state.pressure_over_t4)
+    gain = enthalpy * (growth - heating**-4) * cs2 / (1 + cs2)
+    pressure = mean(state.pressure_over_t4) * heating**-4 + gain
+    t_gev = points[:, 0]
     with np.errstate(over="ignore"):
         return Continued(
             points=np.where(np.isnan(cs2)[:, None], np.nan, points),
-            pressure=mean(state.pressure_over_t4) * t_gev * t_gev**3,
-            energy=mean(state.energy_over_t4) * t_gev * t_gev**3,
-            gradient=mean(state.gradient) * t_gev[:, None] ** 3,
+            pressure=pressure * t_gev * t_gev**3,
+            energy=(enthalpy * growth - pressure) * t_gev * t_gev**3,
+            gradient=mean(state.gradient) * (growth * t_gev**3)[:, None],
             cs2=cs2,
         )
