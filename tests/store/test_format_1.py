@@ -47,6 +47,11 @@ def test_check_info_and_diff_accept_it(release, capsys):
     assert open_table("eos", release=release.name, source=release.parent, format="zarr")["cs2"].size
 
 
+def test_a_table_on_its_own_is_not_asked_for_later_variables(archive, tmp_path, capsys):
+    status, printed = run(capsys, "check", shutil.copy(archive / "whole/eos_neutral.nc", tmp_path))
+    assert status == 0, printed
+
+
 def test_it_gives_the_answers_that_it_gave(archive, tmp_path):
     now = answers(archive / "whole", tmp_path)
     for name, then in np.load(archive / "answers.npz").items():

@@ -43,7 +43,10 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
             f"{', '.join(names)} does not depend on {unused[0]}. "
             "Leave it out, or name --variables that do."
         )
-    flags = [name for name in _variables_within(schema, set(dims)) if is_status(name)]
+    wanted = {*names, *(schema.variables[name].own_flag for name in names)}
+    unwanted = {variable.own_flag for variable in schema.variables.values()} - wanted
+    within = _variables_within(schema, set(dims))
+    flags = [name for name in within if is_status(name) and name not in unwanted]
     return [name for name in names if name not in flags] + flags
 
 

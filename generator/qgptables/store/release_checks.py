@@ -88,11 +88,12 @@ def check_twins(
 def _schema_of(path: Path, known: KnownTables) -> TableSchema:
     with open_path(path) as table:
         name = str(table.attrs.get("table"))
+        format_version = int(table.attrs.get("format_version", 1))  # format 1 did not state it
     if name not in known:
         raise QgpTablesError(
             f"{path} is none of the tables {', '.join(known)}: its attribute `table` is {name!r}."
         )
-    return known[name].schema
+    return known[name].schema.as_of(format_version)
 
 
 def _missing_chunks(path: Path) -> list[str]:

@@ -10,6 +10,7 @@ import xarray as xr
 from pydantic import BaseModel, ConfigDict
 
 from qgptables.core.status import Status
+from qgptables.store.migrations import FORMAT_VERSION
 
 
 def is_status(name: str) -> bool:
@@ -27,6 +28,8 @@ class Variable(BaseModel):
     notes: dict[str, str] = {}  # further attributes
     default: float | str | None = None  # of a coordinate, for a point that leaves it out
     discrete: bool = False  # of a coordinate: values between its nodes mean nothing
+    own_flag: str | None = None  # for a variable that the table's `status` does not hold for
+    since_format: int = 1
 
     @property
     def is_discrete(self) -> bool:
@@ -40,6 +43,8 @@ class Variable(BaseModel):
         attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}
         if self.units:
             attributes["units"] = self.units
+        if self.own_flag:
+            attributes["ancillary_variables"] = self.own_flag
         if is_status(name):
             attributes["flag_values"] = [int(status) for status in Status]
             attributes["flag_meanings"] = " ".join(status.name.lower() for status in Status)
@@ -50,13 +55,14 @@ def coordinate(name: str, long_name: str, units: str | None, **more: Any) -> dic
     return {name: Variable(dims=(name,), long_name=long_name, units=units, **more)}
 
 
-def status_variable(dims: tuple[str, ...], comment: str) -> Variable:
+def status_variable(dims: tuple[str, ...], comment: str, **more: Any) -> Variable:
     return Variable(
         dims=dims,
         long_name="how far to trust the node",
         units="1",
         dtype="int8",
         notes={"comment": comment},
+        **more,
     )
 
 
@@ -85,9 +91,19 @@ class TableSchema(BaseModel):
         escaped = {name: json.dumps(str(fact))[1:-1] for name, fact in facts.items()}
         return self.model_validate_json(Template(self.model_dump_json()).substitute(escaped))
 
+    def as_of(self, format_version: int) -> Self:
+        """Return the schema without the variables that later formats added."""
+        variables = {
+            name: variable
+            for name, variable in self.variables.items()
+            if variable.since_format <= format_version
+        }
+        return self.model_copy(update={"variables": variables})
+
     def attributes(self) -> dict[str, str]:
         return {
             "table": self.name,
+            "format_version": str(FORMAT_VERSION),
             "title": self.title,
             "summary": self.summary,
             "references": self.cite,

@@ -77,6 +77,19 @@ def test_the_cumulants_start_at_the_susceptibilities(neutral, chi):
     np.testing.assert_allclose(neutral["chi_b4"], chi["chi_400"], rtol=1e-6)
 
 
+def test_the_higher_cumulants_are_flagged_where_no_data_test_them(shipped):
+    axes = {"member": [0], "temperature": [0.08, 0.16], "mu_b": [0.15, 0.3]}
+    table = evaluate_table("eos_neutral", shipped, **axes).squeeze()
+    assert table["status"].values.tolist() == [[0, 0], [0, 0]]
+    assert table["status_cumulants"].values.tolist() == [[0, 0], [0, 1]]
+
+
+def test_a_matched_model_is_flagged_where_it_is_off_the_lattice(shipped):
+    axes = {"member": [0], "temperature": [0.14, 0.17, 0.3], "mu_b": [0]}
+    table = evaluate_table("eos_matched", shipped, afterburner=["smash"], **axes)
+    assert table["status"].squeeze().values.tolist() == [0, 1, 0]
+
+
 def test_the_coldest_cumulants_are_those_of_a_boltzmann_gas(shipped):
     cold = evaluate_table(
         "eos_neutral", shipped, member=[0], temperature=[0.005], mu_b=[0, 0.01, 0.4, 0.8]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from qgptables.core.units import GEV_PER_MEV
+from qgptables.eos.physics.cumulants import TESTED_MU_B_OVER_T
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import MAX_CS2
@@ -28,6 +29,7 @@ def facts(settings: EosSettings) -> dict[str, str]:
         )
     return {
         "inverse_limits": inverse_limits,
+        "matched_from_gev": f"{settings.matching.tested_from_gev:g}" if settings.matching else "",
         "tested": tested.description,
         "tested_gev": f"{tested.t_range_gev[1]:g}",
         "tested_mu_b_over_t": f"{tested.mu_b_over_t:g}",
@@ -74,7 +76,15 @@ _MATCHED_MEMBERS = (
 _CUMULANTS = (
     "chi_b2 to chi_b4 are derivatives at fixed mu_Q and mu_S, not along the neutral surface. At "
     "finite mu_B, chi_b3 and chi_b4 follow the T' expansion, and lattice data do not test them "
-    "directly: `status` is that of the other variables. Their shape is no sign of a critical point."
+    "directly, so they have their own flag. Their shape is no sign of a critical point."
+)
+_CUMULANTS_STATUS = (
+    f"For chi_b3 and chi_b4: as `status`, but 1 for 0 past |mu_B|/T = {TESTED_MU_B_OVER_T:g}, "
+    "unless the hadron gas alone applies."
+)
+_MATCHED_STATUS = (
+    "As in `eos_neutral`, but 1 for 0 between the afterburner's gas and T = $matched_from_gev GeV, "
+    "where the model departs from the lattice."
 )
 _MASS = (
     "A model parameter, with no meaning where the hadron gas takes over; 0 where it alone applies."
@@ -168,12 +178,14 @@ EOS = TableSchema(
 )
 
 
-def _neutral_variables(dims: Dims) -> dict[str, Variable]:
+def _neutral_variables(dims: Dims, status: str) -> dict[str, Variable]:
     cumulants = {
         f"chi_b{order}": Variable(
             dims=dims,
             long_name=f"derivative of p/T^4 of order {order} in mu_B/T, at fixed T, mu_Q and mu_S",
             units="1",
+            own_flag="status_cumulants" if order > 2 else None,
+            since_format=2,
         )
         for order in (2, 3, 4)
     }
@@ -184,7 +196,8 @@ def _neutral_variables(dims: Dims) -> dict[str, Variable]:
         **cumulants,
         "mu_q": Variable(dims=dims, long_name=_POINT_NAMES["mu_q"], units="GeV"),
         "mu_s": Variable(dims=dims, long_name=_POINT_NAMES["mu_s"], units="GeV"),
-        "status": status_variable(dims, f"{_STATUS} Also 2 where no neutral state was found."),
+        "status": status_variable(dims, f"{status} Also 2 where no neutral state was found."),
+        "status_cumulants": status_variable(dims, _CUMULANTS_STATUS, since_format=2),
     }
 
 
@@ -199,7 +212,7 @@ EOS_NEUTRAL = TableSchema(
     limits=(_TRUST, _MEMBERS, _CUMULANTS, _GAS),
     cite=_CITE,
     coordinates=_MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables=_neutral_variables(_NEUTRAL),
+    variables=_neutral_variables(_NEUTRAL, _STATUS),
 )
 
 _AFTERBURNER = coordinate("afterburner", "the hadron list that is matched", None, dtype="str")
@@ -213,7 +226,7 @@ EOS_MATCHED = TableSchema(
     limits=(_MATCHED, _TRUST, _MATCHED_MEMBERS, _CUMULANTS),
     cite=_CITE,
     coordinates=_AFTERBURNER | _MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables=_neutral_variables(("afterburner", *_NEUTRAL)),
+    variables=_neutral_variables(("afterburner", *_NEUTRAL), _MATCHED_STATUS),
 )
 
 _OFF_DIAGONAL = (

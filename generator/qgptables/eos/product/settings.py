@@ -279,6 +279,8 @@ class EosSettings(Spec):
         per_member = grid.temperature.size * grid.neutral_mu_b.size
         _require_at_most("eos_neutral", (self.members.count + 1) * per_member, _MOST_NEUTRAL_NODES)
         _require_at_most("eos_neutral", per_member, _MOST_NODES_PER_SLAB, " per member")
+        matched = sum(self.members_of(name).count + 1 for name in self.afterburners)
+        _require_at_most("eos_matched", matched * per_member, _MOST_NEUTRAL_NODES)
         return self
 
 

@@ -2,13 +2,16 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.core.units import to_per_fm3
-from qgptables.eos.physics.cumulants import baryon_cumulants
+from qgptables.eos.physics.cumulants import TESTED_MU_B_OVER_T, baryon_cumulants
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.regions import SLACK
 from qgptables.eos.physics.state import State
 from qgptables.eos.physics.variables import DENSITIES, HESSIAN
 
@@ -43,10 +46,13 @@ def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
     """Return the variables of `eos_neutral` and `eos_matched` at flat arrays of T and mu_B."""
     points, solved = solve_neutral(model, t_gev, mu_b_gev)
     state = model(points)
+    status = model.status(points, solved & state.is_physical)
+    is_tested = (np.abs(mu_b_gev) <= TESTED_MU_B_OVER_T * SLACK * t_gev) | model.is_gas(points)
     return {
         **thermodynamics(state),
         **baryon_cumulants(model, points)._asdict(),
         "mu_q": points[:, 2],
         "mu_s": points[:, 3],
-        "status": model.status(points, solved & state.is_physical),
+        "status": status,
+        "status_cumulants": np.where(is_tested, status, np.maximum(status, Status.EXTRAPOLATED)),
     }
