@@ -35,6 +35,8 @@ class Matching(Spec):
     window: Window
     ball_from_gev: Positive
     """The ball starts above the window: in its far parts the gas's pions would condense."""
+    tested_from_gev: Positive
+    """Between its gas and this temperature a matched model is off the lattice, and has status 1."""
     gas_table: GasTable
     gas: GasMatch
     leeway: Leeway
@@ -47,7 +49,10 @@ class Matching(Spec):
 
     def model(self, default: BlendedModel, afterburner: str) -> BlendedModel:
         ball = default.domain.ball.model_copy(update={"from_gev": self.ball_from_gev})
-        domain = default.domain.model_copy(update={"ball": ball, "small_ball": None})
+        t_range_gev = (self.tested_from_gev, default.domain.tested.t_range_gev[1])
+        tested = default.domain.tested.model_copy(update={"t_range_gev": t_range_gev})
+        regions = {"ball": ball, "small_ball": None, "tested": tested}
+        domain = default.domain.model_copy(update=regions)
         gas_stage = f"{GAS_STAGE}_{afterburner}"
         changes = {"domain": domain, "window": self.window, "gas_stage": gas_stage}
         return default.model_copy(update=changes)

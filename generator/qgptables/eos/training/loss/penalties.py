@@ -57,15 +57,19 @@ def smoothness(problem: Problem, spec: Smoothness) -> Term:
 
 def rising_heat(problem: Problem, spec: RisingHeat) -> Term:
     def residuals(weights: Weights, pair: Blend) -> Tensor:
-        heat_capacity = predict(weights, problem.model.features, pair).hessian[..., 0, 0]
-        colder, hotter = heat_capacity.unbind(dim=-1)
+        model = predict(weights, problem.model.features, pair)
+        heat_capacity = model.hessian[..., 0, 0]
+        cs2 = model.gradient[..., 0] / heat_capacity
+        colder, hotter = torch.stack([heat_capacity, cs2], dim=-1).unbind(dim=-2)
         slope = (hotter / colder - 1) / spec.step
-        return torch.nn.functional.softplus((spec.least_slope - slope) / spec.tolerance)[..., None]
+        return torch.nn.functional.softplus((spec.least_slope - slope) / spec.tolerance)
 
     centres = problem.sample(spec.patches)
     points = centres.repeat(2, axis=0)
     points[:, 0] *= np.tile(np.exp([-spec.step / 2, spec.step / 2]), len(centres))
-    return Term("rising heat capacity", residuals, [problem.blend_at(points).in_groups(2)])
+    return Term(
+        "rising heat capacity and sound", residuals, [problem.blend_at(points).in_groups(2)]
+    )
 
 
 def mixing(problem: Problem, spec: Mixing) -> Term:

@@ -212,13 +212,13 @@ class Smoothness(Spec):
 
 
 class RisingHeat(Spec):
-    """Keeps C_V/T^3 rising at zero density. A model that leaves a gas late would give it a peak."""
+    """Keeps C_V/T^3 and cs2 rising at zero density. Leaving a gas late would give them peaks."""
 
     patches: Patches
     step: float = Field(gt=0, le=0.2)
     """In ln T."""
     least_slope: NonNegative
-    """Of ln(C_V/T^3) in ln T."""
+    """Of their logarithms in ln T."""
     tolerance: Positive
 
 
