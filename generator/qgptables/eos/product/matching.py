@@ -4,7 +4,7 @@ from pydantic import Field, field_validator
 
 from qgptables.core.spec import Positive, Spec
 from qgptables.eos.physics.spec import BlendedModel, Window
-from qgptables.eos.training.loss.spec import GasMatch, Leeway, Loss, Patches, RisingHeat
+from qgptables.eos.training.loss.spec import GasMatch, Leeway, Loss, Mixing, Patches, RisingHeat
 from qgptables.lattice.hadrons.gas import GasTable
 from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.lattice.product.settings import HadronList
@@ -41,6 +41,7 @@ class Matching(Spec):
     gas: GasMatch
     leeway: Leeway
     rising_heat: RisingHeat
+    mixing: Mixing
     pressure_tolerance: Positive
     """Loose, since the pressure keeps for good whatever it gained or lost in the window."""
     t_prime_patches: Patches
@@ -67,5 +68,5 @@ class Matching(Spec):
         terms = {
             name: getattr(default, name).model_copy(update=keys) for name, keys in changes.items()
         }
-        own = {"gas": self.gas, "leeway": self.leeway, "rising_heat": self.rising_heat}
+        own = {name: getattr(self, name) for name in ("gas", "leeway", "rising_heat", "mixing")}
         return default.model_copy(update=terms | own)

@@ -78,7 +78,8 @@ class MemberLoss(Spec):
 
     def added_to(self, loss: Loss) -> Loss:
         stability = loss.stability.model_copy(update={"search": self.search})
-        return loss.model_copy(update={"stability": stability, "mixing": self.mixing})
+        mixing = loss.mixing or self.mixing  # a matched model has its own
+        return loss.model_copy(update={"stability": stability, "mixing": mixing})
 
 
 class Members(Spec):
