@@ -73,11 +73,13 @@ class Training(Spec):
 class MemberLoss(Spec):
     """What a member's loss adds. Its shifted targets pull it towards the limits of soundness."""
 
+    stability_tolerance: Positive
     search: Search
     mixing: Mixing
 
     def added_to(self, loss: Loss) -> Loss:
-        stability = loss.stability.model_copy(update={"search": self.search})
+        stricter = {"search": self.search, "tolerance": self.stability_tolerance}
+        stability = loss.stability.model_copy(update=stricter)
         mixing = loss.mixing or self.mixing  # a matched model has its own
         return loss.model_copy(update={"stability": stability, "mixing": mixing})
 

@@ -128,6 +128,8 @@ class GasMatch(Spec):
     tight_until_gev: Positive
     """Above this shifted temperature the gas stops being QCD, and the tolerance grows."""
     loose_width_gev: Positive
+    shift_share: Positive | None = None
+    """The tolerance follows a temperature with only this share of the window's shift in mu."""
     loose_tolerance: NonNegative
     """What has been added at `loose_width_gev` above it. It grows as the square."""
 
