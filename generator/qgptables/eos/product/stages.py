@@ -236,7 +236,7 @@ def _train(
     done = count(1)
 
     def on_step() -> None:
-        job.report(next(done) / run.steps)
+        job.report(min(next(done) / run.steps, 1))  # a member may take overtime
 
     if isinstance(method, PaperMethod):
         weights = paper.train(start, curves, method.paper, method.masses, run, on_step)

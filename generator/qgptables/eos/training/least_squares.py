@@ -92,7 +92,7 @@ def minimise(
 ) -> Weights:
     """Minimise the sum of the squared residuals, plus `decay` times that of the weights.
 
-    Before each step, `revise` may give other terms to go on with.
+    Before each step, `revise` may give other terms to go on with. No terms end the search.
     """
 
     def weights_of(vector: Array) -> Weights:
@@ -107,7 +107,9 @@ def minimise(
     best = assess(torch.cat([weight.flatten() for weight in start.values()]).numpy())
     for step in range(steps):
         weights = weights_of(best.vector)
-        if revised := revise(step, weights):
+        if (revised := revise(step, weights)) is not None:
+            if not revised:
+                break
             terms = revised
             best = assess(best.vector)
         active = [term.active(each) for term, each in zip(terms, best.residuals, strict=True)]

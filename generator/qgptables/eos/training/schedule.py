@@ -56,9 +56,12 @@ def train(
     if loss.rising_heat:
         smoothness.append(penalties.rising_heat(problem, loss.rising_heat))
 
+    search = loss.stability.search
+    overtime = (search.overtime or 0) if search else 0
+    last_steps = steps - coarse_steps - stability_steps
+
     def with_unstable_points(step: int, weights: Weights) -> list[Term] | None:
         nonlocal stability
-        search = loss.stability.search
         if search is None or step % search.every != search.every - 1:
             return None
         finer = replace(
@@ -70,13 +73,15 @@ def train(
                 problem.count(search.edge_points), seed=finer.seed
             )
         fresh = penalties.stability(finer, loss.stability, edges)
+        if step >= last_steps and penalties.is_slow_enough(fresh, weights, loss.stability):
+            return []
         stability = stability.with_worst_of(fresh, weights, search.most_added)
         return [*terms, stability, *smoothness]
 
     return phase(
         weights,
         [*terms, stability, *smoothness],
-        steps - coarse_steps - stability_steps,
+        last_steps + overtime,
         problem.density,
         revise=with_unstable_points,
     )

@@ -38,6 +38,12 @@ def stability(problem: Problem, spec: Stability, more_points: Array | None = Non
     return Term("stability", residuals, data, negligible=spec.negligible)
 
 
+def is_slow_enough(stability_term: Term, weights: Weights, spec: Stability) -> bool:
+    """Return whether all the points of a `stability` term are stable, with cs2 under its limit."""
+    at_the_limit = spec.sound_margin / spec.softness / spec.tolerance
+    return bool(stability_term.evaluate(weights)[:, 1].max() < at_the_limit)
+
+
 def smoothness(problem: Problem, spec: Smoothness) -> Term:
     def residuals(weights: Weights, triple: Blend) -> Tensor:
         model = predict(weights, problem.model.features, triple)

@@ -176,6 +176,8 @@ class Search(Spec):
     density: float = Field(ge=1, le=100)
     """As a multiple of the patches' own points."""
     most_added: Count
+    overtime: int | None = Field(None, ge=1)
+    """Training goes on for up to so many more steps, until a search finds no cs2 over its limit."""
     edge_points: Count | None = None
     """Further points, on the faces and rims of the domain."""
 
