@@ -19,7 +19,7 @@ from qgptables.eos.physics.spec import (
     Window,
 )
 from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
-from qgptables.eos.training.loss.spec import Loss, Mixing, Search
+from qgptables.eos.training.loss.spec import Loss, Mixing, Patches, Search
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
 from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.pipeline.settings import Axis
@@ -76,12 +76,16 @@ class MemberLoss(Spec):
     stability_tolerance: Positive
     search: Search
     mixing: Mixing
+    other_gas_patches: Patches
+    """More points for the match to the gas, in the members that must learn another one."""
 
-    def added_to(self, loss: Loss) -> Loss:
+    def added_to(self, loss: Loss, *, has_other_gas: bool) -> Loss:
         stricter = {"search": self.search, "tolerance": self.stability_tolerance}
         stability = loss.stability.model_copy(update=stricter)
         mixing = loss.mixing or self.mixing  # a matched model has its own
-        return loss.model_copy(update={"stability": stability, "mixing": mixing})
+        patches = (*loss.gas.patches, *(self.other_gas_patches if has_other_gas else ()))
+        gas = loss.gas.model_copy(update={"patches": patches})
+        return loss.model_copy(update={"stability": stability, "mixing": mixing, "gas": gas})
 
 
 class Members(Spec):

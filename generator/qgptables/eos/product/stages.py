@@ -137,12 +137,13 @@ def _member_stages(
     variant: str, central: ModelStage, training: Training, members: Members
 ) -> Iterator[Stage]:
     central_stage = results.stage_name(0, variant)
-    method = central.method
-    if members.loss and isinstance(method, DefaultMethod):
-        method = method.model_copy(update={"loss": members.loss.added_to(method.loss)})
     for member in range(1, members.count + 1):
         has_other_gas = members.use_other_gas and member % 2 == 0
         has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
+        method = central.method
+        if members.loss and isinstance(method, DefaultMethod):
+            loss = members.loss.added_to(method.loss, has_other_gas=bool(has_other_gas))
+            method = method.model_copy(update={"loss": loss})
         draw = Draw(
             member=member,
             count=members.count,
