@@ -80,11 +80,14 @@ class MemberLoss(Spec):
     """More points for the match to the gas, in the members that must learn another one."""
 
     def added_to(self, loss: Loss, *, has_other_gas: bool) -> Loss:
-        stricter = {"search": self.search, "tolerance": self.stability_tolerance}
+        search = self.search
+        gas = loss.gas
+        if has_other_gas:  # relearning the cold gas unsettles them most
+            search = search.model_copy(update={"by_sound": True})
+            gas = gas.model_copy(update={"patches": (*gas.patches, *self.other_gas_patches)})
+        stricter = {"search": search, "tolerance": self.stability_tolerance}
         stability = loss.stability.model_copy(update=stricter)
         mixing = loss.mixing or self.mixing  # a matched model has its own
-        patches = (*loss.gas.patches, *(self.other_gas_patches if has_other_gas else ()))
-        gas = loss.gas.model_copy(update={"patches": patches})
         return loss.model_copy(update={"stability": stability, "mixing": mixing, "gas": gas})
 
 

@@ -41,9 +41,9 @@ class Term:
         sizes = residuals.abs().amax(dim=1)
         return replace(self, data=self._rows(sizes >= min(self.negligible, float(sizes.max()))))
 
-    def with_worst_of(self, other: "Term", weights: Weights, most: int) -> "Term":
-        """Return this term with the rows of another of its kind that have the largest residuals."""
-        sizes = other.evaluate(weights).abs().amax(dim=1)
+    def with_worst_of(self, other: "Term", weights: Weights, most: int, judged: slice) -> "Term":
+        """Return this term with the rows of another whose `judged` residuals are the largest."""
+        sizes = other.evaluate(weights)[:, judged].abs().amax(dim=1)
         worst = sizes.argsort(descending=True, stable=True)[:most]
         return replace(self, data=list(map(_joined, self.data, other._rows(worst))))
 

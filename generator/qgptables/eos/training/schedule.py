@@ -75,7 +75,8 @@ def train(
         fresh = penalties.stability(finer, loss.stability, edges)
         if step >= last_steps and penalties.is_slow_enough(fresh, weights, loss.stability):
             return []
-        stability = stability.with_worst_of(fresh, weights, search.most_added)
+        judged = penalties.SOUND if search.by_sound else slice(None)
+        stability = stability.with_worst_of(fresh, weights, search.most_added, judged)
         return [*terms, stability, *smoothness]
 
     return phase(

@@ -12,6 +12,8 @@ from qgptables.eos.training.network import Weights
 from qgptables.lattice.flavour import PRESSURE, QUARK_MU, STEFAN_BOLTZMANN
 from qgptables.lattice.flavour import weights as flavour_weights
 
+SOUND = slice(1, 2)  # of the residuals of `stability`
+
 
 def stability(problem: Problem, spec: Stability, more_points: Array | None = None) -> Term:
     def residuals(weights: Weights, blend: Blend, whitening: Tensor) -> Tensor:
@@ -41,7 +43,7 @@ def stability(problem: Problem, spec: Stability, more_points: Array | None = Non
 def is_slow_enough(stability_term: Term, weights: Weights, spec: Stability) -> bool:
     """Return whether all the points of a `stability` term are stable, with cs2 under its limit."""
     at_the_limit = spec.sound_margin / spec.softness / spec.tolerance
-    return bool(stability_term.evaluate(weights)[:, 1].max() < at_the_limit)
+    return bool(stability_term.evaluate(weights)[:, SOUND].max() < at_the_limit)
 
 
 def smoothness(problem: Problem, spec: Smoothness) -> Term:

@@ -178,6 +178,9 @@ class Search(Spec):
     most_added: Count
     overtime: int | None = Field(None, ge=1)
     """Training goes on for up to so many more steps, until a search finds no cs2 over its limit."""
+    by_sound: bool | None = None
+    """Rank the points by cs2 alone. A cold gas is always short of the Hessian's margin, and else
+    crowds out the points that are too fast."""
     edge_points: Count | None = None
     """Further points, on the faces and rims of the domain."""
 
