@@ -61,7 +61,7 @@ def test_the_worst_rows_of_a_search_join_a_term():
     def term(values):
         return Term("rows", lambda _, row: row[..., None], [torch.tensor(values)])
 
-    joined = term([1.0]).with_worst_of(term([0.1, -7.0, 3.0, 0.0]), {}, most=2)
+    joined = term([1.0]).with_worst_of(term([0.1, -7.0, 3.0, 0.0]), {}, 2, slice(None))
     assert joined.evaluate({}).flatten().tolist() == [1, -7, 3]
 
 
