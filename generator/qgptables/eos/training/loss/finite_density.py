@@ -10,7 +10,6 @@ from qgptables.eos.training.loss.points import Blend, Problem, predict, tensors
 from qgptables.eos.training.loss.spec import GasMatch, TPrime
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.pressure import quasi_partons
-from qgptables.lattice.fit.t_prime import radial_slope
 from qgptables.lattice.flavour import QUARK_MU
 
 
@@ -35,6 +34,8 @@ def gas_match(problem: Problem, spec: GasMatch) -> Term:
     # In the gas's own metric, a misfit of the densities counts by the T and mu that it would fake.
     metric = np.linalg.inv(np.linalg.cholesky(hessian * pressure[:, None, None]))
     shifted_gev = problem.model.window.shifted_temperature(points)
+    if spec.shift_share:
+        shifted_gev = points[:, 0] + spec.shift_share * (shifted_gev - points[:, 0])
     depth = np.maximum(shifted_gev - spec.tight_until_gev, 0) / spec.loose_width_gev
     tolerance = spec.tolerance + spec.loose_tolerance * depth**2
     return Term("hadron gas", residuals, tensors(points, pressure, gradient, metric, tolerance))
@@ -49,7 +50,8 @@ def t_prime(problem: Problem, spec: TPrime) -> Term:
     points = problem.sample(spec.patches)
     t_gev = points[:, 0]
     mu_over_t = points[:, 1:] / points[:, :1]
-    target = radial_slope(problem.curves, t_gev, mu_over_t, shift_bounds=spec.shift_bounds)
+    target = problem.radial_slope(t_gev, mu_over_t, spec)
     distance = ((mu_over_t @ QUARK_MU.T) ** 2).sum(axis=1)
     tolerance = spec.tolerance + spec.density_tolerance * distance * spec.loosening.at(t_gev)
+    tolerance += problem.leeway(points)
     return Term("T' expansion", residuals, [problem.blend_at(points), *tensors(target, tolerance)])

@@ -29,14 +29,17 @@ Direction = Annotated[tuple[float, float, float], Strict(False), AfterValidator(
 class Patch(Spec):
     """Quasi-random points in one part of the domain."""
 
-    region: Literal["box", "shifted_box", "kaon_edge", "ball"]
-    """`box` leaves out the points at which the gas is alone. In `shifted_box` the temperatures
-    are the window's shifted ones. `kaon_edge` is the edge of that box at the largest mu_Q and
-    mu_S, where kaons are nearest to condensing and stability is hardest to keep."""
+    region: Literal[
+        "box", "shifted_box", "kaon_edge", "ball", "small_ball", "band", "shifted_band", "mu_b_axis"
+    ]
+    """`box` and `band` leave out the points at which the gas is alone. In the `shifted` ones the
+    temperatures are the window's shifted ones. `kaon_edge` is the edge of that box at the largest
+    mu_Q and mu_S, where kaons are nearest to condensing and stability is hardest to keep.
+    `mu_b_axis` has mu_Q = mu_S = 0, and mu_B/T from 0 to `reach`."""
     points: Count
     """This number is also added to the seed."""
     t_range_gev: Interval
-    reach: float = Field(gt=0, le=5)
+    reach: float = Field(ge=0, le=10)
     """Scales the ball. For a box, values above 1 move more points onto its faces and corners."""
 
 
@@ -125,6 +128,8 @@ class GasMatch(Spec):
     tight_until_gev: Positive
     """Above this shifted temperature the gas stops being QCD, and the tolerance grows."""
     loose_width_gev: Positive
+    shift_share: Positive | None = None
+    """The tolerance follows a temperature with only this share of the window's shift in mu."""
     loose_tolerance: NonNegative
     """What has been added at `loose_width_gev` above it. It grows as the square."""
 
@@ -143,6 +148,43 @@ class TPrime(Spec):
     """Of that addition: near the crossover the expansion loses accuracy sooner."""
 
 
+class Cumulants(Spec):
+    """chi4_B at finite mu_B against the T' expansion."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=1)
+    """In mu_B/T, of the second differences of chi2_B."""
+    tolerance: Positive
+    """Absolute."""
+
+
+class Leeway(Spec):
+    """A tolerance `size` (at_gev/T)^power, in the shifted T, that is added to the lattice's terms.
+
+    It lets a model leave the lattice to meet an afterburner's gas.
+    """
+
+    size: Positive
+    at_gev: Positive
+    power: Positive
+
+
+class Search(Spec):
+    """Every few steps, fresh points are searched for unstable ones, which then join the loss."""
+
+    every: int = Field(ge=1)
+    density: float = Field(ge=1, le=100)
+    """As a multiple of the patches' own points."""
+    most_added: Count
+    overtime: int | None = Field(None, ge=1)
+    """Training goes on for up to so many more steps, until a search finds no cs2 over its limit."""
+    by_sound: bool | None = None
+    """Rank the points by cs2 alone. A cold gas is always short of the Hessian's margin, and else
+    crowds out the points that are too fast."""
+    edge_points: Count | None = None
+    """Further points, on the faces and rims of the domain."""
+
+
 class Stability(Spec):
     """Hinges that keep H and H - g g / (c (e + p)) positive definite: stable, and cs2 < c."""
 
@@ -159,6 +201,7 @@ class Stability(Spec):
     """Of the shortfall, in widths."""
     negligible: NonNegative
     """Points with smaller residuals are left out of the Jacobian."""
+    search: Search | None = None
 
 
 class Smoothness(Spec):
@@ -175,6 +218,30 @@ class Smoothness(Spec):
     """Larger residuals count only by their logarithm, so that they do not dominate."""
 
 
+class RisingHeat(Spec):
+    """Keeps C_V/T^3 and cs2 rising at zero density. Leaving a gas late would give them peaks."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=0.2)
+    """In ln T."""
+    least_slope: NonNegative
+    """Of their logarithms in ln T."""
+    tolerance: Positive
+
+
+class Mixing(Spec):
+    """Keeps n_S >= 0 where strange quarks have no chemical potential, as chi_us < 0 demands.
+
+    That keeps neutral matter at mu_S <= (mu_B - mu_Q)/3, inside the band.
+    """
+
+    patches: Patches
+    """They give T and mu_B."""
+    mu_q_over_mu_b: Many[float] = Field(min_length=1)
+    tolerance: Positive
+    """Of n_S/n_B."""
+
+
 class Loss(Spec):
     hottest_gev: Positive
     """The terms at zero density end here: past the domain, whose edge would else fit worst."""
@@ -185,3 +252,7 @@ class Loss(Spec):
     t_prime: TPrime
     stability: Stability
     smoothness: Smoothness
+    cumulants: Cumulants | None = None
+    leeway: Leeway | None = None
+    rising_heat: RisingHeat | None = None
+    mixing: Mixing | None = None
