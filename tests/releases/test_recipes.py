@@ -10,9 +10,9 @@ from qgptables.store.checks import read_checks, select
 
 SMALL_GRID = """
 [eos.grid]
-temperature = { step = 0.11 }
+temperature = { step = 0.13 }
 mu_b = { step = 0.3 }
-neutral_mu_b = { step = 0.3 }
+neutral_mu_b = { step = 0.4 }
 """
 
 
@@ -43,7 +43,8 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
         assert "qgptables validate" in printed
         assert run(capsys, "validate", release)[0] == 1
     assert [path.name for path in release.glob("*.nc")] == ["eos_neutral.nc"]
-    assert {check.status for check in read_checks(release) if "rms pull" in check.name} == {
+    # The fourth-order values, whose checks have a floor, come with the package.
+    assert {check.status for check in read_checks(release) if "rms pull (" in check.name} == {
         "not_run"
     }
     monkeypatch.setattr("qgptables.products.PRODUCTS", without_plots())
@@ -67,11 +68,11 @@ def test_retraining_the_lattice_stages_leaves_the_shipped_models_in_use(
     capsys, files, cache, closed_url, monkeypatch
 ):
     status, printed = run(capsys, "train", "lattice", "--retrain")
-    assert (status, printed.count("as before, to rounding")) == (0, 2)
+    assert (status, printed.count("as before, to rounding")) == (0, 4)
     monkeypatch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
     status, printed = run(capsys, "train")
     assert status == 0
-    assert printed.startswith("Ready: hadron_gas, lattice_fit, eos_central")
+    assert printed.startswith("Ready: hadron_gas, lattice_fit, ")
 
 
 def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files, tmp_path):

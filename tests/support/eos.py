@@ -1,7 +1,6 @@
 """Models, settings and tables that the tests of the equation of state and its exports share."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import xarray as xr
@@ -14,7 +13,6 @@ from qgptables.eos.training.spec import Shape, Start
 from qgptables.pipeline.cache import shipped_result
 from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import default_section
-from qgptables.pipeline.writing import write_table
 from qgptables.store import registry
 from qgptables.store.migrations import FORMAT_VERSION
 from qgptables.store.models import save_models
@@ -90,7 +88,8 @@ def evaluate_table(name, results, **axes):
     axes = {dim: np.array(axes[dim]) for dim in table.schema.coordinates}
     first, *_ = axes
     slabs = [
-        table.evaluate(settings_with(), results, axes | {first: node[None]}) for node in axes[first]
+        table.evaluate(settings_with(), results, axes | {first: np.array([node])})
+        for node in axes[first]
     ]
     variables = {
         name: (variable.dims, np.concatenate([slab[name] for slab in slabs]).astype(variable.dtype))
@@ -105,20 +104,5 @@ def models_release(release):
     (release / "recipe.toml").write_text(f"format_version = {FORMAT_VERSION}\n")
     names = ("hadron_gas", "eos_central", "eos_member_1")
     save_models(release, {name: shipped_result(name) for name in names})
-    registry.write_registry(release, registry.hash_files(release))
-    return release
-
-
-@cache
-def fine_release(folder, workers):
-    """Return a folder with only the table `eos`, at the default steps and from T = 0.095 GeV.
-
-    Its mu_B starts just below zero: the other half is this one's charge conjugate.
-    """
-    release = folder / "fine" / "v1"
-    release.mkdir(parents=True)
-    settings = settings_with({"grid": {"temperature": {"start": 0.095}, "mu_b": {"start": -0.05}}})
-    results = {name: shipped_result(name) for name in ("hadron_gas", "eos_central")}
-    write_table(release, TABLES["eos"], settings, results, {}, workers)
     registry.write_registry(release, registry.hash_files(release))
     return release

@@ -100,7 +100,8 @@ def test_both_follow_other_features_and_another_window(model, domain):
     )
     window = Window(t_range_gev=(0.12, 0.165), curvature_per_gev=0.2, steepness=2)
     other = replace(model, features=features, blend=GasBlend(model.blend.gas, window))
-    points = domain.sample(500, seed=3)
+    # In the small ball, so high a window would have pions condense.
+    points = domain.model_copy(update={"small_ball": None}).sample(500, seed=3)
     assert_equals_torch(other, points)
     hot = points[~window.needs_gas(points)]
     np.testing.assert_allclose(

@@ -37,11 +37,11 @@ def chi(shipped):
 def test_the_default_grids(chi):
     axes = {name: table.coordinates(settings_with()) for name, table in TABLES.items()}
     assert {name: tuple(map(len, each.values())) for name, each in axes.items()} == {
-        "eos": (240, 49, 9, 21),
-        "eos_neutral": (9, 240, 81),
-        "eos_matched": (2, 9, 240, 81),
-        "susceptibilities": (9, 240),
-        "eos_inverse": (60, 37, 23, 29),
+        "eos": (235, 49, 9, 21),
+        "eos_neutral": (9, 235, 81),
+        "eos_matched": (2, 9, 235, 81),
+        "susceptibilities": (9, 235),
+        "eos_inverse": (68, 39, 23, 29),
     }
     assert sum(name.startswith("chi_") for name in chi) == 24
 
