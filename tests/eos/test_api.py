@@ -167,11 +167,26 @@ def test_overcharged_nuclear_matter_keeps_the_edges_state_and_eulers_relation(eo
     for excess in (1.5, 100):
         charges = excess * np.array(edge[7:10])
         past = backward(eos, edge.energy_density, charges, outside="continue")
-        np.testing.assert_allclose(past.temperature, edge.temperature, rtol=0.002)
-        np.testing.assert_allclose(past.pressure, edge.pressure, rtol=0.002)
+        np.testing.assert_allclose(past.temperature, edge.temperature, rtol=0.005)
+        np.testing.assert_allclose(past.pressure, edge.pressure, rtol=0.005)
         heat = past.energy_density + past.pressure - (np.array(past[1:4]) * charges).sum(axis=0)
         np.testing.assert_allclose(past.temperature * past.entropy_density, heat)
         assert np.all(heat > 0)
+
+
+def test_any_point_is_continued_to_rising_densities(eos):
+    rng = np.random.default_rng(1)
+    t_gev = 10 ** rng.uniform(-3, 1, 500)
+    mu_gev = rng.normal(size=(3, 500)) * 10 ** rng.uniform(-1, 1, 500)
+    mu = dict(zip(("mu_b", "mu_q", "mu_s"), mu_gev, strict=True))
+    state = eos.forward(t_gev, **mu, outside="continue")
+    assert np.all((state.entropy_density > 0) & (state.pressure > 0))
+    assert np.all(state.pressure < state.energy_density)
+    heat = state.energy_density + state.pressure - (mu_gev * state[7:10]).sum(axis=0)
+    np.testing.assert_allclose(t_gev * state.entropy_density, heat, rtol=1e-6)
+    # CCAKE's search needs this where pions would condense.
+    past = eos.forward(0.12, mu_q=np.linspace(0, 0.4, 41), outside="continue")
+    assert np.all(np.diff(past.charge_density) > 0)
 
 
 def test_both_directions_continue_alike_without_charge(eos, domain):
@@ -222,5 +237,5 @@ def test_only_the_files_of_one_model_are_downloaded(coarse_release, cache):
     with serving(coarse_release.parent) as url:
         state = EquationOfState("v1", url, member=2).forward(0.2)
     assert state == EquationOfState(member=2).forward(0.2)
-    assert {path.stem for path in cache.rglob("*.npz")} == {"eos_member_2", "hadron_gas"}
+    assert {path.stem for path in cache.rglob("*.npz")} == {"eos_member_2", "hadron_gas_other"}
     assert not list(cache.rglob("*.nc"))

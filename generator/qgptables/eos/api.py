@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics.arguments import stacked
-from qgptables.eos.physics.continuation import Continuation
+from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON

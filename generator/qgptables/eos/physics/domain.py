@@ -47,8 +47,8 @@ class TestedRegion(Spec):
 
 
 # What a hydrodynamic simulation of a collision needs most. Tables' errors are measured there.
-_COLLISION_T_GEV = (0.14, 0.5)
-_COLLISION_BOX = Box(mu_b_gev=0.4, mu_q_gev=0.05, mu_s_gev=0.15)
+COLLISION_T_GEV = (0.14, 0.5)
+COLLISION_BOX = Box(mu_b_gev=0.4, mu_q_gev=0.05, mu_s_gev=0.15)
 
 
 class Domain(Spec):
@@ -142,8 +142,8 @@ class Domain(Spec):
 
     def sample_collisions(self, count: int, *, seed: int) -> Array:
         """Return quasi-random points (count, 4) in the part that collisions need most."""
-        shared = {name: min(mu_gev, getattr(self.box, name)) for name, mu_gev in _COLLISION_BOX}
-        return Box(**shared).sample(count, _COLLISION_T_GEV, seed=seed)
+        shared = {name: min(mu_gev, getattr(self.box, name)) for name, mu_gev in COLLISION_BOX}
+        return Box(**shared).sample(count, COLLISION_T_GEV, seed=seed)
 
 
 def at_zero_density(t_gev: Array) -> Array:

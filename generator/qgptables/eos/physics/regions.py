@@ -1,15 +1,17 @@
 """The regions of chemical potentials that a domain is made of.
 
-Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. A region's `reach_to` a point is the
-factor by which it must be `widened` to hold it. In `sample`, a `reach` above 1 draws from a region
-that much larger.
+Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. Every region has these methods:
+
+- `reach_to` gives the factor by which it must be `widened` to hold a point.
+- `nearest` moves points onto it by a short way, and `shrunk` by scaling their mu/T.
+- `sample` draws points, from a region that is `reach` times as large.
 """
 
 from typing import Self
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
@@ -41,6 +43,9 @@ class Box(Spec):
     def widened(self, reach: float) -> Self:
         return self.model_copy(update={name: reach * mu_gev for name, mu_gev in self})
 
+    def shrunk(self, points: Array) -> Array:
+        return _with_less_mu(points, self.reach_to(points))
+
     def nearest(self, points: Array) -> Array:
         return np.hstack([points[:, :1], points[:, 1:].clip(-self.corner_gev, self.corner_gev)])
 
@@ -48,7 +53,7 @@ class Box(Spec):
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
     ) -> Array:
         """Return quasi-random points, even in ln T. Those outside go onto the faces and corners."""
-        unit = qmc.Halton(4, rng=seed).random(count)
+        unit = _halton(count, seed)
         mu_gev = _across(unit[:, 1:], reach) * self.corner_gev
         return np.column_stack([_log_uniform(unit[:, 0], t_range_gev), mu_gev])
 
@@ -74,6 +79,9 @@ class Ball(Spec):
         wider = {"from_gev": self.from_gev / reach, "mu_over_t": self.mu_over_t * reach}
         return self.model_copy(update=wider)
 
+    def shrunk(self, points: Array) -> Array:
+        return self.nearest(points * np.maximum(self.from_gev / points[:, :1], 1))
+
     def nearest(self, points: Array) -> Array:
         t_gev = points[:, :1]
         mu_gev = points[:, 1:]
@@ -84,7 +92,7 @@ class Ball(Spec):
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
     ) -> Array:
         """Return quasi-random points, even in ln T and in a ball of `reach` times the radius."""
-        heat, volume, height, turn = qmc.Halton(4, rng=seed).random(count).T
+        heat, volume, height, turn = _halton(count, seed).T
         cosine = 2 * height - 1
         sine = np.sqrt(1 - cosine**2)
         angle = 2 * np.pi * turn
@@ -142,6 +150,13 @@ class Band(Spec):
 
         return self.model_copy(update={name: wider(size) for name, size in self})
 
+    def shrunk(self, points: Array) -> Array:
+        centre, half_width = self.cross_section(points[:, 1])
+        _, margin_gev = self.cross_section(np.zeros(1))
+        across = 1 + ((np.abs(points[:, 2:] - centre) - half_width) / margin_gev).max(axis=1)
+        along = np.abs(points[:, 1]) / self.most_mu_b_gev(points[:, 0])
+        return _with_less_mu(points, np.maximum(across, along))
+
     def nearest(self, points: Array) -> Array:
         most_gev = self.most_mu_b_gev(points[:, 0])
         mu_b_gev = points[:, 1].clip(-most_gev, most_gev)
@@ -153,7 +168,7 @@ class Band(Spec):
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
     ) -> Array:
         """Return quasi-random points, even in ln T. Those outside go onto the faces and corners."""
-        unit = qmc.Halton(4, rng=seed).random(count)
+        unit = _halton(count, seed)
         t_gev = _log_uniform(unit[:, 0], t_range_gev)
         mu_b_gev = _across(unit[:, 1], reach) * self.most_mu_b_gev(t_gev)
         centre, half_width = self.cross_section(mu_b_gev)
@@ -166,6 +181,15 @@ Region = Box | Ball | Band
 def points_at(t_gev: Array, mu_over_t: Array) -> Array:
     """Return the points (n, 4) with these T (n,) and these mu/T, which are (3,) or (n, 3)."""
     return np.column_stack([t_gev, t_gev[:, None] * mu_over_t])
+
+
+def _halton(count: int, seed: int) -> Array:
+    # SciPy loads `stats` only now. That takes half a second, which many commands can save.
+    return scipy.stats.qmc.Halton(4, rng=seed).random(count)
+
+
+def _with_less_mu(points: Array, excess: Array) -> Array:
+    return np.hstack([points[:, :1], points[:, 1:] / np.maximum(excess, 1)[:, None]])
 
 
 def _across(unit: Array, reach: float) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.eos.physics.linear import have_positive_pivots, solve_each
 
 MAX_CS2 = 0.5  # a state with faster sound counts as unphysical
 DENSITY_DIMENSIONS = np.array([4, 3, 3, 3])  # the powers of GeV in (e, n_B, n_Q, n_S)
@@ -74,7 +75,7 @@ class State:
     @property
     def heat_capacity_over_t3(self) -> Array:
         """C_V/T^3 at fixed densities: 1 / (H^-1)_TT."""
-        return 1 / self._inverse_hessian[..., 0, 0]
+        return 1 / self._response_to(np.array([1, 0, 0, 0]))[..., 0]
 
     @property
     def c_bs(self) -> Array:
@@ -102,28 +103,13 @@ class State:
         change[..., 0] -= (mu_over_t * change[..., 1:]).sum(axis=-1)  # T ds = de - mu.dn
         return change
 
-    @cached_property
-    def _inverse_hessian(self) -> Array:
-        unit, scale = _unit_diagonal(self.hessian)
-        return np.linalg.inv(unit) / scale
-
     def _response_to(self, change: Array) -> Array:
         """Return the change of (T, mu)/T that makes this small change of the gradient."""
-        return (self._inverse_hessian * change[..., None, :]).sum(axis=-1)
+        matrices = np.ascontiguousarray(self.hessian).reshape(-1, 4, 4)
+        sides = np.broadcast_to(change, self.gradient.shape).reshape(-1, 4).astype(float)
+        return solve_each(matrices, sides).reshape(self.gradient.shape)
 
 
 def is_positive_definite(hessian: Array) -> NDArray[np.bool_]:
-    unit, _ = _unit_diagonal(hessian)
-    return np.linalg.eigvalsh(unit)[..., 0] > 0
-
-
-def _unit_diagonal(hessian: Array) -> tuple[Array, Array]:
-    """Return the rescaled matrices, and the scale: at low T the diagonal spans twelve decades.
-
-    A matrix that is not finite becomes minus the identity.
-    """
-    root = np.sqrt(np.abs(np.diagonal(hessian, axis1=-2, axis2=-1)))
-    scale = root[..., :, None] * root[..., None, :]
-    usable = (np.isfinite(hessian) & (scale > 0)).all(axis=(-2, -1), keepdims=True)
-    scale = np.where(usable, scale, 1.0)
-    return np.where(usable, hessian / scale, -np.eye(4)), scale
+    matrices = np.ascontiguousarray(hessian, dtype=float).reshape(-1, 4, 4)
+    return have_positive_pivots(matrices).reshape(hessian.shape[:-2])

@@ -13,7 +13,8 @@ from qgptables.core.threads import in_threads
 from qgptables.core.units import from_per_fm3, to_per_fm3
 from qgptables.eos.physics import neutrality
 from qgptables.eos.physics.arguments import SINGLE_PRECISION
-from qgptables.eos.physics.continuation import Continuation, Continued, at_points
+from qgptables.eos.physics.continuation.by_densities import Continuation, Continued
+from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
@@ -66,7 +67,9 @@ def forward(model: Model, points: Array, *, continued: bool = False) -> Array:
     rows[inside] = _rows(model, state, state.is_physical)
     past = ~inside & np.isfinite(points).all(axis=1) & (points[:, 0] >= 0)
     if continued and past.any():
-        rows[past] = _continued_rows(at_points(model, points[past]))
+        rows[past] = _continued_rows(
+            _at_own_temperature(points[past], at_points(model, points[past]))
+        )
     return rows
 
 
@@ -129,6 +132,19 @@ def _continued_rows(values: Continued) -> Array:
     densities = np.column_stack([values.pressure, values.energy, values.gradient])
     status = np.full(len(densities), Status.UNPHYSICAL)
     return np.column_stack([values.points, to_per_fm3(densities), values.cs2, status])
+
+
+def _at_own_temperature(points: Array, state: State) -> Continued:
+    unless_unphysical = np.where(np.isnan(state.pressure_over_t4), np.nan, 1)
+    t_gev = unless_unphysical * points[:, 0]
+    with np.errstate(over="ignore"):
+        return Continued(
+            points=unless_unphysical[:, None] * points,
+            pressure=state.pressure_over_t4 * t_gev * t_gev**3,
+            energy=state.energy_over_t4 * t_gev * t_gev**3,
+            gradient=state.gradient * t_gev[:, None] ** 3,
+            cs2=state.cs2,
+        )
 
 
 def _rounded_onto(domain: Domain, points: Array) -> Array:

@@ -65,7 +65,7 @@ _MEMBERS = (
 _MATCHED = (
     "Each model is its afterburner's ideal hadron gas up to where simulations switch to particles, "
     "and joins the lattice fit above. Near the crossover it is thus further from lattice QCD than "
-    "`eos_neutral`, and from mu_B = 0.6 GeV up cs2 has a bump above the switch. Take it for "
+    "`eos_neutral`, and from mu_B = 0.25 GeV up cs2 has a bump above the switch. Take it for "
     "simulations, and `eos_neutral` for thermodynamics."
 )
 _MATCHED_MEMBERS = (

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.inverse import dilute
-from qgptables.eos.physics.inverse.linear import solve_each
+from qgptables.eos.physics.linear import solve_each
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
 from qgptables.lattice.flavour import QUARK_MU
@@ -25,6 +25,9 @@ _ROOM = 1.2  # the domain reaches no further than this times what the known stat
 _ENERGY_WEIGHT = 0.05  # an e-fold of e is as far as this much of n_quark / e^(3/4)
 _ROUGHLY_NEAREST = 1.0  # a known state may be this much further than the nearest, relatively
 _COLD_GEV = 0.08  # below, the gas is the better start even where it does not apply alone
+_NEAR_MISS_GEV = 0.3  # a cold search that ends so near is repeated,
+_REHEATING = 1.3  # from this many times its last temperature
+_SECOND_STALLS = 8
 _TO_QUARKS = np.linalg.inv(QUARK_MU)
 
 
@@ -56,11 +59,29 @@ class Solver:
         self._high = _ROOM * np.abs(self._known.points[self._is_cold]).max(axis=0, initial=0)
         self._low = np.array([domain.t_range_gev[0] / _ROOM, *-self._high[1:]])
 
-    def solve(self, densities: Array, start: Array | None = None) -> Solution:
+    def solve(
+        self, densities: Array, start: Array | None = None, *, within_gev: float = EXACT_GEV
+    ) -> Solution:
         """Search for densities (n, 4), which may be any numbers.
 
         `start` holds points of the domain to start from, and NaN where none is known.
         """
+        solution = self._search(densities, start, within_gev, _STALLS)
+        # Just inside the window in dense matter, the gas's start can be too cold to recover from.
+        ended = solution.state.points
+        is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _NEAR_MISS_GEV)
+        again = np.flatnonzero(is_near & (ended[:, 0] < _COLD_GEV) & ~self.model.is_gas(ended))
+        if len(again):
+            warmer = self._held_inside(ended[again] * [_REHEATING, 1, 1, 1])
+            second = self._search(densities[again], warmer, within_gev, _SECOND_STALLS)
+            solution.state.put(again, second.state)
+            solution.points[again] = second.points
+            solution.miss_gev[again] = second.miss_gev
+        return solution
+
+    def _search(
+        self, densities: Array, start: Array | None, within_gev: float, most_stalls: int
+    ) -> Solution:
         count = len(densities)
         found = State.blank(count)
         latest = np.full((count, 4), np.nan) if start is None else start.copy()
@@ -85,7 +106,9 @@ class Solver:
             is_blocked = lost_gev > _BLOCKED * np.abs(target - state.points).max(axis=1)
             stalls[active] += is_blocked & (size > _PROGRESS * shortest[active])
             shortest[active] = np.minimum(shortest[active], size)
-            goes_on = (miss_gev[active] > EXACT_GEV) & (stalls[active] < _STALLS) & (size < np.inf)
+            goes_on = (
+                (miss_gev[active] > within_gev) & (stalls[active] < most_stalls) & (size < np.inf)
+            )
             active = active[goes_on]
             points = points[goes_on]
         return Solution(found, latest, miss_gev)

@@ -4,7 +4,6 @@ The domain is not convex. Where a line of rising charge just touches one of its 
 at which the line leaves it jumps. So the edge is found on a fixed lattice, and interpolated.
 """
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -55,35 +54,41 @@ class Edge:
         if not self._uncharged.is_physical.all():
             raise OutOfRangeError("An unstable model cannot be continued. Use a validated release.")
         self.energies_gev4 = self._uncharged.densities[:, 0]
+        self._log_energies = np.log(self.energies_gev4)
         self._shape = (_ENERGIES, *[len(_TICKS)] * 3)
         self._nodes = np.zeros((np.prod(self._shape), len(_CONJUGATION)))
         self._is_known = np.zeros(len(self._nodes), dtype=bool)
 
     def traits(self, cells: Cells) -> Array:
         """Return the traits of cells outside the domain, whose e lies among `energies_gev4`."""
-        log_energies = np.log(self.energies_gev4)
-        log_energy = np.log(cells.energy_gev4)
-        places = [_place(log_energies, log_energy), *(_place(_TICKS, x) for x in cells.direction.T)]
-        corners = [
-            (
-                np.ravel_multi_index([index for index, _ in corner], self._shape),
-                np.prod([weight for _, weight in corner], axis=0),
-            )
-            for corner in product(*places)
-        ]
-        self._learn(np.concatenate([nodes[weight > 0] for nodes, weight in corners]))
-        edge = np.zeros((len(log_energy), len(_CONJUGATION)))
-        for nodes, weight in corners:
-            edge += weight[:, None] * self._nodes[nodes]
+        edge = self._interpolated(cells)
         traits, most_load = edge[:, :-1], edge[:, -1]
 
         # A cell in a hollow of the domain has less charge than the edge, and so is less cooled.
         unfilled = 1 - (np.minimum(cells.load, most_load) / most_load) ** 2
         uncharged = traits_of(self._uncharged)
         for even in np.flatnonzero(_CONJUGATION[:-1] > 0):
-            without = np.interp(log_energy, log_energies, uncharged[:, even])
+            without = np.interp(np.log(cells.energy_gev4), self._log_energies, uncharged[:, even])
             traits[:, even] += unfilled * (without - traits[:, even])
         return traits
+
+    def most_load(self, cells: Cells) -> Array:
+        """Return the load on the edge, at these cells' e and in their directions."""
+        return self._interpolated(cells)[:, -1]
+
+    def _interpolated(self, cells: Cells) -> Array:
+        places = [
+            _place(self._log_energies, np.log(cells.energy_gev4)),
+            *(_place(_TICKS, x) for x in cells.direction.T),
+        ]
+        nodes = np.zeros((len(cells.load), 1), dtype=np.intp)
+        weights = np.ones((len(cells.load), 1))
+        for size, (indices, shares) in zip(self._shape, places, strict=True):
+            corners = (len(nodes), 2 * nodes.shape[1])
+            nodes = (size * nodes[:, :, None] + indices[:, None]).reshape(corners)
+            weights = (weights[:, :, None] * shares[:, None]).reshape(corners)
+        self._learn(nodes[weights > 0])
+        return (weights[:, None] @ self._nodes[nodes])[:, 0]
 
     def _learn(self, nodes: NDArray[np.intp]) -> None:
         """Solve the nodes that are new. Threads that do so at once write the same numbers."""
@@ -114,7 +119,7 @@ class Edge:
             trial = outside[active] - np.minimum(gap / 2, 1 + _E_FOLDS - gap)
             cells = Cells(self.energies_gev4[rows[active]], direction[active], np.exp(trial))
             start = np.where(gap[:, None] < _NEAR, edge.points[active], np.nan)
-            found = self._solver.solve(cells.densities, start)
+            found = self._solver.solve(cells.densities, start, within_gev=_INSIDE_GEV)
             is_inside = found.is_solved(_INSIDE_GEV)
             edge.put(active[is_inside], found.state.take(np.flatnonzero(is_inside)))
             inside[active[is_inside]] = trial[is_inside]
@@ -122,8 +127,8 @@ class Edge:
         return np.column_stack([traits_of(edge), np.exp(inside)])
 
 
-def _place(axis: Array, x: Array) -> list[tuple[NDArray[np.intp], Array]]:
-    """Return the index and the weight of the node below each x, and of the one above."""
-    position = np.interp(x, axis, np.arange(len(axis)))
-    below = position.astype(np.intp).clip(max=len(axis) - 2)
-    return [(below, below + 1 - position), (below + 1, position - below)]
+def _place(axis: Array, x: Array) -> tuple[NDArray[np.intp], Array]:
+    """Return the indices (n, 2) of the nodes around each x, and their weights."""
+    position = np.interp(x, axis, np.arange(len(axis)))[:, None]
+    indices = position.astype(np.intp).clip(max=len(axis) - 2) + np.arange(2)
+    return indices, 1 - np.abs(position - indices)

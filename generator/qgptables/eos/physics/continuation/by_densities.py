@@ -10,6 +10,7 @@
 All are continuous, with T >= 0, s >= 0 and 0 <= p <= e. The first law holds only roughly.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,15 +18,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.inverse.edge import Cells, Edge, traits_of
+from qgptables.eos.physics.continuation.edge import Cells, Edge, traits_of
 from qgptables.eos.physics.inverse.solver import Solver
 from qgptables.eos.physics.model import GasBlend, Model
 
 COLLAR = 1.02  # the model has a share in a domain that is widened by this factor
 _LEAST_HEAT = 0.05  # T s / (e + p). The default domain's coldest, densest states have 0.13.
 _MOST_LOAD = 1e100  # keeps every product finite
-_FAR_GEV = 1e3  # a mu beyond any domain
-_SHARPNESS = 4  # a region's weight falls as this power of its distance
 
 
 class Continued(NamedTuple):
@@ -38,7 +37,12 @@ class Continued(NamedTuple):
     cs2: Array
 
 
-class _CollarModel(Model):
+def widened(model: Model, reach: float) -> Model:
+    """Return the model on a domain this many times as wide, where it need not be physical."""
+    return replace(_WidenedModel(**vars(model)), domain=model.domain.widened(reach))
+
+
+class _WidenedModel(Model):
     """Just below a ball the gas has next to no weight, but can diverge. It is left out there."""
 
     def _needs_gas(self, blend: GasBlend, points: Array) -> NDArray[np.bool_]:
@@ -66,6 +70,11 @@ class Continuation:
         """Return the same without the collar, for cells with too much charge. It is far faster."""
         cells, scale = self._rescaled(densities)
         return _continued(densities, cells, scale, _heated(self._edge.traits(cells), scale))
+
+    def overload(self, densities: Array) -> Array:
+        """Return roughly how many times the net densities are those on the edge."""
+        cells, _ = self._rescaled(densities)
+        return cells.load / self._edge.most_load(cells)
 
     def _rescaled(self, densities: Array) -> tuple[Cells, Array]:
         """Return the cells, at an e that uncharged matter has in the domain, and the factor k."""
@@ -95,8 +104,13 @@ class Continuation:
 
     @cached_property
     def _collar(self) -> Solver:
-        wider = vars(self._model) | {"domain": self._model.domain.widened(COLLAR)}
-        return Solver(_CollarModel(**wider))
+        return Solver(widened(self._model, COLLAR))
+
+
+def share_of_mu(enthalpy: Array, mu_times_n: Array) -> Array:
+    """Return the factor on mu that leaves a cell some entropy. The arguments are e + p and mu.n."""
+    most = (1 - _LEAST_HEAT) * enthalpy
+    return most / np.maximum(np.abs(mu_times_n), most)
 
 
 def _heated(traits: Array, scale: Array) -> Array:
@@ -114,8 +128,7 @@ def _continued(densities: Array, cells: Cells, scale: Array, traits: Array) -> C
     # These three are over e.
     enthalpy = 1 + pressure_over_energy
     mu_times_n = (mu_gev * cells.direction).sum(axis=1) * cells.load / cells.energy_gev4**0.25
-    most = (1 - _LEAST_HEAT) * enthalpy
-    mu_share = most / np.maximum(np.abs(mu_times_n), most)
+    mu_share = share_of_mu(enthalpy, mu_times_n)
     entropy_gev3 = (enthalpy - mu_share * mu_times_n) * cells.energy_gev4 / t_gev
     return Continued(
         points=np.column_stack([t_gev, mu_share[:, None] * mu_gev]) * scale[:, None],
@@ -124,40 +137,3 @@ def _continued(densities: Array, cells: Cells, scale: Array, traits: Array) -> C
         gradient=np.column_stack([entropy_gev3 * scale**3, densities[:, 1:]]),
         cs2=cs2,
     )
-
-
-def at_points(model: Model, points: Array) -> Continued:
-    """Continue to finite points (n, 4) with T >= 0, outside the domain.
-
-    T is rescaled as above. Then each region of the domain gives its nearest state, with a weight
-    that falls with its distance. All are NaN where one of those states is unphysical.
-    """
-    t_gev = points[:, 0].clip(*model.domain.t_range_gev)
-    scale = points[:, :1] / t_gev[:, None]
-    mu_gev = points[:, 1:].clip(-_FAR_GEV * scale, _FAR_GEV * scale) / np.where(scale > 0, scale, 1)
-    rescaled = np.column_stack([t_gev, mu_gev])
-    regions = model.domain.regions
-    state = model(np.array([region.nearest(rescaled) for region in regions]))
-    reach = np.array([region.reach_to(rescaled) for region in regions])
-    distance = (reach - 1).clip(min=np.finfo(float).eps)
-    weight = np.where(state.is_physical, distance**-_SHARPNESS, np.nan)
-    weight /= weight.sum(axis=0)
-
-    def mean(values: Array) -> Array:
-        return np.einsum("rn,rn...->n...", weight, values)
-
-    cs2 = mean(state.cs2)
-    heating = np.maximum(scale[:, 0], 1)
-    growth = heating ** (1 / cs2 - 3)  # of s/T^3, n/T^3 and (e + p)/T^4, at a constant cs2
-    enthalpy = mean(state.energy_over_t4 + state.pressure_over_t4)
-    gain = enthalpy * (growth - heating**-4) * cs2 / (1 + cs2)
-    pressure = mean(state.pressure_over_t4) * heating**-4 + gain
-    t_gev = points[:, 0]
-    with np.errstate(over="ignore"):
-        return Continued(
-            points=np.where(np.isnan(cs2)[:, None], np.nan, points),
-            pressure=pressure * t_gev * t_gev**3,
-            energy=(enthalpy * growth - pressure) * t_gev * t_gev**3,
-            gradient=mean(state.gradient) * (growth * t_gev**3)[:, None],
-            cs2=cs2,
-        )
