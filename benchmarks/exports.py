@@ -1,4 +1,4 @@
-"""Each export as a whole command, against one that only starts. Usage: exports.py RELEASE_DIR"""
+"""Each hydro export as a whole command, against one that only starts. Usage: exports.py"""
 
 import subprocess
 import sys
@@ -14,10 +14,10 @@ def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
-start_up = best_seconds(partial(python, "-c", "import qgptables.export.run"), repeat=2)
+start_up = best_seconds(partial(python, "-c", "import qgptables.export.music_1d"), repeat=2)
 print(f"start-up alone: {start_up:.1f} s")
-for name in FORMATS:
+for name in (name for name in FORMATS if name != "csv"):
     with tempfile.TemporaryDirectory() as folder:
-        export = partial(python, "-m", "qgptables", "export", name, sys.argv[1], "--to", folder)
+        export = partial(python, "-m", "qgptables", "export", name, "--to", folder)
         seconds = best_seconds(export, repeat=1)
     print(f"{name}: {seconds:.1f} s, {seconds / start_up:.1f}x")

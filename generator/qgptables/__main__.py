@@ -1,5 +1,7 @@
 """The command's process. It is ready for Ctrl-C before it imports any library."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -9,6 +11,7 @@ from types import FrameType
 _INTERRUPTED = 130  # as a shell reports it
 _STDERR = 2
 _RETRY_S = 0.05
+_OBJECTS_PER_COLLECTION = 100_000
 _stopping = threading.Event()
 
 
@@ -18,6 +21,9 @@ def main() -> None:
         signal.signal(signal.SIGINT, _stop)
     # HDF5 reads this as it loads. We write only under temporary names, so its locks guard nothing.
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
+    # Searching the libraries' many lasting objects for garbage would take half a second.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     try:
         from qgptables.cli import app
 

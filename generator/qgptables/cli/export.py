@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from qgptables.cli.options import ReleaseArgument
 from qgptables.cli.output import console, track, warn_of
+from qgptables.core.errors import QgpTablesError
+
+_ALL_MEMBERS = "all"
 
 
 def export(
@@ -18,11 +20,21 @@ def export(
             "ccake or csv."
         ),
     ],
-    release: ReleaseArgument,
     to: Annotated[Path, typer.Option(help="The folder to write into.")],
+    release: Annotated[
+        Path | None, typer.Argument(help="A release folder. Default: the package's own models.")
+    ] = None,
     member: Annotated[
-        int, typer.Option(min=0, help="The ensemble member; 0 is the central model.")
-    ] = 0,
+        str,
+        typer.Option(help="The ensemble member; 0 is the central model. all writes a folder each."),
+    ] = "0",
+    afterburner: Annotated[
+        str | None,
+        typer.Option(help="The model to take: smash, urqmd, or none for the unmatched one."),
+    ] = None,
+    charge_per_baryon: Annotated[
+        float | None, typer.Option(help="For music-neos: Z/A of the nuclei. Default: 0.4.")
+    ] = None,
     setup: Annotated[
         str | None, typer.Option(help="For music-viscosity: the setup. Default: A.")
     ] = None,
@@ -34,12 +46,36 @@ def export(
     ] = False,
 ) -> None:
     """Write files that an unmodified hydro code reads, and check them against the model."""
-    from qgptables.export.format import Source
-    from qgptables.export.run import describe, export
+    from qgptables.export import run
+    from qgptables.export.source import Source
     from qgptables.store.verdict import read_verdict
 
-    source = Source(release, member, setup, tuple(table or ()), partial(track, title=format))
-    errors = export(format, source, to, replace=replace)
-    console.print(f"Largest relative errors on reading it back: {describe(errors)}.")
-    console.print(f"Exported to {to}. {to / f'{format}.txt'} says how to use it.")
-    warn_of(read_verdict(release), release)
+    if charge_per_baryon is not None and not 0 <= charge_per_baryon <= 1:
+        raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
+    source_of = partial(
+        Source,
+        release=release,
+        afterburner=afterburner and afterburner.lower(),
+        charge_per_baryon=charge_per_baryon,
+        setup=setup,
+        table=tuple(table or ()),
+        track=partial(track, title=format),
+    )
+    if member.lower() == _ALL_MEMBERS:
+        count = run.member_count(format, source_of())
+        folders = {index: to / f"member_{index}" for index in range(count)}
+    elif member.isdecimal():
+        folders = {int(member): to}
+    else:
+        raise QgpTablesError(f"--member must be a number from 0 up, or all; not {member!r}.")
+    for index, folder in folders.items():
+        source = source_of(member=index)
+        reading = run.export(format, source, folder, replace=replace)
+        console.print(
+            f"Largest relative errors on reading it back: {run.describe(reading.errors)}."
+        )
+        console.print(f"Exported to {folder}. {folder / f'{format}.txt'} says how to use it.")
+    for notice in run.notices(format, source):
+        console.print(notice, style="yellow")
+    if release:
+        warn_of(read_verdict(release), release)

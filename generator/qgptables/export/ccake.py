@@ -1,6 +1,7 @@
 """CCAKE's table of thermodynamics against T and mu."""
 
-import math
+from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,15 @@ from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
-from qgptables.eos.physics.domain import Domain, grid_points
-from qgptables.eos.physics.state import DENSITY_DIMENSIONS, State
+from qgptables.eos.physics.continuation.by_points import at_points
+from qgptables.eos.physics.domain import grid_points
+from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
 from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
-from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, Source, save_text
-from qgptables.export.matter import physical_state
+from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
+from qgptables.export.matter import Matter, require_physical, samples_in_four_dimensions
+from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
+from qgptables.export.source import UNMATCHED, Source
 
 _FILE = "EoS/qgptables/thermo.dat"
 # The point is in MeV, and all else is over its power of T. The axes run B, Q, S, but the densities
@@ -24,84 +29,104 @@ _COLUMNS = (
     *("chi_bb", "chi_qq", "chi_ss", "chi_bq", "chi_bs", "chi_qs"),
     *("chi_tb", "chi_tq", "chi_ts", "chi_tt"),
 )
-_LONGEST_T_STEP_GEV = 0.005
-_LONGEST_MU_STEPS_GEV = (0.05, 0.025, 0.025)
-_DECIMALS = 12
-_SEARCH_STEPS = 8
+# CCAKE's search gives up once a step leaves the table. It starts at T = 580 MeV and |mu| = 197 MeV,
+# and overshoots in T, so the table must reach well past the hottest cell.
+_AXES_MEV = (
+    np.linspace(30, 1230, num=201),
+    np.linspace(-600, 600, num=25),
+    np.linspace(-400, 400, num=17),
+    np.linspace(-500, 500, num=21),
+)
+_SEARCH_STEPS = 20
+_SEARCH_DAMPING = 0.5
 
 
-def _axes_gev(domain: Domain) -> list[Array]:
-    """Return even axes that span the domain's box, with a node at each mu = 0."""
-
-    def steps(length: float, longest: float) -> int:
-        return math.ceil(round(length / longest, _DECIMALS))
-
-    low, high = domain.t_range_gev
-    axes = [np.linspace(low, high, steps(high - low, _LONGEST_T_STEP_GEV) + 1)]
-    for reach, longest in zip(domain.box.corner_gev, _LONGEST_MU_STEPS_GEV, strict=True):
-        axes.append(np.linspace(-reach, reach, 2 * steps(reach, longest) + 1))
-    return [axis.round(_DECIMALS) for axis in axes]
+def _write(source: Source, folder: Path) -> None:
+    slabs = source.map(partial(_rows_at, source.chosen(UNMATCHED).model), list(_AXES_MEV[0]))
+    header = " ".join(str(len(axis)) for axis in _AXES_MEV)
+    save_text(folder / _FILE, np.vstack(list(slabs)), header=header)
 
 
-def _rows(state: State) -> Array:
+def _rows_at(model: Model, t_mev: float) -> Array:
+    points_mev = grid_points(np.array([t_mev]), *_AXES_MEV[1:]).reshape(-1, 4)
+    state = at_points(model, points_mev * GEV_PER_MEV)
+    require_physical(np.isfinite(state.pressure_over_t4))
     columns = {
-        **dict(zip(POINT, state.points.T / GEV_PER_MEV, strict=True)),
+        **dict(zip(POINT, points_mev.T, strict=True)),
         **dict(zip(DENSITIES, state.gradient.T, strict=True)),
         **{name: state.hessian[:, i, j] for name, (i, j) in HESSIAN.items()},
         "pressure": state.pressure_over_t4,
         "energy_density": state.energy_over_t4,
         "cs2": state.cs2,
     }
-    return np.column_stack([columns[name] for name in _COLUMNS])
+    return np.stack([columns[name] for name in _COLUMNS], axis=-1, dtype="float32")
 
 
-def _write(source: Source, folder: Path) -> None:
-    axes = _axes_gev(source.model.domain)
-    slabs = [
-        _rows(physical_state(source.model, points.reshape(-1, 4)))
-        for points in source.track(grid_points(*axes))
-    ]
-    save_text(folder / _FILE, np.vstack(slabs), header=" ".join(str(len(axis)) for axis in axes))
-
-
-def _read(source: Source, folder: Path) -> dict[str, float]:
+def _read(source: Source, folder: Path) -> Reading:
     """CCAKE interpolates dimensionful values, and searches for the T and mu of given densities."""
-    names = (*POINT, "pressure", "energy_density", *DENSITIES[1:])
     with (folder / _FILE).open() as file:
         shape = [int(count) for count in file.readline().split()]
-        rows = np.loadtxt(file, usecols=[_COLUMNS.index(name) for name in names])
-    nodes_mev, pressure_over_t4, scaled_densities = np.hsplit(rows, [len(POINT), len(POINT) + 1])
-    nodes = nodes_mev * GEV_PER_MEV
-    t_gev = nodes[:, :1]
-    axes = tuple(np.unique(axis) for axis in nodes.T)
-    pressure_gev4 = RegularGridInterpolator(axes, (pressure_over_t4 * t_gev**4).reshape(shape))
-    densities = RegularGridInterpolator(
-        axes, (scaled_densities * t_gev**DENSITY_DIMENSIONS).reshape(*shape, -1)
-    )
-
-    matter = source.sample()
-    exact = source.model(matter.points)
+    rows = load_text(folder / _FILE, header_lines=1).reshape(*shape, -1)
+    columns = dict(zip(_COLUMNS, np.moveaxis(rows, -1, 0), strict=True))
+    nodes = rows[..., : len(POINT)] * GEV_PER_MEV
+    axes = tuple(np.unique(axis) for axis in np.moveaxis(nodes, -1, 0))
+    t_gev = nodes[..., 0]
+    pressure = columns["pressure"] * t_gev**4
+    scaled = np.stack([columns[name] for name in ("energy_density", *DENSITIES[1:])], axis=-1)
+    densities = scaled * axes[0][:, None, None, None, None] ** DENSITY_DIMENSIONS
+    model = source.chosen(UNMATCHED).model
     first, last = ([axis[end] for axis in axes] for end in (0, -1))
-    found = matter.points
-    for _ in range(_SEARCH_STEPS):
-        step = exact.step_to(exact.densities - densities(found))
-        found = (found + exact.t_gev[:, None] * step).clip(first, last)
-    return matter.errors(pressure=to_per_fm3(pressure_gev4(found)), t_gev=found[:, 0])
+
+    def look_up(matter: Matter) -> Answers:
+        exact = model(matter.points)
+        table = RegularGridInterpolator(axes, densities)
+        found = matter.points
+        for _ in range(_SEARCH_STEPS):
+            step = _SEARCH_DAMPING * exact.step_to(exact.densities - table(found))
+            found = (found + exact.t_gev[:, None] * step.clip(-1, 1)).clip(first, last)
+        pressure_gev4 = RegularGridInterpolator(axes, pressure)(found)
+        return Answers(to_per_fm3(pressure_gev4), found[:, 0], found[:, 1:])
+
+    energy = densities[..., 0]
+    heat = energy + pressure - (nodes[..., 1:] * densities[..., 1:]).sum(axis=-1)
+    faults = node_faults(energy, pressure, t_gev, heat)
+    faults += slope_faults(columns["cs2"], energy[1:] / energy[:-1])
+    faults += sum(source.map(_hessian_faults, list(rows)), Counter())
+    samples = samples_in_four_dimensions(
+        model, lambda matter: np.all(matter.points.clip(first, last) == matter.points, axis=1)
+    )
+    return compare(look_up, faults=faults, **samples)
+
+
+def _hessian_faults(rows: Array) -> Counter[str]:
+    hessian = np.empty((*rows.shape[:-1], 4, 4))
+    for name, (i, j) in HESSIAN.items():
+        hessian[..., i, j] = hessian[..., j, i] = rows[..., _COLUMNS.index(name)]
+    return Counter({"a Hessian that is not positive": int(np.sum(~is_positive_definite(hessian)))})
 
 
 def _explain(source: Source) -> str:
-    domain = source.model.domain
-    low, high = np.divide(domain.t_range_gev, GEV_PER_MEV)
-    mu_b, mu_q, mu_s = domain.box.corner_gev / GEV_PER_MEV
+    chosen = source.chosen(UNMATCHED)
+    t_mev, *mu_mev = _AXES_MEV
+    mu_b, mu_q, mu_s = (axis[-1] for axis in mu_mev)
     return (
         "For CCAKE. In its input file set eos: {type: table, path: THIS_FOLDER/EoS/qgptables, "
-        "online_inverter_enabled: true}, and leave normalize_by_T true. The table covers T from "
-        f"{low:g} to {high:g} MeV, |mu_B| to {mu_b:g}, |mu_Q| to {mu_q:g} and |mu_S| to {mu_s:g} "
-        "MeV; nothing in it is continued past the model. Linear interpolation at a given T and mu "
-        "errs by up to 1.3% in p; at given densities, as CCAKE works, by less. Where a particle's "
-        "densities have no solution in the table, CCAKE falls back on conformal formulas of its "
-        "own."
+        "online_inverter_enabled: true}, and leave normalize_by_T true. The table is "
+        f"{chosen.description}, for T from {t_mev[0]:g} to {t_mev[-1]:g} MeV, |mu_B| to {mu_b:g}, "
+        f"|mu_Q| to {mu_q:g} and |mu_S| to {mu_s:g} MeV.\n\n"
+        f"The model's domain is {chosen.model.domain.description}. The other nodes continue it, "
+        "to second order in mu and at a constant speed of sound in T. CCAKE's search needs them, "
+        "since it gives up at any step off the table. They are not QCD, and CCAKE accepts a root "
+        "there without a warning. A particle for which it finds no root, as for some below "
+        "T = 100 MeV, falls back for good on conformal formulas of CCAKE's own."
     )
 
 
-CCAKE = Format(write=_write, read_back=_read, limit=LIMIT_IN_FOUR_DIMENSIONS, instructions=_explain)
+CCAKE = Format(
+    write=_write,
+    read_back=_read,
+    limit=LIMIT_IN_FOUR_DIMENSIONS,
+    instructions=_explain,
+    afterburners=(UNMATCHED,),
+    options=("afterburner",),
+)

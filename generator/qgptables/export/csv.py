@@ -10,8 +10,11 @@ import pandas as pd
 import xarray as xr
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.export.format import Format, Source
+from qgptables.export.format import Format
+from qgptables.export.reading import Reading
+from qgptables.export.source import UNMATCHED, Source
 from qgptables.store.manifest import TableEntry, read_manifest
+from qgptables.store.reading import open_in
 from qgptables.store.verdict import ATTRIBUTE, read_verdict
 
 _MOST_NODES_BY_DEFAULT = 500_000
@@ -21,9 +24,11 @@ _NEGLIGIBLE = 1e-30  # smaller values are judged by their absolute error
 
 def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
     """Yield a file name and its variables. Those on other dimensions get a file of their own."""
-    for name in source.tables or _small_tables(source):
-        table = source.table(name)
-        table.attrs[ATTRIBUTE] = read_verdict(source.release, name).state
+    release = _release(source)
+    for name in source.table or _small_tables(source):
+        table = open_in(release, name)
+        table.attrs[ATTRIBUTE] = read_verdict(release, name).state
+        source.hashes[f"table {name}"] = read_manifest(release).tables[name].values_sha256
         has_members = "member" in table.dims
         if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
@@ -38,13 +43,19 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
             yield f"{name}_{variables[0]}.csv", table[variables]
 
 
+def _release(source: Source) -> Path:
+    if source.release is None:
+        raise QgpTablesError("csv copies the tables of a release. Name one, such as tables/v1.")
+    return source.release
+
+
 def _small_tables(source: Source) -> list[str]:
     def is_wanted(entry: TableEntry) -> bool:
         is_small = math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
         has_the_member = source.member == 0 or "member" in entry.axes
         return is_small and has_the_member
 
-    entries = read_manifest(source.release).tables
+    entries = read_manifest(_release(source)).tables
     return [name for name, entry in entries.items() if is_wanted(entry)]
 
 
@@ -69,14 +80,14 @@ def _write(source: Source, folder: Path) -> None:
         _frame(part).to_csv(folder / name, index=False, lineterminator="\n")
 
 
-def _read(source: Source, folder: Path) -> dict[str, float]:
+def _read(source: Source, folder: Path) -> Reading:
     errors = {}
     for name, part in _parts(source):
         numbers = _frame(part).select_dtypes("number")
         exact = numbers.to_numpy()
         found = pd.read_csv(folder / name)[numbers.columns].to_numpy()
         errors[name] = float(np.max(np.abs(found - exact) / np.abs(exact).clip(min=_NEGLIGIBLE)))
-    return errors
+    return Reading(errors)
 
 
 def _explain(_source: Source) -> str:
@@ -87,4 +98,11 @@ def _explain(_source: Source) -> str:
     )
 
 
-CSV = Format(write=_write, read_back=_read, limit=_LIMIT, instructions=_explain, options=("table",))
+CSV = Format(
+    write=_write,
+    read_back=_read,
+    limit=_LIMIT,
+    instructions=_explain,
+    options=("table",),
+    member_count=lambda source: source.member_count(UNMATCHED),
+)

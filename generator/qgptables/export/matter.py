@@ -1,15 +1,19 @@
 """The model's states in the units of hydro codes."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.eos.physics.state import State
+
+_SAMPLES = 3000
+_CANDIDATES = 12_000  # of which a table covers only some
 
 
 class Matter(NamedTuple):
@@ -20,7 +24,8 @@ class Matter(NamedTuple):
 
     @classmethod
     def of(cls, model: Model, points: Array) -> "Matter":
-        state = physical_state(model, points)
+        state = model(points)
+        require_physical(state.is_physical)
         densities = to_per_fm3(state.densities)
         return cls(
             points=points,
@@ -41,7 +46,8 @@ class Matter(NamedTuple):
         if not solved.all():
             raise QgpTablesError(
                 f"This model has no neutral state at (T, mu_B) = {points[~solved][0, :2].tolist()} "
-                "GeV. Use a validated release, whose domain has room in mu_Q and mu_S."
+                "GeV. Keep n_Q/n_B to that of a nucleus, and use a validated release, whose domain "
+                "has room in mu_Q and mu_S."
             )
         return matter
 
@@ -60,18 +66,23 @@ class Matter(NamedTuple):
         mu_times_n = (self.points[..., 1:] * self.charges).sum(axis=-1)
         return (self.energy + self.pressure - mu_times_n) / self.t_gev
 
-    def errors(self, *, pressure: Array, t_gev: Array) -> dict[str, float]:
-        """Return the largest relative errors of a table's answers for these states."""
-        return {
-            "p": float(np.abs(pressure / self.pressure - 1).max()),
-            "T": float(np.abs(t_gev / self.t_gev - 1).max()),
-        }
+    def where(self, chosen: NDArray[np.bool_]) -> "Matter":
+        return Matter._make(part[chosen] for part in self)
 
 
-def physical_state(model: Model, points: Array) -> State:
-    state = model(points)
-    if not state.is_physical.all():
+def samples_in_four_dimensions(
+    model: Model, covers: Callable[[Matter], NDArray[np.bool_]]
+) -> dict[str, Matter]:
+    """Return the states to compare a table with."""
+    everywhere = Matter.of(model, model.domain.sample(_CANDIDATES, seed=0))
+    return {
+        "collisions": Matter.of(model, model.domain.sample_collisions(_SAMPLES, seed=0)),
+        "everywhere": everywhere.where(covers(everywhere)),
+    }
+
+
+def require_physical(is_physical: NDArray[np.bool_]) -> None:
+    if not is_physical.all():
         raise QgpTablesError(
             "This model is unstable or acausal in the exported range. Use a validated release."
         )
-    return state

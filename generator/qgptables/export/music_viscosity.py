@@ -7,11 +7,18 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.export.format import LIMIT, Format, Source, save_binary
-from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product.results import ensemble_from
-from qgptables.quasiparticles.product.settings import settings_of
-from qgptables.store.models import open_models
+from qgptables.export.format import LIMIT, Format, save_binary
+from qgptables.export.reading import Reading
+from qgptables.export.source import Source
+from qgptables.pipeline.recipe import default_section
+from qgptables.quasiparticles.physics.ensemble import Ensemble, is_physical
+from qgptables.quasiparticles.product.results import ensemble_from, setup_stage
+from qgptables.quasiparticles.product.settings import (
+    PLAIN,
+    SECTION,
+    QuasiparticleSettings,
+    settings_of,
+)
 
 _FILES = {"eta_over_s": "EOS/shear_1DGen.bin", "zeta_over_s": "EOS/bulk_1DGen.bin"}
 _ROWS = 100
@@ -25,17 +32,32 @@ class _Curves(NamedTuple):
     viscosities: dict[str, Array]  # by the keys of _FILES
 
 
+def _setup(source: Source) -> tuple[QuasiparticleSettings, str, Ensemble]:
+    if source.release:
+        settings = settings_of(source.release)
+    else:
+        settings = QuasiparticleSettings.model_validate(default_section(SECTION))
+    trained = [name for name in settings.setups if setup_stage(name) in source.results]
+    if not trained:
+        raise QgpTablesError(f"{source.holder} holds no viscosities. Build it without --only.")
+    setups = [*trained, PLAIN]
+    setup = source.setup or settings.recommended
+    if setup not in setups:
+        raise QgpTablesError(f"There is no setup {setup!r}. Choose from {', '.join(setups)}.")
+    return settings, setup, ensemble_from(settings, source.results, setup)
+
+
+def _member_count(source: Source) -> int:
+    *_, ensemble = _setup(source)
+    return 1 + len(ensemble(np.array([ensemble.domain.t_c_gev]))["eta_over_s"])
+
+
 def _curves(source: Source, fractions: Array) -> _Curves:
     """Return the viscosities at these fractions of the way from Tc to the end of the setup's data.
 
     Beyond that end the prior makes zeta rise, and MUSIC would keep the last value.
     """
-    settings = settings_of(source.release)
-    setup = source.setup or settings.recommended
-    setups = source.table("transport")["setup"].values.tolist()
-    if setup not in setups:
-        raise QgpTablesError(f"There is no setup {setup!r}. Choose from {', '.join(setups)}.")
-    ensemble = ensemble_from(settings, open_models(source.release), setup)
+    settings, setup, ensemble = _setup(source)
     low_gev = ensemble.domain.t_c_gev
     high_gev = min(ensemble.data_end_gev, ensemble.domain.highest_gev, _HOTTEST_GEV)
     t_gev = np.minimum(low_gev + fractions * (high_gev - low_gev), high_gev)
@@ -60,7 +82,7 @@ def _write(source: Source, folder: Path) -> None:
         save_binary(folder / _FILES[name], np.column_stack([curves.t_gev, values]), "<f8")
 
 
-def _read(source: Source, folder: Path) -> dict[str, float]:
+def _read(source: Source, folder: Path) -> Reading:
     """Errors are relative to each curve's peak, since zeta nearly vanishes at high T."""
     between_rows = _curves(source, (_ROW_FRACTIONS[:-1] + _ROW_FRACTIONS[1:]) / 2)
     errors = {}
@@ -68,7 +90,7 @@ def _read(source: Source, folder: Path) -> dict[str, float]:
         t_gev, values = np.fromfile(folder / _FILES[name], "<f8").reshape(_ROWS, -1).T
         found = np.interp(between_rows.t_gev, t_gev, values)
         errors[name] = float(np.abs(found - exact).max() / exact.max())
-    return errors
+    return Reading(errors)
 
 
 def _explain(source: Source) -> str:
@@ -86,5 +108,10 @@ def _explain(source: Source) -> str:
 
 
 MUSIC_VISCOSITY = Format(
-    write=_write, read_back=_read, limit=LIMIT, instructions=_explain, options=("setup",)
+    write=_write,
+    read_back=_read,
+    limit=LIMIT,
+    instructions=_explain,
+    options=("setup",),
+    member_count=_member_count,
 )

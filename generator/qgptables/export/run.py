@@ -3,40 +3,59 @@
 import shutil
 import textwrap
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
-from qgptables.export.ccake import CCAKE
-from qgptables.export.csv import CSV
-from qgptables.export.format import Format, Source
-from qgptables.export.music import MUSIC_1D, MUSIC_GENERIC, MUSIC_NEOS
-from qgptables.export.music_4d import MUSIC_4D
-from qgptables.export.music_viscosity import MUSIC_VISCOSITY
-from qgptables.export.vhlle import VHLLE
+from qgptables.export.format import Format
+from qgptables.export.reading import Reading
+from qgptables.export.source import Source
 from qgptables.store.manifest import read_manifest
 from qgptables.store.registry import file_faults, hash_files
 from qgptables.store.verdict import read_verdict
 
+# The module of each format, which is imported only on demand. It names the format in capitals.
 FORMATS = {
-    "music-1d": MUSIC_1D,
-    "music-generic": MUSIC_GENERIC,
-    "music-neos": MUSIC_NEOS,
-    "music-4d": MUSIC_4D,
-    "music-viscosity": MUSIC_VISCOSITY,
-    "vhlle": VHLLE,
-    "ccake": CCAKE,
-    "csv": CSV,
+    "music-1d": "music_1d",
+    "music-generic": "music_1d",
+    "music-neos": "music_neos",
+    "music-4d": "music_4d",
+    "music-viscosity": "music_viscosity",
+    "vhlle": "vhlle",
+    "ccake": "ccake",
+    "csv": "csv",
 }
-
+_OPTIONS = ("afterburner", "charge_per_baryon", "setup", "table")
 _TEXT_WIDTH = 100
 
 
-def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str, float]:
-    """Write a format's files under `to`, and return the largest relative errors of reading them."""
-    form = _format_for(name, source)
-    release_name = read_manifest(source.release).name
-    if to.resolve().is_relative_to(source.release.resolve()):
+def format_for(name: str, source: Source) -> Format:
+    """Return the format, if it exists and takes the options that were given."""
+    if name not in FORMATS:
+        raise QgpTablesError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    module = import_module(f"qgptables.export.{FORMATS[name]}")
+    form: Format = getattr(module, name.upper().replace("-", "_"))
+    for option in _OPTIONS:
+        if getattr(source, option) not in (None, ()) and option not in form.options:
+            raise QgpTablesError(f"The format {name} takes no --{option.replace('_', '-')}.")
+    return form
+
+
+def member_count(name: str, source: Source) -> int:
+    """Return how many members the format can export, the central model included."""
+    form = format_for(name, source)
+    if form.member_count:
+        return form.member_count(source)
+    return min(map(source.member_count, form.afterburners))
+
+
+def export(name: str, source: Source, to: Path, *, replace: bool) -> Reading:
+    """Write a format's files under `to`, and return what reading them back showed."""
+    form = format_for(name, source)
+    origin = _origin(source)
+    if source.release and to.resolve().is_relative_to(source.release.resolve()):
         raise QgpTablesError(
             f"{to} is inside the release, which must not change. Choose another --to."
         )
@@ -55,13 +74,9 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         folder = Path(temporary, name)
         folder.mkdir()
         form.write(source, folder)
-        errors = form.read_back(source, folder)
-        if not all(error <= form.limit for error in errors.values()):
-            raise QgpTablesError(
-                "Nothing was exported: read back, the files differ from the model by "
-                f"{describe(errors)}, over the limit of {form.limit:g}. Use a validated release."
-            )
-        (folder / f"{name}.txt").write_text(_notes(name, release_name, source, errors))
+        reading = form.read_back(source, folder)
+        _require_sound(reading, form.limit)
+        (folder / f"{name}.txt").write_text(_notes(name, origin, source, reading))
         hashes = hash_files(folder)
         lines = [f"{hashes[file]}  {file}\n" for file in sorted(hashes)]
         (folder / checksums).write_text("".join(lines))
@@ -71,34 +86,68 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Mapping[str
         for file in files:
             (to / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.move(folder / file, to / file)
-    return errors
+    return reading
 
 
 def describe(errors: Mapping[str, float]) -> str:
     return ", ".join(f"{error:.1e} in {quantity}" for quantity, error in errors.items())
 
 
-def _format_for(name: str, source: Source) -> Format:
-    """Return the format, if it exists and takes the options that were given."""
-    if name not in FORMATS:
-        raise QgpTablesError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
-    for option, given in {"setup": source.setup, "table": source.tables}.items():
-        if given and option not in FORMATS[name].options:
-            raise QgpTablesError(f"The format {name} takes no --{option}.")
-    return FORMATS[name]
+def notices(name: str, source: Source) -> list[str]:
+    """Return what the user must be told even without reading the export's text file."""
+    form = format_for(name, source)
+    chosen = [source.chosen(usual) for usual in form.afterburners]
+    unwanted = [each for each in chosen if each.afterburner != each.wanted]
+    told = [f"This is {each.description}. {each.cost}" for each in unwanted]
+    return [*told, form.notice] if form.notice else told
 
 
-def _notes(name: str, release_name: str, source: Source, errors: Mapping[str, float]) -> str:
+def _require_sound(reading: Reading, limit: float) -> None:
+    if not all(error <= limit for error in reading.errors.values()):
+        raise QgpTablesError(
+            "Nothing was exported: read back, the files differ from the model by "
+            f"{describe(reading.errors)}, over the limit of {limit:g}. Use a validated release."
+        )
+    if faults := [f"{count} with {fault}" for fault, count in reading.faults.items() if count]:
+        raise QgpTablesError(
+            f"Nothing was exported: the files have unsound nodes, {', '.join(faults)}. "
+            "Use a validated release."
+        )
+
+
+def _origin(source: Source) -> str:
+    if source.release is None:
+        return "the models that it ships"
+    manifest = read_manifest(source.release)
+    return f"release {manifest.name}, which qgptables {manifest.code_version} built"
+
+
+def _notes(name: str, origin: str, source: Source, reading: Reading) -> str:
+    form = format_for(name, source)
     setup = f", setup {source.setup}" if source.setup else ""
-    verdict = read_verdict(source.release)
     paragraphs = [
-        f"qgptables release {release_name}, member {source.member}{setup}, as {name}.",
-        verdict.warning("This release") or f"Validation {verdict}",
-        *FORMATS[name].instructions(source).split("\n\n"),
-        f"Largest relative errors of a sample, on reading it back: {describe(errors)}.",
-        f"Verify the files with: sha256sum -c {name}.sha256",
+        f"qgptables {__version__} wrote this from {origin}: member {source.member}{setup}, "
+        f"as {name}.",
+        _verdict(source),
+        *form.instructions(source).split("\n\n"),
+        *{source.chosen(usual).cost for usual in form.afterburners},
+        f"Largest relative errors of a sample, on reading it back: {describe(reading.errors)}.",
     ]
-    return "\n\n".join(textwrap.fill(text, _TEXT_WIDTH) for text in paragraphs) + "\n"
+    blocks = [textwrap.fill(" ".join(text.split()), _TEXT_WIDTH) for text in paragraphs if text]
+    if reading.remarks:
+        heading = "Errors of random states in all that the files cover (median; largest):"
+        blocks.append("\n".join([heading, *reading.remarks]))
+    hashes = [f"  {sha256}  {part}" for part, sha256 in sorted(source.hashes.items())]
+    blocks.append("\n".join(["SHA-256 of the contents of what it was made from:", *hashes]))
+    blocks.append(f"Verify the files with: sha256sum -c {name}.sha256")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _verdict(source: Source) -> str:
+    if source.release is None:
+        return ""
+    verdict = read_verdict(source.release)
+    return verdict.warning("This release") or f"Validation {verdict}"
 
 
 def _earlier_export(checksums: Path) -> dict[str, str]:
