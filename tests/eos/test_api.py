@@ -54,6 +54,15 @@ def test_the_round_trip_never_fails(eos, domain, sample):
     np.testing.assert_allclose(back.pressure, state.pressure, rtol=1e-6)
 
 
+def test_the_round_trip_holds_in_the_corner_of_cold_dense_matter(eos):
+    t_gev, mu_s = np.meshgrid(np.linspace(0.036, 0.044, 17), np.linspace(-0.05, 0.28, 34))
+    state = eos.forward(t_gev, mu_b=0.8, mu_q=-0.073, mu_s=mu_s, outside="nan")
+    inside = np.isfinite(state.pressure)
+    assert inside.sum() > 400
+    back = backward(eos, state.energy_density[inside], np.array(state[7:10])[:, inside])
+    np.testing.assert_allclose(back.temperature, t_gev[inside], rtol=0, atol=1e-9)
+
+
 def test_every_corner_of_the_ranges_is_inside_even_in_single_precision(eos):
     corners = np.stack(np.meshgrid(*eos.ranges.values()), axis=-1).reshape(-1, 4)
     exact = forward(eos, corners).pressure

@@ -26,8 +26,8 @@ _ENERGY_WEIGHT = 0.05  # an e-fold of e is as far as this much of n_quark / e^(3
 _ROUGHLY_NEAREST = 1.0  # a known state may be this much further than the nearest, relatively
 _COLD_GEV = 0.08  # below, the gas is the better start even where it does not apply alone
 _NEAR_MISS_GEV = 0.3  # a cold search that ends so near is repeated,
-_REHEATING = 1.3  # from this many times its last temperature
-_SECOND_STALLS = 8
+_RESTARTS = ((1.3, 1, 1, 1), (1.1, 1, 1, 0.7))  # from these multiples of its last T and mu,
+_LATER_STALLS = 8  # and with more patience
 _TO_QUARKS = np.linalg.inv(QUARK_MU)
 
 
@@ -67,16 +67,18 @@ class Solver:
         `start` holds points of the domain to start from, and NaN where none is known.
         """
         solution = self._search(densities, start, within_gev, _STALLS)
-        # Just inside the window in dense matter, the gas's start can be too cold to recover from.
-        ended = solution.state.points
-        is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _NEAR_MISS_GEV)
-        again = np.flatnonzero(is_near & (ended[:, 0] < _COLD_GEV) & ~self.model.is_gas(ended))
-        if len(again):
-            warmer = self._held_inside(ended[again] * [_REHEATING, 1, 1, 1])
-            second = self._search(densities[again], warmer, within_gev, _SECOND_STALLS)
-            solution.state.put(again, second.state)
-            solution.points[again] = second.points
-            solution.miss_gev[again] = second.miss_gev
+        # Just inside the window in dense matter, the gas's start can be too cold or too strange.
+        for factors in _RESTARTS:
+            ended = solution.state.points
+            is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _NEAR_MISS_GEV)
+            again = np.flatnonzero(is_near & (ended[:, 0] < _COLD_GEV) & ~self.model.is_gas(ended))
+            if not len(again):
+                break
+            restart = self._held_inside(ended[again] * factors)
+            later = self._search(densities[again], restart, within_gev, _LATER_STALLS)
+            solution.state.put(again, later.state)
+            solution.points[again] = later.points
+            solution.miss_gev[again] = later.miss_gev
         return solution
 
     def _search(
