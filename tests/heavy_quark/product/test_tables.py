@@ -14,9 +14,6 @@ from qgptables.store.checks import read_checks
 from qgptables.store.manifest import read_manifest
 from qgptables.store.models import open_models
 
-with warnings.catch_warnings(action="ignore"):
-    import arviz
-
 pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 
 WITHOUT_TRAINING_LIBRARIES = """
@@ -46,6 +43,10 @@ def test_the_shipped_models_pass_validation(shipped_release):
 
 
 def test_the_posterior_opens_in_arviz_with_the_diagnostics_of_the_report(shipped_release):
+    # Not at collection: its first import of a day writes a file, over which two workers would race.
+    with warnings.catch_warnings(action="ignore"):
+        import arviz
+
     posterior = table(shipped_release, "hq_posterior")[list(PARAMETERS)]
     summary = arviz.summary(posterior, kind="diagnostics", round_to="none")
     assert len(summary) == 30
