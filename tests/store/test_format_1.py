@@ -76,7 +76,8 @@ def test_its_models_still_give_its_tables(release, tmp_path, workers):
             then, now = (xr.load_dataset(each / f"{table.name}.nc") for each in (release, tmp_path))
             for name in then:
                 size = float(abs(then[name]).max())
-                precision = 1e-5 if name in ("chi_600", "chi_800") else 1e-6
+                # A stencil for six derivatives magnifies a processor's rounding to about 1e-5.
+                precision = 1e-4 if name in ("chi_600", "chi_800") else 1e-6
                 tolerance = max(precision * size, 1e-13)  # neutral matter's n_S is all rounding
                 xr.testing.assert_allclose(now[name], then[name], rtol=0, atol=tolerance)
 

@@ -16,6 +16,8 @@ from support.stages import compute_all
 RECORD = Path(__file__).parents[1] / "data" / "stage_fingerprints.json"
 # Wider than rounding: processors differ in their last digits, and training makes that grow.
 BETWEEN_MACHINES = {"float64": 1e-4, "float32": 1e-3, "uint16": 1e-4}
+# Importance weights exponentiate an emulator's single-precision rounding, to about 7e-4.
+AFTER_SINGLE_PRECISION = dict.fromkeys(BETWEEN_MACHINES, 3e-3)
 
 
 def run_tiny_stages(files):
@@ -50,7 +52,7 @@ def is_same_job(recorded, entry):
         return False
     then, now = recorded["inputs"], entry["inputs"]
     return then.keys() == now.keys() and all(
-        agree(then[name], now[name], BETWEEN_MACHINES) for name in now
+        agree(then[name], now[name], AFTER_SINGLE_PRECISION) for name in now
     )
 
 
@@ -60,5 +62,11 @@ def silent_changes(record, entries):
         name
         for name, entry in entries.items()
         if is_same_job(record.get(name), entry)
-        and not agree(record[name]["result"], entry["result"], BETWEEN_MACHINES)
+        and not agree(record[name]["result"], entry["result"], tolerances_of(entry))
     ]
+
+
+def tolerances_of(entry):
+    inputs = [array for each in entry["inputs"].values() for array in each["floats"].values()]
+    is_rounded = any(array["type"] == "float32" for array in inputs)
+    return AFTER_SINGLE_PRECISION if is_rounded else BETWEEN_MACHINES
