@@ -4,6 +4,7 @@ from scipy.integrate import quad
 from support.mock_spectra import PARA_I, PARA_II, TAU, error_of, measured
 
 from qgptables import Correlator, Kernel, QgpTablesError, reconstruct
+from qgptables.core.errors import FitWarning
 from qgptables.spectra.data import catalogue, mocks
 
 
@@ -30,7 +31,11 @@ def test_data_that_no_positive_spectrum_fits_are_reported():
     assert signed["method"] == "default (smooth, signed)"
     assert signed["positive_fits"] == 0
     assert "No positive spectrum fits" in signed["notes"]
-    forced = reconstruct(measured(PARA_II), sign="positive").attrs
+    assert np.isnan(signed["lowest_peak"])
+    with pytest.warns(FitWarning, match="does NOT describe"):
+        forced = reconstruct(measured(PARA_II), sign="positive").attrs
+    assert forced["describes_data"] == 0
+    assert np.isnan(forced["lowest_peak"])
     assert "does NOT describe the data" in forced["notes"]
     assert reconstruct(measured(PARA_I)).attrs["notes"] == ""
 
@@ -58,7 +63,7 @@ def test_sharp_states_are_found_however_heavy_or_precise(energy, noise):
     tau = np.arange(64)
     value = sum(np.exp(-e * tau) + np.exp(-e * (64 - tau)) for e in (energy, energy + 0.4))
     result = reconstruct(with_noise(tau, value, noise), Kernel("periodic", 64))
-    assert result.attrs["method"] == "default (sharp, positive)"
+    assert result.attrs["method"] == "default (discrete, positive)"
     assert result.attrs["lowest_peak"] == pytest.approx(energy, abs=1e-3)
 
 
@@ -79,18 +84,29 @@ def test_few_samples_are_ordinary():
 
 
 @pytest.mark.parametrize(
-    ("name", "tau_min", "energy", "weight"),
-    [("eta_s", 5, 0.4162, 0.04768), ("eta_b", None, 0.2562, 0.50617**2)],
+    ("name", "options", "energy", "weight"),
+    [
+        ("eta_s", {"tau_min": 5}, 0.41620, 0.04768),
+        ("eta_s", {"oscillating": True}, 0.41620, 0.04768),
+        ("eta_b", {}, 0.25616, 0.50617**2),
+        ("eta_b", {"tau_min": 8}, 0.25616, 0.50617**2),
+    ],
 )
-def test_real_correlators_give_their_ground_states_and_weights(
-    files, name, tau_min, energy, weight
-):
+def test_real_correlators_give_their_published_ground_states(files, name, options, energy, weight):
     source = catalogue.SOURCES[name]
-    result = reconstruct(source.read(files[source.reference]), source.kernel, tau_min=tau_min)
-    assert result.attrs["lowest_peak"] == pytest.approx(energy, rel=0.02)
-    lowest_state = result["rho"].sel(omega=slice(0, 0.55))
+    result = reconstruct(source.read(files[source.reference]), source.kernel, **options)
+    for figure, published in [("lowest_peak", energy), ("lowest_peak_weight", weight)]:
+        error = result.attrs[f"{figure}_error"]
+        assert abs(result.attrs[figure] - published) < 2 * error < 0.02 * published
+    lowest_state = result["rho"].sel(omega=slice(0, energy + 0.1))
     assert lowest_state.integrate("omega") == pytest.approx(weight, rel=0.02)
     assert result.attrs["chi2"] < 1.3 * result.sizes["tau"]
+
+
+def test_a_real_correlator_with_weights_of_both_signs_is_not_called_positive(files):
+    source = catalogue.SOURCES["eta_b_off_diagonal"]
+    facts = reconstruct(source.read(files[source.reference]), source.kernel).attrs
+    assert (facts["positive_fits"], facts["describes_data"]) == (0, 1)
 
 
 @pytest.mark.parametrize(
@@ -106,12 +122,33 @@ def test_real_correlators_give_their_ground_states_and_weights(
         ({"method": "best"}, "no method 'best'"),
         ({"sign": "negative"}, "no sign 'negative'"),
         ({"method": "tsvd", "cutoff": 31}, "Give 1 to 30"),
+        ({"tau_max": 0.5}, "Only 2 distinct times"),
+        ({"omega_min": 50}, "not below the window's top"),
+        ({"omega_top": 1e5}, "omega_top = 100000 leaves too coarse"),
+        ({"omega_max": 5, "omega_top": 3}, "Leave out one or the other"),
+        ({"omega_max": 5, "uv_power": 0}, "Leave out one or the other"),
+        ({"uv_power": np.nan}, "from -4 to 6"),
+        ({"transport_smearing": 1}, "needs the kernel thermal"),
+        ({"kernel": Kernel("thermal", 20), "transport_smearing": 1e-3}, "at least 0.025"),
+        ({"kernel": Kernel("periodic", 20.1), "oscillating": True}, "an even number of steps"),
+        ({"cutoff": 10}, "default does not use cutoff"),
+        ({"method": "tsvd", "shape": 1}, "tsvd does not use shape"),
+        ({"method": "mem", "sign": "signed"}, "mem does not use sign"),
+        ({"method": "hlt", "uv_power": 2}, "hlt does not use uv_power"),
+        ({"method": "tsvd", "omega_top": 3}, "tsvd does not use omega_top"),
+        ({"method": "rbf_gaussian", "oscillating": True}, "does not use oscillating"),
     ],
 )
 def test_a_bad_option_names_the_cause(options, message):
     value = np.exp(-TAU)
     with pytest.raises(QgpTablesError, match=message):
         reconstruct(Correlator.with_errors(TAU, value, value / 100), **options)
+
+
+def test_even_times_alone_cannot_show_partners():
+    tau = np.arange(2, 20, 2)
+    with pytest.raises(QgpTablesError, match="no sign alternates"):
+        reconstruct(with_noise(tau, np.exp(-tau / 2), 0.01), oscillating=True)
 
 
 def test_bare_arrays_are_not_a_correlator():

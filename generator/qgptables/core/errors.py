@@ -23,3 +23,7 @@ class NoNetworkError(DownloadError):
 
 class ValidationWarning(UserWarning):
     """A table failed validation, or is not fully validated."""
+
+
+class FitWarning(UserWarning):
+    """A reconstructed spectrum does not describe its data."""

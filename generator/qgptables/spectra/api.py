@@ -1,15 +1,19 @@
 """The spectral function of a user's correlator."""
 
+import warnings
+from dataclasses import replace
+from functools import cache
 from typing import Any, cast, get_args
 
 import numpy as np
 import xarray as xr
 
 from qgptables import __version__
-from qgptables.core.errors import QgpTablesError
+from qgptables.core.errors import FitWarning, QgpTablesError
 from qgptables.pipeline.recipe import default_section
 from qgptables.spectra.methods.algorithms import TRUNCATED
 from qgptables.spectra.methods.correlator import Correlator
+from qgptables.spectra.methods.effective_mass import effective_mass
 from qgptables.spectra.methods.grid import closed_grid, open_grid
 from qgptables.spectra.methods.kernel import Kernel
 from qgptables.spectra.methods.names import PAPER_CUTOFF, Algorithm, Sign, require_choice
@@ -23,10 +27,25 @@ _LONG_NAMES = CURVES | {
     SPREAD: "range of rho_smeared over the methods that fit the data",
     "correlator": "the input, as it was fitted",
     "correlator_error": "its standard error",
-    "correlator_fit": "the correlator of rho",
+    "correlator_fit": "the correlator of rho, with any oscillating partners",
+    "effective_mass": "mass of the one state that falls as the correlator does from this time on",
+    "effective_mass_error": "its standard error",
+    "effective_mass_fit": "the same of correlator_fit",
+    "transport_resolution": "the weight of rho/omega that the data can make of the half Gaussian",
     "omega": "frequency, in the inverse of tau's unit",
     "tau": "Euclidean time, in the input's unit",
 }
+_ALL = get_args(Algorithm)
+_WHITENED = tuple(method for method in _ALL if method not in TRUNCATED)
+_METHODS_THAT_TAKE = {
+    "sign": ("default",),
+    "uv_power": ("default",),
+    "omega_top": _WHITENED,  # the others end the spectrum with the window
+    "oscillating": _WHITENED,
+    "shape": ("rbf_gaussian", "rbf_multiquadric"),
+    "cutoff": tuple(TRUNCATED),
+}
+_UV_POWERS = (-4, 6)
 
 
 def reconstruct(
@@ -36,51 +55,118 @@ def reconstruct(
     method: str = "default",
     sign: Sign = "auto",
     tau_min: float | None = None,
+    tau_max: float | None = None,
+    omega_min: float | None = None,
     omega_max: float | None = None,
+    omega_top: float | None = None,
+    uv_power: float | None = None,
+    oscillating: bool = False,
     smearing: float | None = None,
+    transport_smearing: float | None = None,
     shape: float | None = None,
-    cutoff: int = PAPER_CUTOFF,
+    cutoff: int | None = None,
 ) -> xr.Dataset:
     """Return the spectrum `rho`, and `rho_smeared` with its 95% band, as functions of `omega`.
 
     Frequencies are in the inverse of tau's unit, and rho is in the unit of G times that of tau.
-    The dataset also says how far the spectrum is from the data, and from other methods' spectra.
-    The methods' priors and tolerances are those of `[spectra.method]` in the default recipe.
+    The attributes give the lowest peak and the transport coefficient, or NaN where the data give
+    none. If the spectrum misses the data, this warns, and `describes_data` is 0.
 
     Args:
-        method: "default", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov" or "mem".
+        method: "default", "hlt", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov" or "mem".
         sign: What the default method assumes of rho. "auto" is positive if that can fit.
         tau_min: Earlier times are left out.
-        omega_max: Where the spectrum is known to end. Without it, the window follows from the
-            data, and the spectrum may go on above the window.
+        tau_max: Later ones are. With a period, this is after folding.
+        omega_min: Where the spectrum is known to start.
+        omega_max: Where it is known to end.
+        omega_top: Where the reported window ends. The spectrum may go on above. By default, the
+            window follows from the data.
+        uv_power: The power of omega that rho is known to follow at high frequencies.
+        oscillating: Allow for the partners of a staggered correlator, whose sign alternates.
         smearing: The Gaussian's standard deviation. By default, a fixed share of the window.
+        transport_smearing: That of the transport coefficient's half Gaussian. By default, 3 T.
         shape: The RBF network's a. By default, a fixed share of the window.
-        cutoff: How many singular values RBF and TSVD keep. 0 means the Picard criterion.
+        cutoff: How many singular values RBF and TSVD keep: by default 10, and with 0 Picard's.
     """
     if not (isinstance(correlator, Correlator) and isinstance(kernel, Kernel)):
         raise QgpTablesError(
             'Give a Correlator and a Kernel, as in Correlator.with_errors(...) and Kernel("zero").'
         )
-    require_choice("method", method, get_args(Algorithm))
+    require_choice("method", method, _ALL)
     require_choice("sign", sign, get_args(Sign))
-    _require_positive(omega_max=omega_max, smearing=smearing, shape=shape)
-    prepared = prepare(correlator, kernel, tau_min=tau_min)
-    times = len(prepared.tau)
-    if method in TRUNCATED and not 0 <= cutoff <= times:
-        raise QgpTablesError(
-            f"cutoff = {cutoff} is not possible. Give 1 to {times}, or 0 for Picard's."
-        )
-
-    spec = MethodSpec.model_validate(default_section("spectra")["method"])
-    if omega_max is None:
-        grid = open_grid(prepared, spec.window, spec.tail, spec.nodes)
-    else:
-        grid = closed_grid(prepared.tau, omega_max, spec.nodes)
-    problem = Problem.on_nodes(prepared, kernel, grid, spec.fit).with_sharp_states_placed()
-    request = Request(
-        algorithm=cast(Algorithm, method), sign=sign, smearing=smearing, shape=shape, cutoff=cutoff
+    _require_taken(
+        method,
+        sign=sign != "auto",
+        uv_power=uv_power is not None,
+        omega_top=omega_top is not None,
+        oscillating=oscillating,
+        shape=shape is not None,
+        cutoff=cutoff is not None,
     )
-    return _labelled(problem, analyse(problem, request, spec.solvers, spec.analysis))
+    _require_positive(
+        tau_max=tau_max,
+        omega_min=omega_min or None,
+        omega_max=omega_max,
+        omega_top=omega_top,
+        smearing=smearing,
+        transport_smearing=transport_smearing,
+        shape=shape,
+    )
+    request = Request(
+        algorithm=cast(Algorithm, method),
+        sign=sign,
+        uv_power=uv_power,
+        smearing=smearing,
+        transport_smearing=transport_smearing,
+        shape=shape,
+        cutoff=PAPER_CUTOFF if cutoff is None else cutoff,
+    )
+    if omega_max and (omega_top or uv_power is not None):
+        raise QgpTablesError(
+            "omega_max says that the spectrum ends, and omega_top and uv_power that it goes on. "
+            "Leave out one or the other."
+        )
+    prepared = prepare(correlator, kernel, tau_min=tau_min, tau_max=tau_max)
+    _require_possible(request, prepared, kernel)
+
+    spec = _default_spec()
+    start = omega_min or 0.0
+    if omega_max is None:
+        grid = open_grid(prepared, spec.window, spec.tail, spec.nodes, start=start, top=omega_top)
+    else:
+        grid = closed_grid(prepared.tau, omega_max, spec.nodes, start)
+    problem = Problem.on_nodes(prepared, kernel, grid, spec.fit, oscillating=oscillating)
+    found = analyse(problem.with_sharp_states_placed(), request, spec.solvers, spec.analysis)
+    if not found.describes_data:
+        warnings.warn(found.notes[-1], FitWarning, stacklevel=2)
+    return _labelled(problem, found, oscillating=oscillating)
+
+
+@cache
+def _default_spec() -> MethodSpec:
+    return MethodSpec.model_validate(default_section("spectra")["method"])
+
+
+def _require_taken(method: str, **is_given: bool) -> None:
+    for option, methods in _METHODS_THAT_TAKE.items():
+        if is_given[option] and method not in methods:
+            raise QgpTablesError(
+                f"The method {method} does not use {option}. "
+                f"Leave that out, or choose {' or '.join(methods)}."
+            )
+
+
+def _require_possible(request: Request, correlator: Correlator, kernel: Kernel) -> None:
+    times = len(correlator.tau)
+    if request.algorithm in TRUNCATED and not 0 <= request.cutoff <= times:
+        raise QgpTablesError(
+            f"cutoff = {request.cutoff} is not possible. Give 1 to {times}, or 0 for Picard's."
+        )
+    if request.transport_smearing and kernel.name != "thermal":
+        raise QgpTablesError("transport_smearing needs the kernel thermal.")
+    low, high = _UV_POWERS
+    if request.uv_power is not None and not low <= request.uv_power <= high:
+        raise QgpTablesError(f"uv_power must be from {low} to {high}, not {request.uv_power}.")
 
 
 def _require_positive(**numbers: float | None) -> None:
@@ -89,17 +175,25 @@ def _require_positive(**numbers: float | None) -> None:
             raise QgpTablesError(f"{name} must be positive, not {number}.")
 
 
-def _labelled(problem: Problem, found: Reconstruction) -> xr.Dataset:
+def _labelled(problem: Problem, found: Reconstruction, *, oscillating: bool) -> xr.Dataset:
     correlator = problem.correlator
+    stride = 2 if oscillating else 1
+    mass, mass_error = effective_mass(correlator, problem.kernel, stride)
+    fitted = replace(correlator, value=found.correlator_fit)
     variables = {name: ("omega", curve) for name, curve in found.curves.items()} | {
         "correlator": ("tau", correlator.value),
         "correlator_error": ("tau", correlator.error),
         "correlator_fit": ("tau", found.correlator_fit),
+        "effective_mass": ("tau", mass),
+        "effective_mass_error": ("tau", mass_error),
+        "effective_mass_fit": ("tau", effective_mass(fitted, problem.kernel, stride)[0]),
     }
+    if found.transport_resolution is not None:
+        variables["transport_resolution"] = ("omega", found.transport_resolution)
     labels = {"omega": problem.grid.window, "tau": correlator.tau}
     dataset = xr.Dataset(variables, labels, _attributes(problem.kernel, found))
-    for name, long_name in _LONG_NAMES.items():
-        dataset[name].attrs["long_name"] = long_name
+    for name, variable in dataset.variables.items():
+        variable.attrs["long_name"] = _LONG_NAMES[str(name)]
     return dataset
 
 
@@ -114,6 +208,10 @@ def _attributes(kernel: Kernel, found: Reconstruction) -> dict[str, Any]:
         "smearing": found.smearing,
         "chi2": found.chi2,
         "positive_fits": int(found.positive_fits),
-        "lowest_peak": found.lowest_peak,
+        "describes_data": int(found.describes_data),
+        "descriptions": ", ".join(f"{kind} {share:.0%}" for kind, share in found.shares),
+        **found.figures,
+        "partner_peak": found.partner_peak.energy.value,
+        "partner_peak_error": found.partner_peak.energy.error,
         "notes": "\n".join(found.notes),
     }

@@ -35,8 +35,9 @@ def test_whitening_is_exact_where_it_is_trusted_and_elsewhere_only_widens_errors
     correlator = Correlator.from_samples(range(8), rows, "raw")
     whiten = whitening_of(correlator, trusted_share=0.5).matrix
     variances = np.linalg.eigvalsh(whiten @ correlator.covariance @ whiten.T)
-    assert np.isclose(variances, 1).sum() == trusted
-    assert variances.max() == pytest.approx(1)
+    hotelling = (samples - trusted) / (samples - 1)
+    assert np.isclose(variances, hotelling).sum() == trusted
+    assert variances.max() == pytest.approx(hotelling)
 
 
 @pytest.mark.parametrize(

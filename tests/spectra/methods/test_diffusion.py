@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.special import kn
+from scipy.stats import norm
 
 from qgptables.spectra.methods.diffusion.estimators import by_model_fit, by_rbf, is_on_edge
 
@@ -91,3 +92,15 @@ def test_a_fit_that_ends_on_its_bound_is_told_apart(model, settings, search_fact
     fit = settings.diffusion.fit.model_copy(update={"search_factor": search_factor})
     found = by_model_fit(model, fit, T_GEV, 1e-6, np.random.default_rng(0))  # the drag is 0.18 T
     assert is_on_edge(model, fit, found.two_pi_t_d, T_GEV) == is_stuck
+
+
+@pytest.mark.parametrize("t_gev", [0.1, 0.3])
+def test_the_smeared_peak_is_its_integral_under_a_half_gaussian(settings, t_gev):
+    model = settings.diffusion.model
+    width_gev = t_gev  # so narrow that the continuum adds nothing
+
+    def integrand(w):
+        return 2 * norm.pdf(w, scale=width_gev) * model.peak(w, t_gev, model.drag_gev(t_gev)) / w
+
+    expected = quad(integrand, 0, 10 * width_gev)[0]
+    assert model.smeared_transport_gev(t_gev, width_gev) == pytest.approx(expected, rel=1e-6)

@@ -1,11 +1,18 @@
 """The methods by name, and the default, which chooses among them."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from qgptables.spectra.methods.descriptions.frame import Frame
+from qgptables.spectra.methods.descriptions.mixture import weighed
+from qgptables.spectra.methods.descriptions.priors import positive_batches, smooth_batch
+from qgptables.spectra.methods.estimate import Estimate
 from qgptables.spectra.methods.names import Algorithm, Sign
-from qgptables.spectra.methods.problem import Estimate, Problem
+from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.solvers.entropy import maximum_entropy
-from qgptables.spectra.methods.solvers.gaussian_process import smooth_spectrum
+from qgptables.spectra.methods.solvers.hlt import hansen_lupo_tantalo
 from qgptables.spectra.methods.solvers.linear import Basis, tikhonov, truncated_svd
 from qgptables.spectra.methods.spec import DefaultSolver, Solvers
 
@@ -25,12 +32,13 @@ class Options:
     sign: Sign  # what the default method assumes of rho
     shape: float  # the RBF network's a, in the unit of omega
     cutoff: int  # how many singular values are kept, or PICARD
+    uv_power: float | None = None  # that of rho at high frequencies, for the default method
 
 
 def solve(problem: Problem, algorithm: Algorithm, spec: Solvers, options: Options) -> Estimate:
     match algorithm:
         case "default":
-            return solve_by_default(problem, spec.default, options.sign)
+            return solve_by_default(problem, spec.default, options.sign, options.uv_power)
         case "rbf_gaussian" | "rbf_multiquadric" | "tsvd":
             return truncated_svd(
                 problem,
@@ -41,18 +49,40 @@ def solve(problem: Problem, algorithm: Algorithm, spec: Solvers, options: Option
             )
         case "tikhonov":
             return tikhonov(problem)
+        case "hlt":
+            return hansen_lupo_tantalo(problem)
         case "mem":
             return maximum_entropy(problem, spec.default.entropy, positive=True)
 
 
-def solve_by_default(problem: Problem, spec: DefaultSolver, sign: Sign = "auto") -> Estimate:
-    """Return a smooth spectrum if that fits, else a sharp one; positive if that can fit."""
+def solve_by_default(
+    problem: Problem, spec: DefaultSolver, sign: Sign = "auto", uv_power: float | None = None
+) -> Estimate:
+    """Return the weighed descriptions, positive if that can fit; maximum entropy if they fail."""
     positive = problem.positive_fits if sign == "auto" else sign == "positive"
     sign_word = "positive" if positive else "signed"
-    smooth = smooth_spectrum(problem, spec.smooth, positive=positive)
-    smooth_chi2 = problem.chi2(smooth.rho)
-    if not problem.fits(smooth_chi2):
+    frame = Frame(problem)
+    if positive:
+        batches = positive_batches(frame, spec.descriptions, uv_power)
+    else:
+        batches = [smooth_batch(frame, spec.descriptions.smooth, uv_power, signed=True)]
+    mean = weighed(batches, spec.descriptions)
+    if not problem.describes(mean) and uv_power is None:
         sharp = maximum_entropy(problem, spec.entropy, positive=positive)
-        if problem.chi2(sharp.rho) < smooth_chi2 - spec.sharp_gain:
-            return replace(sharp, kind=f"sharp, {sign_word}")
-    return replace(smooth, kind=f"smooth, {sign_word}")
+        if problem.chi2(sharp.correlator) < problem.chi2(mean.correlator) - spec.sharp_gain:
+            # Its own errors are far too small, so it keeps those of the descriptions too.
+            root = np.column_stack([sharp.root, mean.root, sharp.rho - mean.rho])
+            return replace(sharp, root=root, kind=f"sharp, {sign_word}")
+    return replace(mean, kind=f"{_leading_kind(mean)}, {sign_word}", is_positive=positive)
+
+
+def shares_by_kind(estimate: Estimate) -> list[tuple[str, float]]:
+    """Return each kind of description with its share, the largest first."""
+    shares: Counter[str] = Counter()
+    for description in estimate.descriptions:
+        shares.update({description.kind: description.share})
+    return list(shares.most_common())
+
+
+def _leading_kind(estimate: Estimate) -> str:
+    return shares_by_kind(estimate)[0][0]

@@ -88,6 +88,15 @@ class Correlator:
         mean = cls.with_covariance(times, rows.mean(axis=0), factors[kind] * np.cov(rows.T))
         return replace(mean, samples=count)
 
+    def with_configurations(self, count: int) -> "Correlator":
+        """Return it, knowing that its covariance comes from this many independent measurements.
+
+        Neither a matrix nor bootstrap samples show that, and few of them distort chi-squared.
+        """
+        if count < _MIN_SAMPLES:
+            raise QgpTablesError(f"configurations must be at least {_MIN_SAMPLES}, not {count}.")
+        return replace(self, samples=min(count, self.samples or count))
+
     @property
     def error(self) -> Array:
         """The standard error of each value."""

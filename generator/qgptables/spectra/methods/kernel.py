@@ -44,6 +44,10 @@ class Kernel:
         kernel = np.exp(-np.outer(tau, omega))
         if self.period:
             kernel += np.exp(-np.outer(self.period - tau, omega))
-            if self.name == "thermal":
-                kernel /= -np.expm1(-self.period * omega)
-        return _MEASURES[self.measure] * kernel
+        return kernel * (_MEASURES[self.measure] / self.vanishing(omega))
+
+    def vanishing(self, omega: Array) -> Array:
+        """Return a factor that rho must have at w = 0 for G to be finite. It goes over to 1."""
+        if self.name == "thermal" and self.period:
+            return -np.expm1(-self.period * omega)
+        return np.ones_like(omega)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from qgptables.core.errors import QgpTablesError
 
-Algorithm = Literal["default", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov", "mem"]
+Algorithm = Literal["default", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov", "mem", "hlt"]
 KernelName = Literal["zero", "thermal", "periodic"]
 Measure = Literal["dw/2pi", "dw/pi", "dw"]
 Resampling = Literal["raw", "jackknife", "bootstrap"]

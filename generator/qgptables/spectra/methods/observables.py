@@ -1,12 +1,11 @@
-"""What is read off an estimate: its curves with their bands, and its lowest peak."""
+"""The curves of an estimate, with their bands."""
 
 import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
+from qgptables.spectra.methods.estimate import Estimate
 from qgptables.spectra.methods.grid import Grid
-from qgptables.spectra.methods.problem import Estimate, Problem
-from qgptables.spectra.methods.spec import PeakRule
 
 CURVES = {
     "rho": "spectral function",
@@ -20,7 +19,7 @@ CURVES = {
     ),
     "rho_smeared_high": "upper edge of the 95% band of rho_smeared",
 }
-_SIGMAS_FOR_95_PERCENT = 1.96
+SIGMAS_FOR_95_PERCENT = 1.96
 _LEAST_SMEARING_IN_CELLS = 2
 
 
@@ -41,33 +40,18 @@ def smearing_matrix(grid: Grid, width: float) -> Array:
 def curves(estimate: Estimate, smearing: Array) -> dict[str, Array]:
     """Return each of `CURVES` in the window. `smearing` is from `smearing_matrix`."""
     window = slice(len(smearing))
-    pointwise = _with_band("rho", estimate.rho[window], estimate.root[window])
-    smeared = _with_band("rho_smeared", smearing @ estimate.rho, smearing @ estimate.root)
-    return pointwise | smeared
+    pointwise = _band(estimate.rho[window], estimate.root[window], estimate.is_positive)
+    smeared = _band(smearing @ estimate.rho, smearing @ estimate.root, estimate.is_positive)
+    return dict(zip(CURVES, (*pointwise, *smeared), strict=True))
 
 
-def _with_band(name: str, value: Array, root: Array) -> dict[str, Array]:
-    half_width = _SIGMAS_FOR_95_PERCENT * np.linalg.norm(root, axis=1)
-    return {name: value, f"{name}_low": value - half_width, f"{name}_high": value + half_width}
+def _band(value: Array, root: Array, is_positive: bool) -> tuple[Array, Array, Array]:
+    """Return the value, and its low and high edge.
 
-
-def lowest_peak(problem: Problem, estimate: Estimate, rule: PeakRule) -> float:
-    """Return the frequency of the first peak that the data need; NaN if the window holds none."""
-    size = np.abs(estimate.rho[: problem.grid.nodes])
-    rising = np.diff(size) > 0
-    minima = np.flatnonzero(~rising[:-1] & rising[1:]) + 1
-    least_signal = np.maximum(
-        rule.least_signal * np.abs(problem.correlator.value),
-        rule.signal_sigmas * problem.correlator.error,
-    )
-    for cells in np.split(np.arange(len(size)), minima):
-        peak = size[cells]
-        weight_error = np.linalg.norm(estimate.root[cells].sum(axis=0))
-        is_significant = peak.sum() > rule.weight_sigmas * weight_error
-        shows_in_data = np.any(problem.response[:, cells] @ peak > least_signal)
-        is_tall = peak.max() > rule.least_height * size.max()
-        falls_again = peak.argmax() < len(cells) - 1
-        if is_significant and shows_in_data and is_tall and falls_again:
-            core = cells[peak > peak.max() / rule.core_depth]
-            return float(np.average(problem.positions[core], weights=size[core]))
-    return np.nan
+    A positive value with a large error is skewed. So a band that would pass zero starts there and
+    keeps its width, which is close to the quantiles of a gamma distribution.
+    """
+    half_width = SIGMAS_FOR_95_PERCENT * np.linalg.norm(root, axis=1)
+    low = value - half_width
+    shift = np.maximum(-low, 0) if is_positive else 0
+    return value, low + shift, value + half_width + shift

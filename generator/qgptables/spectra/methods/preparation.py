@@ -12,13 +12,14 @@ from qgptables.spectra.methods.kernel import Kernel
 
 # Times are printed with few digits, so they are compared with these tolerances.
 _PERIOD_ROUNDING = 1e-6
-_TAU_MIN_ROUNDING = 1e-9
+_CUT_ROUNDING = 1e-9
 _SAME_TIME_IN_STEPS = 0.05
 
 _FALSE_ALARM = 1e-7  # the chance that two honest mirror images are refused as unequal
 _SAMPLES_IF_UNKNOWN = 10**6  # so many that Student's t is a Gaussian
 _LEAST_VARIANCE_SHARE = 1e-6  # for the difference of two images that are fully correlated
 
+_NOTABLE_SCALE = 1.05  # of chi-squared
 _EIGENVALUE_ROUNDING = 1e-12
 _ABOVE_NEGATIVE = 10  # a negative eigenvalue shows how large the matrix's rounding is
 
@@ -26,10 +27,19 @@ _ABOVE_NEGATIVE = 10  # a negative eigenvalue shows how large the matrix's round
 class Whitening(NamedTuple):
     matrix: Array  # matrix @ noise is standard normal
     notes: tuple[str, ...]  # says so if the covariance had to be mended
+    spare_samples: int  # the samples, less the eigenvalues that they had to give
+    error_factor: float  # on the errors of a fit, for the noise in the covariance
+    partners: Array | None = None  # takes a fit's residuals to their oscillating part
 
 
-def prepare(correlator: Correlator, kernel: Kernel, *, tau_min: float | None = None) -> Correlator:
-    """Return it sorted and from `tau_min` on. With a period, mirror images are averaged."""
+def prepare(
+    correlator: Correlator,
+    kernel: Kernel,
+    *,
+    tau_min: float | None = None,
+    tau_max: float | None = None,
+) -> Correlator:
+    """Return it sorted, from `tau_min` to `tau_max`. With a period, mirror images are averaged."""
     notes = []
     folded = _folded_times(correlator.tau, kernel.period)
     averages = _averaging_matrix(correlator, folded)
@@ -37,7 +47,8 @@ def prepare(correlator: Correlator, kernel: Kernel, *, tau_min: float | None = N
         notes.append("Points beyond half the period were averaged with their mirror images.")
 
     tau = averages @ folded
-    keep = tau >= (tau_min or 0) * (1 - _TAU_MIN_ROUNDING)
+    keep = tau >= (tau_min or 0) * (1 - _CUT_ROUNDING)
+    keep &= tau <= (tau_max or np.inf) * (1 + _CUT_ROUNDING)
     if kernel.period and tau_min is None and tau[0] < _PERIOD_ROUNDING * kernel.period:
         keep[0] = False
         notes.append(
@@ -65,19 +76,27 @@ def whitening_of(correlator: Correlator, trusted_share: float) -> Whitening:
 
     Few samples underestimate the small eigenvalues of the correlation matrix, or leave them zero.
     So only the largest are trusted. The others are raised to the least of those, which only widens
-    errors.
+    errors. Even so, chi-squared follows Hotelling's distribution, whose scale is divided out here.
     """
     eigenvalues, vectors = np.linalg.eigh(correlation_matrix(correlator.covariance))
     trusted = _count_trusted(eigenvalues, correlator.samples, trusted_share)
     raised = np.maximum(eigenvalues, eigenvalues[-trusted])
-    matrix = (vectors / np.sqrt(raised)).T / correlator.error
-    if trusted == len(eigenvalues):
-        return Whitening(matrix, notes=())
-    note = (
-        f"The covariance is singular or from few samples: its {len(eigenvalues) - trusted} "
-        "smallest correlation eigenvalues were raised to the next."
+    samples = correlator.samples or _SAMPLES_IF_UNKNOWN
+    hotelling = np.sqrt((samples - 1) / (samples - trusted)) if correlator.samples else 1.0
+    notes = []
+    if trusted < len(eigenvalues):
+        notes.append(
+            f"The covariance is singular or from few samples: its {len(eigenvalues) - trusted} "
+            "smallest correlation eigenvalues were raised to the next."
+        )
+    if hotelling**2 > _NOTABLE_SCALE:
+        notes.append(f"With {samples} samples, chi-squared was divided by {hotelling**2:.2f}.")
+    return Whitening(
+        matrix=(vectors / np.sqrt(raised)).T / correlator.error / hotelling,
+        notes=tuple(notes),
+        spare_samples=samples - trusted,
+        error_factor=hotelling,
     )
-    return Whitening(matrix, notes=(note,))
 
 
 def _count_trusted(eigenvalues: Array, samples: int | None, share: float) -> int:

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from qgptables.core.spec import Many, NonNegative, Positive, Spec
+from qgptables.spectra.methods.descriptions.spec import Descriptions
 from qgptables.spectra.methods.names import Algorithm
 
 Nodes = Annotated[int, Field(ge=50, le=2000)]
@@ -26,6 +27,8 @@ class WindowRule(Spec):
     """It then still reaches this many times the correlator's first decay rate."""
     decay_e_folds: Positive
     """That rate is measured over a fall by this many e-folds."""
+    most_top_times_last_tau: Positive
+    """Lest its cells be too coarse, it ends by this over the last tau, unless G falls too fast."""
 
 
 class Tail(Spec):
@@ -33,7 +36,7 @@ class Tail(Spec):
 
     nodes: int = Field(ge=1, le=200)
     reach: float = Field(gt=1, le=100)
-    """They end at this many times the top of the window."""
+    """They end at this many times the top of the window that suits the data."""
 
 
 class FitRules(Spec):
@@ -43,40 +46,12 @@ class FitRules(Spec):
     """The correlation matrix has this many trusted eigenvalues per sample, or per unit of rank."""
     least_p_value: float = Field(gt=0, lt=1)
     """A spectrum fits if the chance of a worse chi-squared is above this."""
+    signed_p_value: float = Field(ge=0, lt=1)
+    """Positivity is rejected if a signed spectrum gains more than chance allows at this level."""
     off_node_gain: NonNegative
     """States are moved off the grid's nodes only if that lowers chi-squared by more than this."""
     most_cell_over_data: Positive
     """No cell of a prior's spectrum may by itself give more than this many times the data."""
-
-
-class Smoothness(Spec):
-    """The correlation length of a Gaussian process, in shares of the window."""
-
-    length: Positive
-    warp: Positive
-    """Above this frequency, the length grows in proportion to the frequency."""
-
-
-class SmoothPriors(Spec):
-    """rho = envelope * link(f), with one Gaussian process f for each smoothness and amplitude."""
-
-    smoothness: Many[Smoothness] = Field(min_length=1, max_length=20)
-    amplitudes: Many[Positive] = Field(min_length=1, max_length=20)
-    """Standard deviations of f."""
-    modes: int = Field(ge=1, le=100)
-    """How many eigenfunctions of each process are kept."""
-    knee: Positive
-    """The envelope rises as w below this share of the window, and falls as 1/w above."""
-    level_error: NonNegative
-    """The standard deviation of a constant that is added to f."""
-    power_error: NonNegative
-    """That of a further power of w in rho, above the knee."""
-    power_pivot: Positive
-    """The share of the window at which that power leaves rho as it is."""
-    signed_scale: Positive
-    """A signed rho is linear in f below this share of the envelope, and makes peaks above."""
-    evidence_power: Share
-    """Priors are weighted by this power of their evidence. It calibrates the smeared 95% band."""
 
 
 class EntropyPrior(Spec):
@@ -93,11 +68,11 @@ class EntropyPrior(Spec):
 
 
 class DefaultSolver(Spec):
-    smooth: SmoothPriors
+    descriptions: Descriptions
     entropy: EntropyPrior
     """Also that of the method `mem`."""
     sharp_gain: NonNegative
-    """Maximum entropy replaces a failed smooth fit if it lowers chi-squared by this much."""
+    """Maximum entropy replaces descriptions that fail, if it lowers chi-squared by this much."""
 
 
 class Solvers(Spec):
@@ -107,18 +82,24 @@ class Solvers(Spec):
 
 
 class PeakRule(Spec):
-    """When the data need a peak, which runs from one minimum of |rho| to the next."""
+    """When the data need a peak, and which lobe of a smooth spectrum is the lowest one."""
 
-    weight_sigmas: NonNegative
-    """Its weight must be above this many times the weight's error."""
-    least_height: Share
-    """It must reach this share of the highest peak."""
+    least_gain: NonNegative
+    """Every spectrum without a peak must have a chi-squared that is worse by this much."""
+    least_reach: NonNegative
+    """Such a spectrum never falls until the next rise, nor within this over the last tau."""
+    least_over_t: NonNegative
+    """With the thermal kernel, a peak below this many T is transport."""
+    thermal_top_share: Positive
+    """And one above this share of the window is taken for the lattice's own."""
+    least_dip: Share
+    """After its top, a lobe must fall by this share."""
     least_signal: Share
     """At some time it must make up this share of G."""
     signal_sigmas: NonNegative
     """At that time it must also give this many times the error of G."""
-    core_depth: float = Field(gt=1)
-    """Its position is the centre of weight of the cells within this factor of its top."""
+    width_share: NonNegative
+    """This share of its width is added to the error of its position."""
 
 
 class Analysis(Spec):
@@ -128,6 +109,8 @@ class Analysis(Spec):
     """The standard deviation of the smearing, as a share of the window, unless one is given."""
     rbf_shape_share: Share
     """The same for the RBF network's a."""
+    transport_smearing_over_t: Positive
+    """The standard deviation of the transport coefficient's half Gaussian, unless one is given."""
     rivals: Many[Algorithm]
     """The spread between methods is taken over these, the default and the chosen one."""
     peak: PeakRule

@@ -16,6 +16,10 @@ _CURVES = ("rho", "rho_low", "rho_high", "rho_smeared", "rho_smeared_low", "rho_
 _CASES = ["para_i", "para_ii"]
 _ALGORITHMS = ["default", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov", "mem"]
 _CORRELATORS = ["eta_s", "eta_b", "eta_b_off_diagonal", "vector"]
+_LATER_FIGURES = (
+    *("lowest_peak_error", "lowest_peak_weight", "lowest_peak_weight_error"),
+    *("transport", "transport_error", "transport_smearing"),
+)
 _LABEL_DECIMALS = 12
 
 
@@ -40,7 +44,10 @@ def _mocks(arrays: _Fields, section: _Fields) -> Result:
         "draw": np.arange(mocks["draws"]),
         "omega": _frequencies(mocks["omega_max"], method["nodes"]),
     }
-    spec = _pick(section, "mocks", "benchmark") | _pick(method, "nodes", "fit", "solvers")
+    spec = {
+        **_pick(section, "mocks", "families", "benchmark"),
+        **_pick(method, "nodes", "tail", "fit", "solvers"),
+    }
     return Result(xr.Dataset({**curves, **scores}, labels), spec=spec)
 
 
@@ -64,6 +71,7 @@ def _lattice(arrays: _Fields, info: _Fields, section: _Fields) -> Result:
     variables = {
         **{name: (("correlator", "omega"), arrays[name]) for name in curves},
         **{name: ("correlator", info[name]) for name in ("lowest_peak", "smearing", "chi2")},
+        **{name: ("correlator", np.full(len(_CORRELATORS), np.nan)) for name in _LATER_FIGURES},
         "times": ("correlator", info["points"]),
         "positive_fits": ("correlator", np.array(info["positive_fits"], dtype=bool)),
     }
@@ -81,12 +89,16 @@ def _diffusion(arrays: _Fields, section: _Fields) -> Result:
     paper = diffusion["paper"]
     fit = ("temperature", "noise", "draw")
     value, error = np.moveaxis(arrays["fits"], -1, 0)
+    unknown = np.full_like(arrays["rbf_noisy"], np.nan)
     variables = {
         "two_pi_t_d": (fit, value),
         "two_pi_t_d_error": (fit, error),
         "two_pi_t_d_paper": (("temperature",), arrays["rbf"]),
         "two_pi_t_d_paper_noisy": (("temperature", "draw"), arrays["rbf_noisy"]),
         "rho_paper": (("temperature", "omega"), arrays["rbf_rho"]),
+        "two_pi_t_d_smeared": (("temperature", "draw"), unknown),
+        "two_pi_t_d_smeared_error": (("temperature", "draw"), unknown),
+        "two_pi_t_d_smeared_true": (("temperature",), unknown[:, 0]),
     }
     labels = {
         "temperature": diffusion["temperature"],
@@ -94,7 +106,11 @@ def _diffusion(arrays: _Fields, section: _Fields) -> Result:
         "draw": np.arange(diffusion["draws"]),
         "omega": _frequencies(paper["omega_max_gev"], paper["nodes"]),
     }
-    spec = _pick(diffusion, "temperature", "noise", "draws", "seed", "model", "paper", "fit")
+    spec = {
+        **_pick(diffusion, "temperature", "noise", "smeared_noise", "draws", "seed"),
+        **_pick(diffusion, "model", "paper", "fit"),
+        **_pick(section, "method"),
+    }
     return Result(xr.Dataset(variables, labels), spec=spec)
 
 

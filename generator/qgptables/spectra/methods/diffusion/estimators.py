@@ -49,6 +49,9 @@ class ModelFit(Spec):
     search_factor: float = Field(gt=1, le=1e4)
     """The drag is sought within this factor of T."""
 
+    def tau(self, t_gev: float) -> Array:
+        return np.arange(1, self.times + 1) / (2 * self.times * t_gev)
+
 
 class RbfOutcome(NamedTuple):
     rho_gev2: Array  # on the procedure's grid
@@ -88,9 +91,9 @@ def by_model_fit(
     model: DiffusionModel, fit: ModelFit, t_gev: float, noise: float, rng: np.random.Generator
 ) -> FitOutcome:
     """Return 2 pi T D from one draw of the correlator, whose relative errors are `noise`."""
-    tau = np.arange(1, fit.times + 1) / (2 * fit.times * t_gev)
+    tau = fit.tau(t_gev)
     continuum = model.continuum_correlator(tau, t_gev)
-    exact = model.peak_correlator(tau, t_gev, model.drag_gev(t_gev)) + continuum
+    exact = model.correlator(tau, t_gev)
     data = exact * (1 + noise * rng.standard_normal(len(tau)))
 
     def pulls(parameters: Array) -> Array:

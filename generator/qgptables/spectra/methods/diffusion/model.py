@@ -6,11 +6,12 @@ M well above T. Spectra are in GeV^2, times in GeV^-1 and correlators in GeV^3.
 
 import numpy as np
 from pydantic import Field
-from scipy.special import roots_legendre
+from scipy.special import roots_legendre, voigt_profile
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
 from qgptables.spectra.methods.kernel import Kernel
+from qgptables.spectra.methods.transport import half_gaussian
 
 _COLOURS = 3
 _STATES = 4 * _COLOURS  # of quarks and antiquarks, with their spins
@@ -76,14 +77,30 @@ class DiffusionModel(Spec):
 
         Above w = 2M, rho = (3 / 2 pi) w^2 tanh(w / 4T) sqrt(1 - r) (1 + r/2), with r = (2M/w)^2.
         """
-        threshold_gev = 2 * (self.mass_gev + mass_error_gev)
+        omega_gev, weights = self._continuum(t_gev, self.mass_gev + mass_error_gev)
+        return thermal_kernel(t_gev)(tau, omega_gev) @ weights
+
+    def correlator(self, tau: Array, t_gev: float) -> Array:
+        peak = self.peak_correlator(tau, t_gev, self.drag_gev(t_gev))
+        return peak + self.continuum_correlator(tau, t_gev)
+
+    def smeared_transport_gev(self, t_gev: float, width_gev: float) -> float:
+        """Return the mean of rho/w under a half Gaussian. The peak's is a Voigt profile's top."""
+        area = np.pi * _KUBO * self.susceptibility_gev2(t_gev) * t_gev / self.mass_gev
+        omega_gev, weights = self._continuum(t_gev, self.mass_gev)
+        continuum = half_gaussian(omega_gev, width_gev) / omega_gev @ weights
+        return float(area * voigt_profile(0, width_gev, self.drag_gev(t_gev)) + continuum)
+
+    def _continuum(self, t_gev: float, mass_gev: float) -> tuple[Array, Array]:
+        """Return a quadrature's nodes, and its weights times rho."""
+        threshold_gev = 2 * mass_gev
         reach_gev = self.reach_over_t * t_gev
         omega_gev = threshold_gev + reach_gev * _NODES**2  # smooths the threshold's square root
         weights = 2 * reach_gev * _NODES * _WEIGHTS
         r = (threshold_gev / omega_gev) ** 2
         massless = _COLOURS / (2 * np.pi) * omega_gev**2 * np.tanh(omega_gev / (4 * t_gev))
         rho = massless * np.sqrt(1 - r) * (1 + r / 2)
-        return thermal_kernel(t_gev)(tau, omega_gev) @ (weights * rho)
+        return omega_gev, weights * rho
 
 
 def thermal_kernel(t_gev: float) -> Kernel:

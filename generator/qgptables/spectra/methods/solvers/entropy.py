@@ -6,13 +6,14 @@ many unknowns as there are data, so sharp peaks cost it little.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.spectra.methods.problem import Estimate, Problem
+from qgptables.spectra.methods.estimate import Estimate
+from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.spec import EntropyPrior
 
 _MOST_ALPHAS = 90
@@ -66,8 +67,10 @@ class _Dual:
             slope = alpha * y - self.data + self.kernel @ weights.net
             if slope @ slope < _SETTLED_SLOPE_SQUARED:
                 break
+            # Its triangle has the same left singular vectors, and is far smaller.
             hessian_root = self.kernel * np.sqrt(weights.total)
-            left, singular, _ = np.linalg.svd(hessian_root, full_matrices=False)
+            triangle = np.asarray(np.linalg.qr(hessian_root.T, mode="r")).T
+            left, singular, _ = np.linalg.svd(triangle, full_matrices=False)
             move = -left @ (left.T @ slope / (alpha + singular**2))
             step = self._downhill(alpha, y, weights, move)
             if step is None:
@@ -89,7 +92,7 @@ class _Dual:
 def maximum_entropy(problem: Problem, prior: EntropyPrior, *, positive: bool) -> Estimate:
     """Return the spectrum of greatest evidence, with its covariance in Laplace's approximation."""
     widths = problem.grid.widths
-    x = problem.grid.omega / problem.grid.top
+    x = problem.grid.omega / problem.grid.scale
     model = problem.sized_to_data(x / np.hypot(x, prior.knee))
     dual = _Dual(
         kernel=problem.design / widths, data=problem.data, model=model * widths, positive=positive
@@ -99,7 +102,8 @@ def maximum_entropy(problem: Problem, prior: EntropyPrior, *, positive: bool) ->
     prior_error = np.sqrt(best.weights.total / best.alpha)
     _, singular, right = np.linalg.svd(dual.kernel * prior_error, full_matrices=False)
     shrinkage = np.eye(len(x)) - right.T * (1 - 1 / np.hypot(1, singular)) @ right
-    return Estimate(rho=best.weights.net / widths, root=(prior_error / widths)[:, None] * shrinkage)
+    root = (prior_error / widths)[:, None] * shrinkage
+    return replace(problem.estimate(best.weights.net / widths, root), is_positive=positive)
 
 
 def _maxima(problem: Problem, dual: _Dual, prior: EntropyPrior) -> Iterator[_Maximum]:
@@ -109,7 +113,7 @@ def _maxima(problem: Problem, dual: _Dual, prior: EntropyPrior) -> Iterator[_Max
     for alpha in first_alpha / prior.alpha_ratio ** np.arange(_MOST_ALPHAS):
         y = dual.minimise(alpha, y)
         weights = dual.weights(y)
-        chi2 = problem.chi2(weights.net / problem.grid.widths)
+        chi2 = problem.chi2(problem.response @ (weights.net / problem.grid.widths))
         singular = np.linalg.svd(dual.kernel * np.sqrt(weights.total / alpha), compute_uv=False)
         log_determinant = np.log1p(singular**2).sum()
         log_evidence = alpha * dual.entropy(y, weights) - (chi2 + log_determinant) / 2

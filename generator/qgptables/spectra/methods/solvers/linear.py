@@ -10,7 +10,8 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.spectra.methods.correlator import Correlator
-from qgptables.spectra.methods.problem import Estimate, Problem
+from qgptables.spectra.methods.estimate import Estimate
+from qgptables.spectra.methods.problem import Problem
 
 Basis = Literal["gaussian", "multiquadric", "points"]
 
@@ -70,7 +71,7 @@ def truncated_svd(
     tail_nodes = len(grid.omega) - grid.nodes
     inverse = np.pad(in_window, [(0, tail_nodes), (0, 0)])
     noise_root = np.linalg.inv(problem.whitening.matrix)
-    return Estimate(rho=inverse @ problem.correlator.value, root=inverse @ noise_root)
+    return problem.estimate(inverse @ problem.correlator.value, root=inverse @ noise_root)
 
 
 def tikhonov(problem: Problem) -> Estimate:
@@ -78,11 +79,14 @@ def tikhonov(problem: Problem) -> Estimate:
     scale = np.sqrt(problem.grid.widths)
     left, singular, right = np.linalg.svd(problem.design / scale, full_matrices=False)
     projections = left.T @ problem.data
+    strength, _ = most_likely_strength(singular, projections)
+    gain = right.T * (singular / (singular**2 + strength)) / scale[:, None]
+    return problem.estimate(gain @ projections, root=gain)
 
+
+def most_likely_strength(singular: Array, projections: Array) -> tuple[float, float]:
+    """Return the weight of a penalty |x|^2 that has the greatest evidence, and its logarithm."""
     strengths = singular[0] ** 2 * _TIKHONOV_STRENGTHS
     variances = 1 + singular**2 / strengths[:, None]
     log_evidence = -(projections**2 / variances + np.log(variances)).sum(axis=1) / 2
-    strength = strengths[log_evidence.argmax()]
-
-    gain = right.T * (singular / (singular**2 + strength)) / scale[:, None]
-    return Estimate(rho=gain @ projections, root=gain)
+    return strengths[log_evidence.argmax()], log_evidence.max()
