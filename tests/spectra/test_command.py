@@ -28,7 +28,7 @@ def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
     _, printed = run(capsys, *command)
     assert "pass --replace" in printed
 
-    status, _ = run(capsys, *command, "--method", "mem", "--replace")
+    status, _ = run(capsys, *command, "--method", "mem", "--configurations", "500", "--replace")
     assert status == 0
     assert xr.load_dataset("g_spectrum.nc").attrs["method"] == "mem"
 
@@ -41,6 +41,7 @@ def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
         (["--tau-step", "2"], "--tau-step needs --tau-start"),
         (["--tau-start", "0"], "which needs --samples"),
         (["--samples", "raw", "--covariance", "cov.txt"], "excludes --covariance"),
+        (["--configurations", "40"], "needs --covariance or --samples bootstrap"),
     ],
 )
 def test_options_that_cannot_be_followed_are_refused(capsys, options, message):
@@ -54,3 +55,35 @@ def test_the_help_gives_the_default_recipes_shares(capsys, settings):
     analysis = settings.method.analysis
     shares = [f"{share:.0%}" for share in (analysis.smearing_share, analysis.rbf_shape_share)]
     assert re.findall(r"\d+%", printed) == shares
+
+
+def test_a_result_that_misses_the_data_gives_no_figures_and_fails(capsys):
+    tau = np.arange(1, 25)
+    value = np.exp(-0.6 * tau) - 0.4 * (-1) ** tau * np.exp(-0.8 * tau)
+    np.savetxt("g.txt", np.column_stack([tau, value, 1e-3 * value]))
+
+    status, printed = run(capsys, "reconstruct", "g.txt")
+    assert status == 1
+    assert "needs the option oscillating" in printed
+    assert "+-" not in printed
+    assert xr.load_dataset("g_spectrum.nc").attrs["describes_data"] == 0
+
+    status, printed = run(capsys, "reconstruct", "g.txt", "--oscillating", "--replace")
+    assert status == 0
+    peaks = [float(number) for number in re.findall(r"peak at omega = (\S+) \+-", printed)]
+    assert peaks == pytest.approx([0.6, 0.8], abs=0.005)
+
+
+def test_a_thermal_correlator_gets_a_transport_coefficient_and_its_caveat(capsys):
+    # This is the correlator of rho = w, with the measure dw.
+    tau = np.arange(1, 9)
+    value = (np.pi / 16 / np.sin(np.pi * tau / 16)) ** 2
+    np.savetxt("g.txt", np.column_stack([tau, value, 2e-3 * value]))
+    options = ["--kernel", "thermal", "--period", "16", "--measure", "dw"]
+    status, printed = run(capsys, "reconstruct", "g.txt", *options)
+    assert status == 0
+    assert float(re.search(r"Transport coefficient (\S+)", printed)[1]) == pytest.approx(
+        1, abs=0.02
+    )
+    assert "itself is not in the data" in printed
+    assert "No peak is named" in printed

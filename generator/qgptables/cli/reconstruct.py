@@ -1,6 +1,7 @@
 """The command that reconstructs a user's spectrum."""
 
 import math
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 
 from qgptables.cli.options import ColumnsOption, split_names
 from qgptables.cli.output import console
-from qgptables.core.errors import QgpTablesError
+from qgptables.core.errors import FitWarning, QgpTablesError
 from qgptables.spectra.methods.names import (
     PAPER_CUTOFF,
     Algorithm,
@@ -46,24 +47,46 @@ def reconstruct(
         Resampling | None,
         Option(help="FILE holds samples: a row for each tau, or for each number."),
     ] = None,
+    configurations: Annotated[
+        int | None,
+        Option(help="How many independent ones are behind a covariance or bootstrap samples."),
+    ] = None,
     tau_start: Annotated[
         float | None, Option(help="With --samples: each row is one sample, from this tau on.")
     ] = None,
     tau_step: Annotated[float, Option(help="With --tau-start: the step in tau.")] = 1.0,
     tau_min: Annotated[float | None, Option(help="Leave out earlier times.")] = None,
+    tau_max: Annotated[float | None, Option(help="Leave out later times, after folding.")] = None,
+    oscillating: Annotated[
+        bool, Option("--oscillating", help="Allow for a staggered correlator's partners.")
+    ] = False,
     method: Algorithm = "default",
     sign: Annotated[Sign, Option(help="What the default method assumes of rho.")] = "auto",
+    omega_min: Annotated[float | None, Option(help="Where the spectrum is known to start.")] = None,
     omega_max: Annotated[float | None, Option(help="Where the spectrum is known to end.")] = None,
+    omega_top: Annotated[
+        float | None, Option(help="Where the reported window ends; the spectrum may go on.")
+    ] = None,
+    uv_power: Annotated[
+        float | None, Option(help="The power of omega that rho is known to follow at the top.")
+    ] = None,
     smearing: Annotated[
         float | None, Option(help="The Gaussian's standard deviation. Default: 5% of the window.")
+    ] = None,
+    transport_smearing: Annotated[
+        float | None, Option(help="That of the transport coefficient. Default: 3 T.")
     ] = None,
     shape: Annotated[
         float | None, Option(help="The RBF network's a. Default: 4% of the window.")
     ] = None,
     cutoff: Annotated[
-        int,
-        Option(min=0, help="Singular values that RBF and TSVD keep; 0 is the Picard criterion."),
-    ] = PAPER_CUTOFF,
+        int | None,
+        Option(
+            min=0,
+            help="Singular values that RBF and TSVD keep; 0 is the Picard criterion. "
+            f"Default: {PAPER_CUTOFF}.",
+        ),
+    ] = None,
     replace: Annotated[bool, Option("--replace", help="Overwrite earlier results.")] = False,
 ) -> None:
     """Reconstruct the spectral function of a Euclidean correlator."""
@@ -91,6 +114,8 @@ def reconstruct(
             "--tau-step needs --tau-start, which needs --samples, which excludes --covariance "
             "and --relative-errors."
         )
+    if configurations is not None and not (covariance or samples == "bootstrap"):
+        raise QgpTablesError("--configurations needs --covariance or --samples bootstrap.")
     names = split_names(columns)
     if samples:
         correlator, account = read_samples(
@@ -101,24 +126,35 @@ def reconstruct(
             file, names=names, covariance=covariance, relative_errors=relative_errors
         )
     console.print(account)
+    if configurations is not None:
+        correlator = correlator.with_configurations(configurations)
 
-    spectrum = api.reconstruct(
-        correlator,
-        Kernel(kernel, period, measure),
-        method=method,
-        sign=sign,
-        tau_min=tau_min,
-        omega_max=omega_max,
-        smearing=smearing,
-        shape=shape,
-        cutoff=cutoff,
-    )
+    with warnings.catch_warnings(action="ignore", category=FitWarning):  # an error, below
+        spectrum = api.reconstruct(
+            correlator,
+            Kernel(kernel, period, measure),
+            method=method,
+            sign=sign,
+            tau_min=tau_min,
+            tau_max=tau_max,
+            omega_min=omega_min,
+            omega_max=omega_max,
+            omega_top=omega_top,
+            uv_power=uv_power,
+            oscillating=oscillating,
+            smearing=smearing,
+            transport_smearing=transport_smearing,
+            shape=shape,
+            cutoff=cutoff,
+        )
     with replacing(table) as partial_table, replacing(plot) as partial_plot:
         with writing_netcdf(partial_table):
             spectrum.to_netcdf(partial_table)
         summary_figure(spectrum).savefig(partial_plot, format="png")
     _print_summary(spectrum)
     console.print(f"Wrote {table} and {plot}.")
+    if not spectrum.attrs["describes_data"]:
+        raise QgpTablesError(f"The result misses the data, so do not use it. {plot} shows where.")
 
 
 def _print_summary(spectrum: "xr.Dataset") -> None:
@@ -129,15 +165,42 @@ def _print_summary(spectrum: "xr.Dataset") -> None:
         f"omega up to {top:.4g}."
     )
     console.print(f"Chi-squared {facts['chi2']:.1f} for {spectrum.sizes['tau']} points.")
-    if not math.isnan(facts["lowest_peak"]):
-        console.print(f"Lowest peak at omega = {facts['lowest_peak']:.4g}.")
+    if facts["describes_data"]:
+        _print_figures(spectrum)
+    for note in facts["notes"].splitlines():
+        console.print(note, style="yellow")
 
+
+def _print_figures(spectrum: "xr.Dataset") -> None:
+    facts = spectrum.attrs
+
+    def measured(name: str) -> str:
+        return f"{facts[name]:.6g} +- {facts[f'{name}_error']:.2g}"
+
+    if facts["descriptions"]:
+        console.print(f"The descriptions weigh: {facts['descriptions']}.")
+    if math.isnan(facts["lowest_peak"]):
+        console.print("No peak is named: a spectrum without one fits too, or rho is not positive.")
+    else:
+        above = " above the transport region" if facts["kernel"] == "thermal" else ""
+        by = "" if facts["method"].startswith("default") else ", by the default method,"
+        console.print(
+            f"Lowest peak{above}{by} at omega = {measured('lowest_peak')}, "
+            f"with weight {measured('lowest_peak_weight')}."
+        )
+    if not math.isnan(facts["partner_peak"]):
+        console.print(f"Lowest oscillating peak at omega = {measured('partner_peak')}.")
+    if not math.isnan(facts["transport"]):
+        console.print(
+            f"Transport coefficient {measured('transport')}: the mean of rho/omega under a half "
+            f"Gaussian of width {facts['transport_smearing']:.4g}. "
+            "Its value at omega = 0 itself is not in the data."
+        )
     height = float(abs(spectrum["rho_smeared"]).max())
     band = float((spectrum["rho_smeared_high"] - spectrum["rho_smeared"]).mean())
     spread = float(spectrum["rho_smeared_spread"].mean())
+    rivals = f"methods differ by {spread / height:.1%}" if spread else "no other method fits"
     console.print(
-        f"Smeared by {facts['smearing']:.3g}, the band is on average +-{band / height:.1%} of the "
-        f"peak, and methods differ by {spread / height:.1%}."
+        f"Smeared by {facts['smearing']:.3g}, the band is on average +-{band / height:.1%} of "
+        f"rho's height, and {rivals}."
     )
-    for note in facts["notes"].splitlines():
-        console.print(note, style="yellow")
