@@ -9,8 +9,11 @@ from support.stages import compute_all
 from qgptables import reconstruct
 from qgptables.products import PRODUCTS
 from qgptables.spectra.data import catalogue, mocks
+from qgptables.spectra.data.families import draw_mock
 from qgptables.spectra.product.assembly import SPECTRA
-from qgptables.spectra.product.results import DIFFUSION, LATTICE, MOCKS, SURVEY
+from qgptables.spectra.product.results import DIFFUSION, LATTICE, MOCKS, SURVEY, TRIALS
+
+EVERY_STAGE = {DIFFUSION, LATTICE, MOCKS, SURVEY, TRIALS}
 
 
 @pytest.fixture(scope="module")
@@ -44,12 +47,14 @@ def changed(settings, path, value):
         ("diffusion.model.drag_factor", 1, {DIFFUSION}),
         ("diffusion.paper.cutoff", 8, {DIFFUSION}),
         ("diffusion.constrained_within", 0.2, set()),
-        ("method.window.top_times_step", 3, {SURVEY}),
-        ("method.tail.reach", 6, {SURVEY, LATTICE}),
-        ("method.solvers.picard_sigmas", 3, {MOCKS, LATTICE}),
-        ("method.solvers.default.smooth.knee", 0.2, {MOCKS, SURVEY, LATTICE}),
-        ("method.fit.least_p_value", 0.05, {MOCKS, SURVEY, LATTICE}),
-        ("method.analysis.peak.core_depth", 5, {LATTICE}),
+        ("trials.seed", 1, {TRIALS}),
+        ("families.vector.times", [8.0, 16.0], {MOCKS, TRIALS}),
+        ("method.window.top_times_step", 3, {SURVEY, TRIALS, DIFFUSION}),
+        ("method.tail.reach", 6, EVERY_STAGE),
+        ("method.solvers.picard_sigmas", 3, EVERY_STAGE - {SURVEY}),
+        ("method.solvers.default.descriptions.smooth.knee", 0.2, EVERY_STAGE),
+        ("method.fit.least_p_value", 0.05, EVERY_STAGE),
+        ("method.analysis.peak.least_gain", 5, {TRIALS, LATTICE, DIFFUSION}),
     ],
 )
 def test_a_number_changes_the_keys_of_the_stages_that_use_it(settings, path, value, stale):
@@ -66,6 +71,8 @@ def test_a_number_changes_the_keys_of_the_stages_that_use_it(settings, path, val
         ("mocks.algorithms", ["mem", "mem"], "each only once"),
         ("lattice.correlators", [], "at least one name"),
         ("survey.peaks.width", [0, 1], "must be positive"),
+        ("families.discrete.gap", [0, 1], "must be positive"),
+        ("mocks.families", ["baryon"], "baryon, which is not in families"),
     ],
 )
 def test_impossible_settings_are_refused(settings, path, value, message):
@@ -98,6 +105,17 @@ def test_the_survey_scores_what_a_user_gets(computed, tiny, spectrum):
     truth = np.trapezoid(gaussian * mocks.breit_wigner(peaks, fine), fine)
     is_covered = (judged["rho_smeared_low"] <= truth) & (truth <= judged["rho_smeared_high"])
     assert scores["coverage"] == pytest.approx(is_covered.values.mean(), abs=0.01)  # three nodes
+
+
+def test_the_trials_score_what_a_user_gets(computed, tiny):
+    truth, correlator = draw_mock(tiny.families["discrete"], tiny.trials.seed)
+    users = reconstruct(correlator, truth.kernel, smearing=0.175)
+    true = norm.pdf(users["omega"].values[:, None], truth.energies, 0.175) @ truth.weights
+    scores = computed[TRIALS].data.sel(family="discrete", seed=tiny.trials.seed)
+    error = mocks.relative_error(users["rho_smeared"].values, true)
+    assert scores["relative_error"] == pytest.approx(error)
+    pull = (users.attrs["lowest_peak"] - truth.energies[0]) / users.attrs["lowest_peak_error"]
+    assert scores["peak_pull"] == pytest.approx(pull)
 
 
 def test_the_lattice_spectra_are_what_a_user_gets(computed, files):

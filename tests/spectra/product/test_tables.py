@@ -20,6 +20,7 @@ OWN_RECIPE = """
 benchmark = { times = 20, tau_max = 8, smearing = 0.3 }
 method = { nodes = 100 }
 survey = { spectra = 1 }
+trials = { mocks = 1 }
 lattice = { correlators = ["vector", "eta_b"], omega_top = 3 }
 
 [spectra.mocks]
@@ -66,12 +67,35 @@ def test_the_table_has_the_known_scores_of_the_linear_methods(settings, shipped_
     assert (table["status"].sel(case="para_ii", algorithm="mem") == Status.UNPHYSICAL).all()
 
 
-def test_only_the_papers_procedure_fails_its_check(settings, shipped_spectra):
+def test_every_validation_passes_and_two_findings_miss(settings, shipped_spectra):
     checks = checks_of(settings, shipped_spectra)
-    assert len(checks) == 12
-    assert [name for name, check in checks.items() if check.status != "passed"] == [
-        "diffusion: largest relative error of the paper's procedure"
-    ]
+    assert len(checks) == 46
+    missed = {name: check.kind for name, check in checks.items() if check.status != "passed"}
+    assert missed == {
+        "discrete: median error of rho_smeared": "finding",
+        "diffusion: largest relative error of the paper's procedure": "finding",
+    }
+
+
+def test_the_families_cases_hold_their_truth_in_their_bands(settings, shipped_spectra):
+    table = evaluated("spectra", settings, shipped_spectra)
+    runs = table.sel(case=list(settings.mocks.families), algorithm=["default", "hlt"])
+    truth = runs["rho_smeared_true"]
+    is_covered = (runs["rho_smeared_low"] <= truth) & (truth <= runs["rho_smeared_high"])
+    coverage = is_covered.where(truth > 0.1 * truth.max("omega")).mean(["noise", "draw", "omega"])
+    assert (coverage.sel(algorithm="default") > 0.85).all()
+    assert (table["status"].sel(case="vector", algorithm="tsvd") == Status.UNPHYSICAL).all()
+
+
+def test_the_lattice_table_has_masses_and_a_conductivity(settings, shipped_spectra):
+    table = evaluated("spectra_lattice", settings, shipped_spectra)
+    vector = table.sel(correlator="vector")
+    # The correlator's authors find rho/w = 0.00645(67) at w = 0, by their multipoint method.
+    assert abs(vector["sigma_over_t"] - np.pi * 16 * 0.00645) < 2 * vector["sigma_over_t_error"]
+    assert vector["lowest_peak"] == 0
+    eta_s = table.sel(correlator="eta_s")
+    assert abs(eta_s["lowest_peak"] - 0.4162) < 2 * eta_s["lowest_peak_error"] < 1e-3
+    assert eta_s["sigma_over_t"] == 0
 
 
 def test_the_table_says_where_diffusion_is_not_constrained(settings, shipped_spectra):
@@ -128,7 +152,7 @@ def test_a_recipe_with_its_own_cases_methods_and_grids_builds(tmp_path, workers,
     assert "20 noisy points with tau from 0 to 8" in mocks.attrs["summary"]
 
     assert lattice["lowest_peak"].sel(correlator="eta_b").values == pytest.approx(0.2562, rel=0.02)
-    assert [check.name[:5] for check in checks if "lowest peak" in check.name] == ["eta_b"]
+    assert [check.name[:5] for check in checks if "the lowest peak" in check.name] == ["eta_b"]
 
     np.testing.assert_allclose(diffusion["two_pi_t_d"], np.pi, rtol=0.01)
     assert "T/50 or 50 T" in diffusion["status"].attrs["comment"]

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from qgptables.spectra.methods.correlator import Correlator
+from qgptables.spectra.methods.estimate import Measured
 from qgptables.spectra.methods.kernel import Kernel
 from qgptables.store.netcdf import open_unlocked
 from qgptables.store.references import Reference
@@ -42,7 +43,7 @@ class Source:
     reference: Reference
     read: Callable[[Path], Correlator]
     kernel: Kernel
-    ground_state: float | None = None  # aE, from corrfitter's multi-exponential fits
+    ground_state: Measured | None = None  # aE, from corrfitter's multi-exponential fits
 
 
 def _read_eta_s(path: Path) -> Correlator:
@@ -69,13 +70,13 @@ SOURCES: dict[str, Source] = {
         reference=ETA_S,
         read=_read_eta_s,
         kernel=Kernel("periodic", period=_ETA_S_EXTENT, measure="dw"),
-        ground_state=0.4162,
+        ground_state=Measured(0.41620, 0.00012),
     ),
     "eta_b": Source(
         reference=ETA_B,
         read=partial(_read_eta_b, variable="1s0.ll"),
         kernel=Kernel("zero", measure="dw"),
-        ground_state=0.2562,
+        ground_state=Measured(0.25616, 0.00028),
     ),
     # With a local source and a smeared sink, its weights have both signs.
     "eta_b_off_diagonal": Source(

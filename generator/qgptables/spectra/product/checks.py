@@ -9,7 +9,7 @@ from qgptables.core.status import Status
 from qgptables.pipeline.product import Evidence
 from qgptables.spectra.data import catalogue
 from qgptables.spectra.data.mocks import relative_error
-from qgptables.spectra.product import results
+from qgptables.spectra.product import results, trials
 from qgptables.spectra.product.tables import diffusion_with_status, mocks_with_truth
 from qgptables.store.checks import Check, judge
 
@@ -22,6 +22,8 @@ _MOST_SURVEY_ERROR = 0.18
 _LEAST_COVERAGE = 0.9
 _MOST_COVERAGE = 0.98  # a band that always holds the truth is too wide
 _MOST_GROUND_STATE_ERROR = 0.02
+_MOST_GROUND_STATE_PULL = 2
+_MOST_GROUND_STATE_UNCERTAINTY = 0.01
 _MOST_RMS_PULL = 1.5
 _MOST_PAPER_ERROR = 0.3
 
@@ -29,6 +31,8 @@ _MOST_PAPER_ERROR = 0.3
 def checks(evidence: Evidence) -> Iterator[Check]:
     yield from _mock_checks(evidence)
     yield from _survey_checks(evidence)
+    if results.TRIALS in evidence.results:
+        yield from trials.checks(evidence.results[results.TRIALS])
     yield from _ground_state_checks(evidence)
     yield from _diffusion_checks(evidence)
 
@@ -65,17 +69,24 @@ def _survey_checks(evidence: Evidence) -> Iterator[Check]:
 
 
 def _ground_state_checks(evidence: Evidence) -> Iterator[Check]:
-    lowest_peaks = evidence.results[results.LATTICE].data["lowest_peak"]
-    for name in lowest_peaks["correlator"].values.tolist():
-        known = catalogue.SOURCES[name].ground_state
-        if known is None:
+    data = evidence.results[results.LATTICE].data
+    for name in data["correlator"].values.tolist():
+        published = catalogue.SOURCES[name].ground_state
+        if published is None:
             continue
+        known = round(published.value, 4)
+        peak, error = (data[f"lowest_peak{x}"].sel(correlator=name).item() for x in ("", "_error"))
         yield judge(
             f"{name}: relative distance of the lowest peak from aE = {known}",
             "validation",
-            abs(lowest_peaks.sel(correlator=name).item() / known - 1),
+            abs(peak / known - 1),
             _MOST_GROUND_STATE_ERROR,
         )
+        if np.isfinite(error):
+            pull = abs(peak - published.value) / np.hypot(error, published.error)
+            yield judge(f"{name}: pull of that peak", "validation", pull, _MOST_GROUND_STATE_PULL)
+            title = f"{name}: relative error of that peak"
+            yield judge(title, "finding", error / known, _MOST_GROUND_STATE_UNCERTAINTY)
 
 
 def _diffusion_checks(evidence: Evidence) -> Iterator[Check]:
@@ -87,6 +98,14 @@ def _diffusion_checks(evidence: Evidence) -> Iterator[Check]:
             "diffusion: rms pull of the model fit, where it is constrained",
             "validation",
             np.sqrt((pulls.where(is_constrained) ** 2).mean().item()),
+            _MOST_RMS_PULL,
+        )
+    misses = data["two_pi_t_d_smeared"] - data["two_pi_t_d_smeared_true"]
+    if misses.notnull().any():
+        yield judge(
+            "diffusion: rms pull of the smeared transport coefficient",
+            "validation",
+            np.sqrt(((misses / data["two_pi_t_d_smeared_error"]) ** 2).mean().item()),
             _MOST_RMS_PULL,
         )
     paper_errors = abs(data["two_pi_t_d_paper"] / data["two_pi_t_d_true"] - 1)

@@ -17,13 +17,17 @@ from qgptables.spectra.methods.grid import Grid
 from qgptables.spectra.methods.solvers.linear import Basis, TruncatedSvd, basis_matrix
 from qgptables.spectra.product import results
 from qgptables.spectra.product.drawing import draw_smeared
+from qgptables.spectra.product.family_plots import family_plots
 from qgptables.spectra.product.settings import Mocks
 from qgptables.spectra.product.tables import diffusion_with_status, mocks_with_truth
 from qgptables.store.result import Result
 
 _CASE_TITLES = {"para_i": "Two positive peaks", "para_ii": "A negative and a positive peak"}
 # The methods that share each row of panels.
-_POSITIVE_ROWS = [("default", "mem", "tikhonov"), ("rbf_gaussian", "rbf_multiquadric", "tsvd")]
+_POSITIVE_ROWS = [
+    ("default", "mem", "tikhonov", "hlt"),
+    ("rbf_gaussian", "rbf_multiquadric", "tsvd"),
+]
 _SIGNED_ROWS = [("default", "rbf_gaussian")]
 _MARGIN_AROUND_TRUTH = 0.2
 
@@ -37,6 +41,7 @@ _NOISE_OFFSET_GEV = 0.002  # keeps the points of one temperature apart
 
 def plots(evidence: Evidence) -> Iterator[Plot]:
     yield from _mock_plots(evidence)
+    yield from family_plots(evidence)
     yield Plot(
         name="picard",
         title="Bases and the Picard criterion",
@@ -54,8 +59,9 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
     yield Plot(
         name="diffusion",
         title="Heavy-quark diffusion",
-        caption="Left: the paper's procedure with no noise; dashed, the truth. Right: one draw of "
-        "each constrained fit.",
+        caption="Left: the paper's procedure with no noise; dashed, the truth. Middle: one draw of "
+        "each constrained fit. Right: the smeared transport coefficient, which holds the peak's "
+        "area and not D.",
         figure=_diffusion_figure(evidence),
     )
 
@@ -63,7 +69,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
 def _mock_plots(evidence: Evidence) -> Iterator[Plot]:
     data = mocks_with_truth(evidence.results)
     cases = evidence.results[results.MOCKS].spec_of("mocks", Mocks).cases
-    for case in data["case"].values.tolist():
+    for case in cases:
         rows = _SIGNED_ROWS if mocks.is_signed(cases[case]) else _POSITIVE_ROWS
         yield Plot(
             name=case,
@@ -138,7 +144,7 @@ def _lattice_figure(result: Result) -> Figure:
         pointwise.plot(spectrum["omega"], spectrum["rho"], color=plotting.MODEL_COLOUR)
         pointwise.set_title(f"{name}\n{result.info['method'][name]}", fontsize=10)
         if known := catalogue.SOURCES[name].ground_state:
-            pointwise.axvline(known, color="k", linestyle=":", label="known ground state")
+            pointwise.axvline(known.value, color="k", linestyle=":", label="known ground state")
             pointwise.legend(fontsize=8)
         draw_smeared(smeared, spectrum)
     return figure
@@ -147,9 +153,10 @@ def _lattice_figure(result: Result) -> Figure:
 def _diffusion_figure(evidence: Evidence) -> Figure:
     data = diffusion_with_status(evidence.settings, evidence.results)
     model = evidence.results[results.DIFFUSION].spec_of("model", DiffusionModel)
-    figure, (peaks, coefficients) = plotting.panels(2, columns=2)
+    figure, (peaks, coefficients, smeared) = plotting.panels(3, columns=3)
     _draw_transport_peaks(peaks, data, model)
     _draw_diffusion_coefficients(coefficients, data, model)
+    _draw_smeared_coefficients(smeared, data)
     return figure
 
 
@@ -182,4 +189,13 @@ def _draw_diffusion_coefficients(axes: Axes, data: xr.Dataset, model: DiffusionM
     axes.plot(data["temperature"], data["two_pi_t_d_paper"], "ks", label="the paper's procedure")
     axes.axhline(model.two_pi_t_d, color="k", linestyle="--", label="truth")
     axes.set(xlabel="T [GeV]", title="2 pi T D")
+    axes.legend(fontsize=8)
+
+
+def _draw_smeared_coefficients(axes: Axes, data: xr.Dataset) -> None:
+    t_gev = data["temperature"].values
+    value, error = (data[f"two_pi_t_d_smeared{part}"].sel(draw=0) for part in ("", "_error"))
+    axes.errorbar(t_gev, value, error, fmt="o", markersize=4, label="default method, one draw")
+    axes.plot(t_gev, data["two_pi_t_d_smeared_true"], "k--", label="truth, smeared")
+    axes.set(xlabel="T [GeV]", title="2 pi T D, from smeared rho/omega")
     axes.legend(fontsize=8)

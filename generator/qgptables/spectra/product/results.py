@@ -6,21 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.spec import Spec
+from qgptables.spectra.data.families import Family
 from qgptables.spectra.data.mocks import Benchmark
 from qgptables.spectra.methods.grid import Grid
 from qgptables.spectra.methods.spec import (
     Analysis,
     DefaultSolver,
     FitRules,
+    MethodSpec,
     Nodes,
     Solvers,
     Tail,
     WindowRule,
 )
-from qgptables.spectra.product.settings import DiffusionTest, Lattice, Mocks, Survey
+from qgptables.spectra.product.settings import DiffusionTest, Lattice, Mocks, Survey, Trials
 
 MOCKS = "spectra_mocks"
 SURVEY = "spectra_survey"
+TRIALS = "spectra_trials"
 LATTICE = "spectra_lattice"
 DIFFUSION = "spectra_diffusion"
 
@@ -29,10 +32,22 @@ Labels = dict[str, NDArray[Any]]
 
 class MocksStage(Spec):
     mocks: Mocks
+    families: dict[str, Family]
     benchmark: Benchmark
     nodes: Nodes
+    tail: Tail
     fit: FitRules
     solvers: Solvers
+
+
+class TrialsStage(Spec):
+    trials: Trials
+    families: dict[str, Family]
+    method: MethodSpec
+
+
+class DiffusionStage(DiffusionTest):
+    method: MethodSpec
 
 
 class SurveyStage(Spec):
@@ -56,7 +71,7 @@ class LatticeStage(Spec):
 
 def mock_labels(mocks: Mocks, nodes: int) -> Labels:
     return {
-        "case": np.array(list(mocks.cases)),
+        "case": np.array([*mocks.cases, *mocks.families]),
         "algorithm": np.array(mocks.algorithms),
         "noise": np.array(mocks.noise),
         "draw": np.arange(mocks.draws),

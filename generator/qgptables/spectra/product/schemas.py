@@ -1,7 +1,7 @@
 """The three tables of spectral reconstruction."""
 
 from qgptables.spectra.methods.observables import CURVES
-from qgptables.spectra.methods.reconstruction import SPREAD
+from qgptables.spectra.methods.reconstruction import FIGURES, SPREAD
 from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 _CITE = "arXiv:2106.08168"
@@ -23,12 +23,13 @@ SPECTRA = TableSchema(
     title="Reconstructions of mock spectra",
     summary="$cases, rebuilt by each method from $times noisy points with tau from 0 to $tau_max, "
     "at zero temperature and with the measure dw/(2 pi). Units are arbitrary, and the smearing is "
-    "$smearing.",
+    "$smearing.$families",
     limits=(
         f"A benchmark of methods, not physics. {_SMEARED_ONLY}",
-        "The data are made on the grid that the methods invert, which flatters all of them. The "
-        "report has a survey with exact integrals too.",
-        "The bands of the linear methods hold only the noise that they pass on, not their bias.",
+        "The paper's cases are made on the grid that the methods invert, which flatters all of "
+        "them. The families' cases, and the report's random spectra, have exact integrals.",
+        "The bands of rbf, tsvd and tikhonov hold only the noise that they pass on, not their "
+        "bias.",
     ),
     cite=_CITE,
     coordinates={
@@ -45,15 +46,19 @@ SPECTRA = TableSchema(
         },
         "rho_true": _unitless(("case", "omega"), "the mock spectrum"),
         "rho_smeared_true": _unitless(("case", "omega"), "the mock spectrum, smeared"),
-        "chi2": _unitless(_RUN, "chi-squared against the $times points"),
+        "chi2": _unitless(_RUN, "chi-squared against the points"),
         "status": status_variable(
             _RUN,
-            "0 where the result fits its data, 1 where it does not. 2, with zeros, for mem on a "
-            "signed spectrum.",
+            "0 where the result fits its data, 1 where it does not. 2, with zeros, for a method "
+            "that was not run: mem on a signed spectrum, and most methods on the families' cases.",
         ),
     },
 )
 
+_CONDUCTIVITY = {
+    "sigma_over_t": "smeared conductivity over T, which is pi transport / T",
+    "sigma_over_t_error": "its error",
+}
 _CORRELATOR = ("correlator",)
 _CURVE = ("correlator", "omega")
 SPECTRA_LATTICE = TableSchema(
@@ -64,9 +69,10 @@ SPECTRA_LATTICE = TableSchema(
     limits=(
         _SMEARED_ONLY,
         "eta_s and eta_b have discrete states. Only the position and the weight of their lowest "
-        "peak mean something, not its width, and their bands are not calibrated.",
+        "peak mean something, not its width. The band of a signed spectrum is not calibrated.",
         "The vector correlator has eight distinct times and ten jackknife bins. They do not fix "
-        "rho/omega at zero.",
+        "rho/omega at zero, only its smeared mean. Its conductivity is that of one bare flavour: "
+        "it lacks the squared charge, and any renormalisation of the current.",
     ),
     cite=_CITE,
     coordinates={
@@ -76,11 +82,10 @@ SPECTRA_LATTICE = TableSchema(
     variables={
         **{name: _unitless(_CURVE, long_name) for name, long_name in CURVES.items()},
         SPREAD: _unitless(_CURVE, "range of rho_smeared over the methods that fit"),
-        "lowest_peak": _unitless(
-            _CORRELATOR,
-            "centre of the first peak that the data need; 0 if there is none, or if signs are "
-            "mixed",
-        ),
+        **{
+            name: _unitless(_CORRELATOR, f"{long_name}; 0 if the data give none")
+            for name, long_name in (FIGURES | _CONDUCTIVITY).items()
+        },
         "smearing": _unitless(_CORRELATOR, "standard deviation of the smearing"),
         "chi2_per_point": _unitless(_CORRELATOR, "chi-squared per point"),
         "positive_fits": _unitless(
@@ -90,6 +95,7 @@ SPECTRA_LATTICE = TableSchema(
 )
 
 _TEMPERATURE = ("temperature",)
+_DRAWN = ("temperature", "draw")
 _FIT = ("temperature", "noise", "draw")
 DIFFUSION = TableSchema(
     name="diffusion",
@@ -102,6 +108,8 @@ DIFFUSION = TableSchema(
         "fitted.",
         "The paper's RBF procedure does not give back the true D here, and no data constrain its "
         "result: it reads the peak's height from singular values near rounding error.",
+        "The smeared transport coefficient needs no model, and holds the peak's area. It is far "
+        "below D, since the peak is much narrower than the smearing, and cannot be turned into D.",
     ),
     cite=_CITE,
     coordinates={
@@ -120,6 +128,13 @@ DIFFUSION = TableSchema(
             _TEMPERATURE,
             "its rms change under the paper's $mass_noise noise on the mass, which ruins it",
         ),
+        "two_pi_t_d_smeared": _unitless(
+            _DRAWN,
+            "Kubo's formula on the smeared transport coefficient of the default method, at noise "
+            "$smeared_noise; 0 if that was not run, or does not fit",
+        ),
+        "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error"),
+        "two_pi_t_d_smeared_true": _unitless(_TEMPERATURE, "the same of the mock itself"),
         "status": status_variable(
             _FIT,
             "0 where the error of every draw is under $constrained_within of its D. 1 where the "

@@ -1,12 +1,13 @@
 """The `[spectra]` section of a recipe."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from qgptables.core.spec import Interval, Many, NonNegative, Positive, Seed, Spec
 from qgptables.spectra.data.catalogue import CorrelatorName
+from qgptables.spectra.data.families import Family
 from qgptables.spectra.data.mocks import Benchmark, Peak, RandomPeaks
 from qgptables.spectra.methods.diffusion.estimators import ModelFit, PaperProcedure
 from qgptables.spectra.methods.diffusion.model import DiffusionModel
@@ -49,6 +50,32 @@ class Mocks(Spec):
     omega_max: Positive
     """The spectra are cut here, and the methods are told so."""
     cases: dict[CaseName, Peaks] = Field(min_length=1)
+    families: Many[CaseName]
+    """One spectrum of each of these families is a further case."""
+    family_seed: Seed
+    family_window: Positive
+    """This frequency in a family's lattice units is stretched to `omega_max`."""
+    family_algorithms: Many[Algorithm]
+    """Only these of the methods are run on those cases."""
+
+    @model_validator(mode="after")
+    def _cases_have_their_own_names(self) -> Self:
+        _each_once((*self.cases, *self.families))
+        return self
+
+    @property
+    def run_on_families(self) -> list[Algorithm]:
+        return [name for name in self.algorithms if name in self.family_algorithms]
+
+
+class Trials(Spec):
+    """Random spectra of every family, on which the default method's claims are checked."""
+
+    mocks: int = Field(ge=0, le=2000)
+    """Of each family."""
+    seed: Seed
+    """The first mock's. Each further one takes the next."""
+    smearing: Positive
 
 
 class Survey(Spec):
@@ -79,6 +106,8 @@ class DiffusionTest(Spec):
     """In GeV."""
     noise: Noises
     """Relative errors of the correlator to which the model is fitted."""
+    smeared_noise: Noise | Literal[0]
+    """That of the correlator whose smeared transport coefficient is taken; 0 leaves that out."""
     draws: int = Field(ge=2, le=100)
     seed: Seed
     model: DiffusionModel
@@ -96,14 +125,18 @@ class SpectraSettings(Spec):
     survey: Survey
     benchmark: Benchmark
     """Shared by the mocks and the survey."""
+    families: dict[CaseName, Family]
+    trials: Trials
     lattice: Lattice
     diffusion: Diffusion
     method: MethodSpec
 
     @model_validator(mode="after")
-    def _cutoffs_are_possible(self) -> Self:
+    def _sections_agree(self) -> Self:
         if self.mocks.cutoff > self.benchmark.times:
             raise ValueError(f"mocks.cutoff must be at most the {self.benchmark.times} times")
+        if unknown := set(self.mocks.families) - set(self.families):
+            raise ValueError(f"mocks.families names {min(unknown)}, which is not in families")
         paper = self.diffusion.paper
         if paper.cutoff > paper.times:
             raise ValueError(f"diffusion.paper.cutoff must be at most the {paper.times} times")

@@ -1,37 +1,44 @@
 """The reconstructions that the tables and checks hold."""
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 from scipy.stats import truncnorm
 
+from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.spectra.data import catalogue, mocks
 from qgptables.spectra.methods import algorithms
 from qgptables.spectra.methods.diffusion.estimators import by_model_fit, by_rbf
+from qgptables.spectra.methods.diffusion.model import thermal_kernel
 from qgptables.spectra.methods.grid import Grid, closed_grid, open_grid
+from qgptables.spectra.methods.names import Algorithm
 from qgptables.spectra.methods.observables import CURVES, curves, smearing_matrix
 from qgptables.spectra.methods.preparation import prepare
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.reconstruction import Request, analyse
-from qgptables.spectra.product import results
-from qgptables.spectra.product.results import LatticeStage, MocksStage, SurveyStage
+from qgptables.spectra.product import results, trials
+from qgptables.spectra.product.examples import Example
+from qgptables.spectra.product.results import DiffusionStage, LatticeStage, MocksStage, SurveyStage
 from qgptables.spectra.product.settings import DiffusionTest, SpectraSettings
 from qgptables.store.result import Result
 
 # On one core.
 _SECONDS_PER_MOCK = 0.03  # by one method
-_SECONDS_PER_RANDOM_SPECTRUM = 0.06
+_SECONDS_PER_RANDOM_SPECTRUM = 0.1
 _SECONDS_PER_CORRELATOR = 0.2
 _SECONDS_PER_DIFFUSION_FIT = 0.02
 
 
 def stages(settings: SpectraSettings) -> list[Stage]:
+    has_trials = settings.families and settings.trials.mocks
     return [
         _mocks_stage(settings),
         _survey_stage(settings),
+        *([trials.stage(settings)] if has_trials else []),
         _lattice_stage(settings),
         _diffusion_stage(settings),
     ]
@@ -41,15 +48,19 @@ def _mocks_stage(settings: SpectraSettings) -> Stage:
     section = settings.mocks
     spec = MocksStage(
         mocks=section,
+        families={name: settings.families[name] for name in section.families},
         benchmark=settings.benchmark,
         nodes=settings.method.nodes,
+        tail=settings.method.tail,
         fit=settings.method.fit,
         solvers=settings.method.solvers,
     )
-    runs = len(section.cases) * len(section.algorithms) * len(section.noise) * section.draws
+    pairs = len(section.cases) * len(section.algorithms)
+    pairs += len(section.families) * len(section.run_on_families)
+    runs = pairs * len(section.noise) * section.draws
     return Stage(
         name=results.MOCKS,
-        version=2,
+        version=3,
         spec=spec,
         compute=_reconstruct_mocks,
         seconds=runs * _SECONDS_PER_MOCK,
@@ -68,7 +79,7 @@ def _survey_stage(settings: SpectraSettings) -> Stage:
     )
     return Stage(
         name=results.SURVEY,
-        version=2,
+        version=3,
         spec=spec,
         compute=_score_random_spectra,
         seconds=settings.survey.spectra * _SECONDS_PER_RANDOM_SPECTRUM,
@@ -86,7 +97,7 @@ def _lattice_stage(settings: SpectraSettings) -> Stage:
     )
     return Stage(
         name=results.LATTICE,
-        version=2,
+        version=3,
         spec=spec,
         compute=_reconstruct_lattice,
         seconds=len(settings.lattice.correlators) * _SECONDS_PER_CORRELATOR,
@@ -96,11 +107,12 @@ def _lattice_stage(settings: SpectraSettings) -> Stage:
 
 def _diffusion_stage(settings: SpectraSettings) -> Stage:
     section = settings.diffusion
-    spec = DiffusionTest(**{name: getattr(section, name) for name in DiffusionTest.model_fields})
+    test = {name: getattr(section, name) for name in DiffusionTest.model_fields}
+    spec = DiffusionStage(**test, method=settings.method)
     fits = len(spec.temperature) * (len(spec.noise) + 1) * spec.draws
     return Stage(
         name=results.DIFFUSION,
-        version=1,
+        version=2,
         spec=spec,
         compute=_recover_diffusion,
         seconds=fits * _SECONDS_PER_DIFFUSION_FIT,
@@ -109,29 +121,50 @@ def _diffusion_stage(settings: SpectraSettings) -> Stage:
 
 def _reconstruct_mocks(spec: MocksStage, job: Job) -> Result:
     section = spec.mocks
-    tau = spec.benchmark.tau()
-    grid = closed_grid(tau, section.omega_max, spec.nodes)
-    smearing = smearing_matrix(grid, spec.benchmark.smearing)
     options = algorithms.Options(sign="auto", shape=section.shape, cutoff=section.cutoff)
     data = _mocks_not_yet_run(results.mock_labels(section, spec.nodes))
 
-    draws = list(product(section.cases, section.noise, range(section.draws)))
+    draws = list(product([*section.cases, *section.families], section.noise, range(section.draws)))
     for case, noise, draw in job.track(draws):
-        peaks = section.cases[case]
-        correlator = mocks.paper_draw(peaks, tau, grid, noise=noise, draw=draw)
-        problem = Problem.on_nodes(correlator, mocks.KERNEL, grid, spec.fit)
+        set_up = _peaks_case if case in section.cases else _family_case
+        problem, smearing_width, suitable = set_up(spec, case, noise, draw)
         problem = problem.with_sharp_states_placed()
-        for algorithm in section.algorithms:
-            if algorithm in algorithms.ONLY_POSITIVE and mocks.is_signed(peaks):
-                continue
+        smearing = smearing_matrix(problem.grid, smearing_width)
+        for algorithm in suitable:
             estimate = algorithms.solve(problem, algorithm, spec.solvers, options)
-            chi2 = problem.chi2(estimate.rho)
+            chi2 = problem.chi2(estimate.correlator)
             status = Status.CONSTRAINED if problem.fits(chi2) else Status.EXTRAPOLATED
             run = {"case": case, "algorithm": algorithm, "noise": noise, "draw": draw}
             found = {**curves(estimate, smearing), "chi2": chi2, "status": status}
             for name, values in found.items():
                 data[name].loc[run] = values
     return Result(data)
+
+
+class _Case(NamedTuple):
+    problem: Problem
+    smearing: float
+    algorithms: list[Algorithm]
+
+
+def _peaks_case(spec: MocksStage, name: str, noise: float, draw: int) -> _Case:
+    peaks = spec.mocks.cases[name]
+    tau = spec.benchmark.tau()
+    grid = closed_grid(tau, spec.mocks.omega_max, spec.nodes)
+    correlator = mocks.paper_draw(peaks, tau, grid, noise=noise, draw=draw)
+    unsuitable = algorithms.ONLY_POSITIVE if mocks.is_signed(peaks) else ()
+    return _Case(
+        Problem.on_nodes(correlator, mocks.KERNEL, grid, spec.fit),
+        spec.benchmark.smearing,
+        [algorithm for algorithm in spec.mocks.algorithms if algorithm not in unsuitable],
+    )
+
+
+def _family_case(spec: MocksStage, name: str, noise: float, draw: int) -> _Case:
+    example = Example.of(spec.families[name], spec.mocks, spec.nodes, spec.benchmark.smearing)
+    grid = example.window.with_tail(spec.tail)
+    problem = Problem.on_nodes(example.measured(noise, draw), example.truth.kernel, grid, spec.fit)
+    return _Case(problem, example.smearing, spec.mocks.run_on_families)
 
 
 def _mocks_not_yet_run(labels: results.Labels) -> xr.Dataset:
@@ -187,7 +220,7 @@ def _reconstruct_lattice(spec: LatticeStage, job: Job) -> Result:
         spectrum = xr.Dataset({curve: ("omega", values) for curve, values in found.curves.items()})
         spectra.append(
             spectrum.assign(
-                lowest_peak=found.lowest_peak,
+                **found.figures,
                 smearing=found.smearing,
                 chi2=found.chi2,
                 times=len(correlator.tau),
@@ -199,7 +232,7 @@ def _reconstruct_lattice(spec: LatticeStage, job: Job) -> Result:
     return Result(xr.concat(spectra, "correlator").assign_coords(labels), {"method": methods})
 
 
-def _recover_diffusion(spec: DiffusionTest, job: Job) -> Result:
+def _recover_diffusion(spec: DiffusionStage, job: Job) -> Result:
     rng = np.random.default_rng(spec.seed)
     draws = list(product(spec.temperature, spec.noise, range(spec.draws)))
     fits = [
@@ -219,6 +252,12 @@ def _recover_diffusion(spec: DiffusionTest, job: Job) -> Result:
         for t_gev in spec.temperature
     ]
 
+    smeared = [
+        [_smeared_diffusion(spec, t_gev, rng) for _ in range(spec.draws)]
+        for t_gev in spec.temperature
+    ]
+    smeared_value, smeared_error, smeared_truth = np.moveaxis(np.array(smeared), -1, 0)
+
     fit_dims = ("temperature", "noise", "draw")
     fit_shape = (len(spec.temperature), len(spec.noise), spec.draws)
     variables = {
@@ -227,6 +266,23 @@ def _recover_diffusion(spec: DiffusionTest, job: Job) -> Result:
         "two_pi_t_d_paper": (("temperature",), [found.two_pi_t_d for found in noiseless]),
         "two_pi_t_d_paper_noisy": (("temperature", "draw"), with_mass_noise),
         "rho_paper": (("temperature", "omega"), [found.rho_gev2 for found in noiseless]),
+        "two_pi_t_d_smeared": (("temperature", "draw"), smeared_value),
+        "two_pi_t_d_smeared_error": (("temperature", "draw"), smeared_error),
+        "two_pi_t_d_smeared_true": (("temperature",), smeared_truth[:, 0]),
     }
     labels = results.diffusion_labels(spec) | {"omega": spec.paper.grid().labels}
     return Result(xr.Dataset(variables, labels))
+
+
+def _smeared_diffusion(spec: DiffusionStage, t_gev: float, rng: np.random.Generator) -> Array:
+    """Return what Kubo's formula makes of the transport coefficient, its error and its truth."""
+    if not spec.smeared_noise:
+        return np.full(3, np.nan)
+    method = spec.method
+    tau = spec.fit.tau(t_gev)
+    correlator = mocks.noisy(tau, spec.model.correlator(tau, t_gev), spec.smeared_noise, rng)
+    grid = open_grid(correlator, method.window, method.tail, method.nodes)
+    problem = Problem.on_nodes(correlator, thermal_kernel(t_gev), grid, method.fit)
+    found = analyse(problem.with_sharp_states_placed(), Request(), method.solvers, method.analysis)
+    truth = spec.model.smeared_transport_gev(t_gev, found.transport_smearing)
+    return spec.model.kubo_two_pi_t_d(np.array([*found.transport, truth]), t_gev)

@@ -5,9 +5,12 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
+from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.pipeline.product import Arrays, Table
+from qgptables.spectra.data import catalogue
+from qgptables.spectra.data.families import Family
 from qgptables.spectra.data.mocks import Benchmark, breit_wigner
 from qgptables.spectra.methods.diffusion.estimators import ModelFit, is_on_edge
 from qgptables.spectra.methods.diffusion.model import DiffusionModel
@@ -15,6 +18,7 @@ from qgptables.spectra.methods.grid import Grid
 from qgptables.spectra.methods.observables import smearing_matrix
 from qgptables.spectra.product import results as stored
 from qgptables.spectra.product import schemas
+from qgptables.spectra.product.examples import Example
 from qgptables.spectra.product.settings import Mocks, SpectraSettings
 from qgptables.store.checks import Invariant
 from qgptables.store.result import Results
@@ -27,14 +31,20 @@ def mocks_with_truth(results: Results) -> xr.Dataset:
     """Return the reconstructed mocks, and the true spectra by the stored spec."""
     result = results[stored.MOCKS]
     mocks = result.spec_of("mocks", Mocks)
-    grid = Grid.even(mocks.omega_max, result.spec_of("nodes", int))
-    smearing = smearing_matrix(grid, result.spec_of("benchmark", Benchmark).smearing)
-    omega = result.data["omega"].values
-    cases = result.data["case"].values
-    truth = np.array([breit_wigner(mocks.cases[case], omega) for case in cases])
+    nodes = result.spec_of("nodes", int)
+    width = result.spec_of("benchmark", Benchmark).smearing
+    grid = Grid.even(mocks.omega_max, nodes)
+    truths: dict[str, tuple[Array, Array]] = {}
+    for name, peaks in mocks.cases.items():
+        rho = breit_wigner(peaks, grid.labels)
+        truths[name] = rho, smearing_matrix(grid, width) @ rho
+    for name, family in result.spec_of("families", dict[str, Family]).items():
+        example = Example.of(family, mocks, nodes, width)
+        truths[name] = example.rho(), example.rho_smeared()
+    rho, smeared = np.swapaxes(list(truths.values()), 0, 1)
+    labels = {"case": list(truths), "omega": grid.labels}
     return result.data.assign(
-        rho_true=(("case", "omega"), truth),
-        rho_smeared_true=(("case", "omega"), truth @ smearing.T),
+        rho_true=xr.DataArray(rho, labels), rho_smeared_true=xr.DataArray(smeared, labels)
     )
 
 
@@ -67,15 +77,21 @@ def _mock_values(_settings: SpectraSettings, results: Results, labels: Arrays) -
 
 def _lattice_values(_settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
     data = results[stored.LATTICE].data
+    # With the measure dw, one component of a current has sigma = pi rho/w at w = 0.
+    periods = [catalogue.SOURCES[name].kernel.period or 0 for name in data["correlator"].values]
+    to_sigma_over_t = np.pi * xr.DataArray(periods, dims="correlator")
     data = data.assign(
-        lowest_peak=data["lowest_peak"].fillna(0),
         chi2_per_point=data["chi2"] / data["times"],
+        sigma_over_t=data["transport"] * to_sigma_over_t,
+        sigma_over_t_error=data["transport_error"] * to_sigma_over_t,
     )
-    return _select(data, schemas.SPECTRA_LATTICE, labels)
+    return _select(data.fillna(0), schemas.SPECTRA_LATTICE, labels)
 
 
 def _diffusion_values(settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
-    return _select(diffusion_with_status(settings, results), schemas.DIFFUSION, labels)
+    data = diffusion_with_status(settings, results)
+    smeared = {name: data[name].fillna(0) for name in data if "smeared" in str(name)}
+    return _select(data.assign(smeared), schemas.DIFFUSION, labels)
 
 
 def _select(data: xr.Dataset, schema: TableSchema, labels: Arrays) -> Arrays:
@@ -89,8 +105,15 @@ def _select(data: xr.Dataset, schema: TableSchema, labels: Arrays) -> Arrays:
 def _mock_facts(settings: SpectraSettings) -> dict[str, object]:
     cases = settings.mocks.cases
     are_papers = set(cases) == _PAPER_CASES
+    mocks = settings.mocks
+    spacing = mocks.family_window / mocks.omega_max
+    families = (
+        f" Each of the cases {', '.join(mocks.families)} is one spectrum of that family, with its "
+        f"own times and kernel. Its omega in lattice units is {spacing:g} times the table's."
+    )
     return {
         "cases": "The paper's two mock spectra" if are_papers else f"{len(cases)} mock spectra",
+        "families": families if mocks.families else "",
         "times": settings.benchmark.times,
         "tau_max": f"{settings.benchmark.tau_max:g}",
         "smearing": f"{settings.benchmark.smearing:g}",
@@ -102,6 +125,7 @@ def _diffusion_facts(settings: SpectraSettings) -> dict[str, object]:
     return {
         "mass_noise": f"{section.paper.mass_noise_gev / GEV_PER_MEV:g} MeV",
         "constrained_within": f"{100 * section.constrained_within:g}%",
+        "smeared_noise": f"{section.smeared_noise:g}",
         "search_factor": f"{section.fit.search_factor:g}",
     }
 

@@ -1,0 +1,152 @@
+"""The default method on random spectra of every family, and what its claims are worth there."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import xarray as xr
+
+from qgptables.core.arrays import Array
+from qgptables.pipeline.stage import Job, Stage
+from qgptables.spectra.data.families import Family, Truth, draw_mock
+from qgptables.spectra.data.mocks import relative_error
+from qgptables.spectra.methods.grid import open_grid
+from qgptables.spectra.methods.observables import SIGMAS_FOR_95_PERCENT
+from qgptables.spectra.methods.problem import Problem
+from qgptables.spectra.methods.reconstruction import Reconstruction, Request, analyse
+from qgptables.spectra.methods.transport import half_gaussian
+from qgptables.spectra.product import results
+from qgptables.spectra.product.results import TrialsStage
+from qgptables.spectra.product.settings import SpectraSettings
+from qgptables.store.checks import Check, judge
+from qgptables.store.result import Result
+
+_SECONDS_PER_MOCK = 0.1  # on one core
+_SIGNAL_SHARE = 0.1  # the signal is where the smeared truth is above this share of its maximum
+_FAR_OFF_SIGMAS = 5
+
+_MOST_MEDIAN_ERRORS = {  # by a family's kind
+    "breit_wigner": 0.06,
+    "state_and_continuum": 0.33,
+    "discrete": 0.20,
+    "vector": 0.10,
+    "electric": 0.10,
+}
+_WITH_A_STATE = ("state_and_continuum", "discrete")
+_MOST_MISSES = 0.1  # of a band or an interval, and of a state that is not named
+_MOST_FAR_OFF = 0.02
+_MOST_INVENTED = 0.03
+_TRANSPORT_PULLS = (0.6, 1.3)
+_MOST_TRANSPORT_ERROR = 0.08
+
+
+def stage(settings: SpectraSettings) -> Stage:
+    spec = TrialsStage(trials=settings.trials, families=settings.families, method=settings.method)
+    return Stage(
+        name=results.TRIALS,
+        version=1,
+        spec=spec,
+        compute=_score_families,
+        seconds=len(spec.families) * spec.trials.mocks * _SECONDS_PER_MOCK,
+    )
+
+
+def _score_families(spec: TrialsStage, job: Job) -> Result:
+    seeds = spec.trials.seed + np.arange(spec.trials.mocks)
+    mocks = list(product(spec.families.values(), seeds))
+    scores = [_score(family, int(seed), spec) for family, seed in job.track(mocks)]
+    shape = (len(spec.families), len(seeds))
+    variables = {
+        name: (("family", "seed"), np.reshape([each[name] for each in scores], shape))
+        for name in scores[0]
+    }
+    return Result(xr.Dataset(variables, {"family": list(spec.families), "seed": seeds}))
+
+
+def _score(family: Family, seed: int, spec: TrialsStage) -> dict[str, float]:
+    method = spec.method
+    truth, correlator = draw_mock(family, seed)
+    grid = open_grid(correlator, method.window, method.tail, method.nodes)
+    problem = Problem.on_nodes(correlator, truth.kernel, grid, method.fit)
+    found = analyse(
+        problem.with_sharp_states_placed(),
+        Request(smearing=spec.trials.smearing),
+        method.solvers,
+        method.analysis.model_copy(update={"rivals": ()}),
+    )
+    peak = found.lowest_peak.energy
+    true_transport = truth.integral(lambda w: half_gaussian(w, found.transport_smearing) / w)
+    transport_miss = found.transport.value - float(true_transport)
+    return _score_band(truth, found, grid.window) | {
+        "describes_data": float(found.describes_data),
+        "true_peak": truth.lowest_peak,
+        "peak": peak.value,
+        "peak_pull": (peak.value - truth.lowest_peak) / peak.error,
+        "transport_pull": transport_miss / found.transport.error,
+        "transport_error": abs(transport_miss / float(true_transport)),
+    }
+
+
+def _score_band(truth: Truth, found: Reconstruction, omega: Array) -> dict[str, float]:
+    true = truth.smeared(omega, found.smearing)
+    value, low, high = (found.curves[f"rho_smeared{edge}"] for edge in ("", "_low", "_high"))
+    sigma = (high - low) / (2 * SIGMAS_FOR_95_PERCENT)
+    is_covered = (low <= true) & (true <= high)
+    has_peak = np.isfinite(truth.lowest_peak)
+    top = np.abs(omega - truth.lowest_peak).argmin()
+    return {
+        "relative_error": float(relative_error(value, true)),
+        "band_width": float(np.linalg.norm(high - low) / (2 * np.linalg.norm(true))),
+        "coverage": is_covered[true > _SIGNAL_SHARE * true.max()].mean(),
+        "covers_top": float(is_covered[top]) if has_peak else np.nan,
+        "largest_pull": (np.abs(value - true) / sigma).max(),
+    }
+
+
+def checks(result: Result) -> Iterator[Check]:
+    for name in result.data["family"].values.tolist():
+        kind = result.spec["families"][name]["kind"]
+        scores = {str(key): values.values for key, values in result.data.sel(family=name).items()}
+        yield from _band_checks(name, kind, scores)
+        yield from _peak_checks(name, kind, scores)
+        if np.isfinite(scores["transport_pull"]).any():
+            yield from _transport_checks(name, scores)
+
+
+def _band_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Check]:
+    median = float(np.median(scores["relative_error"]))
+    yield judge(
+        f"{name}: median error of rho_smeared", "finding", median, _MOST_MEDIAN_ERRORS[kind]
+    )
+    misses = 1 - scores["coverage"].mean()
+    yield judge(f"{name}: share of the signal outside the band", "validation", misses, _MOST_MISSES)
+    far_off = (scores["largest_pull"] > _FAR_OFF_SIGMAS).mean()
+    title = f"{name}: share of mocks with a point over {_FAR_OFF_SIGMAS} sigma off"
+    yield judge(title, "validation", far_off, _MOST_FAR_OFF)
+
+
+def _peak_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Check]:
+    is_named = np.isfinite(scores["peak"])
+    if np.isnan(scores["true_peak"]).all():
+        title = f"{name}: share of mocks with an invented peak"
+        yield judge(title, "validation", is_named.mean(), _MOST_INVENTED)
+        return
+    title = f"{name}: share of lowest peaks' tops outside the band"
+    yield judge(title, "validation", 1 - scores["covers_top"].mean(), _MOST_MISSES)
+    if kind in _WITH_A_STATE:
+        title = f"{name}: share of lowest states not named"
+        yield judge(title, "finding", 1 - is_named.mean(), _MOST_MISSES)
+    if is_named.any():
+        misses = (np.abs(scores["peak_pull"][is_named]) > 2).mean()
+        title = f"{name}: share of named peaks over 2 sigma off"
+        yield judge(title, "validation", misses, _MOST_MISSES)
+
+
+def _transport_checks(name: str, scores: dict[str, Array]) -> Iterator[Check]:
+    least, most = _TRANSPORT_PULLS
+    pull = np.sqrt(np.nanmean(scores["transport_pull"] ** 2))
+    title = f"{name}: rms pull of the transport coefficient"
+    yield judge(title, "validation", pull, most, lower_limit=least)
+    title = f"{name}: median error of the transport coefficient"
+    median = float(np.nanmedian(scores["transport_error"]))
+    yield judge(title, "finding", median, _MOST_TRANSPORT_ERROR)
