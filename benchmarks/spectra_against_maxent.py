@@ -1,4 +1,4 @@
-"""The default method against ana_cont's MaxEnt, on the survey's random spectra.
+"""A whole default `reconstruct` against ana_cont's MaxEnt on the same input, and at 1000 times.
 
 It needs `pip install ana_cont`.
 """
@@ -6,41 +6,39 @@ It needs `pip install ana_cont`.
 import contextlib
 import io
 import time
+import tracemalloc
 import warnings
 
 import numpy as np
 from ana_cont.continuation import AnalyticContinuationProblem
 from threadpoolctl import threadpool_limits
 
+from qgptables import Kernel, reconstruct
 from qgptables.pipeline.recipe import default_section
 from qgptables.spectra.data import mocks
-from qgptables.spectra.methods.algorithms import solve_by_default
-from qgptables.spectra.methods.grid import open_grid
-from qgptables.spectra.methods.problem import Problem
+from qgptables.spectra.data.families import draw_mock
 from qgptables.spectra.product.settings import SpectraSettings
 
-BETA = 1000  # ana_cont's fermionic kernel at so low a temperature is exp(-w tau)
+COLD_BETA = 1000  # ana_cont's fermionic kernel at so low a temperature is exp(-w tau)
 SETTINGS = SpectraSettings.model_validate(default_section("spectra"))
-METHOD = SETTINGS.method
+MOCKS = 30
+GIVING_UP = (RuntimeError, RuntimeWarning, TypeError)
 
 
-def ours(correlator, grid):
-    problem = Problem.on_nodes(correlator, mocks.KERNEL, grid, METHOD.fit)
-    estimate = solve_by_default(problem.with_sharp_states_placed(), METHOD.solvers.default)
-    return estimate.rho[: grid.nodes]
-
-
-def maxent(correlator, grid):
+def maxent(correlator, kernel, omega):
+    """With a period, its bosonic kernel is the nearest that it has. It takes no covariance."""
+    beta = kernel.period or COLD_BETA
     problem = AnalyticContinuationProblem(
         im_axis=correlator.tau,
-        re_axis=grid.window,
+        re_axis=omega,
         im_data=correlator.value,
-        kernel_mode="time_fermionic",
-        beta=BETA,
+        kernel_mode="time_bosonic" if kernel.period else "time_fermionic",
+        beta=beta,
     )
     # ana_cont works in omega times beta.
-    flat_model = np.full(grid.nodes, correlator.value[0] / (grid.top * BETA))
-    with contextlib.redirect_stdout(io.StringIO()):
+    flat_model = np.full(len(omega), correlator.value[0] / (omega[-1] * beta))
+    # On some inputs it gives up. Its time until then still counts.
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(*GIVING_UP):
         best, _ = problem.solve(
             "maxent_svd",
             optimizer="newton",
@@ -52,19 +50,32 @@ def maxent(correlator, grid):
             alpha_start=1e12,
             alpha_end=1,  # it stalls below
         )
-    return 2 * np.pi * best.A_opt
+        return 2 * np.pi * best.A_opt
+    return np.full(len(omega), np.nan)
 
 
-def median_error_and_seconds(solve, random_mocks):
-    errors = []
+def timed(function, *arguments):
+    start = time.process_time()
+    result = function(*arguments)
+    return result, time.process_time() - start
+
+
+def compare(title, inputs):
+    """Print the times, and return each method's rho."""
+    spectra = []
     seconds = []
-    for peaks, correlator in random_mocks:
-        grid = open_grid(correlator, METHOD.window, METHOD.tail, METHOD.nodes)
-        start = time.process_time()
-        rho = solve(correlator, grid)
-        seconds.append(time.process_time() - start)
-        errors.append(mocks.relative_error(rho, mocks.breit_wigner(peaks, grid.window)))
-    return np.median(errors), np.median(seconds)
+    for correlator, kernel in inputs:
+        ours, our_seconds = timed(reconstruct, correlator, kernel)
+        theirs, their_seconds = timed(maxent, correlator, kernel, ours["omega"].values)
+        spectra.append((ours["rho"], theirs))
+        seconds.append((our_seconds, their_seconds))
+    ours, theirs = np.transpose(seconds)
+    print(
+        f"{title}: median {np.median(ours):.2f} s, at most {ours.max():.2f} s; "
+        f"ana_cont takes {np.median(theirs / ours):.1f}x, and at least {min(theirs / ours):.1f}x",
+        flush=True,
+    )
+    return spectra
 
 
 def main():
@@ -79,11 +90,25 @@ def main():
         noise=survey.noise,
         seed=survey.seed,
     )
-    medians = {}
-    for name, solve in {"default": ours, "ana_cont": maxent}.items():
-        error, medians[name] = median_error_and_seconds(solve, random_mocks)
-        ratio = medians[name] / medians["default"]
-        print(f"{name}: median error {error:.3f}; median time {medians[name]:.3f} s, {ratio:.1f}x")
+    spectra = compare("survey", [(mock.correlator, mocks.KERNEL) for mock in random_mocks])
+    errors = [
+        mocks.relative_error(
+            np.array(both), mocks.breit_wigner(mock.peaks, both[0]["omega"].values)
+        )
+        for mock, both in zip(random_mocks, spectra, strict=True)
+    ]
+    print("  median error of rho: {:.3f}, and ana_cont's {:.3f}".format(*np.median(errors, axis=0)))
+
+    for name, family in SETTINGS.families.items():
+        drawn = [draw_mock(family, seed) for seed in range(MOCKS)]
+        compare(name, [(correlator, truth.kernel) for truth, correlator in drawn])
+
+    tau = np.linspace(0, 10, 1000)
+    value = mocks.exact_correlator(random_mocks[0].peaks, tau)
+    long = mocks.noisy(tau, value, survey.noise, np.random.default_rng(0))
+    tracemalloc.start()
+    _, seconds = timed(reconstruct, long, Kernel())
+    print(f"1000 times: {seconds:.1f} s and {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
