@@ -21,7 +21,7 @@ from qgptables.spectra.product.settings import SpectraSettings
 
 COLD_BETA = 1000  # ana_cont's fermionic kernel at so low a temperature is exp(-w tau)
 SETTINGS = SpectraSettings.model_validate(default_section("spectra"))
-MOCKS = 30
+MOCKS = 6  # of each family: ana_cont stalls for minutes on some
 GIVING_UP = (RuntimeError, RuntimeWarning, TypeError)
 
 
