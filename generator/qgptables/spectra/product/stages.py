@@ -219,8 +219,7 @@ def _reconstruct_lattice(spec: LatticeStage, job: Job) -> Result:
         found = analyse(problem.with_sharp_states_placed(), Request(), spec.solvers, spec.analysis)
         spectrum = xr.Dataset({curve: ("omega", values) for curve, values in found.curves.items()})
         spectra.append(
-            spectrum.assign(
-                **found.figures,
+            spectrum.assign(found.figures).assign(
                 smearing=found.smearing,
                 chi2=found.chi2,
                 times=len(correlator.tau),
