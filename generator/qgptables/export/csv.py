@@ -17,7 +17,7 @@ from qgptables.store.manifest import TableEntry, read_manifest
 from qgptables.store.reading import open_in
 from qgptables.store.verdict import ATTRIBUTE, read_verdict
 
-_MOST_NODES_BY_DEFAULT = 500_000
+_MOST_NODES_BY_DEFAULT = 1_000_000
 _LIMIT = 1e-7  # float32 is printed to its own precision
 _NEGLIGIBLE = 1e-30  # smaller values are judged by their absolute error
 
