@@ -48,8 +48,9 @@ def test_check_info_and_diff_accept_it(release, capsys):
 
 
 def test_a_table_on_its_own_is_not_asked_for_later_variables(archive, tmp_path, capsys):
-    status, printed = run(capsys, "check", shutil.copy(archive / "whole/eos_neutral.nc", tmp_path))
-    assert status == 0, printed
+    for table in (archive / "whole").glob("*.nc"):
+        status, printed = run(capsys, "check", shutil.copy(table, tmp_path))
+        assert status == 0, printed
 
 
 def test_it_gives_the_answers_that_it_gave(archive, tmp_path):

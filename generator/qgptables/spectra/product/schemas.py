@@ -13,8 +13,8 @@ _SMEARED_ONLY = (
 )
 
 
-def _unitless(dims: tuple[str, ...], long_name: str) -> Variable:
-    return Variable(dims=dims, long_name=long_name, units="1")
+def _unitless(dims: tuple[str, ...], long_name: str, since_format: int = 1) -> Variable:
+    return Variable(dims=dims, long_name=long_name, units="1", since_format=since_format)
 
 
 _RUN = ("case", "algorithm", "noise", "draw")
@@ -83,7 +83,11 @@ SPECTRA_LATTICE = TableSchema(
         **{name: _unitless(_CURVE, long_name) for name, long_name in CURVES.items()},
         SPREAD: _unitless(_CURVE, "range of rho_smeared over the methods that fit"),
         **{
-            name: _unitless(_CORRELATOR, f"{long_name}; 0 if the data give none")
+            name: _unitless(
+                _CORRELATOR,
+                f"{long_name}; 0 if the data give none",
+                since_format=1 if name == "lowest_peak" else 2,
+            )
             for name, long_name in (FIGURES | _CONDUCTIVITY).items()
         },
         "smearing": _unitless(_CORRELATOR, "standard deviation of the smearing"),
@@ -132,9 +136,12 @@ DIFFUSION = TableSchema(
             _DRAWN,
             "Kubo's formula on the smeared transport coefficient of the default method, at noise "
             "$smeared_noise; 0 if that was not run, or does not fit",
+            since_format=2,
         ),
-        "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error"),
-        "two_pi_t_d_smeared_true": _unitless(_TEMPERATURE, "the same of the mock itself"),
+        "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error", since_format=2),
+        "two_pi_t_d_smeared_true": _unitless(
+            _TEMPERATURE, "the same of the mock itself", since_format=2
+        ),
         "status": status_variable(
             _FIT,
             "0 where the error of every draw is under $constrained_within of its D. 1 where the "
