@@ -17,21 +17,16 @@ sigma_gev2 = 0.22
 direct_nb = { 1P = 20.0 }
 
 [heavy_quark.design.tested_ranges]
-t_switch = [0.16, 0.25]
+t_switch = [0.152, 0.25]
 
 [heavy_quark.systems.auau_200]
 participants = { scale = 300 }
 acceptance = { pt_max_gev = 12 }
 
-[heavy_quark.systems.xexe_5440]
-energy_gev = 5440
-nucleus = { mass_number = 129, radius_fm = 5.4, skin_fm = 0.59 }
-cross_section_fm2 = 6.84
-central_temperature_gev = 0.47
-spectrum = { mean_square_gev2 = 80, power = 2.5 }
-acceptance = { pt_max_gev = 30, centrality_max_percent = 100 }
-participants = { scale = 250, linear = 2.9, quadratic = 0.5, quartic = 2.8 }
-shadowing_error = { size = 0.12, group = "lhc" }
+[heavy_quark.systems.cucu_200]
+nucleus = "Cu"
+energy_gev = 200
+multiplicity = 200
 """
 
 
@@ -61,7 +56,9 @@ def load(tmp_path):
 def build_tables(folder, recipe_text, products, workers):
     (folder / "mine.toml").write_text(recipe_text)
     recipe = load_recipe(folder / "mine.toml", products)
-    build("v1", folder, recipe, workers, only=["hq_posterior", "hq_potential", "hq_raa"])
+    build(
+        "v1", folder, recipe, workers, only=["hq_posterior", "hq_potential", "hq_raa", "hq_states"]
+    )
     return folder / "v1"
 
 

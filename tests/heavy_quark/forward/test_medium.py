@@ -52,8 +52,8 @@ def test_each_shipped_medium_starts_at_its_central_temperature(settings, shipped
     for name, system in settings.systems.items():
         head_on, *others = media_from(shipped, name, settings.nodes)
         start = np.array([settings.medium.hydro.start_fm])
-        # The nearest cell is 0.18 fm from the centre.
-        assert head_on(start, 0, 0) == pytest.approx(system.central_temperature_gev, rel=1e-3)
+        # The nearest cell is 0.18 fm from the centre, where oxygen is 0.1% cooler.
+        assert head_on(start, 0, 0) == pytest.approx(system.central_temperature_gev, rel=2e-3)
         assert np.all(np.diff([each.end_fm for each in others]) <= 0)
 
 

@@ -23,10 +23,9 @@ def spec(settings):
     return settings.bottomonium.schroedinger
 
 
-def test_vacuum_masses(settings, spec):
+def test_vacuum_masses(spec):
     s_wave, p_wave = (
-        schroedinger.vacuum_levels(spec, settings.bottomonium.vacuum, wave).energies_gev
-        for wave in (0, 1)
+        schroedinger.vacuum_levels(spec, PAPER_MOCK, wave).energies_gev for wave in (0, 1)
     )
     masses = 2 * spec.quark_mass_gev + np.r_[s_wave[:3], p_wave[:2]]
     np.testing.assert_allclose(masses, [9.4729, 9.9199, 10.2458, 9.7915, 10.1332], atol=6e-5)
@@ -36,7 +35,7 @@ def test_a_linear_potential_has_the_levels_of_airy(spec):
     vacuum = Cornell(alpha=1e-9, sigma_gev2=0.3)
     airy_zeros = np.array([2.33811, 4.08795, 5.52056])
     expected = airy_zeros * np.cbrt(vacuum.sigma_gev2**2 / spec.quark_mass_gev)
-    found = schroedinger.vacuum_levels(spec, vacuum, 0).energies_gev[:3]
+    found = schroedinger.vacuum_levels(spec, PAPER_MOCK.with_vacuum(vacuum), 0).energies_gev[:3]
     np.testing.assert_allclose(found, expected, rtol=3e-3)  # (k dr)^2/12 is up to 0.4%
 
 

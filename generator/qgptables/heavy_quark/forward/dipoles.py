@@ -27,6 +27,8 @@ class Timing(Spec):
     """When the dipoles form, and start to move in straight lines."""
     step_fm: float = Field(ge=0.01, le=0.5)
     """Of their histories of the temperature, and of the fast solver."""
+    time_dilation: bool
+    """Whether a dipole evolves in its own time. The paper's evolve in that of the medium."""
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,12 @@ def sample(
     for i, (b_fm, medium) in enumerate(zip(nodes.impact_fm, media, strict=True)):
         all_starts = _starts(system, b_fm, per_node, rng)
         for j, (pt_gev, starts) in enumerate(zip(nodes.pt_gev, all_starts, strict=False)):
-            t_gev.append(_temperatures_met(medium, starts, pt_gev, times_fm))
+            t_gev.append(_temperatures_met(medium, starts, pt_gev, times_fm, timing))
             shares[i, j] = starts.share * shadowing(b_fm, pt_gev, starts.x_fm, starts.y_fm)
     weights, mean_shadowing = _weights(system, nodes, shares)
-    return Dipoles(Histories(np.vstack(t_gev), timing.step_fm), weights, mean_shadowing)
+    return Dipoles(
+        Histories(np.vstack(t_gev), timing.step_fm, timing.formation_fm), weights, mean_shadowing
+    )
 
 
 def _starts(system: System, b_fm: float, count: int, rng: np.random.Generator) -> Iterator[_Starts]:
@@ -88,8 +92,13 @@ def _starts(system: System, b_fm: float, count: int, rng: np.random.Generator) -
         yield _Starts(x_fm, y_fm, 2 * np.pi * (heading + azimuth), share / share.sum())
 
 
-def _temperatures_met(medium: Medium, starts: _Starts, pt_gev: float, times_fm: Array) -> Array:
+def _temperatures_met(
+    medium: Medium, starts: _Starts, pt_gev: float, times_fm: Array, timing: Timing
+) -> Array:
+    gamma = np.hypot(1, pt_gev / UPSILON_MASS_GEV)
     speed = pt_gev / np.hypot(pt_gev, UPSILON_MASS_GEV)
+    if timing.time_dilation:
+        times_fm = times_fm[0] + gamma * (times_fm - times_fm[0])
     distance_fm = speed * (times_fm - times_fm[0])
     x_fm = starts.x_fm[:, None] + np.outer(np.cos(starts.direction), distance_fm)
     y_fm = starts.y_fm[:, None] + np.outer(np.sin(starts.direction), distance_fm)

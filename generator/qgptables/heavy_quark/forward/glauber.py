@@ -30,6 +30,10 @@ class Densities(NamedTuple):
     participants: Array
     binary_collisions: Array
 
+    def entropy(self, binary_share: float) -> Array:
+        """Return the initial entropy density, in arbitrary units."""
+        return (1 - binary_share) * self.participants / 2 + binary_share * self.binary_collisions
+
 
 class Bin(NamedTuple):
     """Points that cover a bin, and the Upsilon yield that each stands for, in arbitrary units."""

@@ -109,8 +109,8 @@ def simulate(
 ) -> Medium:
     """Return one quadrant of the medium, from the start until all of it has cooled."""
     axis = np.arange(dx_fm / 2, spec.extent_fm, dx_fm)
-    profile = _entropy_profile(collision, spec.binary_share, b_fm, axis[:, None], axis)
-    central_profile = _entropy_profile(collision, spec.binary_share, b_fm=0, x_fm=0, y_fm=0)
+    profile = glauber.densities(collision, b_fm, axis[:, None], axis).entropy(spec.binary_share)
+    central_profile = glauber.densities(collision, 0, 0, 0).entropy(spec.binary_share)
     entropy = fluid.entropy_at(collision.central_temperature_gev) * (profile / central_profile)
 
     scheme = hydro.Scheme(dx_fm=dx_fm, dt_fm=spec.time_step_fm(dx_fm), limiter=spec.limiter)
@@ -125,11 +125,3 @@ def simulate(
         step_fm=np.array([spec.stored_step_fm, dx_fm, dx_fm]),
         floor_gev=floor_gev,
     )
-
-
-def _entropy_profile(
-    collision: Collision, binary_share: float, b_fm: float, x_fm: Any, y_fm: Any
-) -> Array:
-    """Return the initial entropy density, in arbitrary units."""
-    n_part, n_coll = glauber.densities(collision, b_fm, x_fm, y_fm)
-    return (1 - binary_share) * n_part / 2 + binary_share * n_coll

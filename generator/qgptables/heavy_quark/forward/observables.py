@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
@@ -21,6 +21,9 @@ UPSILONS: tuple[Upsilon, ...] = get_args(Upsilon)
 # "full" counts transitions between states and the size of shadowing; "paper" has neither.
 Variant = Literal["full", "paper"]
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
+# Beside the variants, a model with regeneration gives that part of R_AA on its own.
+REGENERATED = "regenerated"
+PARTS = (*VARIANTS, REGENERATED)
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class ByNode:
     impact: Array  # integrated over the system's acceptance in pT
     pt: Array  # integrated over its acceptance in centrality
 
-    def map(self, function: Callable[..., Array], *others: "ByNode") -> "ByNode":
+    def map(self, function: Callable[..., Any], *others: "ByNode") -> "ByNode":
         """Apply the function to each part, together with the same part of the others."""
         return ByNode(
             impact=function(self.impact, *(other.impact for other in others)),

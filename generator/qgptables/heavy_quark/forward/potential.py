@@ -10,6 +10,7 @@ from qgptables.core.spec import Interval, Spec
 from qgptables.core.units import from_fm
 
 _DEBYE_FACTOR = 6 * np.pi  # (m_D/T)^2/alpha = 4 pi N_c (1 + N_f/6)/3, with N_c = N_f = 3
+_NO_MEDIUM_GEV = np.float64(1e-4)
 
 
 class Cornell(Spec):
@@ -59,11 +60,18 @@ class Potential(_Parameters):
         imaginary = -(t_gev**self.a0) * (self.a1 * r_fm + self.a2 * r_fm**self.a3)
         return coulomb + string, imaginary
 
+    def cold(self, r_fm: Any) -> Array:
+        """Return V in GeV in the vacuum. For a form of the user's own, that is its limit T -> 0."""
+        if type(self).hot is Potential.hot:
+            return self.vacuum(r_fm)
+        real, _ = self.hot(_NO_MEDIUM_GEV, r_fm)
+        return np.broadcast_to(real, np.shape(r_fm))
+
     def __call__(self, t_gev: Any, r_fm: Any) -> tuple[Array, Array]:
         """Return V_R and V_I in GeV. Below `t_switch` the potential is that of the vacuum."""
         real, imaginary = self.hot(t_gev, r_fm)
         is_hot = t_gev >= self.t_switch
-        return np.where(is_hot, real, self.vacuum(r_fm)), np.where(is_hot, imaginary, 0.0)
+        return np.where(is_hot, real, self.cold(r_fm)), np.where(is_hot, imaginary, 0.0)
 
     def with_vacuum(self, vacuum: Cornell) -> Self:
         """Return a copy, of the same class, that has this alpha and sigma."""

@@ -3,7 +3,7 @@
 Both solvers return the probabilities (history, final state, initial state) among `STATES`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, Self, get_args
 
@@ -15,13 +15,13 @@ from scipy.linalg import eigh_tridiagonal, solve_banded
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Spec
 from qgptables.core.units import from_fm
-from qgptables.heavy_quark.forward.potential import Cornell, Potential
+from qgptables.heavy_quark.forward.potential import Potential
 
 State = Literal["1S", "1P", "2S", "2P", "3S"]
 STATES: tuple[State, ...] = get_args(State)  # by rising mass
 
 # For each angular momentum, the places in STATES of its levels, from the lowest.
-_PLACES = {
+PLACES = {
     wave: np.flatnonzero([state.endswith(letter) for state in STATES])
     for wave, letter in enumerate("SP")
 }
@@ -32,6 +32,8 @@ class Schroedinger(Spec):
     """The quark's mass, and how the equation is discretised."""
 
     quark_mass_gev: float = Field(ge=4, le=5.5)
+    open_bottom_gev: float = Field(ge=10, le=12)
+    """The mass of two B mesons, above which no state is bound."""
     step_fm: float = Field(ge=0.005, le=0.1)
     """Of the radial grid."""
     nodes: int = Field(ge=30, le=2000)
@@ -54,6 +56,11 @@ class Schroedinger(Spec):
         return self.step_fm * np.arange(1, self.nodes + 1)
 
     @property
+    def threshold_gev(self) -> float:
+        """That of two B mesons, without the quarks' rest masses."""
+        return self.open_bottom_gev - 2 * self.quark_mass_gev
+
+    @property
     def hopping_gev(self) -> float:
         """1/(2 mu dr^2), where the reduced mass mu is half the quark's."""
         return 1 / (self.quark_mass_gev * from_fm(self.step_fm) ** 2)
@@ -68,6 +75,7 @@ class Histories(NamedTuple):
 
     t_gev: Array  # (history, time)
     step_fm: float
+    start_fm: float = 0.0  # since the collision
 
 
 Solver = Callable[[Schroedinger, Potential, Histories], Array]
@@ -78,10 +86,30 @@ class Levels(NamedTuple):
     states: Array  # (radius, level)
 
 
-@lru_cache
-def vacuum_levels(spec: Schroedinger, vacuum: Cornell, wave: int) -> Levels:
+def vacuum_levels(spec: Schroedinger, potential: Potential, wave: int) -> Levels:
     """Return the lowest levels of the discretised vacuum Hamiltonian, without rest masses."""
-    diagonal = spec.kinetic_diagonal_gev(wave) + vacuum(spec.radii_fm)
+    return _levels(spec, _on_grid(spec, potential), wave)
+
+
+def vacuum_states(spec: Schroedinger, potential: Potential) -> Levels:
+    """Return the levels that are `STATES`."""
+    energies_gev = np.empty(len(STATES))
+    states = np.empty((spec.nodes, len(STATES)))
+    for wave, places in PLACES.items():
+        levels = vacuum_levels(spec, potential, wave)
+        energies_gev[places] = levels.energies_gev[: len(places)]
+        states[:, places] = levels.states[:, : len(places)]
+    return Levels(energies_gev, states)
+
+
+def _on_grid(spec: Schroedinger, potential: Potential) -> tuple[float, ...]:
+    """Return the vacuum's potential in a form that can key a cache."""
+    return tuple(potential.cold(spec.radii_fm).tolist())
+
+
+@lru_cache
+def _levels(spec: Schroedinger, vacuum_gev: tuple[float, ...], wave: int) -> Levels:
+    diagonal = spec.kinetic_diagonal_gev(wave) + vacuum_gev
     off_diagonal = np.full(spec.nodes - 1, -spec.hopping_gev)
     wanted = (0, spec.basis_states - 1)
     return Levels(*eigh_tridiagonal(diagonal, off_diagonal, select="i", select_range=wanted))
@@ -102,18 +130,27 @@ def evolve_on_grid(spec: Schroedinger, potential: Potential, t_gev: Array, dt_fm
     hot_steps = np.flatnonzero(t_gev >= potential.t_switch)
     length = hot_steps[-1] + 1 if len(hot_steps) else 0  # later steps change no probability
     real, imaginary = potential(t_gev[:length, None], spec.radii_fm)
-    half_step = 0.5j * from_fm(dt_fm)
-    bands = np.full((3, spec.nodes), -half_step * spec.hopping_gev)  # of 1 + i H dt/2
     probabilities = np.zeros((len(STATES), len(STATES)))
-    for wave, places in _PLACES.items():
-        states = vacuum_levels(spec, potential.vacuum, wave).states[:, : len(places)]
-        psi = states.astype(complex)
-        for diagonal in 1 + half_step * (spec.kinetic_diagonal_gev(wave) + real + 1j * imaginary):
-            bands[1] = diagonal
-            # This is (1 + i H dt/2)^-1 (1 - i H dt/2) psi.
-            psi = 2 * solve_banded((1, 1), bands, psi, check_finite=False) - psi
+    for wave, places in PLACES.items():
+        states = vacuum_levels(spec, potential, wave).states[:, : len(places)]
+        *_, psi = wave_functions(spec, wave, states, real + 1j * imaginary, dt_fm)
         probabilities[np.ix_(places, places)] = np.abs(states.T @ psi) ** 2
     return probabilities
+
+
+def wave_functions(
+    spec: Schroedinger, wave: int, start: Array, potentials_gev: NDArray[Any], dt_fm: float
+) -> Iterator[NDArray[Any]]:
+    """Yield r psi at the start, and after one Crank-Nicolson step in each of these potentials."""
+    half_step = 0.5j * from_fm(dt_fm)
+    bands = np.full((3, spec.nodes), -half_step * spec.hopping_gev)  # of 1 + i H dt/2
+    psi = start.astype(complex)
+    yield psi
+    for diagonal in 1 + half_step * (spec.kinetic_diagonal_gev(wave) + potentials_gev):
+        bands[1] = diagonal
+        # This is (1 + i H dt/2)^-1 (1 - i H dt/2) psi.
+        psi = 2 * solve_banded((1, 1), bands, psi, check_finite=False) - psi
+        yield psi
 
 
 class _PointBasis(NamedTuple):
@@ -142,10 +179,10 @@ def split_operator(spec: Schroedinger, potential: Potential, histories: Historie
     """
     steps = _hot_steps(histories.t_gev, potential.t_switch, spec.table_step_gev)
     probabilities = np.zeros((len(histories.t_gev), len(STATES), len(STATES)))
-    for wave, places in _PLACES.items():
-        basis = _point_basis(spec, potential.vacuum, wave, histories.step_fm)
+    for wave, places in PLACES.items():
+        basis = _point_basis(spec, _on_grid(spec, potential), wave, histories.step_fm)
         real, imaginary = potential.hot(steps.table_gev[:, None], basis.radii_fm)
-        medium_part = imaginary - 1j * (real - potential.vacuum(basis.radii_fm))  # -i (V - V_vac)
+        medium_part = imaginary - 1j * (real - potential.cold(basis.radii_fm))  # -i (V - V_vac)
         exponents = (medium_part * from_fm(histories.step_fm)).astype(np.complex64)
         # A user's potential need not depend on both T and r.
         exponents = np.broadcast_to(exponents, (len(steps.table_gev), spec.basis_states))
@@ -154,21 +191,29 @@ def split_operator(spec: Schroedinger, potential: Potential, histories: Historie
     return probabilities
 
 
-def _hot_steps(t_gev: Array, switch_gev: float, table_step_gev: float) -> _HotSteps:
+def hot_parts(t_gev: Array, switch_gev: float) -> tuple[Array, Array]:
+    """Return the share of each step that is spent above the switch, and that share's mean T."""
     low = np.minimum(t_gev[:, :-1], t_gev[:, 1:])
     high = np.maximum(t_gev[:, :-1], t_gev[:, 1:])
     hot_share = ((high - switch_gev) / (high - low + _LEAST_CHANGE_GEV)).clip(0, 1)
-    lengths = ((hot_share > 0) * np.arange(1, low.shape[1] + 1)).max(axis=1)
+    return hot_share, (high + np.maximum(low, switch_gev)) / 2
+
+
+def _hot_steps(t_gev: Array, switch_gev: float, table_step_gev: float) -> _HotSteps:
+    hot_share, mean_gev = hot_parts(t_gev, switch_gev)
+    lengths = ((hot_share > 0) * np.arange(1, hot_share.shape[1] + 1)).max(axis=1)
     order = np.argsort(-lengths, kind="stable")
-    above_switch_gev = ((high + np.maximum(low, switch_gev)) / 2 - switch_gev).clip(min=0)
+    above_switch_gev = (mean_gev - switch_gev).clip(min=0)
     rows = (above_switch_gev[order].T / table_step_gev).astype(np.intp)
     table_gev = switch_gev + table_step_gev * (np.arange(rows.max() + 1) + 0.5)
     return _HotSteps(order, lengths[order], hot_share[order].T, rows, table_gev)
 
 
 @lru_cache
-def _point_basis(spec: Schroedinger, vacuum: Cornell, wave: int, dt_fm: float) -> _PointBasis:
-    energies_gev, states = vacuum_levels(spec, vacuum, wave)
+def _point_basis(
+    spec: Schroedinger, vacuum_gev: tuple[float, ...], wave: int, dt_fm: float
+) -> _PointBasis:
+    energies_gev, states = _levels(spec, vacuum_gev, wave)
     radii_fm, rotation = np.linalg.eigh(states.T * spec.radii_fm @ states)
     vacuum_step = rotation.T * np.exp(-1j * energies_gev * from_fm(dt_fm)) @ rotation
     return _PointBasis(radii_fm, rotation.astype(np.complex64), vacuum_step.astype(np.complex64))

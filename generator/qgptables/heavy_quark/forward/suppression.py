@@ -11,6 +11,7 @@ from qgptables.core.spec import Positive, Spec
 from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Variant
 from qgptables.heavy_quark.forward.potential import Cornell, Potential
+from qgptables.heavy_quark.forward.regeneration import Regeneration, regenerated
 from qgptables.heavy_quark.forward.schroedinger import (
     STATES,
     Schroedinger,
@@ -60,6 +61,8 @@ class Bottomonium(Spec):
     vacuum: Cornell
     schroedinger: Schroedinger
     feed_down: FeedDown
+    regeneration: Regeneration | None = None
+    """Without it, no fit can have regeneration."""
 
 
 @dataclass(frozen=True)
@@ -70,30 +73,39 @@ class ForwardModel:
     dipoles: Dipoles
 
     def raa(self, potential: Potential, solver: Solver = split_operator) -> ByNode:
-        """Return R_AA as (VARIANTS, UPSILONS, node)."""
-        potential = potential.with_vacuum(self.bottomonium.vacuum)
-        probabilities = solver(self.bottomonium.schroedinger, potential, self.dipoles.histories)
+        """Return R_AA as (PARTS, UPSILONS, node). With no regeneration, the last is left out."""
+        spec = self.bottomonium
+        potential = potential.with_vacuum(spec.vacuum)
+        histories = self.dipoles.histories
+        probabilities = solver(spec.schroedinger, potential, histories)
         unchanged = np.eye(len(STATES))
+        direct_nb = spec.feed_down.direct()
+        gains = None
+        if spec.regeneration:
+            gains = regenerated(spec.regeneration, spec.schroedinger, potential, histories)
 
         def at_nodes(weights: Array, shadowing: Array) -> Array:
             mean = unchanged + np.tensordot(weights, probabilities - unchanged, 1)
-            variants = {
-                "full": self._prompt_raa(mean) * shadowing,
-                "paper": self._prompt_raa(mean * unchanged),
-            }
-            return np.array([variants[variant] for variant in VARIANTS])
+            parts = [
+                self._prompt_raa(mean @ direct_nb) * shadowing,
+                self._prompt_raa(mean * unchanged @ direct_nb),
+            ]
+            if gains is not None:
+                gains_nb = weights @ gains * spec.feed_down.direct_nb["2S"]
+                parts.append(self._prompt_raa(gains_nb) * shadowing)
+            return np.array(parts)
 
         return self.dipoles.weights.map(at_nodes, self.dipoles.shadowing)
 
-    def _prompt_raa(self, probabilities: Array) -> Array:
-        """Take probabilities (node, final, initial) to R_AA (UPSILONS, node)."""
+    def _prompt_raa(self, final_nb: Array) -> Array:
+        """Take the states after the medium (node, STATES) to R_AA (UPSILONS, node)."""
         feed_down = self.bottomonium.feed_down
-        direct_nb = feed_down.direct()
         into_upsilons = feed_down.matrix()[[STATES.index(state) for state in UPSILONS]]
-        in_pp_nb = into_upsilons @ direct_nb
-        return into_upsilons / in_pp_nb[:, None] @ (probabilities @ direct_nb).T
+        in_pp_nb = into_upsilons @ feed_down.direct()
+        # Some weights are negative, and their error can outweigh a yield that is next to nothing.
+        return into_upsilons / in_pp_nb[:, None] @ final_nb.clip(min=0).T
 
 
 def of_variant(raa: ByNode, variant: Variant) -> ByNode:
-    """Take R_AA from (..., VARIANTS, UPSILONS, node) to (..., UPSILONS, node)."""
+    """Take R_AA from (..., PARTS, UPSILONS, node) to (..., UPSILONS, node)."""
     return raa.map(lambda part: part[..., VARIANTS.index(variant), :, :])

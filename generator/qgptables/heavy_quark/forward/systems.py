@@ -7,6 +7,10 @@ from pydantic import Field
 
 from qgptables.core.spec import NonNegative, Positive, Spec
 
+# Between these, x = mT/sqrt(s) lies within the shadowing tables.
+LOWEST_ENERGY_GEV = 50
+HIGHEST_ENERGY_GEV = 100_000
+
 
 class Nucleus(Spec):
     """A Woods-Saxon density, proportional to 1/(1 + exp((r - radius)/skin))."""
@@ -63,7 +67,7 @@ class Collision(Spec):
 class System(Collision):
     """A collision, and how Upsilon is produced and counted in it."""
 
-    energy_gev: float = Field(ge=50, le=100_000)
+    energy_gev: float = Field(ge=LOWEST_ENERGY_GEV, le=HIGHEST_ENERGY_GEV)
     """sqrt(s) of two nucleons."""
     spectrum: PtSpectrum
     acceptance: Acceptance

@@ -1,0 +1,97 @@
+"""Joins R_AA's parts with what the nuclei do to them. It runs on NumPy's arrays and on torch's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from qgptables.core.arrays import Array
+from qgptables.heavy_quark.forward import absorption, glauber
+from qgptables.heavy_quark.forward.observables import PARTS, REGENERATED, ByNode, Nodes, Variant
+from qgptables.heavy_quark.forward.suppression import ForwardModel
+from qgptables.heavy_quark.forward.systems import MeasuredSystem
+
+
+class Ingredients(NamedTuple):
+    """What is fitted beside the potential. Each is an array, whose axes lead those of R_AA."""
+
+    sigma_abs: Any  # mb
+    regeneration: Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Combination:
+    """Takes R_AA from (..., PARTS, UPSILONS, node) to (..., UPSILONS, node), in one system."""
+
+    variant: Variant
+    regeneration_unit: float | None  # None if there is no regeneration
+    log_survival: Any  # (absorption.POWERS, impact parameter); None if nothing is absorbed
+    over_impact: Any  # averages R_AA - 1 over the centralities that the pT nodes hold
+    exp: Callable[[Any], Any] = np.exp
+
+    @classmethod
+    def of(
+        cls,
+        system: MeasuredSystem,
+        nodes: Nodes,
+        model: ForwardModel,
+        variant: Variant,
+        absorbs_below_gev: float,
+    ) -> Self:
+        regeneration = model.bottomonium.regeneration
+        absorbs = system.energy_gev < absorbs_below_gev
+        centralities = glauber.centrality_bin(system, 0, system.acceptance.centrality_max_percent)
+        return cls(
+            variant=variant,
+            regeneration_unit=regeneration.unit if regeneration else None,
+            log_survival=absorption.log_coefficients(system.nucleus, nodes.impact_fm)
+            if absorbs
+            else None,
+            over_impact=nodes.impact_average(centralities),
+        )
+
+    def converted(self, convert: Callable[[Array], Any], exp: Callable[[Any], Any]) -> Self:
+        log_survival = None if self.log_survival is None else convert(self.log_survival)
+        return replace(
+            self, log_survival=log_survival, over_impact=convert(self.over_impact), exp=exp
+        )
+
+    def __call__(self, parts: ByNode, ingredients: Ingredients) -> ByNode:
+        sigma_mb, regeneration = (value[..., None, None] for value in ingredients)
+        raa = parts.map(lambda part: part[..., PARTS.index(self.variant), :, :])
+        if self.log_survival is not None:
+            raa = self._absorbed(raa, sigma_mb)
+        if not self.regeneration_unit:
+            return raa
+        size = regeneration / self.regeneration_unit
+        gains = parts.map(lambda part: part[..., PARTS.index(REGENERATED), :, :])
+        return raa.map(lambda first, gain: first + size * gain, gains)
+
+    def _absorbed(self, raa: ByNode, sigma_mb: Any) -> ByNode:
+        """Absorption does not depend on pT, so those nodes lose what their centralities do."""
+        terms = zip(absorption.POWERS, self.log_survival, strict=True)
+        impact = raa.impact * self.exp(sum(sigma_mb**power * each for power, each in terms))
+        before, after = (1 + (each - 1) @ self.over_impact for each in (raa.impact, impact))
+        return ByNode(impact, raa.pt * (after / before)[..., None])
+
+
+def shadowing_error(
+    system: MeasuredSystem, nodes: Nodes, model: ForwardModel, effect: Array
+) -> Array:
+    """Return the relative error of a shadowing factor of 1 + `effect`, which fades with that."""
+    all_events = glauber.centrality_bin(system, 0, 100)
+    on_average = nodes.impact_average(all_events) @ (model.dipoles.shadowing.impact - 1)
+    return system.shadowing_error.size * np.abs(effect / on_average) / (1 + effect)
+
+
+def with_shadowing_shift(
+    raa: ByNode, system: MeasuredSystem, nodes: Nodes, model: ForwardModel, sigmas: Array
+) -> ByNode:
+    """Scale R_AA (draw, UPSILONS, node) by each draw's own shift of the shadowing."""
+
+    def shifted(values: Array, factor: Array) -> Array:
+        error = shadowing_error(system, nodes, model, factor - 1)
+        return values * np.exp(sigmas[:, None, None] * error)
+
+    return raa.map(shifted, model.dipoles.shadowing)
