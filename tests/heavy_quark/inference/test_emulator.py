@@ -55,7 +55,7 @@ def test_the_network_is_the_convolution_that_it_claims(shipped):
 
 def test_the_design_is_a_latin_hypercube_crowded_toward_the_faces(settings):
     training, held_out = draw_potentials(settings.design)
-    assert (len(training), len(held_out)) == (800, 200)
+    assert (len(training), len(held_out)) == (1200, 200)
     even_edges = np.linspace(-1, 1, len(training) + 1)
     edges = (even_edges + np.sin(np.pi * even_edges / 2)) / 2
     for values in training.T:

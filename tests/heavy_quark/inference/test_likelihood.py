@@ -4,9 +4,11 @@ import torch
 from scipy.stats import multivariate_normal
 
 from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.forward.cold_matter import Ingredients
 from qgptables.heavy_quark.inference.design import Solved
 from qgptables.heavy_quark.inference.fitting import closure
 from qgptables.heavy_quark.inference.likelihood import Likelihood, SystemModel
+from qgptables.heavy_quark.inference.space import Point
 from qgptables.heavy_quark.product.results import emulator_from, solved_from
 
 
@@ -20,6 +22,7 @@ def models(settings, shipped, forward):
             emulator=emulator_from(shipped, name),
         )
         for name, system in settings.systems.items()
+        if name in settings.emulated_systems
     }
 
 
@@ -28,18 +31,24 @@ def published(files):
     return catalogue.read_raa(files)
 
 
+def at(scaled, sigma_abs=0.0, regeneration=0.0):
+    values = (torch.full(scaled.shape[:-1], value) for value in (sigma_abs, regeneration))
+    return Point(scaled, Ingredients(*values))
+
+
 def those(sets, **wanted):
     return [data for data in sets if wanted.items() <= dict(data).items()]
 
 
 def test_the_likelihood_is_the_gaussian_that_it_claims(settings, published, models):
     (data,) = those(published, system="auau_200", state="1S", axis="centrality")
-    scaled = torch.tensor([[0.0] * 6, [-0.8] * 6])
+    scaled = at(torch.tensor([[0.0] * 6, [-0.8] * 6]))
     plain = Likelihood([data], models, settings.assumptions.paper)
     chi2 = (((plain.predict(scaled).numpy() - data.raa) / data.error) ** 2).sum(axis=1)
     np.testing.assert_allclose(plain(scaled), -chi2 / 2, rtol=1e-5)
 
-    full = Likelihood([data], models, settings.assumptions.joint)
+    linear = settings.assumptions.joint.model_copy(update={"log_normal": False})
+    full = Likelihood([data], models, linear)
     shifts = full._shifts.numpy()
     global_shift, shadowing_shift = shifts
     np.testing.assert_allclose(global_shift, 0.2)
@@ -52,11 +61,33 @@ def test_the_likelihood_is_the_gaussian_that_it_claims(settings, published, mode
     assert np.diff(full(scaled)) == pytest.approx(np.diff(dense), abs=1e-3)
 
 
+def test_log_normal_shifts_are_marginalised_and_drawn_as_a_quadrature_says(
+    settings, published, models
+):
+    (data,) = those(published, system="auau_200", state="1S", axis="centrality")
+    likelihood = Likelihood([data], models, settings.assumptions.joint)
+    points = at(torch.tensor([[0.0] * 6, [-0.5, -0.8, -0.5, 0, 0, -0.9]]), sigma_abs=2.0)
+    sigmas = np.stack(np.meshgrid(*[np.linspace(-6, 6, 121)] * 2), axis=-1).reshape(-1, 2)
+    factors = np.exp(sigmas @ likelihood._shifts.numpy())
+    predicted = likelihood.predict(points)
+    pulls = (predicted.numpy()[:, None] * factors - data.raa) @ likelihood._whitening.numpy()
+    weights = np.exp(-((pulls**2).sum(axis=-1) + (sigmas**2).sum(axis=-1)) / 2)
+    np.testing.assert_allclose(
+        np.diff(likelihood(points)), np.diff(np.log(weights.sum(axis=1))), atol=0.1
+    )
+
+    draws = likelihood.draw_shifts(predicted[0].expand(5000, -1), np.random.default_rng(0))
+    found = np.transpose(list(draws.values()))
+    mean = np.average(sigmas, axis=0, weights=weights[0])
+    np.testing.assert_allclose(found.mean(axis=0), mean, atol=0.15)
+    np.testing.assert_allclose(np.cov(found.T), np.cov(sigmas.T, aweights=weights[0]), atol=0.1)
+
+
 def test_a_common_error_of_one_size_is_a_global_error(settings, published, models):
     (data,) = those(published, system="auau_200", state="1S", axis="centrality")
     moved = {"global_error": 0.0, "common_errors": [[data.global_error] * len(data.raa)]}
     one, other = (
-        Likelihood([each], models, settings.assumptions.joint)(torch.zeros(6))
+        Likelihood([each], models, settings.assumptions.joint)(at(torch.zeros(6)))
         for each in (data, data.model_copy(update=moved))
     )
     assert float(other) == pytest.approx(float(one), abs=1e-4)
@@ -68,7 +99,7 @@ def test_pt_data_of_counted_events_give_only_their_shape(
 ):
     sets = those(published, system="pbpb_5020", state="1S", **also)
     likelihood = Likelihood(sets, models, settings.assumptions.joint)
-    predicted = likelihood.predict(torch.zeros(6))
+    predicted = likelihood.predict(at(torch.zeros(6)))
     is_pt = torch.tensor([data.axis == "pt" for data in likelihood.sets for _ in data.raa])
     before, _ = likelihood.chi2(predicted)
     after, _ = likelihood.chi2(torch.where(is_pt, predicted / 2, predicted))
@@ -83,7 +114,7 @@ def test_shadowing_is_correlated_only_within_a_group(settings, published, models
             for data in those(published, system=system, state="1S", axis="centrality")
         ]
         likelihood = Likelihood(sets, models, settings.assumptions.joint)
-        predicted = likelihood.predict(torch.zeros(6)).expand(20_000, -1)
+        predicted = likelihood.predict(at(torch.zeros(6))).expand(20_000, -1)
         mock = likelihood.mock(predicted, np.random.default_rng(0)).numpy()
         of_one, of_other = np.split(mock, [len(sets[0].raa)], axis=1)
         return np.corrcoef(of_one.mean(axis=1), of_other.mean(axis=1))[0, 1]
@@ -100,7 +131,9 @@ def test_the_closure_test_finds_the_truth_where_it_should(settings, shipped, pub
         paper=Likelihood(sets, models, settings.assumptions.paper),
         held_out={"pbpb_5020": Solved(scaled[:40], raa.map(lambda part: part[:40]))},
         tempering=settings.sampling.tempering,
-        steps=400,
+        assumptions=settings.assumptions,
+        paper_prior=settings.paper_prior,
+        steps=1600,
         seed=0,
         report=lambda _: None,
     )

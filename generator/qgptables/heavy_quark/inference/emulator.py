@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes
+from qgptables.heavy_quark.forward.observables import UPSILONS, ByNode, Nodes
 from qgptables.heavy_quark.forward.potential import Ranges
 
 # The convolutions' widths. The first is padded with zeros, and keeps the number of positions.
@@ -24,15 +24,17 @@ class OutputLayout:
     nodes: Nodes
 
     def flatten(self, values: ByNode) -> Array:
-        """Take (..., VARIANTS, UPSILONS, node) to (..., output)."""
+        """Take (..., PARTS, UPSILONS, node) to (..., output)."""
         joined = np.concatenate([values.impact, values.pt], axis=-1)
         return np.ascontiguousarray(joined).reshape(*joined.shape[:-3], -1)
 
-    def unflatten(self, outputs: Array) -> ByNode:
-        """Take (..., output) to (..., VARIANTS, UPSILONS, node)."""
-        joined = outputs.reshape(*outputs.shape[:-1], len(VARIANTS), len(UPSILONS), -1)
-        impact, pt = np.split(joined, [len(self.nodes.impact_fm)], axis=-1)
-        return ByNode(impact, pt)
+    def unflatten(self, outputs: Any) -> ByNode:
+        """Take (..., output) to (..., PARTS, UPSILONS, node)."""
+        impacts = len(self.nodes.impact_fm)
+        joined = outputs.reshape(
+            *outputs.shape[:-1], -1, len(UPSILONS), impacts + len(self.nodes.pt_gev)
+        )
+        return ByNode(joined[..., :impacts], joined[..., impacts:])
 
 
 class Operations(NamedTuple):
@@ -107,5 +109,5 @@ class Emulator:
     residuals: Array  # (potential, output): the CNN's errors where it was not trained
 
     def __call__(self, scaled: Array) -> ByNode:
-        """Return R_AA as (..., VARIANTS, UPSILONS, node)."""
+        """Return R_AA as (..., PARTS, UPSILONS, node)."""
         return self.layout.unflatten(self.cnn(scaled.astype(np.float32)))

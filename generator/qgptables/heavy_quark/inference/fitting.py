@@ -3,17 +3,24 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward.potential import PAPER_MOCK, PARAMETERS, Potential, Ranges
+from qgptables.heavy_quark.forward.cold_matter import Ingredients
+from qgptables.heavy_quark.forward.potential import PAPER_MOCK, Potential, Ranges
 from qgptables.heavy_quark.inference import sampling
-from qgptables.heavy_quark.inference.design import Solved, to_scaled
+from qgptables.heavy_quark.inference.design import Solved
 from qgptables.heavy_quark.inference.importance import importance_means
 from qgptables.heavy_quark.inference.likelihood import Likelihood
 from qgptables.heavy_quark.inference.posterior import Closure, FittedSet, Posterior
-from qgptables.heavy_quark.inference.spec import Sampling, Tempering
-from qgptables.heavy_quark.inference.training import tensor
+from qgptables.heavy_quark.inference.space import Space
+from qgptables.heavy_quark.inference.spec import (
+    Ascent,
+    Assumptions,
+    FitAssumptions,
+    Sampling,
+    Tempering,
+)
 
 # How much of the closure tests' chains is kept. It is plenty for a rank and for a median.
 _MOST_CLOSURE_DRAWS = 500
@@ -24,29 +31,55 @@ Report = Callable[[float], None]
 
 
 def fit(
-    likelihood: Likelihood, prior: Ranges, spec: Sampling, report: Report
+    likelihood: Likelihood, prior: Ranges, assumptions: Assumptions, spec: Sampling, report: Report
 ) -> tuple[Posterior, float]:
     """Return the posterior, and the effective size of the importance sample that checks it."""
-    target = _target(likelihood, prior, likelihood.observed)
+    space = space_of(likelihood, prior, assumptions)
+    target = target_of(likelihood, space, likelihood.observed)
     run = sampling.Run(chains=spec.chains, steps=spec.steps, draws=spec.draws, seed=spec.seed)
     if spec.method == "sgld":
         draws = sampling.paper_sgld(target, run, report)
     else:
         draws = sampling.metropolis_langevin(target, run, spec.tempering, report)
-    best = _parameters(sampling.most_likely(target, draws, spec.ascent), prior)
+    best_unit = best_point(likelihood, space, draws, spec.ascent)
+    best = space.potential_at(best_unit.double().numpy())
     weighted = importance_means(
         target, spec.importance, count=spec.importance_points, seed=spec.seed
     )
-    chi2, chi2_by_set = likelihood.chi2(likelihood.predict_exactly(Potential(*best)))
+    best_ingredients = space.point(best_unit).ingredients
+    exact = likelihood.predict_exactly(Potential(*best), best_ingredients)
+    chi2, chi2_by_set = likelihood.chi2(exact)
+
+    points = space.point(draws.points)
+    ingredients = points.ingredients._asdict().items()
+    shifts = likelihood.draw_shifts(likelihood.predict(points), np.random.default_rng(spec.seed))
     posterior = Posterior(
-        draws=_parameters(draws.points, prior),
+        draws=space.potential_at(draws.points.double().numpy()),
+        extras={name: values.numpy() for name, values in ingredients} | shifts,
         log_likelihood=draws.log_likelihood.numpy(),
         best=best,
-        importance_means=prior.from_unit_cube(weighted.means),
-        chi2=chi2,
+        importance_means=space.potential_at(weighted.means),
+        chi2=chi2 + float(space.penalty(best_ingredients)),
         sets=_fitted_sets(likelihood, chi2_by_set),
     )
     return posterior, weighted.effective_size
+
+
+def best_point(
+    likelihood: Likelihood, space: Space, draws: sampling.Draws, ascent: Ascent
+) -> Tensor:
+    """Return the point of the unit cube that the Schroedinger equation finds most likely."""
+
+    def exact_log_likelihood(unit: Tensor) -> float:
+        potential = Potential(*space.potential_at(unit.double().numpy()))
+        ingredients = space.point(unit).ingredients
+        predicted = likelihood.predict_exactly(potential, ingredients)
+        return float(likelihood.of_prediction(predicted) - space.penalty(ingredients) / 2)
+
+    ascended = sampling.most_likely(
+        target_of(likelihood, space, likelihood.observed), draws, ascent
+    )
+    return max([ascended, *draws.best(ascent.solved)], key=exact_log_likelihood)
 
 
 def closure(
@@ -55,30 +88,37 @@ def closure(
     held_out: Mapping[str, Solved],
     tempering: Tempering,
     *,
+    assumptions: FitAssumptions,
+    paper_prior: Ranges | None,
     steps: int,
     seed: int,
     report: Report,
 ) -> Closure:
     """Fit noisy mock data of each held-out potential by `joint`, and the paper's mock by `paper`.
 
-    The prior is the whole design, since the held-out potentials were drawn from that. They are the
-    same in every system.
+    The first prior is the whole design, since the held-out potentials were drawn from that. They
+    are the same in every system. The ingredients of the mock data are drawn from their prior.
     """
     design = _design_ranges(joint)
     truth = next(iter(held_out.values())).scaled
     draws = min(steps // 2, _MOST_CLOSURE_DRAWS)
 
-    exact = joint.bin({name: solved.raa for name, solved in held_out.items()})
-    noisy = _target(joint, design, joint.mock(exact, np.random.default_rng(seed)))
+    rng = np.random.default_rng(seed)
+    space = space_of(joint, design, assumptions.joint)
+    parts = {name: solved.raa for name, solved in held_out.items()}
+    exact = joint.bin(parts, space.draw_ingredients(len(truth), rng))
+    noisy = target_of(joint, space, joint.mock(exact, rng))
     run = sampling.Run(chains=len(truth), steps=steps, draws=draws, seed=seed)
     unit = sampling.metropolis_langevin(noisy, run, tempering, report, one_posterior=False).points
-    ranks = (2 * unit.numpy() - 1 < truth[:, None]).mean(axis=1)
+    ranks = (space.point(unit).scaled.numpy() < truth[:, None]).mean(axis=1)
 
-    noiseless = _target(paper, design, paper.predict_exactly(PAPER_MOCK))
+    space = space_of(paper, paper_prior or design, assumptions.paper)
+    nothing = Ingredients(torch.zeros(()), torch.zeros(()))
+    noiseless = target_of(paper, space, paper.predict_exactly(PAPER_MOCK, nothing))
     run = run._replace(chains=_PAPER_MOCK_CHAINS)
     unit = sampling.metropolis_langevin(noiseless, run, tempering, report).points
-    paper_draws = _parameters(unit.flatten(0, 1)[::_PAPER_MOCK_THINNING], design)
-    return Closure(ranks=ranks, paper_draws=paper_draws)
+    thinned = unit.flatten(0, 1)[::_PAPER_MOCK_THINNING]
+    return Closure(ranks=ranks, paper_draws=space.potential_at(thinned.double().numpy()))
 
 
 def _design_ranges(likelihood: Likelihood) -> Ranges:
@@ -86,15 +126,18 @@ def _design_ranges(likelihood: Likelihood) -> Ranges:
     return ranges
 
 
-def _target(likelihood: Likelihood, prior: Ranges, observed: Tensor) -> sampling.Target:
-    """Return the likelihood of these data, as a function on the prior's unit cube."""
-    low, high = tensor(to_scaled(prior.bounds(), _design_ranges(likelihood)))
-    width = high - low
-    return sampling.Target(lambda unit: likelihood(low + unit * width, observed), len(PARAMETERS))
+def space_of(likelihood: Likelihood, prior: Ranges, assumptions: Assumptions) -> Space:
+    return Space(prior=prior, design=_design_ranges(likelihood), assumptions=assumptions)
 
 
-def _parameters(unit: Tensor, prior: Ranges) -> Array:
-    return prior.from_unit_cube(unit.double().numpy())
+def target_of(likelihood: Likelihood, space: Space, observed: Tensor) -> sampling.Target:
+    """Return the likelihood of these data and of those on p+A, as a function on the unit cube."""
+
+    def log_likelihood(unit: Tensor) -> Tensor:
+        point = space.point(unit)
+        return likelihood(point, observed) - space.penalty(point.ingredients) / 2
+
+    return sampling.Target(log_likelihood, space.dimension)
 
 
 def _fitted_sets(likelihood: Likelihood, chi2_by_set: list[float]) -> list[FittedSet]:

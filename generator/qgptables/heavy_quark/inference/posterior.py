@@ -6,7 +6,15 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import Upsilon
-from qgptables.heavy_quark.inference.measurements import Coverage
+from qgptables.heavy_quark.inference.measurements import Coverage, DataSet
+
+
+def shadowing_name(group: str) -> str:
+    return f"shadowing_{group}"
+
+
+def global_name(index: int, data: DataSet) -> str:
+    return f"global error of set {index + 1}, {data.system}, {data.name}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +30,8 @@ class FittedSet:
 @dataclass(frozen=True, kw_only=True)
 class Posterior:
     draws: Array  # (chain, draw, parameter)
+    # By name, as (chain, draw): the ingredients, and any nuisance parameters in their own sigma.
+    extras: dict[str, Array]
     log_likelihood: Array  # (chain, draw)
     best: Array  # (parameter,)
     importance_means: Array  # (parameter,), found without the chains

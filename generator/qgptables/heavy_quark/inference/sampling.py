@@ -49,6 +49,11 @@ class Draws(NamedTuple):
     points: Tensor  # (chain, draw, dimension)
     log_likelihood: Tensor
 
+    def best(self, count: int) -> Tensor:
+        """Return the likeliest points, as (count, dimension)."""
+        ranking = self.log_likelihood.flatten().argsort(descending=True)
+        return self.points.flatten(0, 1)[ranking[:count]]
+
 
 class _Walkers(NamedTuple):
     z: Tensor
@@ -216,8 +221,7 @@ def _draws(kept: list[_Walkers]) -> Draws:
 
 def most_likely(target: Target, draws: Draws, ascent: Ascent) -> Tensor:
     """Return the point of the highest likelihood, which may lie on a face of the cube."""
-    ranking = draws.log_likelihood.flatten().argsort(descending=True)
-    best_draws = draws.points.flatten(0, 1)[ranking[: ascent.starts]]
+    best_draws = draws.best(ascent.starts)
     points = best_draws.clone().requires_grad_()
     optimiser = torch.optim.Adam([points], lr=ascent.learning_rate, maximize=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, ascent.steps)

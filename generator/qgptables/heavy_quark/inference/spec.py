@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
+from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.observables import Variant
 from qgptables.heavy_quark.forward.potential import Ranges
 
@@ -52,6 +53,9 @@ class Augmentation(Spec):
     most_components: int = Field(ge=1, le=200)
     error_factor: float = Field(ge=1, le=10)
     """The fewest components are kept whose error is within this factor of the least."""
+    probes_fm: Many[Positive] = Field(max_length=10)
+    """If given, the process sees ln V_I at these radii in place of a1 to a3, which is smoother."""
+    probe_gev: Positive
     smoothness: Positive
     """The nu of the Matern kernel."""
     kernel_potentials: int = Field(ge=10, le=5000)
@@ -91,8 +95,19 @@ class EmulatorSpec(Spec):
     optimiser: Optimiser
 
 
+class Absorption(Spec):
+    """The Gaussian prior of the cross section for break-up on a nucleon, from p+A data."""
+
+    mean_mb: NonNegative
+    error_mb: Positive
+    most_mb: float = Field(gt=0, le=MOST_SIGMA_MB)
+    """The prior is cut here, and at zero."""
+    below_gev: Positive
+    """At higher energies the nuclei have crossed before a pair has any size."""
+
+
 class Assumptions(Spec):
-    """What a fit assumes. With all three switches off it is Eq. (16): independent errors."""
+    """What a fit assumes. With all switches off it is Eq. (16): independent errors."""
 
     variant: Variant
     """Only "full" counts transitions between states, and the size of shadowing."""
@@ -102,6 +117,16 @@ class Assumptions(Spec):
     """Whether the emulator's covariance is added to that of the data."""
     pt_shape_only: bool
     """Whether pT data of events that are also counted by centrality give only their shape."""
+    log_normal: bool
+    """Whether those errors scale by exp(shift), and each draw keeps its own; else by 1 + shift."""
+    most_regeneration: NonNegative
+    """The prior of `regeneration` is uniform from zero to this."""
+    absorption: Absorption | None = None
+    """Without it, nothing is absorbed."""
+
+    @property
+    def absorbs_below_gev(self) -> float:
+        return self.absorption.below_gev if self.absorption else 0
 
 
 class FitAssumptions(Spec):
@@ -131,6 +156,9 @@ class Ascent(Spec):
     starts: int = Field(ge=1, le=1000)
     steps: int = Field(ge=1, le=100_000)
     learning_rate: float = Field(gt=0, le=1)
+    solved: int = Field(ge=0, le=10_000)
+    """An ascent finds an emulator's errors too. So the Schroedinger equation compares its outcome
+    with this many of the best draws."""
 
 
 class Importance(Spec):

@@ -12,9 +12,9 @@ from torch.nn.functional import pad, relu
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import Nodes
-from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential, Ranges
 from qgptables.heavy_quark.inference.augmentation import Samples, augment
-from qgptables.heavy_quark.inference.design import Solved, toward_faces
+from qgptables.heavy_quark.inference.design import Solved, from_scaled, toward_faces
 from qgptables.heavy_quark.inference.emulator import (
     FIRST_WINDOW,
     SECOND_WINDOW,
@@ -25,10 +25,11 @@ from qgptables.heavy_quark.inference.emulator import (
     Operations,
     OutputLayout,
 )
-from qgptables.heavy_quark.inference.spec import EmulatorSpec, Network
+from qgptables.heavy_quark.inference.spec import Augmentation, EmulatorSpec, Network
 
 # Dead units decay to subnormal numbers, which slow every later product many times over.
 _LEAST_WEIGHT = 1e-12
+_E_FOLDS_PER_UNIT = 2  # of V_I, so that it spans about as much as a scaled parameter
 
 
 def _padded_windows(values: Tensor) -> Tensor:
@@ -65,15 +66,26 @@ def train_emulator(
     layout = OutputLayout(nodes)
     raa = layout.flatten(design.raa).astype(float)
     checked = len(raa) // spec.check_one_in
-    check = Samples(design.scaled[:checked], raa[:checked])
-    known = Samples(design.scaled[checked:], raa[checked:])
+    seen = _as_the_process_sees(design.scaled, ranges, spec.augmentation)
+    check = Samples(seen[:checked], raa[:checked])
+    known = Samples(seen[checked:], raa[checked:])
 
     rng = np.random.default_rng(spec.seed)
     wanted = toward_faces(rng.uniform(-1, 1, (spec.samples, design.scaled.shape[1])))
-    samples, components = augment(known, check, wanted, spec.augmentation, offset=spec.offset)
-    cnn = train_cnn(samples, spec, report)
-    residuals = (on_torch(cnn)(tensor(check.scaled)) - tensor(check.raa)).numpy()
+    wanted_seen = _as_the_process_sees(wanted, ranges, spec.augmentation)
+    samples, components = augment(known, check, wanted_seen, spec.augmentation, offset=spec.offset)
+    cnn = train_cnn(Samples(wanted, samples.raa), spec, report)
+    residuals = (on_torch(cnn)(tensor(design.scaled[:checked])) - tensor(check.raa)).numpy()
     return Emulator(cnn=cnn, layout=layout, ranges=ranges, residuals=residuals), components
+
+
+def _as_the_process_sees(scaled: Array, ranges: Ranges, spec: Augmentation) -> Array:
+    if not spec.probes_fm:
+        return scaled
+    potentials = Potential(*from_scaled(scaled, ranges).T)
+    _, imaginary = potentials.hot(spec.probe_gev, np.array(spec.probes_fm)[:, None])
+    kept = [PARAMETERS.index(name) for name in ("a0", "a4", "t_switch")]
+    return np.column_stack([scaled[:, kept], np.log(-imaginary).T / _E_FOLDS_PER_UNIT])
 
 
 def train_cnn(samples: Samples, spec: EmulatorSpec, report: Callable[[float], None]) -> Cnn:
