@@ -41,9 +41,9 @@ def test_musics_own_file_is_read(settings, crosscheck):
 
 @pytest.mark.parametrize("qs_flag", [[], [0], [1]], ids=["public_stable", "XSCAPE", "XSCAPE_QS"])
 def test_the_header_of_either_branch_is_read(tmp_path, settings, qs_flag):
-    (tmp_path / "b.dat").write_bytes(music_bytes([0.3, 0.175, 0.16], qs_flag=qs_flag))
+    (tmp_path / "b.dat").write_bytes(music_bytes([0.3, 0.16, 0.145], qs_flag=qs_flag))
     medium = read_music(tmp_path / "b.dat", settings.medium_span, floor_gev=0.14)
-    assert medium(np.array([0.6, 0.8, 1]), 0, 0) == pytest.approx([0.3, 0.175, 0.16])
+    assert medium(np.array([0.6, 0.8, 1]), 0, 0) == pytest.approx([0.3, 0.16, 0.145])
 
 
 @pytest.mark.parametrize(
@@ -51,11 +51,11 @@ def test_the_header_of_either_branch_is_read(tmp_path, settings, qs_flag):
     [
         (music_bytes([0.3, 0.2, 0.16])[:-6], "in the middle of a record"),
         (music_bytes([0.3, 0.2, 0.16])[:-40], "in the middle of a record"),
-        (music_bytes([0.3, 0.25, 0.2]), "still hotter than 0.17"),
+        (music_bytes([0.3, 0.25, 0.2]), "still hotter than 0.155"),
         (music_bytes([0.3, 0.3, 0.15]), "cut short"),
         (music_bytes([300, 160]), "not in GeV"),
-        (music_bytes([0.3, 0.175, 0.16], steps=[0, 1, 3]), "from time index 1 to 3"),
-        (music_bytes([0.3, 0.175, 0.16], steps=[0, 1, 0]), "from time index 1 to 0"),
+        (music_bytes([0.3, 0.16, 0.145], steps=[0, 1, 3]), "from time index 1 to 3"),
+        (music_bytes([0.3, 0.16, 0.145], steps=[0, 1, 0]), "from time index 1 to 0"),
         (b"tau x y T\n" * 20, "does not start like"),
         (b"", "does not start like"),
     ],
@@ -68,7 +68,7 @@ def test_a_recipe_that_names_a_broken_file_is_refused(tmp_path, medium_stage, co
 
 
 def test_music_files_replace_the_solver(tmp_path, settings, medium_stage, crosscheck):
-    (tmp_path / "small.dat").write_bytes(music_bytes([0.3, 0.175, 0.16]))
+    (tmp_path / "small.dat").write_bytes(music_bytes([0.3, 0.16, 0.145]))
     stage = medium_stage([crosscheck / NATIVE] * 12 + ["small.dat"])
     results = {stage.name: compute(stage, {}, {})}
     first, *_, last = media_from(results, "auau_200", settings.nodes)
@@ -79,20 +79,20 @@ def test_music_files_replace_the_solver(tmp_path, settings, medium_stage, crossc
 
 
 def test_only_the_contents_of_a_file_are_in_the_key(tmp_path, medium_stage):
-    (tmp_path / "here.dat").write_bytes(music_bytes([0.3, 0.175, 0.16]))
+    (tmp_path / "here.dat").write_bytes(music_bytes([0.3, 0.16, 0.145]))
     shutil.copy(tmp_path / "here.dat", tmp_path / "there.dat")
     stage = medium_stage(["here.dat"] * 13)
     assert medium_stage(["there.dat"] * 13).key == stage.key
     assert "here.dat" not in str(compute(stage, {}, {}).spec)
 
-    (tmp_path / "here.dat").write_bytes(music_bytes([0.31, 0.175, 0.16]))
+    (tmp_path / "here.dat").write_bytes(music_bytes([0.31, 0.16, 0.145]))
     assert medium_stage(["here.dat"] * 13).key != stage.key
     with pytest.raises(QgpTablesError, match="is not the file that the recipe records"):
         compute(stage, {}, {})
 
 
 def test_a_stored_recipe_opens_without_its_files(tmp_path, load):
-    (tmp_path / "b.dat").write_bytes(music_bytes([0.3, 0.175, 0.16]))
+    (tmp_path / "b.dat").write_bytes(music_bytes([0.3, 0.16, 0.145]))
     stored = load(f"[heavy_quark.medium.music]\nauau_200 = {['b.dat'] * 13}").to_toml()
     (tmp_path / "b.dat").unlink()
     assert load(stored).to_toml() == stored

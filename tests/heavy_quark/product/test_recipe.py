@@ -12,7 +12,11 @@ from qgptables import QgpTablesError
 from qgptables.store import format_1
 
 SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
-ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_paper", "hq_closure"}
+ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_paper", "hq_closure"} | {
+    f"hq_left_out_{x}" for x in SYSTEMS
+}
+PREDICTED = ("pbpb_5360", "xexe_5440", "oo_5360")
+PREDICTIVE = {"hq_predictive"} | {f"hq_prediction_{name}" for name in PREDICTED}
 FITS = ALL_SYSTEM_FITS | {f"hq_fit_{name}" for name in SYSTEMS}
 OWN_SET = """
 [[heavy_quark.data.sets]]
@@ -45,14 +49,17 @@ def keys(recipe):
             | ALL_SYSTEM_FITS
             | {"hq_predictive"},
         ),
-        ("systems.auau_200.shadowing_error.size = 0.1", ALL_SYSTEM_FITS | {"hq_fit_auau_200"}),
+        (
+            "systems.auau_200.shadowing_error.size = 0.1",
+            ALL_SYSTEM_FITS | {"hq_fit_auau_200", "hq_predictive"},
+        ),
         (OWN_SET, ALL_SYSTEM_FITS | {"hq_fit_auau_200"}),
-        ("medium.hydro.binary_share = 0.1", named("medium")),
-        ("dipoles.timing.formation_fm = 1.5", named("dipoles")),
-        ("bottomonium.feed_down.direct_nb.1P = 40", named("design") | FITS | {"hq_predictive"}),
+        ("medium.hydro.limiter = 1.5", named("medium", SYSTEMS + PREDICTED)),
+        ("dipoles.timing.formation_fm = 1.5", named("dipoles", SYSTEMS + PREDICTED)),
+        ("bottomonium.feed_down.direct_nb.1P = 40", named("design") | FITS | PREDICTIVE),
         ("emulator.network.dense_units = 64", named("emulator")),
         ("assumptions.paper.emulator_error = true", {"hq_fit_paper", "hq_closure"}),
-        ("prior.a4 = [0.1, 0.5]", FITS - {"hq_closure"}),
+        ("prior.a4 = [0.1, 0.5]", FITS - {"hq_closure", "hq_fit_paper"}),
         ("grid.pt.step = 2", set()),
     ],
     ids=range(10),
@@ -70,13 +77,27 @@ def test_a_fit_of_one_system_is_built_on_no_other(recipe):
     assert {reference.source for reference in stages[-1].references} == {"STAR, arXiv:2207.06568"}
 
 
-def test_a_system_without_data_leaves_the_fits_alone(recipe, load):
-    content = tomllib.loads(recipe.to_toml())
-    systems = content["heavy_quark"]["systems"]
-    systems["pbpb_5360"] = systems["pbpb_5020"] | {"energy_gev": 5360}
-    changed = dict(keys(load(tomli_w.dumps(content))).items() - keys(recipe).items())
-    new = named("medium dipoles design emulator", ["pbpb_5360"])
-    assert set(changed) == new | {"hq_predictive"}
+def test_a_new_system_redoes_no_other(recipe, load):
+    text = "systems.arar = { nucleus = 'ar', energy_gev = 6300, multiplicity = 370 }"
+    changed = dict(keys(load(f"[heavy_quark]\n{text}")).items() - keys(recipe).items())
+    assert set(changed) == named("medium dipoles prediction", ["arar"])
+
+
+@pytest.mark.parametrize(
+    ("name", "nucleus", "multiplicity"), [("pbpb_2760", "Pb", 1601), ("auau_200", "Au", 687)]
+)
+def test_a_multiplicity_gives_the_systems_that_the_paper_tuned(
+    settings, load, name, nucleus, multiplicity
+):
+    known = settings.systems[name]
+    short = f"nucleus = '{nucleus}', energy_gev = {known.energy_gev}, multiplicity = {multiplicity}"
+    found = load(f"[heavy_quark]\nsystems.mine = {{ {short} }}").settings.heavy_quark.systems[
+        "mine"
+    ]
+    assert found.central_temperature_gev == pytest.approx(known.central_temperature_gev, rel=0.04)
+    assert found.cross_section_fm2 == pytest.approx(known.cross_section_fm2, rel=0.01)
+    assert found.participants.scale == pytest.approx(known.participants.scale, rel=0.015)
+    assert found.shadowing_error.group == known.shadowing_error.group
 
 
 def test_the_order_of_the_systems_changes_nothing(recipe, load):
@@ -97,7 +118,7 @@ def test_the_order_of_the_systems_changes_nothing(recipe, load):
         ("nodes.pt_gev = [0, 30, 10]", "start at 0 and rise"),
         ("nodes.no_medium_fm = 14", "past the last of impact_fm"),
         ("dipoles.timing.formation_fm = 0.3", "start_fm can be at most"),
-        ("design.tested_ranges.t_switch = [0.15, 0.25]", "stop_gev must lie between"),
+        ("design.tested_ranges.t_switch = [0.14, 0.25]", "stop_gev must lie between"),
         ("bottomonium.feed_down.branching.2S = { 3S = 0.1 }", "only lighter states"),
         ("bottomonium.feed_down.branching.2S = { 1P = 0.9 }", "add up to less than 1"),
         ("bottomonium.schroedinger = { nodes = 40, basis_states = 50 }", "at most nodes"),
@@ -106,8 +127,13 @@ def test_the_order_of_the_systems_changes_nothing(recipe, load):
         ("sampling.tempering.powers = [0.5, 0.1]", "start at 1 and fall"),
         ("medium.music.xexe = []", "there is no system 'xexe'"),
         (OWN_SET.replace("auau_200", "auau"), "there is no system 'auau'"),
+        ("systems.oo_5360.nucleus = 'Zz'", "no nucleus 'Zz'; choose from O, "),
+        ("systems.oo_5360.energy_gev = 5.36", "shadowing tables serve 50 to 100000 GeV"),
+        ("systems.mine = { nucleus = 'O', multiplicity = 100 }", "mine.energy_gev: Field required"),
+        ("systems.auau_200.multiplicity = 700", "has a central_temperature_gev already"),
+        ("paper_prior.a4 = [0.1, 2.0]", "the emulator's design"),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_a_wrong_definition_names_the_cause(load, text, message):
     with pytest.raises(QgpTablesError, match=message):

@@ -99,26 +99,61 @@ def test_results_are_read_by_their_labels(shipped):
     np.testing.assert_equal(numbers(others), numbers(shipped))
 
 
-def test_the_predicted_raa_is_that_of_the_posteriors_draws(altered_release):
-    draws = table(altered_release, "hq_posterior").sel(fit="joint")
-    last = Potential(*(draws[name].values[-1, -1] for name in PARAMETERS))
-    predicted = open_models(altered_release)["hq_predictive"].data.isel(draw=-1)
-    for system in predicted["system"].values:
-        expected = upsilon_raa(last, system=system, release_dir=altered_release)["raa_pt"]
-        np.testing.assert_allclose(predicted["raa_pt"].sel(system=system), expected, atol=1e-6)
+def test_the_predicted_raa_is_that_of_each_draw_with_its_own_nuisances(altered_release):
+    draw = table(altered_release, "hq_posterior").sel(fit="joint").isel(chain=-1, draw=-1)
+    potential = Potential(*(draw[name].item() for name in PARAMETERS))
+    stored = open_models(altered_release)
+    for system, group in [("pbpb_2760", "lhc"), ("auau_200", "rhic"), ("cucu_200", "rhic")]:
+        unshifted = upsilon_raa(
+            potential,
+            system=system,
+            sigma_abs=draw["sigma_abs"].item() if group == "rhic" else 0,
+            regeneration=draw["regeneration"].item(),
+            release_dir=altered_release,
+        )["raa_pt"]
+        # A system's error of shadowing is stated for all events, at pT = 0.
+        error = results.predictive_of(stored, system).spec["systems"][system]["shadowing_error"]
+        factor = results.dipoles_from(stored, system).shadowing.pt[0]
+        log_shift = np.log(results.predictive_from(stored, system).pt[-1] / unshifted.values)[:, 0]
+        expected = draw[f"shadowing_{group}"].item() * error["size"] / factor
+        np.testing.assert_allclose(log_shift, expected, rtol=0.3)
+
+
+def test_double_ratios_are_formed_draw_by_draw(shipped_release, shipped):
+    raa = table(shipped_release, "hq_raa").sel(system="pbpb_5020", pt=0)
+    first, second, _ = results.predictive_from(shipped, "pbpb_5020").pt[..., 0].T
+    expected = np.quantile(second / first, raa["quantile"])
+    np.testing.assert_allclose(raa["double_ratio_pt"].sel(state="2S"), expected, rtol=1e-5)
+    assert (raa["double_ratio_n_part"].sel(state="1S") == 1).all()
+
+
+def test_the_potential_says_that_v_i_is_measured_and_screening_is_not(shipped_release):
+    flags = table(shipped_release, "hq_potential").sel(fit="joint", temperature=0.3)
+    assert flags["status"].sel(radius=[0.25, 1.5]).values.tolist() == [0, 1]
+    assert flags["status_real"].sel(radius=0.75) == 1
+
+
+def test_the_states_widen_and_dissolve_in_order(shipped_release):
+    states = table(shipped_release, "hq_states").sel(fit="joint", quantile=0.5)
+    assert (states["width"].diff("temperature") > 0).all()
+    s_wave = states.sel(state=["1S", "2S", "3S"])
+    assert (s_wave["binding_energy"].diff("state") < 0).all()
+    assert (s_wave["width"].diff("state") > 0).all()
+    assert ((states["status"] == 2) == (states["binding_energy"] <= 0)).all()
 
 
 def test_a_system_without_data_is_a_prediction(altered_release):
     raa = table(altered_release, "hq_raa")
-    assert raa["system"].values.tolist() == ["xexe_5440", "pbpb_5020", "pbpb_2760", "auau_200"]
-    assert (raa["status"].sel(system="xexe_5440") > 0).all()
-    assert "xexe_5440" not in table(altered_release, "hq_posterior")["fit"]
+    predictions = ["xexe_5440", "oo_5360", "pbpb_5360", "cucu_200"]
+    assert raa["system"].values[raa["is_prediction"] == 1].tolist() == predictions
+    assert (raa["status"].sel(system=predictions) > 0).all()
+    assert "cucu_200" not in table(altered_release, "hq_posterior")["fit"]
     limits = read_manifest(altered_release).tables["hq_raa"].description.limits
     assert "12 GeV for auau_200" in " ".join(limits)
 
 
 def test_tables_follow_the_stored_specs_and_not_todays(settings, altered_release):
-    _, potential, raa = TABLES
+    _, potential, raa, _ = TABLES
     stored = open_models(altered_release)
 
     cold = {"fit": ["joint"], "temperature": np.array([0.1]), "radius": np.array([1.0])}

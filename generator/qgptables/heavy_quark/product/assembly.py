@@ -1,10 +1,11 @@
 """The heavy-quark potential, as the pipeline sees it."""
 
-from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.product.checks import checks
 from qgptables.heavy_quark.product.fit_stages import fit_stages
 from qgptables.heavy_quark.product.forward_stages import forward_stages
 from qgptables.heavy_quark.product.plots import plots
+from qgptables.heavy_quark.product.predictive_stages import predictive_stages
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
 from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.pipeline.product import Product
@@ -13,7 +14,7 @@ from qgptables.pipeline.stage import Stage
 
 def _stages(settings: HeavyQuarkSettings) -> list[Stage]:
     forward = [stage for name in settings.systems for stage in forward_stages(settings, name)]
-    return [*forward, *fit_stages(settings)]
+    return [*forward, *fit_stages(settings), *predictive_stages(settings)]
 
 
 HEAVY_QUARK = Product(
@@ -26,6 +27,7 @@ HEAVY_QUARK = Product(
         *catalogue.raa_references(catalogue.MEASURED_SYSTEMS),
         catalogue.EPS09S,
         catalogue.T_MATRIX,
+        *comparisons.ALL,
     ],
     checks=checks,
     plots=plots,

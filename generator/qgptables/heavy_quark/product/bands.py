@@ -4,18 +4,22 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.observables import Nodes
-from qgptables.heavy_quark.forward.potential import Cornell, Potential
-from qgptables.heavy_quark.forward.systems import System
+from qgptables.heavy_quark.forward.observables import ByNode, Nodes
+from qgptables.heavy_quark.forward.potential import PARAMETERS, Cornell, Potential, Ranges
+from qgptables.heavy_quark.forward.systems import MeasuredSystem, System
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.schemas import MEDIAN, QUANTILES
+from qgptables.heavy_quark.product.schemas import MEASURED_SHARE, MEDIAN, QUANTILES
+from qgptables.store.checks import Invariant
 from qgptables.store.result import Results
 
 COMPARISON_T_GEV = 0.3  # where the checks and the plots compare potentials
 _MOST_DRAWS = 4000  # more would not move a quantile of the potential
+_ONE_SIGMA = (QUANTILES.index(0.16), QUANTILES.index(0.84))
 
 
 class PotentialBands(NamedTuple):
@@ -35,9 +39,19 @@ class PotentialDraws(NamedTuple):
         return cls(np.concatenate(results.draws_from(stored, fit)), vacuum)
 
     @classmethod
+    def of_prior(cls, stored: Results, fit: str) -> "PotentialDraws":
+        result = stored[results.stage_name("fit", fit)]
+        unit = np.random.default_rng(0).random((_MOST_DRAWS, len(PARAMETERS)))
+        return cls(result.spec_of("prior", Ranges).from_unit_cube(unit), results.vacuum_of(result))
+
+    @classmethod
     def of_paper_mock(cls, stored: Results) -> "PotentialDraws":
         vacuum = results.vacuum_of(stored[results.CLOSURE_STAGE])
         return cls(results.closure_from(stored).paper_draws, vacuum)
+
+    def evenly(self, most: int) -> list[Potential]:
+        some = self.parameters[:: math.ceil(len(self.parameters) / most)]
+        return [Potential(*draw).with_vacuum(self.vacuum) for draw in some]
 
     def bands(self, t_gev: float, r_fm: Array) -> PotentialBands:
         some = self.parameters[:: math.ceil(len(self.parameters) / _MOST_DRAWS)]
@@ -50,20 +64,60 @@ def median(bands: Array) -> Array:
     return bands[QUANTILES.index(MEDIAN)]
 
 
-def predicted_systems(stored: Results) -> dict[str, System]:
-    """Return the systems as the posterior's R_AA was computed for them."""
-    return stored[results.PREDICTIVE_STAGE].spec_of("systems", dict[str, System])
+def is_narrower(posterior: Array, prior: Array) -> NDArray[np.bool_]:
+    """Return where the data shrink the 68% band of the logarithm to `MEASURED_SHARE`, or less.
+
+    Both are (QUANTILES, ...).
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):  # below the switch, V_I is zero
+        ours, before = (_breadth(np.log(np.abs(bands))) for bands in (posterior, prior))
+    return ours < MEASURED_SHARE * before
 
 
-def raa_bands(stored: Results, system: str, n_part: Array, pt_gev: Array) -> dict[str, Array]:
-    """Return the joint posterior's R_AA (UPSILONS, QUANTILES, node) against "n_part" and "pt"."""
-    nodes = stored[results.PREDICTIVE_STAGE].spec_of("nodes", Nodes)
-    raa = results.predictive_from(stored, system).map(lambda part: part.astype(float))
-    b_fm = glauber.impact_at(predicted_systems(stored)[system], n_part)
-    curves = {
-        "n_part": 1 + (raa.impact - 1) @ nodes.impact_weights(b_fm).T,
+def breadth_over_prior(posterior: Array, prior: Array) -> Array:
+    """Return that ratio of the 68% bands. It is 1 where the prior has no breadth."""
+    before = _breadth(prior)
+    return np.divide(_breadth(posterior), before, out=np.ones_like(before), where=before > 0)
+
+
+def _breadth(bands: Array) -> Array:
+    low, high = (bands[index] for index in _ONE_SIGMA)
+    return np.abs(high - low)
+
+
+def hottest_gev(stored: Results, fit: str) -> float:
+    """Return the highest temperature in the systems that were fitted."""
+    systems = stored[results.stage_name("fit", fit)].spec_of("systems", dict[str, MeasuredSystem])
+    return max(system.central_temperature_gev for system in systems.values())
+
+
+def predicted_system(stored: Results, name: str) -> tuple[MeasuredSystem, Nodes]:
+    """Return a system as the posterior's R_AA was computed for it."""
+    result = results.predictive_of(stored, name)
+    return result.spec_of("systems", dict[str, MeasuredSystem])[name], result.spec_of(
+        "nodes", Nodes
+    )
+
+
+def raa_curves(
+    raa: ByNode, system: System, nodes: Nodes, n_part: Array, pt_gev: Array
+) -> dict[str, Array]:
+    """Take R_AA (draw, UPSILONS, node) from the model's nodes to these, by "n_part" and "pt"."""
+    raa = raa.map(lambda part: part.astype(float))
+    return {
+        "n_part": 1 + (raa.impact - 1) @ nodes.impact_weights(glauber.impact_at(system, n_part)).T,
         "pt": raa.pt @ nodes.pt_weights(pt_gev).T,
     }
-    return {
-        axis: np.quantile(draws, QUANTILES, axis=0).swapaxes(0, 1) for axis, draws in curves.items()
-    }
+
+
+def quantiles_by_state(draws: Array) -> Array:
+    """Take (draw, UPSILONS, node) to (UPSILONS, QUANTILES, node)."""
+    return np.quantile(draws, QUANTILES, axis=0).swapaxes(0, 1)
+
+
+def _disordered_quantiles(table: xr.Dataset) -> float:
+    bands = (variable for variable in table.data_vars.values() if "quantile" in variable.dims)
+    return float(sum((band.diff("quantile") < 0).sum() for band in bands))
+
+
+ORDERED = Invariant("quantiles out of order", 0, _disordered_quantiles)

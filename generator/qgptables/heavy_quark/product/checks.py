@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from qgptables.core.arrays import Array
+from qgptables.heavy_quark.forward.observables import VARIANTS
 from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK, Potential
 from qgptables.heavy_quark.inference.posterior import Posterior
 from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws, median
+from qgptables.heavy_quark.product.data_checks import data_checks
 from qgptables.heavy_quark.product.results import (
     closure_from,
     emulator_from,
@@ -32,11 +34,12 @@ _COMPARISON_RADII_FM = np.linspace(0.2, 1, 17)
 
 def checks(evidence: Evidence) -> Iterator[Check]:
     results = evidence.results
-    for system in evidence.settings.systems:
-        yield _emulator_error(results, system)
+    for system in evidence.settings.emulated_systems:
+        yield from _emulator_error(results, system)
     for fit in evidence.settings.fits:
         yield from _convergence(fit, posterior_from(results, fit))
     yield _coverage(closure_from(results).ranks)
+    yield from data_checks(evidence)
     yield from _goodness_of_fit(JOINT, posterior_from(results, JOINT))
     yield _distance(
         f"{PAPER}: median V_I against the paper's best fit",
@@ -51,27 +54,35 @@ def checks(evidence: Evidence) -> Iterator[Check]:
 
 
 def emulated_and_true(results: Results, system: str) -> tuple[Array, Array]:
-    """Return R_AA of the held-out potentials: by the emulator, and by the Schroedinger equation."""
-    emulator = emulator_from(results, system)
+    """Return R_AA of the held-out potentials: by the emulator, and by the Schroedinger equation.
+
+    Each is (potential, part, state, node).
+    """
     held_out = solved_from(results, system, "held_out")
-    flatten = emulator.layout.flatten
-    return flatten(emulator(held_out.scaled)), flatten(held_out.raa)
+    both = (emulator_from(results, system)(held_out.scaled), held_out.raa)
+    emulated, true = (np.concatenate([each.impact, each.pt], axis=-1) for each in both)
+    return emulated, true
 
 
-def _emulator_error(results: Results, system: str) -> Check:
-    emulated, true = emulated_and_true(results, system)
-    name = f"{system}: rms error of the CNN's R_AA on held-out potentials"
-    return judge(name, "validation", np.sqrt(np.mean((emulated - true) ** 2)), _MOST_EMULATOR_ERROR)
+def _emulator_error(results: Results, system: str) -> Iterator[Check]:
+    errors = np.subtract(*emulated_and_true(results, system))
+    parts = np.split(errors, [len(VARIANTS)], axis=1)
+    for subject, part in zip(("R_AA", "regenerated R_AA"), parts, strict=True):
+        if part.size:
+            name = f"{system}: rms error of the CNN's {subject} on held-out potentials"
+            yield judge(name, "validation", np.sqrt(np.mean(part**2)), _MOST_EMULATOR_ERROR)
 
 
 def _convergence(fit: str, posterior: Posterior) -> Iterator[Check]:
     """R-hat is the rank-normalised split one, and the sample size that of the bulk."""
     from arviz_stats.base.array import array_stats  # here, so that no other command waits for it
 
-    r_hat = array_stats.rhat(posterior.draws, chain_axis=0, draw_axis=1, method="rank")
+    free = [draws for draws in posterior.extras.values() if np.ptp(draws)]
+    everything = np.dstack([posterior.draws, *free])
+    r_hat = array_stats.rhat(everything, chain_axis=0, draw_axis=1, method="rank")
     yield judge(f"{fit}: largest R-hat", "validation", r_hat.max(), _MOST_R_HAT)
 
-    sizes = array_stats.ess(posterior.draws, chain_axis=0, draw_axis=1, method="bulk")
+    sizes = array_stats.ess(everything, chain_axis=0, draw_axis=1, method="bulk")
     name = f"{fit}: least effective sample size"
     yield judge(name, "validation", sizes.min(), None, lower_limit=_LEAST_EFFECTIVE_SIZE)
 

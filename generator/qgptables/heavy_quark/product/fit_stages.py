@@ -1,21 +1,21 @@
-"""The stages that use measured R_AA: the posteriors, the closure tests and the posterior's R_AA."""
+"""The stages that use measured R_AA: the posteriors, the closure tests and the left-out systems."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import xarray as xr
 
 from qgptables.core.spec import Many, Seed, Spec
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.forward.observables import ByNode, Nodes, Variant
-from qgptables.heavy_quark.forward.potential import Potential, Ranges
-from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel, of_variant
-from qgptables.heavy_quark.forward.systems import MeasuredSystem, System, narrowed
+from qgptables.heavy_quark.forward.observables import Nodes
+from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
+from qgptables.heavy_quark.forward.systems import MeasuredSystem
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import Assumptions, FitAssumptions, Sampling, Tempering
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.forward_stages import SECONDS_PER_SOLVED_HISTORY
-from qgptables.heavy_quark.product.settings import JOINT, PAPER, HeavyQuarkSettings
+from qgptables.heavy_quark.product.settings import JOINT, PAPER, HeavyQuarkSettings, LeftOutRun
 from qgptables.pipeline.stage import Input, Job, Stage
 from qgptables.store.references import Reference
 from qgptables.store.result import Result
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # One step of all chains, measured on one core: a fixed part, and one per walker and system.
 _SECONDS_PER_STEP = 2e-3
 _SECONDS_PER_EMULATION = 2e-5
+_THINNING = 10  # of the chains that predict a left-out system
 
 
 class _Comparison(Spec):
@@ -62,22 +63,40 @@ class FitStage(_Comparison):
 
 class ClosureStage(_Comparison):
     assumptions: FitAssumptions
+    paper_prior: Ranges | None = None
     steps: int
     seed: Seed
     tempering: Tempering
 
 
-class PredictiveStage(Spec):
-    systems: dict[str, System]
-    nodes: Nodes
-    bottomonium: Bottomonium
-    variant: Variant
-    draws: int
+class LeftOutStage(_Comparison):
+    left_out: str
+    """The name of a system."""
+    assumptions: Assumptions
+    prior: Ranges
+    narrow_prior: Ranges | None = None
+    run: LeftOutRun
+    seed: Seed
+    tempering: Tempering
+
+    @property
+    def models(self) -> dict[str, tuple[Assumptions, Ranges]]:
+        """The whole model, and the same without each thing that the paper lacks."""
+        whole = self.assumptions
+        models = {results.WHOLE_MODEL: (whole, self.prior)}
+        if whole.absorption:
+            models["absorption"] = (whole.model_copy(update={"absorption": None}), self.prior)
+        if whole.most_regeneration:
+            models["regeneration"] = (whole.model_copy(update={"most_regeneration": 0}), self.prior)
+        if self.narrow_prior:
+            models["the wider prior"] = (whole, self.narrow_prior)
+        return models
 
 
 def fit_stages(settings: HeavyQuarkSettings) -> list[Stage]:
     fits = [_fit_stage(settings, fit) for fit in settings.fits]
-    return [*fits, _closure_stage(settings), _predictive_stage(settings)]
+    left_out = [_left_out_stage(settings, name) for name in settings.left_out_systems]
+    return [*fits, _closure_stage(settings), *left_out]
 
 
 def _comparison(settings: HeavyQuarkSettings, systems: Sequence[str]) -> _Comparison:
@@ -90,7 +109,10 @@ def _comparison(settings: HeavyQuarkSettings, systems: Sequence[str]) -> _Compar
     )
 
 
-def _likelihood(spec: _Comparison, assumptions: Assumptions, job: Job) -> "Likelihood":
+def _likelihood(
+    spec: _Comparison, assumptions: Assumptions, job: Job, systems: Collection[str] = ()
+) -> "Likelihood":
+    """It holds the data of these systems, or else of all."""
     from qgptables.heavy_quark.inference.likelihood import Likelihood, SystemModel
 
     published = catalogue.read_raa(job.files)
@@ -105,7 +127,8 @@ def _likelihood(spec: _Comparison, assumptions: Assumptions, job: Job) -> "Likel
         )
         for name, system in spec.systems.items()
     }
-    return Likelihood([*published, *spec.own_sets], models, assumptions)
+    sets = [data for data in (*published, *spec.own_sets) if not systems or data.system in systems]
+    return Likelihood(sets, models, assumptions)
 
 
 def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
@@ -114,13 +137,13 @@ def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
     spec = FitStage(
         **dict(_comparison(settings, systems)),
         assumptions=settings.assumptions.paper if fit == PAPER else settings.assumptions.joint,
-        prior=settings.prior,
+        prior=(fit == PAPER and settings.paper_prior) or settings.prior,
         sampling=sampling,
     )
     steps = sampling.steps + sampling.ascent.steps
     return Stage(
         name=results.stage_name("fit", fit),
-        version=2,
+        version=3,
         spec=spec,
         compute=_fit,
         seconds=steps * spec.seconds_per_step(sampling.chains, sampling.tempering),
@@ -133,20 +156,22 @@ def _fit(spec: FitStage, job: Job) -> Result:
     from qgptables.heavy_quark.inference.fitting import fit
 
     likelihood = _likelihood(spec, spec.assumptions, job)
-    return results.posterior_result(*fit(likelihood, spec.prior, spec.sampling, job.report))
+    found = fit(likelihood, spec.prior, spec.assumptions, spec.sampling, job.report)
+    return results.posterior_result(*found)
 
 
 def _closure_stage(settings: HeavyQuarkSettings) -> Stage:
     spec = ClosureStage(
         **dict(_comparison(settings, settings.measured_systems)),
         assumptions=settings.assumptions,
+        paper_prior=settings.paper_prior,
         steps=settings.closure_steps,
         seed=settings.sampling.seed,
         tempering=settings.sampling.tempering,
     )
     return Stage(
         name=results.CLOSURE_STAGE,
-        version=2,
+        version=3,
         spec=spec,
         compute=_test_closure,
         seconds=spec.steps * spec.seconds_per_step(settings.design.held_out, spec.tempering),
@@ -165,6 +190,8 @@ def _test_closure(spec: ClosureStage, job: Job) -> Result:
             name: results.solved_from(job.results, name, "held_out") for name in spec.systems
         },
         tempering=spec.tempering,
+        assumptions=spec.assumptions,
+        paper_prior=spec.paper_prior,
         steps=spec.steps,
         seed=spec.seed,
         report=job.report,
@@ -172,32 +199,44 @@ def _test_closure(spec: ClosureStage, job: Job) -> Result:
     return results.closure_result(found)
 
 
-def _predictive_stage(settings: HeavyQuarkSettings) -> Stage:
-    spec = PredictiveStage(
-        systems={name: narrowed(system, System) for name, system in settings.systems.items()},
-        nodes=settings.nodes,
-        bottomonium=settings.bottomonium,
-        variant=settings.assumptions.joint.variant,
-        draws=settings.predictive_draws,
+def _left_out_stage(settings: HeavyQuarkSettings, name: str) -> Stage:
+    spec = LeftOutStage(
+        **dict(_comparison(settings, settings.measured_systems)),
+        left_out=name,
+        assumptions=settings.assumptions.joint,
+        prior=settings.prior,
+        narrow_prior=settings.paper_prior,
+        run=settings.left_out,
+        seed=settings.sampling.seed,
+        tempering=settings.sampling.tempering,
     )
-    solved_histories = spec.draws * len(spec.systems) * settings.dipoles.histories
+    steps = len(spec.models) * spec.run.steps
     return Stage(
-        name=results.PREDICTIVE_STAGE,
+        name=results.stage_name("left_out", name),
         version=1,
         spec=spec,
-        compute=_predict,
-        seconds=SECONDS_PER_SOLVED_HISTORY * solved_histories,
-        inputs=[results.draws_input(JOINT), *map(results.dipoles_input, spec.systems)],
+        compute=_predict_left_out,
+        seconds=steps * spec.seconds_per_step(spec.run.chains, spec.tempering),
+        inputs=spec.inputs,
+        references=spec.references,
     )
 
 
-def _predict(spec: PredictiveStage, job: Job) -> Result:
-    """Put evenly spaced draws of the joint posterior through the Schroedinger equation."""
-    draws = np.concatenate(results.draws_from(job.results, JOINT))
-    chosen = draws[np.linspace(0, len(draws) - 1, spec.draws).astype(int)]
-    raa = {}
-    for name in job.track(spec.systems):
-        model = ForwardModel(spec.bottomonium, results.dipoles_from(job.results, name))
-        both_variants = ByNode.stack([model.raa(Potential(*draw)) for draw in chosen])
-        raa[name] = of_variant(both_variants, spec.variant)
-    return results.predictive_result(raa, spec.nodes)
+def _predict_left_out(spec: LeftOutStage, job: Job) -> Result:
+    from qgptables.heavy_quark.inference.fitting import space_of
+    from qgptables.heavy_quark.inference.left_out import predict_left_out
+    from qgptables.heavy_quark.inference.sampling import Run
+
+    run = Run(spec.run.chains, spec.run.steps, draws=spec.run.steps // _THINNING, seed=spec.seed)
+    scores = []
+    for assumptions, prior in job.track(spec.models.values()):
+        others = _likelihood(spec, assumptions, job, set(spec.systems) - {spec.left_out})
+        own = _likelihood(spec, assumptions, job, [spec.left_out])
+        space = space_of(others, prior, assumptions)
+        scores.append(predict_left_out(others, own, space, run, spec.tempering))
+    chi2_per_point, log_density = np.transpose(scores).astype(np.float32)
+    variables = {
+        "chi2_per_point": ("without", chi2_per_point),
+        "log_density": ("without", log_density),
+    }
+    return Result(xr.Dataset(variables, {"without": list(spec.models)}))

@@ -29,7 +29,7 @@ _SECONDS_PER_CELL_AND_STEP = 1e-6
 _TYPICAL_LIFETIME_FM = 8
 _SECONDS_PER_MUSIC_FILE = 2
 _SECONDS_PER_DIPOLE = 4e-5
-SECONDS_PER_SOLVED_HISTORY = 4e-5
+SECONDS_PER_SOLVED_HISTORY = 5e-5
 _SECONDS_PER_KERNEL_POTENTIAL = 0.01
 _SECONDS_PER_BATCH = 1.5e-3
 
@@ -75,12 +75,10 @@ def forward_stages(settings: HeavyQuarkSettings, name: str) -> list[Stage]:
     system = narrowed(settings.systems[name], System)
     common = _SystemStage(name=name, system=system, nodes=settings.nodes)
     medium_stage = _music_stage if name in settings.medium.music else _hydro_stage
-    return [
-        medium_stage(settings, name),
-        _dipoles_stage(settings, common),
-        _design_stage(settings, common),
-        _emulator_stage(settings, common),
-    ]
+    stages = [medium_stage(settings, name), _dipoles_stage(settings, common)]
+    if name in settings.emulated_systems:
+        stages += [_design_stage(settings, common), _emulator_stage(settings, common)]
+    return stages
 
 
 def _hydro_stage(settings: HeavyQuarkSettings, name: str) -> Stage:

@@ -10,8 +10,6 @@ from scipy.ndimage import gaussian_filter
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.forward.potential import (
     PAPER_BEST_FIT,
     PAPER_MOCK,
@@ -22,38 +20,32 @@ from qgptables.heavy_quark.forward.potential import (
 from qgptables.heavy_quark.product.bands import (
     COMPARISON_T_GEV,
     PotentialDraws,
-    median,
-    predicted_systems,
-    raa_bands,
 )
 from qgptables.heavy_quark.product.checks import emulated_and_true
-from qgptables.heavy_quark.product.results import closure_from, draws_from, stage_name
+from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.physics_plots import physics_plots
+from qgptables.heavy_quark.product.raa_plots import raa_plots
+from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
+from qgptables.heavy_quark.product.schemas import EXTRAS
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.store.result import Results
 
 _RADII_FM = np.linspace(0.08, 1.3, 50)
-_BANDS = "Bands hold 68% and 95%."
 _CONTOUR_SHARES = (0.95, 0.68)
 _FIT_COLOURS = {JOINT: plotting.MODEL_COLOUR, PAPER: plotting.DATA_COLOURS[0]}
-_STATE_COLOURS = {state: f"C{index}" for index, state in enumerate(UPSILONS)}
 _TRACED_CHAINS = 4
 _COLUMNS = 3
 
 
 def plots(evidence: Evidence) -> Iterator[Plot]:
-    yield Plot(
-        name="raa",
-        title="Upsilon suppression against data",
-        caption=f"The joint posterior through the Schroedinger equation. {_BANDS} "
-        "Error bars leave out global errors.",
-        figure=_raa(evidence),
-    )
+    yield from raa_plots(evidence)
+    yield from physics_plots(evidence)
     yield Plot(
         name="potential",
         title="The potential",
-        caption=f"At T = {COMPARISON_T_GEV} GeV. {_BANDS} "
+        caption=f"At T = {COMPARISON_T_GEV} GeV. {BANDS} "
         "The T-matrix curve is a model fitted to HotQCD data, not lattice points.",
         figure=_potentials(evidence),
     )
@@ -71,6 +63,13 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
         figure=_marginals(evidence.results, [JOINT, *evidence.settings.measured_systems]),
     )
     yield Plot(
+        name="nuisances",
+        title="What the joint fit finds beside the potential",
+        caption="Marginal posteriors. Shifts are in units of their errors, so their prior is a "
+        "unit Gaussian.",
+        figure=_extras(evidence.results),
+    )
+    yield Plot(
         name="traces",
         title="Traces of the joint fit",
         caption="Four of the chains.",
@@ -80,7 +79,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
         name="emulator",
         title="Emulator against truth",
         caption="Potentials that no emulator was trained on.",
-        figure=_emulator_errors(evidence.results, list(evidence.settings.systems)),
+        figure=_emulator_errors(evidence.results, evidence.settings.emulated_systems),
     )
     yield Plot(
         name="closure",
@@ -91,47 +90,9 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
     )
 
 
-def _draw_bands(axes: Axes, x: Array, quantiles: Array, colour: str, label: str) -> None:
-    axes.plot(x, median(quantiles), color=colour, label=label)
-    for outward in range(len(quantiles) // 2):
-        low = quantiles[outward]
-        high = quantiles[-1 - outward]
-        axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
-
-
-def _raa(evidence: Evidence) -> Figure:
-    """One column for each system: against N_part above, and against pT below."""
-    names = list(evidence.settings.systems)
-    systems = predicted_systems(evidence.results)
-    published = catalogue.read_raa(evidence.files) if evidence.settings.data.published else []
-    sets = [*published, *evidence.settings.data.sets]
-    figure, panels = plotting.panels(2 * len(names), len(names))
-    for column, name in enumerate(names):
-        system = systems[name]
-        n_part = np.linspace(3, glauber.participants(system, b_fm=0), 80)
-        pt_gev = np.linspace(0, system.acceptance.pt_max_gev, 30)
-        bands = raa_bands(evidence.results, name, n_part, pt_gev)
-        upper, lower = panels[column :: len(names)]
-        _draw_states(upper, n_part, bands["n_part"], title=name, xlabel="N_part")
-        _draw_states(lower, pt_gev, bands["pt"], title=name, xlabel="pT [GeV]")
-        for data in (data for data in sets if data.system == name):
-            axes = lower if data.axis == "pt" else upper
-            colour = _STATE_COLOURS[data.state]
-            x = data.centres(system)
-            axes.errorbar(x, data.raa, data.error, fmt="o", markersize=3, color=colour)
-    panels[0].legend()
-    return figure
-
-
-def _draw_states(axes: Axes, x: Array, bands: Array, *, title: str, xlabel: str) -> None:
-    for state, quantiles in zip(UPSILONS, bands, strict=True):
-        _draw_bands(axes, x, quantiles, _STATE_COLOURS[state], state)
-    axes.set(title=title, xlabel=xlabel, ylabel="R_AA", ylim=(0, 1.3))
-
-
 def _draw_potential(panels: Sequence[Axes], draws: PotentialDraws, colour: str, label: str) -> None:
     for axes, quantiles in zip(panels, draws.bands(COMPARISON_T_GEV, _RADII_FM), strict=True):
-        _draw_bands(axes, _RADII_FM, quantiles, colour, label)
+        draw_bands(axes, _RADII_FM, quantiles, colour, label)
 
 
 def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) -> None:
@@ -216,6 +177,15 @@ def _marginals(results: Results, fits: Sequence[str]) -> Figure:
             axes.stairs(heights, edges, label=fit, linewidth=2.5 if fit == JOINT else 1)
             axes.set(xlabel=name, yticks=[])
     panels[1].legend()
+    return figure
+
+
+def _extras(results: Results) -> Figure:
+    extras = extras_from(results, JOINT)
+    figure, panels = plotting.panels(len(EXTRAS), len(EXTRAS), height=2.4)
+    for axes, (name, (_, unit)) in zip(panels, EXTRAS.items(), strict=True):
+        axes.hist(np.ravel(extras.get(name, [])), 30, histtype="step", color=plotting.MODEL_COLOUR)
+        axes.set(xlabel=name if unit == "1" else f"{name} [{unit}]", yticks=[])
     return figure
 
 

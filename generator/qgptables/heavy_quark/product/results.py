@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.dipoles import Dipoles, Timing
 from qgptables.heavy_quark.forward.medium import Medium, Storage
-from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes
+from qgptables.heavy_quark.forward.observables import PARTS, UPSILONS, ByNode, Nodes
 from qgptables.heavy_quark.forward.potential import PARAMETERS, Cornell, Ranges
 from qgptables.heavy_quark.forward.schroedinger import Histories
 from qgptables.heavy_quark.forward.suppression import Bottomonium
@@ -23,8 +23,9 @@ from qgptables.store.result import Result, Results
 
 CLOSURE_STAGE = "hq_closure"
 PREDICTIVE_STAGE = "hq_predictive"
+WHOLE_MODEL = "nothing"  # what the model that predicts a left-out system goes without
 
-Step = Literal["medium", "dipoles", "design", "emulator", "fit"]
+Step = Literal["medium", "dipoles", "design", "emulator", "fit", "left_out", "prediction"]
 Role = Literal["training", "held_out"]  # of a potential in the design
 
 _Variables = dict[str, tuple[tuple[str, ...], Any]]
@@ -32,7 +33,7 @@ _MEDIUM_AXES = ("tau", "x", "y")
 _RAA_DIMS = ("variant", "state")
 _HIDDEN_LAYERS = ("first", "second", "dense")
 _LABELS: dict[str, list[Any]] = {
-    "variant": list(VARIANTS),
+    "variant": list(PARTS),
     "state": list(UPSILONS),
     "parameter": list(PARAMETERS),
 }
@@ -43,10 +44,10 @@ def stage_name(step: Step, subject: str) -> str:
     return f"hq_{step}_{subject}"
 
 
-def systems_in(results: Results) -> list[str]:
-    """Return the systems whose forward model these results hold."""
-    prefix = stage_name("design", "")
-    return [name.removeprefix(prefix) for name in results if name.startswith(prefix)]
+def subjects_in(results: Results, step: Step) -> list[str]:
+    """Return the systems or fits for which these results hold this step."""
+    prefix = stage_name(step, "")
+    return sorted(name.removeprefix(prefix) for name in results if name.startswith(prefix))
 
 
 # Each input is all that the reader of the same name needs.
@@ -70,7 +71,7 @@ def emulator_input(system: str) -> Input:
 
 
 def draws_input(fit: str) -> Input:
-    return Input(stage_name("fit", fit), ["draws"], spec=[])
+    return Input(stage_name("fit", fit), ["draws", "extras"], spec=[])
 
 
 def media_from(results: Results, system: str, nodes: Nodes) -> list[Medium]:
@@ -94,9 +95,10 @@ def media_from(results: Results, system: str, nodes: Nodes) -> list[Medium]:
 
 def dipoles_from(results: Results, system: str) -> Dipoles:
     result = results[stage_name("dipoles", system)]
-    step_fm = result.spec_of("timing", Timing).step_fm
+    timing = result.spec_of("timing", Timing)
+    t_gev = _read(result.data, "temperature_gev", ("history", "time"))
     return Dipoles(
-        histories=Histories(_read(result.data, "temperature_gev", ("history", "time")), step_fm),
+        histories=Histories(t_gev, timing.step_fm, timing.formation_fm),
         weights=_read_by_node(result, "weight", ("history",)).map(np.transpose),
         shadowing=_read_by_node(result, "shadowing", ()),
     )
@@ -135,11 +137,18 @@ def draws_from(results: Results, fit: str) -> Array:
     return _read(results[stage_name("fit", fit)].data, "draws", ("chain", "draw", "parameter"))
 
 
+def extras_from(results: Results, fit: str) -> dict[str, Array]:
+    """Return what was fitted beside the potential, by name, each as (chain, draw)."""
+    extras = results[stage_name("fit", fit)].data["extras"].transpose("extra", "chain", "draw")
+    return dict(zip(extras["extra"].values.tolist(), extras.values.astype(float), strict=True))
+
+
 def posterior_from(results: Results, fit: str) -> Posterior:
     data = results[stage_name("fit", fit)].data
     sets = [_fitted_set(data.isel(data_set=index)) for index in range(data.sizes["data_set"])]
     return Posterior(
         draws=draws_from(results, fit),
+        extras=extras_from(results, fit),
         log_likelihood=_read(data, "log_likelihood", ("chain", "draw")),
         best=_read(data, "best", ("parameter",)),
         importance_means=_read(data, "importance_means", ("parameter",)),
@@ -172,9 +181,15 @@ def closure_from(results: Results) -> Closure:
     )
 
 
+def predictive_of(results: Results, system: str) -> Result:
+    """Return the result that holds this system's R_AA."""
+    own = stage_name("prediction", system)
+    return results[own if own in results else PREDICTIVE_STAGE]
+
+
 def predictive_from(results: Results, system: str) -> ByNode:
     """Return the R_AA of draws of the joint posterior, (draw, state, node)."""
-    own = Input(PREDICTIVE_STAGE, labels={"system": system}).part_of(results[PREDICTIVE_STAGE])
+    own = Input(PREDICTIVE_STAGE, labels={"system": system}).part_of(predictive_of(results, system))
     return _read_by_node(own, "raa", ("draw", "state"))
 
 
@@ -242,6 +257,7 @@ def posterior_result(posterior: Posterior, importance_size: float) -> Result:
     }
     variables: _Variables = {
         "draws": (("chain", "draw", "parameter"), posterior.draws),
+        "extras": (("extra", "chain", "draw"), _single_precision([*posterior.extras.values()])),
         "log_likelihood": (("chain", "draw"), posterior.log_likelihood),
         "best": (("parameter",), posterior.best),
         "importance_means": (("parameter",), posterior.importance_means),
@@ -249,6 +265,7 @@ def posterior_result(posterior: Posterior, importance_size: float) -> Result:
         **{name: (("data_set",), values) for name, values in by_set.items()},
     }
     data = _labelled(variables).set_coords(["set_name", "set_system", "set_state", "covered_axis"])
+    data = data.assign_coords(extra=list(posterior.extras))
     return Result(data, {"importance_size": importance_size})
 
 
@@ -279,20 +296,22 @@ def _by_node(name: str, dims: tuple[str, ...], values: ByNode) -> _Variables:
     }
 
 
-def _labels(nodes: Nodes | None) -> dict[str, list[Any]]:
-    if nodes is None:
-        return dict(_LABELS)
-    return {**_LABELS, "impact_parameter": list(nodes.impact_fm), "pt": list(nodes.pt_gev)}
+def _labels_of(sizes: Mapping[Any, int], nodes: Nodes | None) -> dict[str, list[Any]]:
+    """A model with no regeneration lacks the last of `PARTS`."""
+    labels = dict(_LABELS)
+    if nodes:
+        labels |= {"impact_parameter": list(nodes.impact_fm), "pt": list(nodes.pt_gev)}
+    return {dim: at[: sizes[dim]] for dim, at in labels.items() if dim in sizes}
 
 
 def _labelled(variables: _Variables, nodes: Nodes | None = None) -> xr.Dataset:
     data = xr.Dataset(variables)
-    return data.assign_coords({dim: at for dim, at in _labels(nodes).items() if dim in data.dims})
+    return data.assign_coords(_labels_of(data.sizes, nodes))
 
 
 def _read(data: xr.Dataset, name: str, dims: Sequence[str], nodes: Nodes | None = None) -> Array:
     """Return a variable with these axes, each in the order that the kernels use."""
-    labels = {dim: at for dim, at in _labels(nodes).items() if dim in dims}
+    labels = _labels_of({dim: data.sizes[dim] for dim in dims}, nodes)
     return np.ascontiguousarray(data[name].sel(labels).transpose(*dims).values)
 
 

@@ -1,4 +1,4 @@
-"""The three tables of the heavy-quark model."""
+"""The tables of the heavy-quark model."""
 
 from qgptables.heavy_quark.forward.potential import PARAMETERS
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
@@ -7,6 +7,14 @@ from qgptables.store.schema import TableSchema, Variable, coordinate, status_var
 MEDIAN = 0.5
 QUANTILES = (0.025, 0.16, MEDIAN, 0.84, 0.975)
 HPD_SHARE = 0.6827
+MEASURED_SHARE = 0.5  # a band that is wider than this share of the prior's is not a measurement
+PROBED_UP_TO_FM = 1.0
+EXTRAS = {  # each with its unit
+    "sigma_abs": ("cross section for absorption in the nuclei, at RHIC", "mb"),
+    "regeneration": ("equilibrium number of 2S states at the reference, over that in pp", "1"),
+    "shadowing_rhic": ("shift of the shadowing at RHIC, in units of its error", "1"),
+    "shadowing_lhc": ("the same at the LHC", "1"),
+}
 
 _CITE = "arXiv:2604.09198"
 _FIT = coordinate("fit", "which data and which assumptions", None, dtype="str", default=JOINT)
@@ -21,18 +29,19 @@ _MEANINGS = {
 }
 
 _FITS = (
-    "Take the fit `joint`: it counts transitions between states, correlated errors and shadowing. "
-    "`paper` follows the paper's simpler assumptions, and each of the others fits one collision "
-    "system as `joint` does."
+    "Take the fit `joint`: it counts transitions between states, correlated errors and the "
+    "nuclei's effects. `paper` follows the paper's simpler assumptions and its prior, and each of "
+    "the others fits one collision system as `joint` does."
 )
 _SCREENING = (
-    "Take the fit `joint`. The data barely fix the screening: a4, and with it V_R and the size of "
-    "V_I, depend on the model's assumptions, and best fits lie on edges of the prior."
+    "Take the fit `joint`. The data measure V_I at small r, and not the screening: a4, V_R and "
+    "the binding energies move with the prior and with the model's assumptions."
 )
 _MODEL = (
-    "The posterior holds no error of the model itself: a colour-singlet Schroedinger equation with "
-    "no regeneration and no time dilation, in a smooth medium."
+    "The posterior holds no error of the model itself: a colour-singlet Schroedinger equation in a "
+    "smooth medium, with $ingredients."
 )
+_HALVED = f"0 where the data shrink the 68% band to under {MEASURED_SHARE:.0%} of the prior's"
 
 
 def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
@@ -45,9 +54,16 @@ def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
     hottest_gev = max(
         settings.systems[name].central_temperature_gev for name in settings.measured_systems
     )
+    joint = settings.assumptions.joint
+    has_each = {
+        "nuclear absorption": joint.absorption,
+        "regeneration": joint.most_regeneration,
+        "time dilation": settings.dipoles.timing.time_dilation,
+    }
     return {
         "pt_acceptances": ", ".join(pt),
         "centrality_acceptances": ", ".join(centrality),
+        "ingredients": ", ".join(f"{'' if has else 'no '}{name}" for name, has in has_each.items()),
         "hottest_gev": f"{hottest_gev:.1f}",
     }
 
@@ -88,6 +104,15 @@ POSTERIOR = TableSchema(
     },
     variables={
         **_per_parameter("", _DRAWS, "{meaning}"),
+        **{
+            name: Variable(
+                dims=_DRAWS,
+                long_name=f"{meaning}; 0 in a fit without it",
+                units=units,
+                since_format=2,
+            )
+            for name, (meaning, units) in EXTRAS.items()
+        },
         "log_likelihood": Variable(
             dims=_DRAWS, long_name="log-likelihood, up to a constant per fit", units="1"
         ),
@@ -129,11 +154,35 @@ POTENTIAL = TableSchema(
         **coordinate("radius", "distance between the quarks", "fm"),
     },
     variables={
-        "v_real": Variable(dims=_BAND_DIMS, long_name=_REAL, units="GeV"),
+        "v_real": Variable(dims=_BAND_DIMS, long_name=_REAL, units="GeV", own_flag="status_real"),
         "v_imag": Variable(dims=_BAND_DIMS, long_name=_IMAGINARY, units="GeV"),
-        "v_real_map": Variable(dims=_BEST_DIMS, long_name=f"{_REAL}, at the best fit", units="GeV"),
+        "v_real_map": Variable(
+            dims=_BEST_DIMS,
+            long_name=f"{_REAL}, at the best fit",
+            units="GeV",
+            own_flag="status_real",
+        ),
         "v_imag_map": Variable(
             dims=_BEST_DIMS, long_name=f"{_IMAGINARY}, at the best fit", units="GeV"
+        ),
+        "v_real_over_prior": Variable(
+            dims=_BEST_DIMS,
+            long_name="breadth of V_R's 68% band over the prior's; near 1, the data say nothing",
+            units="1",
+            own_flag="status_real",
+            since_format=2,
+        ),
+        "status": status_variable(
+            _BEST_DIMS,
+            f"Of V_I: {_HALVED}, in the logarithm, and within the r and T that they probe. "
+            "1 where the band is mostly the prior's, or only the functional form speaks.",
+            since_format=2,
+        ),
+        "status_real": status_variable(
+            _BEST_DIMS,
+            "Of V_R: 1 everywhere. Where its band is narrower than the prior's, that rests on the "
+            "model's assumptions, and lattice QCD finds less screening.",
+            since_format=2,
         ),
     },
     notes={"recommended_fit": JOINT},
@@ -147,9 +196,10 @@ RAA = TableSchema(
         "Schroedinger equation."
     ),
     limits=(
-        "The bands hold the potential's uncertainty only, not the global and shadowing errors by "
-        "which the fit shifts each data set. With the published data the 1S band at 200 GeV lies "
-        "about twice as high as STAR's points.",
+        "Each draw has its own potential, absorption, regeneration and shift of the shadowing. The "
+        "bands leave out the experiments' global errors.",
+        "A system without data is a prediction. In one as small as O+O, a smooth medium and an "
+        "optical Glauber model are rough, and the band does not allow for that.",
         "raa_n_part is integrated over pT up to $pt_acceptances. raa_pt is for centrality from 0 "
         "to $centrality_acceptances. N_part is on the experiments' scale: that of their Monte "
         "Carlo Glauber models at the same centrality.",
@@ -174,6 +224,22 @@ RAA = TableSchema(
             long_name="R_AA against pT",
             units="1",
         ),
+        **{
+            f"double_ratio_{axis}": Variable(
+                dims=("system", "state", "quantile", axis),
+                long_name=f"R_AA over that of the 1S, draw by draw, against {label}",
+                units="1",
+                since_format=2,
+            )
+            for axis, label in [("n_part", "N_part"), ("pt", "pT")]
+        },
+        "is_prediction": Variable(
+            dims=("system",),
+            long_name="1 if no data of this system were fitted",
+            units="1",
+            dtype="int8",
+            since_format=2,
+        ),
         "status": status_variable(
             ("system", "state", "n_part"),
             "Of raa_n_part: 0 where fitted data cover the node, else 1; "
@@ -183,4 +249,49 @@ RAA = TableSchema(
             ("system", "state", "pt"), "Of raa_pt: 0 where fitted data cover the node, else 1."
         ),
     },
+)
+
+_STATE_DIMS = ("fit", "quantile", "state", "temperature")
+_STATE_FLAG_DIMS = ("fit", "state", "temperature")
+STATES = TableSchema(
+    name="hq_states",
+    title="Bottomonium states in a static medium",
+    summary="Posterior quantiles of the eigenstates of the Hamiltonian with the complex potential.",
+    limits=(
+        _SCREENING,
+        "The binding energy counts from V_R at infinity, or from two B mesons if that is lower. It "
+        "is negative for a state that has dissolved, which only V_I then holds together.",
+        "Below a draw's t_switch its states are the vacuum's, so all three quantities jump in T.",
+        _FITS,
+        _MODEL,
+    ),
+    cite=_CITE,
+    coordinates={
+        **_FIT,
+        **_QUANTILE,
+        **coordinate("state", "bottomonium state", None, dtype="str"),
+        **coordinate("temperature", "temperature", "GeV"),
+    },
+    variables={
+        "binding_energy": Variable(
+            dims=_STATE_DIMS, long_name="binding energy", units="GeV", own_flag="status_binding"
+        ),
+        "width": Variable(dims=_STATE_DIMS, long_name="thermal width, -2 Im E", units="GeV"),
+        "radius": Variable(
+            dims=_STATE_DIMS,
+            long_name="rms distance between the quarks",
+            units="fm",
+            own_flag="status_binding",
+        ),
+        "status": status_variable(
+            _STATE_FLAG_DIMS,
+            f"Of the width: {_HALVED}, in the logarithm, up to $hottest_gev GeV; else 1. "
+            "2 where the state has dissolved in most draws.",
+        ),
+        "status_binding": status_variable(
+            _STATE_FLAG_DIMS,
+            "Of the binding energy and the radius, which no data test: 1, or 2 as in status.",
+        ),
+    },
+    notes={"recommended_fit": JOINT},
 )

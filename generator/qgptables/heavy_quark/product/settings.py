@@ -3,11 +3,12 @@
 import math
 import re
 from collections.abc import Collection
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
     ModelWrapValidatorHandler,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -20,6 +21,7 @@ from qgptables.heavy_quark.data.raa_table import RaaFile
 from qgptables.heavy_quark.forward.dipoles import Timing
 from qgptables.heavy_quark.forward.glauber import FEWEST_PARTICIPANTS
 from qgptables.heavy_quark.forward.medium import Hydro, Storage
+from qgptables.heavy_quark.forward.new_systems import Scaling, ShortSystem, expanded
 from qgptables.heavy_quark.forward.observables import Nodes
 from qgptables.heavy_quark.forward.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium
@@ -34,6 +36,7 @@ from qgptables.heavy_quark.inference.spec import (
 )
 from qgptables.heavy_quark.product.user_files import MusicEntry, check_music, with_numbers
 from qgptables.pipeline.settings import Axis
+from qgptables.store.recipe_file import merged
 
 # The fits to all systems. Each of the others has the name of its system.
 JOINT = "joint"
@@ -79,6 +82,14 @@ class GivenData(Spec):
     sets: Many[RaaFile | DataSet]
 
 
+class LeftOutRun(Spec):
+    """The chains that predict each system from the others."""
+
+    chains: int = Field(ge=2, le=256)
+    steps: Annotated[int, Field(ge=100, le=10**6)] | Literal[0]
+    """0 leaves this test out."""
+
+
 class Grid(Spec):
     temperature: Axis
     radius: Axis
@@ -96,18 +107,22 @@ class Grid(Spec):
 
 
 class HeavyQuarkSettings(Spec):
+    medium: MediumSettings
+    scaling: Scaling
     systems: dict[str, MeasuredSystem] = Field(min_length=1, max_length=30)
-    """By name. Their order does not matter."""
+    """By name, in any order. Each gives every key, or only nucleus, energy_gev and multiplicity."""
     nodes: Nodes
     bottomonium: Bottomonium
-    medium: MediumSettings
     dipoles: DipoleSettings
     design: Design
     emulator: EmulatorSpec
     prior: Ranges
+    paper_prior: Ranges | None = None
+    """That of the fit `paper`, if it has its own."""
     data: Data
     assumptions: FitAssumptions
     sampling: Sampling
+    left_out: LeftOutRun
     closure_steps: int = Field(ge=100, le=10**6)
     """Of each chain in the closure test."""
     predictive_draws: int = Field(ge=5, le=5000)
@@ -123,6 +138,17 @@ class HeavyQuarkSettings(Spec):
         return [name for name in self.systems if name in measured]
 
     @property
+    def emulated_systems(self) -> list[str]:
+        """The others are only predicted, which needs no emulator."""
+        emulated = {*self.measured_systems, *catalogue.MEASURED_SYSTEMS}
+        return [name for name in self.systems if name in emulated]
+
+    @property
+    def left_out_systems(self) -> list[str]:
+        measured = self.measured_systems
+        return measured if self.left_out.steps and len(measured) > 1 else []
+
+    @property
     def fits(self) -> list[str]:
         return [JOINT, PAPER, *self.measured_systems]
 
@@ -132,6 +158,20 @@ class HeavyQuarkSettings(Spec):
         return Span(
             latest_start_fm=self.dipoles.timing.formation_fm, coldest_switch_gev=coldest_switch_gev
         )
+
+    @field_validator(
+        "systems", mode="before", json_schema_input_type=dict[str, MeasuredSystem | ShortSystem]
+    )
+    @classmethod
+    def _with_short_ones_expanded(cls, systems: Any, info: ValidationInfo) -> Any:
+        if not isinstance(systems, dict) or not {"medium", "scaling"} <= set(info.data):
+            return systems  # the faults of those are reported first
+        return {
+            name: _expanded(name, systems, info.data["scaling"], info.data["medium"].hydro)
+            if isinstance(keys, dict) and "multiplicity" in keys
+            else keys
+            for name, keys in systems.items()
+        }
 
     @field_validator("systems")
     @classmethod
@@ -155,9 +195,14 @@ class HeavyQuarkSettings(Spec):
 
     @model_validator(mode="after")
     def _prior_is_emulated(self) -> Self:
-        self.prior.require_within(
-            self.design.ranges, "the emulator's design; narrow the prior, or widen design.ranges"
-        )
+        for prior in filter(None, (self.prior, self.paper_prior)):
+            prior.require_within(
+                self.design.ranges,
+                "the emulator's design; narrow the prior, or widen design.ranges",
+            )
+        has_regeneration = any(each.most_regeneration for _, each in self.assumptions)
+        if has_regeneration and not self.bottomonium.regeneration:
+            raise ValueError("most_regeneration needs [heavy_quark.bottomonium.regeneration]")
         return self
 
     @model_validator(mode="after")
@@ -239,3 +284,25 @@ class HeavyQuarkSettings(Spec):
 def _require_system(name: str, systems: Collection[str], *, where: str) -> None:
     if name not in systems:
         raise ValueError(f"{where}: there is no system {name!r}; choose from {', '.join(systems)}")
+
+
+def _expanded(name: str, systems: dict[str, Any], scaling: Scaling, hydro: Hydro) -> dict[str, Any]:
+    """Any further keys that a short system gives stand over those that follow from its own."""
+    keys = systems[name]
+    if "central_temperature_gev" in keys:
+        raise ValueError(
+            f"{name} has a central_temperature_gev already; change that in place of giving a "
+            "multiplicity, or choose a new name"
+        )
+    _require_system(scaling.reference, systems, where="scaling.reference")
+    try:
+        short = ShortSystem.model_validate(
+            {key: keys[key] for key in ShortSystem.model_fields if key in keys}
+        )
+        reference = MeasuredSystem.model_validate(systems[scaling.reference])
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"]))
+        raise ValueError(f"{name}.{where}: {fault['msg'].removeprefix('Value error, ')}") from error
+    further = {key: value for key, value in keys.items() if key not in ShortSystem.model_fields}
+    return merged(expanded(short, reference, scaling, hydro.binary_share), further)

@@ -13,9 +13,19 @@ from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.inference.posterior import FittedSet, Posterior
 from qgptables.heavy_quark.product import schemas
-from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_systems, raa_bands
-from qgptables.heavy_quark.product.results import posterior_from
+from qgptables.heavy_quark.product.bands import (
+    ORDERED,
+    PotentialDraws,
+    breadth_over_prior,
+    hottest_gev,
+    is_narrower,
+    predicted_system,
+    quantiles_by_state,
+    raa_curves,
+)
+from qgptables.heavy_quark.product.results import posterior_from, predictive_from
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
+from qgptables.heavy_quark.product.states_table import STATES_TABLE
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.checks import Invariant
 from qgptables.store.result import Results
@@ -35,6 +45,7 @@ def _posterior(_settings: HeavyQuarkSettings, results: Results, coordinates: Arr
 
 
 def _one_posterior(posterior: Posterior) -> Arrays:
+    absent = np.zeros(posterior.log_likelihood.shape)
     threshold = np.quantile(posterior.log_likelihood, 1 - schemas.HPD_SHARE)
     likeliest = np.vstack([posterior.draws[posterior.log_likelihood >= threshold], posterior.best])
     return {
@@ -42,6 +53,7 @@ def _one_posterior(posterior: Posterior) -> Arrays:
         **_per_parameter("map_", posterior.best),
         **_per_parameter("hpd_low_", likeliest.min(axis=0)),
         **_per_parameter("hpd_high_", likeliest.max(axis=0)),
+        **{name: posterior.extras.get(name, absent) for name in schemas.EXTRAS},
         "log_likelihood": posterior.log_likelihood,
         "chi2_per_point": np.array(posterior.chi2_per_point),
     }
@@ -65,12 +77,21 @@ def _potential(_settings: HeavyQuarkSettings, results: Results, coordinates: Arr
     t_gev = coordinates["temperature"]
     r_fm = coordinates["radius"]
     draws = PotentialDraws.of_fit(results, fit)
-    bands = [draws.bands(temperature, r_fm) for temperature in t_gev]
+    real, imaginary = np.stack([draws.bands(each, r_fm) for each in t_gev], axis=2)
+    prior = PotentialDraws.of_prior(results, fit)
+    prior_real, prior_imaginary = np.stack([prior.bands(each, r_fm) for each in t_gev], axis=2)
+    is_probed = (t_gev[:, None] <= hottest_gev(results, fit)) & (r_fm <= schemas.PROBED_UP_TO_FM)
+
+    is_measured = is_probed & is_narrower(imaginary, prior_imaginary)
+
     best = Potential(*posterior_from(results, fit).best).with_vacuum(draws.vacuum)
     best_real, best_imaginary = best(t_gev[:, None], r_fm)
     return _as_slab(
-        v_real=np.stack([band.real for band in bands], axis=1),
-        v_imag=np.stack([band.imaginary for band in bands], axis=1),
+        v_real=real,
+        v_imag=imaginary,
+        v_real_over_prior=breadth_over_prior(real, prior_real),
+        status=np.where(is_measured, Status.CONSTRAINED, Status.EXTRAPOLATED),
+        status_real=np.full(is_measured.shape, Status.EXTRAPOLATED),
         v_real_map=best_real,
         v_imag_map=best_imaginary,
     )
@@ -90,12 +111,17 @@ def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -
     (system,) = coordinates["system"]
     n_part = coordinates["n_part"]
     pt_gev = coordinates["pt"]
-    bands = raa_bands(results, system, n_part, pt_gev)
+    spec, nodes = predicted_system(results, system)
+    curves = raa_curves(predictive_from(results, system), spec, nodes, n_part, pt_gev)
     sets = [data for data in posterior_from(results, JOINT).sets if data.system == system]
-    head_on = glauber.participants(predicted_systems(results)[system], b_fm=0)
+    head_on = glauber.participants(spec, b_fm=0)
     return _as_slab(
-        raa_n_part=bands["n_part"],
-        raa_pt=bands["pt"],
+        **{f"raa_{axis}": quantiles_by_state(draws) for axis, draws in curves.items()},
+        **{
+            f"double_ratio_{axis}": quantiles_by_state(draws / draws[:, :1])
+            for axis, draws in curves.items()
+        },
+        is_prediction=np.array(not sets),
         status=np.where(n_part > head_on, Status.UNPHYSICAL, _status(sets, "n_part", n_part)),
         status_pt=_status(sets, "pt", pt_gev),
     )
@@ -122,11 +148,6 @@ def _best_fits_outside_hpd(table: xr.Dataset) -> float:
     return float(too_low + too_high)
 
 
-def _disordered_quantiles(table: xr.Dataset) -> float:
-    bands = (variable for variable in table.data_vars.values() if "quantile" in variable.dims)
-    return float(sum((band.diff("quantile") < 0).sum() for band in bands))
-
-
 def _amplifying_nodes(table: xr.Dataset) -> float:
     return float((table["v_imag"] > 0).sum() + (table["v_imag_map"] > 0).sum())
 
@@ -135,7 +156,6 @@ def _negative_raa(table: xr.Dataset) -> float:
     return float((table["raa_n_part"] < 0).sum() + (table["raa_pt"] < 0).sum())
 
 
-_ORDERED = Invariant("quantiles out of order", 0, _disordered_quantiles)
 TABLES = (
     Table(
         schema=schemas.POSTERIOR,
@@ -143,12 +163,13 @@ TABLES = (
         evaluate=_posterior,
         invariants=[Invariant("best fits outside their own HPD set", 0, _best_fits_outside_hpd)],
         slab_nodes=None,
+        facts=schemas.facts,
     ),
     Table(
         schema=schemas.POTENTIAL,
         coordinates=_potential_coordinates,
         evaluate=_potential,
-        invariants=[_ORDERED, Invariant("positive V_I", 0, _amplifying_nodes)],
+        invariants=[ORDERED, Invariant("positive V_I", 0, _amplifying_nodes)],
         slab_nodes=1,
         facts=schemas.facts,
     ),
@@ -156,8 +177,9 @@ TABLES = (
         schema=schemas.RAA,
         coordinates=_raa_coordinates,
         evaluate=_raa,
-        invariants=[_ORDERED, Invariant("negative R_AA", 0, _negative_raa)],
+        invariants=[ORDERED, Invariant("negative R_AA", 0, _negative_raa)],
         slab_nodes=1,
         facts=schemas.facts,
     ),
+    STATES_TABLE,
 )

@@ -23,6 +23,7 @@ _LABELS: dict[str, list[Any]] = {
     "impact_parameter": _IMPACT_FM,
     "pt": [0.0, 2.0, 4.0, 6.0, 9.0, 12.0, 16.0, 22.0, 30.0],
     "parameter": ["a0", "a1", "a2", "a3", "a4", "t_switch"],
+    "extra": ["sigma_abs", "regeneration"],
     "axis": ["tau", "x", "y"],
 }
 
@@ -111,8 +112,8 @@ def _closure_spec(section: _Keys) -> dict[str, Any]:
 
 def _predictive_spec(section: _Keys) -> dict[str, Any]:
     return {
-        "systems": {name: _forward_system(section, name) for name in _SYSTEMS},
-        "variant": "full",
+        "systems": section["systems"],
+        "assumptions": section["assumptions"]["joint"],
         "draws": section["predictive_draws"],
         **_only(section, ["nodes", "bottomonium"]),
     }
@@ -192,6 +193,10 @@ def _emulator(arrays: _Keys) -> xr.Dataset:
 def _fit(arrays: _Keys, info: _Keys) -> xr.Dataset:
     variables: _Variables = {
         "draws": (("chain", "draw", "parameter"), arrays["draws"]),
+        "extras": (
+            ("extra", "chain", "draw"),
+            np.zeros((2, *arrays["draws"].shape[:2]), np.float32),
+        ),
         "log_likelihood": (("chain", "draw"), arrays["log_likelihood"]),
         "best": (("parameter",), arrays["map"]),
         "importance_means": (("parameter",), arrays["importance_means"]),

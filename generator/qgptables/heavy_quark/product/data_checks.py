@@ -1,0 +1,108 @@
+"""The published R_AA against data: those that were fitted, those left out, and p+Pb."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qgptables.heavy_quark.data import catalogue, comparisons
+from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.observables import UPSILONS
+from qgptables.heavy_quark.inference.measurements import DataSet
+from qgptables.heavy_quark.inference.spec import Assumptions
+from qgptables.heavy_quark.product import results
+from qgptables.heavy_quark.product.bands import predicted_system
+from qgptables.heavy_quark.product.settings import JOINT
+from qgptables.pipeline.product import Evidence
+from qgptables.store.checks import Check, judge
+from qgptables.store.result import Results
+
+_MOST_CHI2_PER_POINT = 0.8
+_MOST_OF_ONE_SET = 1.7
+_MOST_LEFT_OUT = 1.5
+_MOST_NUISANCE_SIGMAS = 1
+_MOST_P_PB_SIGMAS = 2
+
+
+def data_checks(evidence: Evidence) -> Iterator[Check]:
+    yield from _median_against_data(evidence)
+    yield from _nuisances(evidence.results)
+    yield from _left_out(evidence)
+    yield from _cold_matter(evidence)
+
+
+def fitted_sets(evidence: Evidence) -> list[DataSet] | None:
+    """Return None if some of the published ones are not to be had."""
+    data = evidence.settings.data
+    if not data.published:
+        return list(data.sets)
+    if not set(catalogue.raa_references(catalogue.MEASURED_SYSTEMS)) <= set(evidence.files):
+        return None
+    return [*catalogue.read_raa(evidence.files), *data.sets]
+
+
+def _median_against_data(evidence: Evidence) -> Iterator[Check]:
+    overall = worst = None
+    if sets := fitted_sets(evidence):
+        squares = [_squared_pulls(evidence.results, data) for data in sets]
+        overall = np.concatenate(squares).mean()
+        worst = max(each.mean() for each in squares)
+    subject = "the median R_AA against data, with no shifts and point-to-point errors only"
+    yield judge(f"{subject}: chi-squared per point", "validation", overall, _MOST_CHI2_PER_POINT)
+    yield judge(f"{subject}: that of the worst set", "validation", worst, _MOST_OF_ONE_SET)
+
+
+def _squared_pulls(stored: Results, data: DataSet) -> np.ndarray:
+    weights = data.weights(*predicted_system(stored, data.system))
+    state = UPSILONS.index(data.state)
+    change = results.predictive_from(stored, data.system).map(lambda part: part[:, state] - 1)
+    in_bins = 1 + change.impact @ weights.impact.T + change.pt @ weights.pt.T
+    return ((np.median(in_bins, axis=0) - data.raa) / data.error) ** 2
+
+
+def _nuisances(stored: Results) -> Iterator[Check]:
+    extras = results.extras_from(stored, JOINT)
+    sigmas = {name: draws.mean() for name, draws in extras.items()}
+    sigma_mb = sigmas.pop("sigma_abs")
+    del sigmas["regeneration"]  # its prior has no centre
+    fit = stored[results.stage_name("fit", JOINT)]
+    if absorption := fit.spec_of("assumptions", Assumptions).absorption:
+        sigmas["sigma_abs"] = (sigma_mb - absorption.mean_mb) / absorption.error_mb
+    for name, shift in sigmas.items():
+        title = f"{JOINT}: {name}, in sigma from its prior's centre"
+        yield judge(title, "finding", abs(shift), _MOST_NUISANCE_SIGMAS)
+
+
+def _left_out(evidence: Evidence) -> Iterator[Check]:
+    scores = {
+        name: evidence.results[results.stage_name("left_out", name)].data
+        for name in evidence.settings.left_out_systems
+    }
+    gains: dict[str, float] = {}
+    for name, score in scores.items():
+        whole = score.sel(without=results.WHOLE_MODEL)
+        title = f"{name}, predicted from the other systems: chi-squared per point, with the band"
+        yield judge(title, "validation", whole["chi2_per_point"].item(), _MOST_LEFT_OUT)
+        for part, density in score["log_density"].to_series().drop(results.WHOLE_MODEL).items():
+            gains[str(part)] = gains.get(str(part), 0) + whole["log_density"].item() - density
+    for part, gain in gains.items():
+        title = f"gain by {part} in the log density of the left-out systems"
+        yield judge(title, "finding", gain, None, lower_limit=0)
+
+
+def _cold_matter(evidence: Evidence) -> Iterator[Check]:
+    """Over all events and at mid-rapidity, the factor in A+A is the square of that in p+A."""
+    name = comparisons.R_PPB_SYSTEM
+    if name not in evidence.settings.systems:
+        return
+    system, nodes = predicted_system(evidence.results, name)
+    shadowing = results.dipoles_from(evidence.results, name).shadowing.impact
+    in_aa = 1 + nodes.impact_average(glauber.centrality_bin(system, 0, 100)) @ (shadowing - 1)
+    ours = np.sqrt(in_aa)
+    our_error = system.shadowing_error.size / (2 * ours)
+    for state, reference in comparisons.R_PPB.items():
+        pull = None
+        if path := evidence.files.get(reference):
+            measured, error = comparisons.read_r_ppb(path, state)
+            pull = abs(measured - ours) / np.hypot(error, our_error)
+        title = f"cold-matter factor against R_pPb of the {state}: pull ({reference.source})"
+        yield judge(title, "finding", pull, _MOST_P_PB_SIGMAS)

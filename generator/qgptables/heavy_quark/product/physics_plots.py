@@ -1,0 +1,138 @@
+"""The report's pages on the medium, the wave function, the states and the lattice's V_R."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from qgptables.heavy_quark.data import comparisons
+from qgptables.heavy_quark.forward.observables import Nodes
+from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.schroedinger import STATES, vacuum_levels, wave_functions
+from qgptables.heavy_quark.forward.suppression import Bottomonium
+from qgptables.heavy_quark.product import results
+from qgptables.heavy_quark.product.bands import PotentialDraws, median
+from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.settings import JOINT
+from qgptables.heavy_quark.product.states_table import state_bands
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
+from qgptables.store.result import Results
+
+_COLUMNS = 3
+_EVERY_NTH_IMPACT = 2
+_STEP_FM = 0.02
+_SNAPSHOT_STEPS = 75
+_SNAPSHOTS = 5
+_SHOWN_RADIUS_FM = 2.0
+_STATE_T_GEV = np.linspace(0.17, 0.5, 12)
+_STATE_DRAWS = 60
+_RADII_FM = np.linspace(0.15, 0.9, 30)
+
+
+def physics_plots(evidence: Evidence) -> Iterator[Plot]:
+    stored = evidence.results
+    yield Plot(
+        name="medium",
+        title="The medium",
+        caption="The temperature at the centre, for every second impact parameter.",
+        figure=_medium(stored, list(evidence.settings.systems)),
+    )
+    system = evidence.settings.measured_systems[0]
+    yield Plot(
+        name="wave_function",
+        title="How a wave function evolves",
+        caption=f"A pair at rest in the centre of a head-on {system}, in the best joint potential.",
+        figure=_wave_functions(stored, system),
+    )
+    yield Plot(
+        name="states",
+        title="The states in a static medium",
+        caption=f"From the joint posterior. {BANDS} A state with no binding energy has dissolved.",
+        figure=_states(stored),
+    )
+    if set(comparisons.WILSON_LINES.values()) <= set(evidence.files):
+        yield Plot(
+            name="wilson_lines",
+            title="V_R against lattice QCD",
+            caption="Points are HotQCD's Wilson lines (arXiv:2308.16587), which no fit saw, with "
+            f"one constant matched at the smallest r and T. {BANDS} Dotted: the vacuum.",
+            figure=_wilson_lines(evidence),
+        )
+
+
+def _nodes(stored: Results, system: str) -> Nodes:
+    return stored[results.stage_name("dipoles", system)].spec_of("nodes", Nodes)
+
+
+def _medium(stored: Results, systems: list[str]) -> Figure:
+    figure, panels = plotting.panels(len(systems), _COLUMNS, height=2.8)
+    for axes, system in zip(panels, systems, strict=True):
+        nodes = _nodes(stored, system)
+        media = dict(zip(nodes.impact_fm, results.media_from(stored, system, nodes), strict=True))
+        for b_fm, colour in plotting.shades(nodes.impact_fm[::_EVERY_NTH_IMPACT]):
+            hot_fm = media[b_fm].times_fm[:-1]  # the last frame is all cold
+            axes.plot(hot_fm, media[b_fm](hot_fm, 0, 0), color=colour, label=f"b = {b_fm:g} fm")
+        axes.set(title=system, xlabel="tau [fm]", ylabel="T [GeV]")
+    panels[0].legend(fontsize=7)
+    return figure
+
+
+def _wave_functions(stored: Results, system: str) -> Figure:
+    model = stored[results.stage_name("fit", JOINT)].spec_of("bottomonium", Bottomonium)
+    spec = model.schroedinger
+    potential = Potential(*results.posterior_from(stored, JOINT).best).with_vacuum(model.vacuum)
+    head_on, *_ = results.media_from(stored, system, _nodes(stored, system))
+    start_fm = results.dipoles_from(stored, system).histories.start_fm
+    times_fm = start_fm + _STEP_FM * np.arange(_SNAPSHOT_STEPS * (_SNAPSHOTS - 1) + 1)
+    real, imaginary = potential(head_on(times_fm[1:], 0, 0)[:, None], spec.radii_fm)
+    start = vacuum_levels(spec, potential, wave=0).states[:, :_COLUMNS]
+    evolution = wave_functions(spec, 0, start, real + 1j * imaginary, _STEP_FM)
+
+    figure, panels = plotting.panels(_COLUMNS, _COLUMNS)
+    snapshots = islice(evolution, 0, None, _SNAPSHOT_STEPS)
+    shades = plotting.shades(times_fm[::_SNAPSHOT_STEPS].tolist())
+    for psi, (time_fm, colour) in zip(snapshots, shades, strict=True):
+        for axes, density in zip(panels, np.abs(psi.T) ** 2 / spec.step_fm, strict=True):
+            axes.plot(spec.radii_fm, density, color=colour, label=f"t = {time_fm:.1f} fm")
+    for level, axes in enumerate(panels, start=1):
+        axes.set(title=f"|r psi|^2, from the {level}S", xlabel="r [fm]", xlim=(0, _SHOWN_RADIUS_FM))
+    panels[0].legend()
+    return figure
+
+
+def _states(stored: Results) -> Figure:
+    bands = state_bands(stored, JOINT, _STATE_T_GEV, _STATE_DRAWS)
+    figure, panels = plotting.panels(len(bands), _COLUMNS)
+    for axes, (name, values), unit in zip(panels, bands.items(), ("GeV", "GeV", "fm"), strict=True):
+        for index, state in enumerate(STATES):
+            draw_bands(axes, _STATE_T_GEV, values[:, index], f"C{index}", state)
+        axes.set(title=f"{name} [{unit}]", xlabel="T [GeV]")
+    panels[0].axhline(0, color="k", linewidth=0.6)
+    panels[0].legend()
+    return figure
+
+
+def _wilson_lines(evidence: Evidence) -> Figure:
+    lattice = {
+        place: comparisons.read_wilson_intercept(evidence.files[reference], place[0])
+        for place, reference in comparisons.WILSON_LINES.items()
+    }
+    draws = PotentialDraws.of_fit(evidence.results, JOINT)
+    coldest_gev, nearest_fm = min(lattice)
+    ours_gev = median(draws.bands(coldest_gev, np.array([nearest_fm])).real).item()
+    constant_gev = ours_gev - lattice[coldest_gev, nearest_fm].value
+
+    temperatures = sorted({t_gev for t_gev, _ in lattice})
+    figure, panels = plotting.panels(len(temperatures), len(temperatures))
+    for axes, t_gev in zip(panels, temperatures, strict=True):
+        draw_bands(
+            axes, _RADII_FM, draws.bands(t_gev, _RADII_FM).real, plotting.MODEL_COLOUR, JOINT
+        )
+        axes.plot(_RADII_FM, draws.vacuum(_RADII_FM), "k:")
+        points = [(r_fm, *value) for (at, r_fm), value in lattice.items() if at == t_gev]
+        r_fm, value, error = np.transpose(points)
+        axes.errorbar(r_fm, value + constant_gev, error, fmt="o", color=plotting.DATA_COLOURS[0])
+        axes.set(title=f"V_R [GeV] at T = {t_gev:g} GeV", xlabel="r [fm]")
+    return figure

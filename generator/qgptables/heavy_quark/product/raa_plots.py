@@ -1,0 +1,82 @@
+"""The report's pages on R_AA."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.observables import UPSILONS, ByNode
+from qgptables.heavy_quark.forward.suppression import of_variant
+from qgptables.heavy_quark.inference.design import to_scaled
+from qgptables.heavy_quark.inference.spec import Assumptions
+from qgptables.heavy_quark.product import results
+from qgptables.heavy_quark.product.bands import predicted_system, quantiles_by_state, raa_curves
+from qgptables.heavy_quark.product.data_checks import fitted_sets
+from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.settings import PAPER
+from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.report import plotting
+from qgptables.store.result import Results
+
+_STATE_COLOURS = {state: f"C{index}" for index, state in enumerate(UPSILONS)}
+_EVERY_NTH_DRAW = 10
+
+
+def raa_plots(evidence: Evidence) -> Iterator[Plot]:
+    measured = evidence.settings.measured_systems
+    joint = partial(results.predictive_from, evidence.results)
+    yield Plot(
+        name="raa",
+        title="Upsilon suppression against data",
+        caption=f"The joint posterior through the Schroedinger equation. {BANDS} "
+        "Error bars leave out global errors.",
+        figure=_raa(evidence, measured, joint),
+    )
+    if predicted := [name for name in evidence.settings.systems if name not in measured]:
+        yield Plot(
+            name="raa_predictions",
+            title="Predictions",
+            caption=f"The same for the systems of which no data were fitted. {BANDS}",
+            figure=_raa(evidence, predicted, joint),
+        )
+    yield Plot(
+        name="raa_paper",
+        title="The fit with the paper's assumptions",
+        caption=f"Its posterior through the emulators. {BANDS}",
+        figure=_raa(evidence, measured, partial(_of_paper_fit, evidence.results)),
+    )
+
+
+def _of_paper_fit(stored: Results, system: str) -> ByNode:
+    emulator = results.emulator_from(stored, system)
+    draws = np.concatenate(results.draws_from(stored, PAPER))[::_EVERY_NTH_DRAW]
+    assumptions = stored[results.stage_name("fit", PAPER)].spec_of("assumptions", Assumptions)
+    return of_variant(emulator(to_scaled(draws, emulator.ranges)), assumptions.variant)
+
+
+def _raa(evidence: Evidence, names: Sequence[str], draws_of: Callable[[str], ByNode]) -> Figure:
+    """One column for each system: against N_part above, and against pT below."""
+    sets = fitted_sets(evidence) or []
+    figure, panels = plotting.panels(2 * len(names), len(names))
+    for column, name in enumerate(names):
+        system, nodes = predicted_system(evidence.results, name)
+        n_part = np.linspace(3, glauber.participants(system, b_fm=0), 80)
+        pt_gev = np.linspace(0, system.acceptance.pt_max_gev, 30)
+        curves = raa_curves(draws_of(name), system, nodes, n_part, pt_gev)
+        upper, lower = panels[column :: len(names)]
+        for axes, x, axis, label in [
+            (upper, n_part, "n_part", "N_part"),
+            (lower, pt_gev, "pt", "pT [GeV]"),
+        ]:
+            for state, quantiles in zip(UPSILONS, quantiles_by_state(curves[axis]), strict=True):
+                draw_bands(axes, x, quantiles, _STATE_COLOURS[state], state)
+            axes.set(title=name, xlabel=label, ylabel="R_AA", ylim=(0, 1.3))
+        for data in (data for data in sets if data.system == name):
+            axes = lower if data.axis == "pt" else upper
+            colour = _STATE_COLOURS[data.state]
+            x = data.centres(system)
+            axes.errorbar(x, data.raa, data.error, fmt="o", markersize=3, color=colour)
+    panels[0].legend()
+    return figure

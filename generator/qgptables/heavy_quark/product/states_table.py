@@ -1,0 +1,91 @@
+"""The table `hq_states`: what each fit's potential makes of the states in a static medium."""
+
+import numpy as np
+import xarray as xr
+
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.regeneration import first_order_widths_gev
+from qgptables.heavy_quark.forward.schroedinger import STATES, Schroedinger
+from qgptables.heavy_quark.forward.states import properties
+from qgptables.heavy_quark.forward.suppression import Bottomonium
+from qgptables.heavy_quark.product import schemas
+from qgptables.heavy_quark.product.bands import (
+    ORDERED,
+    PotentialDraws,
+    hottest_gev,
+    is_narrower,
+    median,
+)
+from qgptables.heavy_quark.product.results import stage_name
+from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.store.checks import Invariant
+from qgptables.store.result import Results
+
+_DRAWS = 200
+
+
+def state_bands(results: Results, fit: str, t_gev: Array, draws: int = _DRAWS) -> dict[str, Array]:
+    """Return each property as (QUANTILES, STATES, T)."""
+    spec = _schroedinger(results, fit)
+    potentials = PotentialDraws.of_fit(results, fit).evenly(draws)
+    found = np.array([properties(spec, potential, t_gev) for potential in potentials])
+    bands = np.quantile(found, schemas.QUANTILES, axis=0).transpose(1, 0, 3, 2)
+    return dict(zip(("binding_energy", "width", "radius"), bands, strict=True))
+
+
+def _schroedinger(results: Results, fit: str) -> Schroedinger:
+    return results[stage_name("fit", fit)].spec_of("bottomonium", Bottomonium).schroedinger
+
+
+def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
+    return {
+        "fit": np.array(settings.fits),
+        "quantile": np.array(schemas.QUANTILES),
+        "state": np.array(STATES),
+        "temperature": settings.grid.temperature.nodes(),
+    }
+
+
+def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
+    (fit,) = coordinates["fit"]
+    t_gev = coordinates["temperature"]
+    bands = state_bands(results, fit, t_gev)
+    is_measured = is_narrower(bands["width"], _prior_widths(results, fit, t_gev))
+    is_measured &= t_gev <= hottest_gev(results, fit)
+    of_binding = np.where(
+        median(bands["binding_energy"]) > 0, Status.EXTRAPOLATED, Status.UNPHYSICAL
+    )
+    is_constrained = is_measured & (of_binding != Status.UNPHYSICAL)
+    flags = {
+        "status": np.where(is_constrained, Status.CONSTRAINED, of_binding),
+        "status_binding": of_binding,
+    }
+    return {name: values[None] for name, values in (bands | flags).items()}
+
+
+def _prior_widths(results: Results, fit: str, t_gev: Array) -> Array:
+    """Return (QUANTILES, STATES, T). First order will do for the breadth of a band."""
+    spec = _schroedinger(results, fit)
+
+    def widths_gev(potential: Potential) -> Array:
+        return first_order_widths_gev(spec, potential, t_gev).T * (t_gev >= potential.t_switch)
+
+    widths = [widths_gev(each) for each in PotentialDraws.of_prior(results, fit).evenly(_DRAWS)]
+    return np.quantile(widths, schemas.QUANTILES, axis=0)
+
+
+def _negative_sizes(table: xr.Dataset) -> float:
+    return float((table["width"] < 0).sum() + (table["radius"] <= 0).sum())
+
+
+STATES_TABLE = Table(
+    schema=schemas.STATES,
+    coordinates=_coordinates,
+    evaluate=_evaluate,
+    invariants=[ORDERED, Invariant("negative widths or radii", 0, _negative_sizes)],
+    slab_nodes=1,
+    facts=schemas.facts,
+)
