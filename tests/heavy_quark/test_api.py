@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from qgptables import OutOfRangeError, Potential, QgpTablesError, upsilon_raa
+from qgptables import OutOfRangeError, Potential, QgpTablesError, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.inference.design import from_scaled
 from qgptables.store.models import open_models
@@ -38,11 +38,11 @@ def test_a_release_is_evaluated_by_its_own_specs(settings, altered_release):
     design = open_models(altered_release)["hq_design_auau_200"]
     assert_gives_its_design(design, settings.design.ranges, **options)
 
-    early_switch = PAPER_MOCK._replace(t_switch=0.165)
+    early_switch = PAPER_MOCK._replace(t_switch=0.153)
     assert upsilon_raa(early_switch, **options)["n_part"].max() == 302
-    with pytest.raises(OutOfRangeError, match=r"0\.17 to 0\.25"):
+    with pytest.raises(OutOfRangeError, match=r"0\.155 to 0\.25; the stored medium"):
         upsilon_raa(early_switch, system="auau_200")
-    with pytest.raises(QgpTablesError, match=r"Choose from .*xexe_5440"):
+    with pytest.raises(QgpTablesError, match=r"Choose from .*cucu_200"):
         upsilon_raa(PAPER_MOCK, system="XeXe", release_dir=altered_release)
 
 
@@ -63,7 +63,7 @@ def test_a_constant_width_has_its_exponential(forward):
             return self.vacuum(r_fm) + 0 * t_gev, -0.01 + 0 * t_gev * r_fm
 
     dipoles = forward["auau_200"].dipoles
-    t_gev, step_fm = dipoles.histories
+    t_gev, step_fm = dipoles.histories.t_gev, dipoles.histories.step_fm
     steps = np.arange(t_gev.shape[1])
     fine = np.arange(0, steps[-1], 0.01)
     hot_fm = np.array([np.sum(np.interp(fine, steps, t) >= 0.2) * 0.01 * step_fm for t in t_gev])
@@ -91,5 +91,59 @@ def test_the_forward_model_refuses_what_it_cannot_do():
         upsilon_raa(PAPER_MOCK._replace(t_switch=180), system="auau_200")
     with pytest.raises(OutOfRangeError, match="crank_nicolson"):
         upsilon_raa(PAPER_MOCK._replace(a2=0), system="auau_200")
-    with pytest.raises(QgpTablesError, match="Choose from pbpb_5020"):
+    upsilon_raa(PAPER_MOCK._replace(t_switch=0.156), system="auau_200")
+    with pytest.raises(QgpTablesError, match="Choose from auau_200, oo_5360"):
         upsilon_raa(PAPER_MOCK, system="PbPb")
+
+
+@pytest.mark.parametrize("solver", ["fast", "crank_nicolson"])
+def test_a_potential_with_no_medium_effect_suppresses_nothing(altered_release, solver):
+    class OtherVacuum(Potential):
+        def hot(self, t_gev, r_fm):
+            return -0.09 / r_fm + 0.6 * r_fm + 0 * t_gev, 0
+
+    options = {"variant": "paper", "regeneration": 0.1, "release_dir": altered_release}
+    raa = upsilon_raa(OtherVacuum(*PAPER_MOCK), system="pbpb_5020", solver=solver, **options)
+    np.testing.assert_allclose(raa["raa_n_part"], 1, atol=2e-4)
+
+
+def test_own_bins_average_by_yield():
+    options = {"centrality_bins": [[0, 100], [0, 0.01], [10, 30]], "pt_bins": [0, 30]}
+    raa = upsilon_raa(PAPER_MOCK, system="pbpb_5020", **options)
+    everything, head_on, middle = raa["raa_centrality_bin"].T
+    # Two independent routes to the same events.
+    np.testing.assert_allclose(everything, raa["raa_pt_bin"][:, 0], atol=2e-3)
+    np.testing.assert_allclose(head_on, raa["raa_n_part"][:, -1], atol=1e-3)
+    assert (middle > head_on).all()
+    assert raa["centrality_high"].values.tolist() == [100, 0.01, 30]
+
+
+def test_the_draws_of_a_fit_give_the_tables_band(shipped_release):
+    table = open_table("hq_raa", release="v1", source=shipped_release.parent)
+    expected = table["raa_pt"].sel(system="oo_5360", pt=[0, 30])
+    raa = upsilon_raa("joint", system="oo_5360", centrality_bins=[0, 20, 100])
+    found = raa["raa_pt"].sel(pt=[0, 30]).transpose(*expected.dims)
+    np.testing.assert_allclose(found, expected, atol=0.02)  # the table has five times the draws
+    assert raa["raa_centrality_bin"].sizes == {"quantile": 5, "state": 3, "centrality_bin": 2}
+
+
+@pytest.mark.parametrize(
+    ("potential", "options", "message"),
+    [
+        (PAPER_MOCK, {"pt_bins": [0, 20, 50]}, "range, 0 to 30 GeV"),
+        (PAPER_MOCK, {"centrality_bins": [-5, 10]}, "range, 0 to 100 %"),
+        (PAPER_MOCK, {"centrality_bins": [30, 10]}, "as rising edges"),
+        (PAPER_MOCK, {"centrality_bins": "0-10"}, "as rising edges"),
+        (PAPER_MOCK, {"pt_bins": [5]}, "as rising edges"),
+        (PAPER_MOCK, {"pt_bins": [0, np.nan]}, "as rising edges"),
+        (PAPER_MOCK, {"sigma_abs": 50}, "from 0 to 20 mb"),
+        (PAPER_MOCK, {"regeneration": -1}, "0 or more"),
+        (PAPER_MOCK, {"draws": 10}, "needs the name of a fit"),
+        ("best", {}, "no fit 'best'"),
+        ("joint", {"draws": 1}, "from 5 to 8000"),
+        ("joint", {"sigma_abs": 3}, "brings its own"),
+    ],
+)
+def test_a_bad_option_names_the_cause(potential, options, message):
+    with pytest.raises(QgpTablesError, match=message):
+        upsilon_raa(potential, system="auau_200", **options)

@@ -1,75 +1,135 @@
-"""The forward model, for a potential of the user's own."""
+"""The forward model, for a potential of the user's own or for the draws of a fit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
+from qgptables.heavy_quark.forward.bins import Bins
+from qgptables.heavy_quark.forward.cold_matter import Combination, Ingredients
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential, Ranges
 from qgptables.heavy_quark.forward.schroedinger import crank_nicolson, split_operator
-from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel, of_variant
+from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.forward.systems import System
-from qgptables.heavy_quark.product.results import dipoles_from, stage_name, systems_in
-from qgptables.pipeline.cache import shipped_result
-from qgptables.pipeline.recipe import default_section
+from qgptables.heavy_quark.inference.spec import Assumptions
+from qgptables.heavy_quark.product.predictive_stages import PredictiveStage, raa_of_draws
+from qgptables.heavy_quark.product.results import (
+    dipoles_from,
+    draws_from,
+    predictive_of,
+    stage_name,
+    subjects_in,
+)
+from qgptables.heavy_quark.product.schemas import QUANTILES
+from qgptables.pipeline.cache import ShippedResults
 from qgptables.store.models import open_models
 from qgptables.store.result import Results
 
 _SOLVERS = {"fast": split_operator, "crank_nicolson": crank_nicolson}
 _PROBED_TEMPERATURES = 50
+_FEWEST_DRAWS = 5
+_USUAL_DRAWS = 400
+_SURELY_MEV = 1  # no switch in GeV is above this
 
 
 def upsilon_raa(
-    potential: Potential,
+    potential: Potential | str,
     *,
     system: str,
+    centrality_bins: ArrayLike | None = None,
+    pt_bins: ArrayLike | None = None,
+    sigma_abs: float = 0.0,
+    regeneration: float = 0.0,
+    draws: int | None = None,
     variant: Variant = "full",
     solver: Literal["fast", "crank_nicolson"] = "fast",
     release_dir: str | Path | None = None,
 ) -> xr.Dataset:
     """Return `raa_n_part` and `raa_pt` of prompt Upsilon states, from the Schroedinger equation.
 
-    `pt` is in GeV, and `impact_parameter` in fm. For another functional form, subclass `Potential`
-    and override `hot`. The variant "paper" leaves out transitions and the size of shadowing.
-    The model is the package's own, or that of the release in `release_dir`.
+    `pt` is in GeV, and `impact_parameter` in fm.
+
+    Args:
+        potential: For another functional form, subclass `Potential` and override `hot`. The name
+            of a fit, such as "joint", runs its draws, and gives each variable an axis `quantile`.
+        centrality_bins: In per cent: rising edges, or pairs of them. They add `raa_centrality_bin`.
+        pt_bins: The same in GeV. They add `raa_pt_bin`.
+        sigma_abs: The cross section for absorption in the nuclei, in mb.
+        regeneration: As in the table `hq_posterior`.
+        draws: How many of a fit's are run. By default 400, or as for `hq_raa` if that is fewer.
+        variant: "paper" leaves out transitions between states, and the size of shadowing.
+        release_dir: The model is that of this release, or else the package's own.
     """
     _require_choice("variant", variant, VARIANTS)
     _require_choice("solver", solver, _SOLVERS)
-    results = _released(system, Path(release_dir)) if release_dir else _shipped(system)
-    design = results[stage_name("design", system)]
-    model = ForwardModel(design.spec_of("bottomonium", Bottomonium), dipoles_from(results, system))
-    tested = design.spec_of("tested_ranges", Ranges)
+    results = open_models(Path(release_dir)) if release_dir else ShippedResults()
+    systems = subjects_in(results, "dipoles")
+    if not systems:
+        raise QgpTablesError(f"{release_dir} holds no heavy-quark model. Build it without --only.")
+    _require_choice("system", system, systems)
+    spec = PredictiveStage.model_validate(predictive_of(results, system).spec)
+    bins = [
+        Bins.of(axis, given, spec.nodes)
+        for axis, given in [("centrality", centrality_bins), ("pt", pt_bins)]
+        if given is not None
+    ]
+
+    if isinstance(potential, str):
+        if sigma_abs or regeneration or variant != "full" or solver != "fast":
+            raise QgpTablesError(
+                "A fit brings its own sigma_abs, regeneration, variant and solver. Leave them out."
+            )
+        raa = _of_fit(results, potential, system, spec, draws)
+        by_draw = _labelled(raa, spec.systems[system], spec.nodes, bins, ("draw", "state"))
+        return by_draw.quantile(QUANTILES, "draw", keep_attrs=True)
+    if draws is not None:
+        raise QgpTablesError('draws needs the name of a fit, such as "joint", for the potential.')
+
+    model = ForwardModel(spec.bottomonium, dipoles_from(results, system))
+    tested = _tested_ranges(results)
     _require_absorbing(potential, model, tested)
     _require_tested(potential, tested, solver)
-    raa = of_variant(model.raa(potential, _SOLVERS[solver]), variant)
-    return _labelled(raa, design.spec_of("system", System), design.spec_of("nodes", Nodes))
+    _require_ingredients(sigma_abs, regeneration, model)
+    absorbs_below_gev = np.inf if sigma_abs else 0
+    combine = Combination.of(spec.systems[system], spec.nodes, model, variant, absorbs_below_gev)
+    ingredients = Ingredients(np.array(sigma_abs), np.array(regeneration))
+    raa = combine(model.raa(potential, _SOLVERS[solver]), ingredients)
+    return _labelled(raa, spec.systems[system], spec.nodes, bins, ("state",))
 
 
-def _shipped(system: str) -> Results:
-    _require_choice("system", system, default_section("heavy_quark")["systems"])
-    stages = (stage_name("dipoles", system), stage_name("design", system))
-    return {stage: result for stage in stages if (result := shipped_result(stage))}
+def _of_fit(
+    results: Results, fit: str, system: str, spec: PredictiveStage, draws: int | None
+) -> ByNode:
+    _require_choice("fit", fit, subjects_in(results, "fit"))
+    count = min(spec.draws, _USUAL_DRAWS) if draws is None else draws
+    stored = len(np.concatenate(draws_from(results, fit)))
+    if not (isinstance(count, int) and _FEWEST_DRAWS <= count <= stored):
+        raise QgpTablesError(f"draws must be a whole number from {_FEWEST_DRAWS} to {stored}.")
+    assumptions = results[stage_name("fit", fit)].spec_of("assumptions", Assumptions)
+    wanted = spec.model_copy(update={"assumptions": assumptions, "draws": count})
+    return raa_of_draws(results, fit, system, wanted)
 
 
-def _released(system: str, release: Path) -> Results:
-    results = open_models(release)
-    systems = systems_in(results)
-    if not systems:
-        raise QgpTablesError(f"{release} holds no heavy-quark model. Build it without --only.")
-    _require_choice("system", system, systems)
-    return results
+def _tested_ranges(results: Results) -> Ranges:
+    """They are the same in every design."""
+    first, *_ = subjects_in(results, "design")
+    return results[stage_name("design", first)].spec_of("tested_ranges", Ranges)
 
 
-def _labelled(raa: ByNode, system: System, nodes: Nodes) -> xr.Dataset:
+def _labelled(
+    raa: ByNode, system: System, nodes: Nodes, all_bins: Sequence[Bins], dims: tuple[str, ...]
+) -> xr.Dataset:
     impact_fm = np.array(nodes.impact_fm)
     variables = {
-        "raa_n_part": (("state", "n_part"), raa.impact),
-        "raa_pt": (("state", "pt"), raa.pt),
+        "raa_n_part": ((*dims, "n_part"), raa.impact),
+        "raa_pt": ((*dims, "pt"), raa.pt),
     }
     coordinates = {
         "state": list(UPSILONS),
@@ -77,7 +137,24 @@ def _labelled(raa: ByNode, system: System, nodes: Nodes) -> xr.Dataset:
         "impact_parameter": ("n_part", impact_fm, {"units": "fm"}),
         "pt": ("pt", np.array(nodes.pt_gev), {"units": "GeV"}),
     }
-    return xr.Dataset(variables, coordinates).sortby("n_part")
+    for bins in all_bins:
+        dim = f"{bins.axis}_bin"
+        variables[f"raa_{dim}"] = ((*dims, dim), bins.averages(raa, system, nodes))
+        coordinates[f"{bins.axis}_low"] = (dim, bins.low, {"units": bins.unit})
+        coordinates[f"{bins.axis}_high"] = (dim, bins.high, {"units": bins.unit})
+    dataset = xr.Dataset(variables, coordinates)
+    # In a small system, the last impact parameters are past any collision.
+    has_collisions = ~dataset.get_index("n_part").duplicated()
+    return dataset.isel(n_part=has_collisions).sortby("n_part")
+
+
+def _require_ingredients(sigma_abs: float, regeneration: float, model: ForwardModel) -> None:
+    if not 0 <= sigma_abs <= MOST_SIGMA_MB:
+        raise OutOfRangeError(f"sigma_abs must be from 0 to {MOST_SIGMA_MB:g} mb, not {sigma_abs}.")
+    if not 0 <= regeneration < np.inf:
+        raise OutOfRangeError(f"regeneration must be 0 or more, not {regeneration}.")
+    if regeneration and not model.bottomonium.regeneration:
+        raise QgpTablesError("This release has no regeneration. Leave that out, or build anew.")
 
 
 def _require_choice(what: str, given: str, choices: Collection[str]) -> None:
@@ -94,12 +171,16 @@ def _require_absorbing(potential: Potential, model: ForwardModel, tested: Ranges
     t_gev = np.linspace(coldest_gev, hottest_gev, _PROBED_TEMPERATURES)
     r_fm = model.bottomonium.schroedinger.radii_fm
     with np.errstate(all="ignore"):
-        real, imaginary = potential.with_vacuum(model.bottomonium.vacuum).hot(t_gev[:, None], r_fm)
+        own = potential.with_vacuum(model.bottomonium.vacuum)
+        real, imaginary = own.hot(t_gev[:, None], r_fm)
+        cold = own.cold(r_fm)
     if not np.isfinite(real + imaginary).all():
         raise QgpTablesError(
             f"The potential is not finite for all T to {hottest_gev:.2g} GeV "
             f"and r to {r_fm[-1]:g} fm. Is a4 zero?"
         )
+    if not np.isfinite(cold).all():
+        raise QgpTablesError("The potential has no finite limit at T = 0. Override `cold` too.")
     if np.any(imaginary > 0):
         raise QgpTablesError(
             "V_I is positive somewhere, which would create bottomonium. Our sign is V_I <= 0."
@@ -113,7 +194,9 @@ def _require_tested(potential: Potential, tested: Ranges, solver: str) -> None:
         value = getattr(potential, name)
         low, high = getattr(tested, name)
         if not low <= value <= high:
-            cure = "give GeV" if name == "t_switch" else 'pass solver="crank_nicolson"'
+            cure = 'pass solver="crank_nicolson"'
+            if name == "t_switch":
+                cure = "give GeV" if value > _SURELY_MEV else "the stored medium serves no other"
             raise OutOfRangeError(
                 f"{name} = {value} is outside the tested range, {low} to {high}; {cure}."
             )
