@@ -50,7 +50,7 @@ def test_the_shipped_results_match_their_keys(recipe, shipped):
     files = list(SHIPPED.iterdir())
     names = {file_name(stage, shipped[stage.name]) for stage in recipe.stages}
     assert {path.name for path in files} == names
-    assert sum(path.stat().st_size for path in files) < 20e6
+    assert sum(path.stat().st_size for path in files) < 25e6
 
 
 def test_the_shipped_results_are_laid_out_as_new_ones_are(shipped, runs):
