@@ -117,8 +117,8 @@ def _explain(source: Source) -> str:
         f"The model's domain is {chosen.model.domain.description}. The other nodes continue it, "
         "to second order in mu and at a constant speed of sound in T. CCAKE's search needs them, "
         "since it gives up at any step off the table. They are not QCD, and CCAKE accepts a root "
-        "there without a warning. A particle for which it finds no root, as for some below "
-        "T = 100 MeV, falls back for good on conformal formulas of CCAKE's own."
+        "there without a warning. A particle for which it finds no root, as for some that start "
+        "below T = 80 MeV or above 800 MeV, falls back for good on CCAKE's conformal formulas."
     )
 
 
