@@ -65,12 +65,13 @@ class Product:
     name: str  # of its section in a recipe
     title: str
     settings: type[Spec]
-    stages: Callable[[Any], Sequence[Stage]]  # each after its inputs
+    stages: Callable[..., Sequence[Stage]]  # from its section; each stage after its inputs
     tables: Sequence[Table] = ()
     references: Sequence[Reference] = ()  # all that its stages, checks and plots read
     checks: Callable[[Evidence], Iterable[Check]] = lambda _: ()
     plots: Callable[[Evidence], Iterable[Plot]] = lambda _: ()
     borrows: Sequence[str] = ()  # other products' stages that its tables read directly
+    follows: Sequence[str] = ()  # other products' sections that `stages` takes after its own
 
 
 def tables_of(products: Iterable[Product]) -> dict[str, Table]:

@@ -77,7 +77,8 @@ class Recipe:
         return [stage for stage in self.stages if stage.name in needed]
 
     def _stages_of(self, product: Product) -> list[Stage]:
-        return list(product.stages(self.section(product)))
+        followed = [getattr(self.settings, name) for name in product.follows]
+        return list(product.stages(self.section(product), *followed))
 
 
 def recipe_model(products: Sequence[Product]) -> type[Spec]:

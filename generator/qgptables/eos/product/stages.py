@@ -21,6 +21,7 @@ from qgptables.lattice.product.results import (
     curves_from,
     fit_from,
     gas_from,
+    takes_other_gas,
 )
 from qgptables.lattice.product.stages import gas_stage
 from qgptables.pipeline.stage import Input, Job, Stage
@@ -138,7 +139,7 @@ def _member_stages(
 ) -> Iterator[Stage]:
     central_stage = results.stage_name(0, variant)
     for member in range(1, members.count + 1):
-        has_other_gas = members.use_other_gas and member % 2 == 0
+        has_other_gas = members.use_other_gas and takes_other_gas(member)
         has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
         method = central.method
         if members.loss and isinstance(method, DefaultMethod):

@@ -22,6 +22,11 @@ CURVES = Input(FIT_STAGE, ["coefficients"], spec=["basis"])
 PRESSURE_CURVE = Input(FIT_STAGE, ["coefficients"], {"function": [PRESSURE]}, spec=["basis"])
 
 
+def takes_other_gas(member: int) -> bool:
+    """Return whether a member follows the other hadron list, in a recipe whose members use it."""
+    return member % 2 == 0
+
+
 def gas_from(results: Results, stage: str = GAS_STAGE) -> HadronGas:
     data = results[stage].data
     return HadronGas(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
@@ -54,6 +55,15 @@ def ensemble(
         axes.fill_between(
             x, central - spread, central + spread, color=colour, alpha=0.22, linewidth=0, zorder=2
         )
+
+
+def legend_entries(all_axes: Iterable[Axes]) -> dict[str, Artist]:
+    """Return what the panels have labelled, each label once."""
+    return {
+        label: handle
+        for axes in all_axes
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
 
 
 def shades(values: Sequence[float]) -> Iterable[tuple[float, tuple[float, float, float, float]]]:
