@@ -29,6 +29,16 @@ def settings(recipe):
 
 
 @pytest.fixture(scope="session")
+def stages_of(recipe):
+    """Returns the stages of some settings, by name."""
+
+    def by_name(settings, eos=recipe.settings.eos):
+        return {stage.name: stage for stage in QUASIPARTICLES.stages(settings, eos)}
+
+    return by_name
+
+
+@pytest.fixture(scope="session")
 def changed(settings):
     """Returns the default settings, or `base`, with some keys changed."""
 

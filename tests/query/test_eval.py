@@ -142,6 +142,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
         ("eos T=0.2 temperature=0.3", "once"),
         ("eos temperature=0.2 --variables presure", "no variable 'presure'"),
         ("eos_neutral temperature=0.2 member=1.5", "is not one of 0, 1"),
+        ("transport_dense T=145MeV mu_b=0.1", "hadronic phase, below Tc(mu_B)"),
         ("transport temperature=0.2 setup=C", "is not one of dqpm"),
         ("diffusion T=200MeV noise=5e-4", "noise = '5e-4' is not one of 1e-06"),
         ("hq_potential T=0.3 r=0.5 quantile=0.3", "is not one of 0.025"),

@@ -159,12 +159,10 @@ def _blank_stand_ins(
         own = [values[flag] for flag in flags if set(schema.variables[flag].dims) <= dims]
         unusable = np.any([outside, *(flag == Status.UNPHYSICAL for flag in own)], axis=0)
         if unusable.any() and not allow_outside:
-            raise no_value_error(points, int(unusable.argmax()), f"{schema.name} has no {name}")
+            row = int(unusable.argmax())
+            cause = schema.variables[flags[0]].notes.get("unphysical_where", "unphysical")
+            raise OutOfRangeError(
+                f"{schema.name} has no {name} at {described(points, row)}: its status there is 2, "
+                f"{cause}. For NaN there, pass --nan."
+            )
         values[name][unusable] = np.nan
-
-
-def no_value_error(points: Points, row: int, lack: str) -> OutOfRangeError:
-    return OutOfRangeError(
-        f"{lack} at {described(points, row)}: its status there is 2, unphysical. "
-        "For NaN there, pass --nan."
-    )

@@ -55,13 +55,17 @@ def coordinate(name: str, long_name: str, units: str | None, **more: Any) -> dic
     return {name: Variable(dims=(name,), long_name=long_name, units=units, **more)}
 
 
-def status_variable(dims: tuple[str, ...], comment: str, **more: Any) -> Variable:
+def status_variable(
+    dims: tuple[str, ...], comment: str, *, unphysical_where: str = "", **more: Any
+) -> Variable:
+    """`unphysical_where` is the one cause of status 2, if there is only one, for error messages."""
+    cause = {"unphysical_where": unphysical_where} if unphysical_where else {}
     return Variable(
         dims=dims,
         long_name="how far to trust the node",
         units="1",
         dtype="int8",
-        notes={"comment": comment},
+        notes={"comment": comment} | cause,
         **more,
     )
 

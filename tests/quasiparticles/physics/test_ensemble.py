@@ -15,7 +15,9 @@ def toy_ensemble(settings, coupling, shift_gev):
         g = coupling(t_gev)[None]
         return partons_of_coupling(g, settings.dqpm, shift_over_t=shift_gev / t_gev)
 
-    return Ensemble(partons=partons, domain=settings.domain, best=0, data_end_gev=0.4)
+    return Ensemble(
+        partons=partons, domain=settings.domain, pressure_at_t_c_gev4=0, best=0, data_end_gev=0.4
+    )
 
 
 def test_the_dqpm_formulas_give_the_authors_masses_and_widths(settings, files):

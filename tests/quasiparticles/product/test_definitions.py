@@ -6,21 +6,22 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from qgptables.quasiparticles.product import calibrated
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, setup_stage
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
-from qgptables.quasiparticles.product.stages import stages
 
 T_GEV = np.array([0.2, 0.3])
 WITH_PRIOR = {"A", "B", "A_dm0", "A_dm90", "A_dm150"}
 TRAINED = WITH_PRIOR | {"I", "II", "III"}
 
 
-def keys_of(settings):
-    return {stage.name: stage.key for stage in stages(settings)}
+@pytest.fixture
+def stale_stages(stages_of):
+    def stale(before, after):
+        keys = {stage.key for stage in stages_of(before).values()}
+        return {name for name, stage in stages_of(after).items() if stage.key not in keys}
 
-
-def stale_stages(before, after):
-    return {name for name, _ in keys_of(after).items() - keys_of(before).items()}
+    return stale
 
 
 @pytest.mark.parametrize(
@@ -34,18 +35,21 @@ def stale_stages(before, after):
         ({"setups": {"B": {"entropy": 400}}}, {"B"}),
         ({"setups": {"mine": {}}}, {"mine"}),
         ({"prior": {"factor_weight": 5}}, WITH_PRIOR),
-        ({"domain": {"t_c_gev": 0.157}}, TRAINED),
-        ({"dqpm": {"magnetic_cutoff": 10}}, TRAINED),
+        ({"domain": {"t_c_gev": 0.157}}, TRAINED | {"calibrated"}),
+        ({"dqpm": {"magnetic_cutoff": 10}}, TRAINED | {"calibrated"}),
+        ({"calibrated": {"spread": {"width": 0.1}}}, {"calibrated"}),
+        ({"hadronic": {"bulk_width_gev": 0.01}, "dense": {"mu_b": {"step": 0.1}}}, set()),
         ({"data": {"from_gev": 0.17}}, TRAINED),
         ({"architecture": {"hidden_units": [8]}}, TRAINED),
         ({"optimiser": {"decay": 0.5}}, TRAINED),
     ],
 )
-def test_a_change_makes_only_its_own_setups_stale(settings, changed, change, setups):
-    assert stale_stages(settings, changed(**change)) == set(map(setup_stage, setups))
+def test_a_change_makes_only_its_own_setups_stale(settings, changed, stale_stages, change, setups):
+    stages = {calibrated.STAGE if name == "calibrated" else setup_stage(name) for name in setups}
+    assert stale_stages(settings, changed(**change)) == stages
 
 
-def test_the_surrogates_do_not_depend_on_the_model(changed):
+def test_the_surrogates_do_not_depend_on_the_model(changed, stale_stages):
     before = changed(training={"integrals": "surrogate"})
     other_model = changed(before, domain={"t_c_gev": 0.157}, training={"steps": 5})
     assert SURROGATE_STAGE not in stale_stages(before, other_model)
@@ -95,7 +99,7 @@ def test_outputs_are_found_by_their_labels(settings, results):
 
 def test_a_complete_section_keeps_exactly_its_setups(settings):
     section = settings.plain() | {"recommended": "B", "setups": {"B": settings.setups["B"].plain()}}
-    assert QuasiparticleSettings.model_validate(section).names == ["dqpm", "B"]
+    assert QuasiparticleSettings.model_validate(section).names == ["dqpm", "B", "calibrated"]
 
 
 def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, changed):
@@ -110,6 +114,12 @@ def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, c
         ({"temperature": {"start": 158, "stop": 500, "step": 2}}, "give GeV, not MeV"),
         ({"temperature": {"step": 0.0001}}, "past the limit of 2000"),
         ({"surrogate": {"width_over_t": [0.0, 1.0]}}, "above zero"),
+        ({"hadronic": {"bulk_width_gev": -0.01}}, "the width must be positive"),
+        ({"hadronic": {"bulk_width_gev": 10}}, "give GeV, not MeV"),
+        ({"dense": {"mu_b": {"stop": 600, "step": 50}}}, "between 0 and 0.6; give GeV"),
+        ({"dense": {"temperature": {"stop": 0.15}}}, r"dense.temperature runs .* from Tc = 0\.158"),
+        ({"calibrated": {"series": {"highest_gev": 0.4}}}, "must cover the domain"),
+        ({"setups": {"Calibrated": {}}}, "the name calibrated is taken"),
     ],
 )
 def test_a_wrong_section_names_the_cause(changed, change, message):

@@ -36,10 +36,11 @@ def evaluate(settings, results, setup, t_gev):
 
 
 def test_the_setups_and_their_mass_shifts(table):
+    assert table.attrs["recommended_setup"] == "calibrated"
+    table = table.drop_sel(setup="calibrated")
     shifts = (table["mass_strange"] - table["mass_light"]).mean("temperature").round(9)
     usual = dict.fromkeys(["dqpm", "I", "II", "III", "A", "B"], 0.03)
     assert shifts.to_series().to_dict() == usual | {"A_dm0": 0, "A_dm90": 0.09, "A_dm150": 0.15}
-    assert table.attrs["recommended_setup"] == "A"
 
 
 def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(settings, table):
@@ -50,7 +51,10 @@ def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(settings, t
 
 
 def test_status_follows_the_data(settings, results):
-    assert evaluate(settings, results, "A", [0.4, 0.402])["status"].tolist() == [[0, 1]]
+    of_a = evaluate(settings, results, "A", [0.4, 0.402, 0.46])
+    assert of_a["status"].tolist() == [[0, 1, 2]]
+    assert of_a["status_zeta"].tolist() == [[1, 1, 2]]
+    assert not evaluate(settings, results, "calibrated", [0.158, 0.5])["status_zeta"].any()
 
 
 def test_status_follows_the_recipes_limits(changed, results):
@@ -79,7 +83,7 @@ def test_a_release_gives_back_its_settings(release, own_recipe):
 
 def test_the_schemas_follow_the_recipe(changed):
     settings = changed(recommended="B", domain={"highest_over_t_c": 4})
-    for table in QUASIPARTICLES.tables:
+    for table in QUASIPARTICLES.tables[:2]:
         schema = table.schema_for(settings)
         assert schema.coordinates["setup"].default == "B"
         assert schema.attributes()["recommended_setup"] == "B"
@@ -88,7 +92,9 @@ def test_the_schemas_follow_the_recipe(changed):
 
 
 def test_the_report_copes_without_the_papers_setups_and_without_references(settings, results):
-    only_b = settings.model_copy(update={"recommended": "B", "setups": {"B": settings.setups["B"]}})
+    only_b = settings.model_copy(
+        update={"recommended": "B", "setups": {"B": settings.setups["B"]}, "calibrated": None}
+    )
     evidence = Evidence(only_b, results, tables={}, files={})
     statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(evidence)}
     assert statuses == {"setup dqpm": "not_run", "setup B": "not_run"}
@@ -96,7 +102,7 @@ def test_the_report_copes_without_the_papers_setups_and_without_references(setti
 
 
 def test_the_first_page_overlays_every_comparison(settings, results, files):
-    only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}})
+    only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}, "calibrated": None})
     page = next(QUASIPARTICLES.plots(Evidence(only_a, results, tables={}, files=files)))
     (legend,) = page.figure.legends
     assert {text.get_text() for text in legend.get_texts()} == {
@@ -117,3 +123,40 @@ ensemble(numpy.array([0.2]))
 print("torch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script, release], text=True) == "False\n"
+
+
+@pytest.fixture(scope="module")
+def dense(release):
+    return open_table("transport_dense", release="v1", source=release.parent).load()
+
+
+def test_the_dense_table_starts_as_the_one_at_zero_density(release, dense):
+    transport = open_table("transport", release="v1", source=release.parent).load()
+    transport = transport.sel(setup="calibrated")
+    at_zero = dense.sel(mu_b=0, temperature=transport["temperature"])
+    for name in ("eta_over_s", "zeta_over_s", "sigma_over_t"):
+        for each in (name, f"{name}_low", f"{name}_high"):
+            np.testing.assert_allclose(at_zero[each], transport[each], rtol=1e-7)
+    np.testing.assert_array_equal(at_zero["status"], transport["status"])
+    np.testing.assert_array_equal(at_zero["eta_t_over_enthalpy"], at_zero["eta_over_s"])
+
+
+@pytest.mark.parametrize(
+    ("t_gev", "mu_b_gev", "status"),
+    [
+        (0.14, 0, 2),
+        (0.14, 0.6, 1),
+        (0.158, 0.2, 0),
+        (0.158, 0.4, 1),
+        (0.194, 0.6, 1),
+        (0.212, 0.6, 0),
+    ],
+)
+def test_the_dense_tables_status(dense, t_gev, mu_b_gev, status):
+    assert dense["status"].sel(temperature=t_gev, mu_b=mu_b_gev) == status
+
+
+def test_the_dense_invariants_notice_wrong_numbers(dense):
+    assert invariants.FLAGGED_BELOW_CROSSOVER.measure(dense.assign(status=0 * dense["status"])) > 0
+    assert invariants.POSITIVE_DIFFUSION.measure(dense.assign(kappa_bs=9 * dense["kappa_bs"])) > 0
+    assert invariants.WITHIN_ENVELOPE.measure(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0

@@ -13,7 +13,7 @@ from qgptables.quasiparticles.product.results import (
     setup_stage,
     surrogate_from,
 )
-from qgptables.quasiparticles.product.stages import stages
+from qgptables.quasiparticles.product.stages import network_stages
 from qgptables.quasiparticles.training.adam import minimise
 from qgptables.quasiparticles.training.fits import sample_points
 from qgptables.quasiparticles.training.loss import Loss
@@ -22,7 +22,7 @@ from qgptables.quasiparticles.training.tabulated import tabulated
 
 
 def stage_of(settings, setup):
-    return next(stage for stage in stages(settings) if stage.name == setup_stage(setup))
+    return next(stage for stage in network_stages(settings) if stage.name == setup_stage(setup))
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +106,7 @@ def test_the_table_that_training_uses_is_close_to_the_closed_form(changed):
 def test_a_setup_can_train_through_the_surrogates(changed, files):
     directly = changed(training={"steps": 5, "seeds": 1}, surrogate={"steps": 300, "samples": 100})
     settings = changed(directly, training={"integrals": "surrogate"})
-    results = compute_all([stages(settings)[0], stage_of(settings, "A")], files)
+    results = compute_all([network_stages(settings)[0], stage_of(settings, "A")], files)
     assert list(results) == [SURROGATE_STAGE, setup_stage("A")]
 
     mass, width = (tensor.numpy() for tensor in sample_points(settings.surrogate))

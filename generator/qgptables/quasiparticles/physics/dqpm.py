@@ -60,4 +60,5 @@ def free_partons(
         light_factor=light_factor,
         masses=masses.clip(min=LEAST_OVER_T),
         widths=widths.clip(min=LEAST_OVER_T),
+        mu_gain=xp.ones_like(g),
     )

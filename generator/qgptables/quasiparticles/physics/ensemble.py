@@ -11,7 +11,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.quasiparticles.physics.spec import Domain, PhysicalLimits
 from qgptables.quasiparticles.physics.species import SPECIES, Partons
-from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
+from qgptables.quasiparticles.physics.thermodynamics import entropy_over_t3, thermodynamics
 from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3, kubo_transport
 
 # In ln T, of the central differences that give cs2 and the masses' slopes. At this step their
@@ -24,6 +24,7 @@ _PRESSURE_NODES = 150  # fixed, so that the pressure does not depend on a table'
 class Ensemble:
     partons: Callable[[Array], Partons]  # from T in GeV, as (seeds, temperatures)
     domain: Domain
+    pressure_at_t_c_gev4: Array | float  # one for all, or (seeds, 1)
     best: int  # the place of the seed with the lowest loss
     data_end_gev: float  # up to here, every data set that it was fitted to has points
 
@@ -35,7 +36,7 @@ class Ensemble:
         if not self.domain.holds(t_gev.min(), t_gev.max()):
             raise OutOfRangeError(f"The quasi-particle model holds from {self.domain}.")
         partons = self.partons(t_gev)
-        values = thermodynamics(partons.masses, partons.widths)
+        values = thermodynamics(partons.masses, partons.widths, mu_gain=partons.mu_gain)
         entropy = values["entropy_over_t3"]
         pressure = self._pressure_gev4(t_gev) / t_gev**4
         cs2 = entropy * t_gev**3 / _log_derivative(self._entropy_gev3, t_gev)
@@ -44,6 +45,7 @@ class Ensemble:
         )
         values |= {
             "g2": partons.g2,
+            "mu_gain": partons.mu_gain,
             "factor_gluon": partons.gluon_factor,
             "factor_light": partons.light_factor,
             "pressure_over_t4": pressure,
@@ -57,15 +59,23 @@ class Ensemble:
             values[f"width_{species.name}"] = species.of(partons.widths) * t_gev
         return values | kubo_transport(partons.masses, partons.widths, entropy)
 
+    @property
+    def size(self) -> int:
+        return len(self.partons(np.array([self.domain.t_c_gev])).g2)
+
+    def one(self, seed: int) -> Callable[[Array], Partons]:
+        """Return the partons of the seed at this place, as a function of T in GeV."""
+        return lambda t_gev: self.partons(t_gev).at(seed)
+
     def _entropy_gev3(self, t_gev: Array) -> Array:
         partons = self.partons(t_gev)
-        return thermodynamics(partons.masses, partons.widths)["entropy_over_t3"] * t_gev**3
+        return entropy_over_t3(partons.masses, partons.widths) * t_gev**3
 
     def _pressure_gev4(self, t_gev: Array) -> Array:
         """Return p(Tc) + Int s dT: arXiv:2311.15984, Eq. (18)."""
         nodes_gev = np.geomspace(self.domain.t_c_gev, self.domain.highest_gev, _PRESSURE_NODES)
         entropy = CubicSpline(nodes_gev, self._entropy_gev3(nodes_gev), axis=-1)
-        return self.domain.pressure_at_t_c_gev4 + entropy.antiderivative()(t_gev)
+        return self.pressure_at_t_c_gev4 + entropy.antiderivative()(t_gev)
 
     def _mass_slopes(self, t_gev: Array) -> Array:
         """Return dm^2/dT^2, as (seeds, temperatures, species)."""

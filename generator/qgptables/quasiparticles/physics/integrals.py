@@ -16,6 +16,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.namespace import Values, namespace_of
+from qgptables.quasiparticles.physics.species import SPECIES, Species
 
 _REACH_OVER_T = 45.0  # energies this far above the mass are suppressed by exp(-45)
 # These give five digits for m/T from 0.2 to 10 and gamma/T from 0.02 to 6.2.
@@ -49,7 +50,10 @@ def occupation_slope(energy: Values, *, boson: bool) -> Values:
 
 @dataclass(frozen=True)
 class Spectrum:
-    """What the integrands need, as (..., nodes), for masses and widths of shape (...)."""
+    """What the integrands need, as (..., nodes), for masses and widths of shape (...).
+
+    A chemical potential `mu` is over T, and of shape (..., 1). It changes only the factor F.
+    """
 
     energy: Values
     weights: Values  # of the quadrature over the energy
@@ -73,9 +77,14 @@ class Spectrum:
         conjugate_root = xp.sqrt(-offset * (energy + mass) + 2j * width * energy)
         return cls(energy, weights, real=conjugate_root.real, imaginary=conjugate_root.imag)
 
-    def entropy(self, *, boson: bool) -> Values:
-        """Return s/T^3 = (1/pi) Int dw w F |Im M|^3/(6 pi): Eq. (15a)."""
-        return self._integral(self.energy * self._phase_space, boson=boson)
+    def entropy(self, *, boson: bool, mu: Values = 0) -> Values:
+        """Return s/T^3 = (1/pi) Int dw (w - mu) F |Im M|^3/(6 pi): Eq. (15a)."""
+        integrand = (self.energy - mu) * self._phase_space
+        return self._terms(integrand, boson=boson, mu=mu).sum(axis=-1)
+
+    def density(self, *, boson: bool, mu: Values) -> Values:
+        """Return n/T^3 = (1/pi) Int dw F |Im M|^3/(6 pi), without the antiparticle's."""
+        return self._terms(self._phase_space, boson=boson, mu=mu).sum(axis=-1)
 
     def susceptibility(self) -> Values:
         """Return chi/T^2 = (2/pi) Int dw tanh(w/2) F |Im M|^3/(6 pi): Eq. (15b).
@@ -83,10 +92,15 @@ class Spectrum:
         It is that of a quark and its antiquark, of one spin and colour.
         """
         xp = namespace_of(self.energy)
-        return self._integral(2 * xp.tanh(self.energy / 2) * self._phase_space, boson=False)
+        integrand = 2 * xp.tanh(self.energy / 2) * self._phase_space
+        return self._terms(integrand, boson=False, mu=0).sum(axis=-1)
 
     def kubo(self, vertex: Vertex, *, boson: bool) -> Values:
         """Return K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2, over its power of T."""
+        return self.kubo_terms(vertex, boson=boson, mu=0).sum(axis=-1)
+
+    def kubo_terms(self, vertex: Vertex, *, boson: bool, mu: Values) -> Values:
+        """Return what each node of the energy adds to K[v], at this mu/T."""
         w2 = self.energy**2
         modulus2 = self.real**2 + self.imaginary**2
         # By residues, Int dp p^2 rho^2 = (pi/2) (Im M)^2 / (|M|^2 Re M). With a further p^2 it is
@@ -95,16 +109,21 @@ class Spectrum:
         with_p2 = vertex.w2_p2 * w2 + vertex.p2
         with_p4 = vertex.p4 * (modulus2 + 4 * self.real**2)
         common = self.imaginary**2 / (4 * math.pi * self.real)
-        return self._integral(common * (without_p + with_p2 + with_p4), boson=boson)
+        return self._terms(common * (without_p + with_p2 + with_p4), boson=boson, mu=mu)
 
     @cached_property
     def _phase_space(self) -> Values:
         """The momentum integral of Eq. (15). NumPy squares far faster than it cubes."""
         return self.imaginary**2 * self.imaginary / (6 * math.pi)
 
-    def _integral(self, integrand: Values, *, boson: bool) -> Values:
-        terms = self.weights * occupation_slope(self.energy, boson=boson) * integrand
-        return terms.sum(axis=-1) / math.pi
+    def _terms(self, integrand: Values, *, boson: bool, mu: Values) -> Values:
+        slope = occupation_slope(self.energy - mu, boson=boson)
+        return self.weights * slope * integrand / math.pi
+
+
+def spectra_of(masses: Values, widths: Values) -> dict[Species, Spectrum]:
+    """Take m/T and gamma/T as (..., species)."""
+    return {each: Spectrum.of(each.of(masses), each.of(widths)) for each in SPECIES}
 
 
 def _crowded_nodes(length: Values, scale: Values, count: int) -> tuple[Values, Values]:

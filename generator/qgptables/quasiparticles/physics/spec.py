@@ -3,12 +3,13 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
 
 _LARGEST_MASS_SHIFT_GEV = 0.5
+_BULK_WIDTHS_GEV = (0.001, 0.05)
 
 
 def _plausible_shift(shift_gev: float) -> float:
@@ -88,3 +89,36 @@ class SurrogateCentre(Spec):
     """From m/T."""
     width_over_t: float
     """From gamma/T."""
+
+
+class Series(Spec):
+    """The functions of the setup `calibrated` are Chebyshev series in 1/T."""
+
+    degree: int = Field(ge=2, le=16)
+    """A higher one follows the lattice curves more closely, and their ripples too."""
+    lowest_gev: float = Field(ge=0.1, le=0.25)
+    """Where they start. A margin past the domain keeps the slopes good, which zeta needs."""
+    highest_gev: float = Field(ge=0.3, le=1.2)
+    """Where they end."""
+
+
+class HadronicPhase(Spec):
+    """How the exports go on below Tc. This is a parametrisation, and no part of the model."""
+
+    bulk_width_gev: float
+    """zeta/s falls as exp(-((Tc - T)/width)^2). eta/s keeps its value."""
+
+    @field_validator("bulk_width_gev")
+    @classmethod
+    def _plausible(cls, width_gev: float) -> float:
+        if not _BULK_WIDTHS_GEV[0] <= width_gev <= _BULK_WIDTHS_GEV[1]:
+            raise ValueError(
+                "the width must be positive, from {:g} to {:g} GeV; give GeV, not MeV".format(
+                    *_BULK_WIDTHS_GEV
+                )
+            )
+        return width_gev
+
+    def bulk_share(self, t_gev: Array, t_c_gev: Array | float) -> Array:
+        """Return zeta/s over its value at Tc below it, and 1 above."""
+        return np.exp(-((np.maximum(t_c_gev - t_gev, 0) / self.bulk_width_gev) ** 2))

@@ -18,6 +18,7 @@ class Species(NamedTuple):
 
 
 COLOURS = 3
+QUARK_BARYON_NUMBER = 1 / 3
 GLUON = Species("gluon", place=0, states=16, is_boson=True, casimir=3)
 LIGHT = Species("light", place=1, states=24, is_boson=False, casimir=4 / 3)
 STRANGE = Species("strange", place=2, states=12, is_boson=False, casimir=4 / 3)
@@ -30,6 +31,7 @@ class Partons(NamedTuple):
     light_factor: Values
     masses: Values  # over T, (..., species)
     widths: Values  # half widths over T, (..., species)
+    mu_gain: Values  # the factor by which a mean field raises the quarks' mu, (...)
 
     def at(self, index: int | tuple[slice, ...]) -> "Partons":
         """Return the partons at this index of the leading axes."""

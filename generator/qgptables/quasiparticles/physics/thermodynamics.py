@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from qgptables.quasiparticles.physics.integrals import Spectrum
-from qgptables.quasiparticles.physics.namespace import Values
-from qgptables.quasiparticles.physics.species import GLUON, LIGHT, STRANGE
+import numpy as np
 
-_QUARK_BARYON_NUMBER = 1 / 3
+from qgptables.core.arrays import Array
+from qgptables.quasiparticles.physics.integrals import Spectrum, spectra_of
+from qgptables.quasiparticles.physics.namespace import Values
+from qgptables.quasiparticles.physics.species import (
+    GLUON,
+    LIGHT,
+    QUARK_BARYON_NUMBER,
+    SPECIES,
+    STRANGE,
+)
 
 
 class PerState(NamedTuple):
@@ -31,8 +38,15 @@ def closed_form(mass: Values, width: Values) -> PerState:
     )
 
 
+def entropy_over_t3(masses: Array, widths: Array) -> Array:
+    """Return that of `thermodynamics` alone, in half the time."""
+    spectra = spectra_of(masses, widths)
+    parts = [each.states * spectra[each].entropy(boson=each.is_boson) for each in SPECIES]
+    return np.sum(parts, axis=0)
+
+
 def thermodynamics(
-    masses: Values, widths: Values, integrals: Integrals = closed_form
+    masses: Values, widths: Values, integrals: Integrals = closed_form, *, mu_gain: Values = 1
 ) -> dict[str, Values]:
     """Return s/T^3, chi2_B and chi2_S at zero density: arXiv:2311.15984, Eq. (14).
 
@@ -45,10 +59,10 @@ def thermodynamics(
         + STRANGE.states * STRANGE.of(per_state.fermion_entropy)
     )
     # The susceptibility counts the antiquark already, so it takes half of the states.
-    chi_light = LIGHT.states / 2 * LIGHT.of(per_state.susceptibility)
-    chi_strange = STRANGE.states / 2 * STRANGE.of(per_state.susceptibility)
+    chi_light = mu_gain * LIGHT.states / 2 * LIGHT.of(per_state.susceptibility)
+    chi_strange = mu_gain * STRANGE.states / 2 * STRANGE.of(per_state.susceptibility)
     return {
         "entropy_over_t3": entropy,
-        "chi2_b": _QUARK_BARYON_NUMBER**2 * (chi_light + chi_strange),
+        "chi2_b": QUARK_BARYON_NUMBER**2 * (chi_light + chi_strange),
         "chi2_s": chi_strange,
     }

@@ -6,15 +6,15 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.integrals import (
-    Spectrum,
     Vertex,
     occupation_slope,
+    spectra_of,
     unit_gauss,
 )
 from qgptables.quasiparticles.physics.species import GLUON, LIGHT, SPECIES, STRANGE, Species
 
 FINE_STRUCTURE = 1 / 137.036
-_E_SQUARED = 4 * math.pi * FINE_STRUCTURE
+E_SQUARED = 4 * math.pi * FINE_STRUCTURE
 _LIGHT_CHARGE_SQUARED = ((2 / 3) ** 2 + (1 / 3) ** 2) / 2  # the mean of up and down
 _STRANGE_CHARGE_SQUARED = (1 / 3) ** 2
 
@@ -33,7 +33,7 @@ def kubo_transport(masses: Array, widths: Array, entropy_over_t3: Array) -> dict
     For narrow widths they reduce to kinetic theory with the relaxation time 1/(2 gamma). Those
     named `_paper` are normalised as the paper's figures are, and have no such limit.
     """
-    spectra = {species: Spectrum.of(species.of(masses), species.of(widths)) for species in SPECIES}
+    spectra = spectra_of(masses, widths)
 
     def kubo(species: Species, vertex: Vertex) -> Array:
         return species.states * spectra[species].kubo(vertex, boson=species.is_boson)
@@ -45,8 +45,8 @@ def kubo_transport(masses: Array, widths: Array, entropy_over_t3: Array) -> dict
         "eta_over_s_paper": (eta_quarks / 2 + 2 * eta_gluons) / entropy_over_t3,
     }
     for suffix, vertex in [("", CURRENT), ("_paper", PAPER_CURRENT)]:
-        sigma_light = _E_SQUARED * _LIGHT_CHARGE_SQUARED * kubo(LIGHT, vertex)
-        sigma_strange = _E_SQUARED * _STRANGE_CHARGE_SQUARED * kubo(STRANGE, vertex)
+        sigma_light = E_SQUARED * _LIGHT_CHARGE_SQUARED * kubo(LIGHT, vertex)
+        sigma_strange = E_SQUARED * _STRANGE_CHARGE_SQUARED * kubo(STRANGE, vertex)
         coefficients[f"sigma_over_t{suffix}"] = sigma_light + sigma_strange
         coefficients[f"sigma_strange_over_t{suffix}"] = sigma_strange
     return coefficients
@@ -60,12 +60,7 @@ def bulk_viscosity_over_t3(
     zeta = (1/9T) Sum d Int d^3p/(2 pi)^3 F/(2 gamma E^2) (p^2 - 3 cs2 (E^2 - T^2 dm^2/dT^2))^2,
     where `mass_slopes` is dm^2/dT^2. The paper has no bulk viscosity.
     """
-    # p goes as the square of the node, which crowds the nodes where light bosons peak.
-    nodes, weights = unit_gauss(_MOMENTUM_NODES)
-    momentum = _MOMENTUM_REACH_OVER_T * nodes**2
-    momentum_weights = 2 * _MOMENTUM_REACH_OVER_T * nodes * weights
-    measure = momentum_weights * momentum**2 / (2 * math.pi**2)
-
+    momentum, measure = momentum_quadrature()
     total = np.zeros_like(cs2)
     for species in SPECIES:
         energy2 = momentum**2 + species.of(masses)[..., None] ** 2
@@ -76,3 +71,12 @@ def bulk_viscosity_over_t3(
         relaxation_time = 1 / (2 * species.of(widths))
         total = total + species.states * relaxation_time * integral
     return total / 9
+
+
+def momentum_quadrature() -> tuple[Array, Array]:
+    """Return p/T, and the weights of Int d^3p/(2 pi)^3."""
+    # p goes as the square of the node, which crowds the nodes where light bosons peak.
+    nodes, weights = unit_gauss(_MOMENTUM_NODES)
+    momentum = _MOMENTUM_REACH_OVER_T * nodes**2
+    momentum_weights = 2 * _MOMENTUM_REACH_OVER_T * nodes * weights
+    return momentum, momentum_weights * momentum**2 / (2 * math.pi**2)

@@ -5,6 +5,7 @@ from qgptables.pipeline.product import Product
 from qgptables.quasiparticles.data import catalogue
 from qgptables.quasiparticles.data.selection import LATTICE_REFERENCES
 from qgptables.quasiparticles.product.checks import checks
+from qgptables.quasiparticles.product.dense_table import DENSE_TABLE
 from qgptables.quasiparticles.product.plots import plots
 from qgptables.quasiparticles.product.settings import SECTION, QuasiparticleSettings
 from qgptables.quasiparticles.product.stages import stages
@@ -15,9 +16,10 @@ QUASIPARTICLES = Product(
     title="Quasi-particles and transport",
     settings=QuasiparticleSettings,
     stages=stages,
-    tables=TABLES,
+    tables=(*TABLES, DENSE_TABLE),
     references=(*LATTICE_REFERENCES, *catalogue.ALL),
     checks=checks,
     plots=plots,
     borrows=(FIT_STAGE,),  # the plain DQPM takes its entropy from the fit
+    follows=("eos",),  # member K has the lattice curves of the equation of state's member K
 )

@@ -20,6 +20,7 @@ from qgptables.quasiparticles.data.comparisons import (
 from qgptables.quasiparticles.data.selection import lattice_points
 from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
+from qgptables.quasiparticles.product import calibrated_checks
 from qgptables.quasiparticles.product.invariants import CONSISTENCY_LIMIT, transport_error
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, surrogate_from
 from qgptables.quasiparticles.product.settings import PLAIN
@@ -58,6 +59,8 @@ _SURROGATE_NODES = 50
 
 
 def checks(evidence: Evidence) -> Iterator[Check]:
+    if evidence.settings.calibrated:
+        yield from calibrated_checks.checks(evidence)
     yield from _against_the_lattice(evidence)
     if AUTHORS_SETUP in evidence.settings.names:
         yield from _against_the_authors(evidence)
@@ -133,15 +136,15 @@ def _of_the_tables(evidence: Evidence) -> Iterator[Check]:
 
 
 def _of_the_surrogate(evidence: Evidence) -> Iterator[Check]:
-    recommended = evidence.settings.recommended
-    ensemble = _ensemble(evidence, recommended)
+    settings = evidence.settings
+    setup = AUTHORS_SETUP if AUTHORS_SETUP in settings.names else settings.recommended
+    ensemble = _ensemble(evidence, setup)
     partons = ensemble.partons(ensemble.domain.even_temperatures_gev(_SURROGATE_NODES))
     exact = thermodynamics(partons.masses, partons.widths)
     estimates = thermodynamics(partons.masses, partons.widths, surrogate_from(evidence.results))
     for name, estimate in estimates.items():
         error = float(np.abs(estimate / exact[name] - 1).max())
         title = (
-            f"surrogate against the closed form on setup {recommended}: {name}, "
-            "largest relative error"
+            f"surrogate against the closed form on setup {setup}: {name}, largest relative error"
         )
         yield judge(title, "finding", error, _SURROGATE_LIMIT)

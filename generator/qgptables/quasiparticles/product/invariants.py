@@ -6,6 +6,9 @@ import numpy as np
 import xarray as xr
 
 from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.quasiparticles.physics.dense import DIFFUSION
+from qgptables.quasiparticles.physics.gas import CHARGES
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.physics.transport import kubo_transport
@@ -25,8 +28,23 @@ def transport_error(quasiparticles: xr.Dataset, transport: xr.Dataset) -> float:
     return _largest_error(transport, expected)
 
 
+def zero_density_error(dense: xr.Dataset, setup: xr.Dataset) -> float | None:
+    """Return the largest relative distance of the two, or None if they share no node."""
+    shared = np.intersect1d(dense["temperature"], setup["temperature"])
+    if not len(shared) or 0 not in dense["mu_b"]:
+        return None
+    expected = {
+        str(name): setup[name].sel(temperature=shared).values
+        for name in dense
+        if name in setup and name != "status"
+    }
+    return _largest_error(dense.sel(temperature=shared, mu_b=0), expected)
+
+
 def _thermodynamics_error(table: xr.Dataset) -> float:
-    return _largest_error(table, thermodynamics(_over_t(table, "mass"), _over_t(table, "width")))
+    mu_gain = table["mu_gain"].values if "mu_gain" in table else 1  # format 1 has no mean field
+    expected = thermodynamics(_over_t(table, "mass"), _over_t(table, "width"), mu_gain=mu_gain)
+    return _largest_error(table, expected)
 
 
 def _over_t(table: xr.Dataset, kind: str) -> Array:
@@ -43,10 +61,9 @@ def _largest_error(table: xr.Dataset, expected: Mapping[str, Array]) -> float:
 def _count_outside_envelope(table: xr.Dataset) -> float:
     count = 0
     for name in table:
-        if f"{name}_min" in table:
-            is_below = table[name] < table[f"{name}_min"]
-            is_above = table[name] > table[f"{name}_max"]
-            count += int((is_below | is_above).sum())
+        for low, high in [(f"{name}_min", f"{name}_max"), (f"{name}_low", f"{name}_high")]:
+            if low in table:
+                count += int(((table[name] < table[low]) | (table[name] > table[high])).sum())
     return count
 
 
@@ -54,7 +71,23 @@ def _count_negative(table: xr.Dataset) -> float:
     return float((table.to_dataarray() < 0).sum())
 
 
-WITHIN_ENVELOPE = Invariant("values outside their own _min and _max", 0, _count_outside_envelope)
+def _count_wrongly_flagged(table: xr.Dataset) -> float:
+    is_below = table["temperature"] < table["t_c"]
+    return float((is_below != (table["status"] == Status.UNPHYSICAL)).sum())
+
+
+def _count_not_positive(table: xr.Dataset) -> float:
+    matrix = np.empty((*table["status"].shape, len(CHARGES), len(CHARGES)))
+    for name, (a, b) in DIFFUSION.items():
+        matrix[..., a, b] = matrix[..., b, a] = table[name].values
+    return float((np.linalg.eigvalsh(matrix).min(axis=-1) <= 0).sum())
+
+
+FLAGGED_BELOW_CROSSOVER = Invariant(
+    "nodes below Tc(mu_B) without status 2, or above it with", 0, _count_wrongly_flagged
+)
+POSITIVE_DIFFUSION = Invariant("diffusion matrices that are not positive", 0, _count_not_positive)
+WITHIN_ENVELOPE = Invariant("values outside their own bounds", 0, _count_outside_envelope)
 NOT_NEGATIVE = Invariant("negative coefficients", 0, _count_negative)
 THERMODYNAMICS_FOLLOW = Invariant(
     "s and chi against the tabulated masses and widths", CONSISTENCY_LIMIT, _thermodynamics_error

@@ -14,6 +14,8 @@ from qgptables.quasiparticles.data import comparisons
 from qgptables.quasiparticles.data.comparisons import AUTHORS_SETUP, Points
 from qgptables.quasiparticles.data.selection import lattice_points
 from qgptables.quasiparticles.physics.ensemble import is_physical
+from qgptables.quasiparticles.product import calibrated_plots
+from qgptables.quasiparticles.product.labels import LABELS
 from qgptables.quasiparticles.product.results import ensemble_from
 from qgptables.quasiparticles.product.settings import PLAIN
 
@@ -28,8 +30,7 @@ _PANELS = (
 )
 _CAPTION = (
     "Lines are the best seed and bands the range over the seeds; unphysical nodes are left out. "
-    "Masses and widths are in GeV, and a factor is A in m = A g T. We have no checked table of "
-    "lattice conductivities to overlay."
+    "We have no checked table of lattice conductivities to overlay."
 )
 _KSS_BOUND = 1 / (4 * np.pi)
 _COUPLING_MARKERS = "v^s"
@@ -48,8 +49,12 @@ class _Curves(NamedTuple):
 
 
 def plots(evidence: Evidence) -> Iterator[Plot]:
-    curves = {setup: _curves(evidence, setup) for setup in evidence.settings.names}
-    for page in _pages(evidence.settings.names):
+    settings = evidence.settings
+    if settings.calibrated:
+        yield from calibrated_plots.plots(evidence)
+    setups = [setup for setup in settings.names if not settings.is_calibrated(setup)]
+    curves = {setup: _curves(evidence, setup) for setup in setups}
+    for page in _pages(setups):
         if shown := {setup: curves[setup] for setup in page.setups if setup in curves}:
             yield Plot(page.name, page.title, _CAPTION, _figure(evidence, shown))
 
@@ -83,18 +88,14 @@ def _figure(evidence: Evidence, setups: Mapping[str, _Curves]) -> Figure:
     panels = dict(zip(_PANELS, all_axes, strict=True))
     for name, axes in panels.items():
         _draw_setups(axes, name, setups)
-        axes.set(title=name, xlim=(1, evidence.settings.domain.highest_over_t_c))
+        axes.set(title=LABELS[name], xlim=(1, evidence.settings.domain.highest_over_t_c))
     _draw_lattice(panels, evidence)
     if AUTHORS_SETUP in setups:
         _draw_authors(panels, evidence)
     _draw_viscosities(panels, evidence)
     for axes in all_axes[-_COLUMNS:]:
         axes.set_xlabel("T/Tc")
-    legend = {
-        label: handle
-        for axes in all_axes
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
-    }
+    legend = plotting.legend_entries(all_axes)
     figure.legend(legend.values(), legend, loc="lower right", bbox_to_anchor=(0.95, 0.03), ncols=2)
     return figure
 

@@ -13,6 +13,7 @@ from qgptables.quasiparticles.physics import ansatz, surrogate
 from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.network import Networks
 from qgptables.quasiparticles.physics.spec import Domain, Dqpm, SurrogateCentre
+from qgptables.quasiparticles.product import calibrated
 from qgptables.quasiparticles.product.settings import PLAIN, QuasiparticleSettings
 from qgptables.quasiparticles.training.spec import Setup, SetupSpec
 from qgptables.store.result import Result, Results
@@ -36,11 +37,15 @@ def ensemble_from(settings: QuasiparticleSettings, results: Results, setup: str)
     """Return a setup. Only the plain one, which has no result of its own, reads the settings."""
     if setup == PLAIN:
         return _plain_ensemble(settings, results)
+    if settings.is_calibrated(setup):
+        return calibrated.ensemble_from(results, "seed")
     result = results[setup_stage(setup)]
     stored_ansatz = result.spec_of("setup", Setup).ansatz(result.spec_of("dqpm", Dqpm))
+    domain = result.spec_of("domain", Domain)
     return Ensemble(
         partons=partial(stored_ansatz.partons, setup_networks(result)),
-        domain=result.spec_of("domain", Domain),
+        domain=domain,
+        pressure_at_t_c_gev4=domain.pressure_at_t_c_gev4,
         best=int(result.data["loss"].values.argmin()),
         data_end_gev=float(result.data["data_end_gev"]),
     )
@@ -80,6 +85,7 @@ def _plain_ensemble(settings: QuasiparticleSettings, results: Results) -> Ensemb
     return Ensemble(
         partons=plain.partons,
         domain=settings.domain,
+        pressure_at_t_c_gev4=settings.domain.pressure_at_t_c_gev4,
         best=0,
         data_end_gev=settings.domain.highest_gev,
     )

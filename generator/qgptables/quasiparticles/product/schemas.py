@@ -1,4 +1,6 @@
-"""The two tables of the quasi-particle model."""
+"""The two tables of the quasi-particle model at zero density."""
+
+from typing import Any
 
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
@@ -15,16 +17,28 @@ _STATUS = status_variable(
     "is under $least_width T, so that transport coefficients diverge, or cs2 is not between 0 "
     "and $highest_cs2.",
 )
+_ZETA_STATUS = status_variable(
+    _DIMS,
+    "Of zeta_over_s. It is never 0 for the paper's setups: they are not converged, and further "
+    "training moves their zeta by factors of up to 4.",
+    since_format=2,
+)
+BAND = (
+    "NAME_low to NAME_high is a 68% band: the rms distance of the members from the central fit, "
+    "in the logarithm for masses, widths and positive coefficients. Each member has the lattice "
+    "curves of the same member of `eos`, and a prior of its own. Three curves cannot fix the "
+    "widths, so most of the band is the prior's spread, which is our judgement."
+)
 _ENVELOPE = (
     "Each variable is that of the seed with the lowest loss, so all agree with each other. "
-    "NAME_min and NAME_max are its least and greatest value over the seeds: the scatter of the "
-    "training, not a confidence interval."
+    "NAME_min and NAME_max are its least and greatest value over the seeds. The paper's setups "
+    "have no members, so their band too is only the scatter of the training, and no error."
 )
 _SETUPS = (
-    "Of the paper's setups, A alone describes the lattice entropy and comes close to both "
-    "susceptibilities. `dqpm` and I fit only the entropy and B lies between; II and III fit one "
-    "susceptibility, overshoot the entropy and serve only as comparisons. The A_dm setups are A "
-    "with another m_s - m_l, which their names give in MeV."
+    "`calibrated` is converged, and fits s, chi2_B and chi2_S of `eos`. The others are the "
+    "paper's, for comparison. A fits s and comes near both susceptibilities. `dqpm` and I fit only "
+    "s, and B lies between; II and III fit one susceptibility and overshoot s. The A_dm setups are "
+    "A with another m_s - m_l, which their names give in MeV."
 )
 _RANGE = (
     "The model holds at zero density, from Tc = $t_c GeV to $highest_over_t_c Tc. It says nothing "
@@ -40,16 +54,27 @@ def facts(settings: QuasiparticleSettings) -> dict[str, str]:
         "t_c": f"{settings.domain.t_c_gev:g}",
         "highest_over_t_c": f"{settings.domain.highest_over_t_c:g}",
         "least_width": f"{settings.physical.least_width_over_t:g}",
-        "highest_cs2": f"{settings.physical.highest_cs2:g}",
+        "highest_cs2": f"{settings.physical.highest_cs2:.3g}",
     }
 
 
-def _with_envelope(name: str, meaning: str, units: str = "1") -> dict[str, Variable]:
+def with_band(name: str, variable: Variable) -> dict[str, Variable]:
+    variables = {name: variable}
+    for suffix, which in [("low", "lower"), ("high", "upper")]:
+        end = {"long_name": f"{which} end of the 68% band of {name}", "since_format": 2}
+        variables[f"{name}_{suffix}"] = variable.model_copy(update=end | {"notes": {}})
+    return variables
+
+
+def _with_envelope(name: str, meaning: str, units: str = "1", **more: Any) -> dict[str, Variable]:
     notes = {"comment": _PAPER} if name.endswith("_paper") else {}
-    variables = {name: Variable(dims=_DIMS, long_name=meaning, units=units, notes=notes)}
+    variable = Variable(dims=_DIMS, long_name=meaning, units=units, notes=notes, **more)
+    variables = with_band(name, variable)
     for suffix, which in [("min", "least"), ("max", "greatest")]:
         long_name = f"{which} {name} over the seeds"
-        variables[f"{name}_{suffix}"] = Variable(dims=_DIMS, long_name=long_name, units=units)
+        variables[f"{name}_{suffix}"] = Variable(
+            dims=_DIMS, long_name=long_name, units=units, **more
+        )
     return variables
 
 
@@ -68,14 +93,17 @@ QUASIPARTICLES = TableSchema(
         "thermodynamics."
     ),
     limits=(
-        "Take setup $recommended. Three lattice curves cannot fix six functions: widths and gluon "
-        "mass lean on the DQPM prior.",
+        "Take setup $recommended. Three lattice curves cannot fix all masses and widths: the rest "
+        "leans on the DQPM prior.",
         _SETUPS,
+        "In `calibrated`, a mean field multiplies the quarks' chemical potential by mu_gain. Its "
+        "masses and widths alone give s, but susceptibilities that are too low by that factor.",
+        BAND,
         _ENVELOPE,
         "The width is gamma in rho = 4 gamma w / ((w^2 - p^2 - m^2)^2 + 4 gamma^2 w^2): the half "
         "width, so a quasi-particle lives for 1/(2 gamma).",
         "Above 0.4 GeV, where the susceptibility data end, the prior takes over in setups A and "
-        "B, and A's cs2 rises to 0.38. Take the thermodynamics from the table `eos`.",
+        "B, and A's cs2 passes 1/3. Take the thermodynamics from the table `eos`.",
         _RANGE,
     ),
     cite="arXiv:2311.15984",
@@ -84,6 +112,7 @@ QUASIPARTICLES = TableSchema(
         **_with_envelope("g2", "effective coupling g^2"),
         **_of_each_species("mass", "pole mass"),
         **_of_each_species("width", "half width"),
+        **_with_envelope("mu_gain", "mean field's factor on the quarks' mu", since_format=2),
         **_with_envelope("entropy_over_t3", "s/T^3"),
         **_with_envelope("pressure_over_t4", "p/T^4"),
         **_with_envelope("energy_over_t4", "e/T^4"),
@@ -105,16 +134,15 @@ TRANSPORT = TableSchema(
     ),
     limits=(
         "Take setup $recommended and the variables without `_paper`. These are model predictions: "
-        "no transport data were fitted, and the spread between setups is a fairer error than that "
-        "of the seeds.",
+        "no transport data were fitted.",
         "The plain variables reduce to kinetic theory with relaxation time 1/(2 gamma) for narrow "
         "widths, so they match a transport code that uses these widths. The `_paper` ones only "
         "reproduce the paper's figures.",
         _SETUPS,
+        BAND,
         _ENVELOPE,
         "zeta_over_s is not in the paper. It is a relaxation-time estimate, with the setup's own "
-        "cs2 and dm/dT. Its rise above 0.4 GeV in setups A and B comes from the prior taking over "
-        "where the data end.",
+        "cs2 and dm/dT. It magnifies every ripple of a fit, so take it from `calibrated` only.",
         _RANGE,
     ),
     cite="arXiv:2311.15984",
@@ -123,7 +151,9 @@ TRANSPORT = TableSchema(
         **_with_envelope(
             "eta_over_s", "shear viscosity over entropy density; at zero density also eta T/(e + p)"
         ),
-        **_with_envelope("zeta_over_s", "bulk viscosity over entropy density"),
+        **_with_envelope(
+            "zeta_over_s", "bulk viscosity over entropy density", own_flag="status_zeta"
+        ),
         **_with_envelope("sigma_over_t", "electric conductivity over T, with e^2 = 4 pi/137"),
         **_with_envelope("sigma_strange_over_t", "strange quarks' part of sigma_over_t"),
         **_with_envelope("eta_over_s_paper", "eta/s in the paper's normalisation"),
@@ -132,6 +162,7 @@ TRANSPORT = TableSchema(
             "sigma_strange_over_t_paper", "strange quarks' part of sigma_over_t_paper"
         ),
         "status": _STATUS,
+        "status_zeta": _ZETA_STATUS,
     },
     notes={"recommended_setup": "$recommended"},
 )

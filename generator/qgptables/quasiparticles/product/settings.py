@@ -6,17 +6,19 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.core.spec import Spec
+from qgptables.core.spec import Positive, Spec
 from qgptables.pipeline.settings import Axis
 from qgptables.quasiparticles.physics.spec import (
     Domain,
     Dqpm,
+    HadronicPhase,
     PhysicalLimits,
     PlainSetup,
     SurrogateCentre,
 )
 from qgptables.quasiparticles.training.spec import (
     Architecture,
+    Calibration,
     DataSelection,
     Optimiser,
     Prior,
@@ -29,11 +31,40 @@ from qgptables.store.recipe_file import RECIPE, read_toml
 
 SECTION = "quasiparticles"
 PLAIN = "dqpm"  # the name of the setup that is not trained
+CALIBRATED = "calibrated"
 # It gives the keys that a setup leaves out. Recommending another setup must not change them.
 _TEMPLATE = "A"
 _MAX_TEMPERATURES = 2000
+_MAX_DENSE_NODES = 100_000
+_MAX_MU_B_GEV = 0.6  # past it, a parabola is no guide to Tc(mu_B)
 _MAX_NAME_LENGTH = 32
 _SURELY_MEV = 10  # a temperature above this was not meant in GeV
+
+
+class DenseGrid(Spec):
+    """The grid of `transport_dense`, in GeV. Nodes below Tc(mu_B) get the status 2."""
+
+    temperature: Axis
+    mu_b: Axis
+    tested_mu_b_over_t: Positive
+    """Past this the status is 1."""
+    near_crossover_over_t_c: Positive
+    """Below this T over Tc(0), the model's n_B falls short sooner."""
+    tested_near_crossover: Positive
+    """There this takes the place of `tested_mu_b_over_t`."""
+
+    @model_validator(mode="after")
+    def _within_reach(self) -> Self:
+        if self.mu_b.start < 0 or self.mu_b.stop > _MAX_MU_B_GEV:
+            raise ValueError(f"mu_b must lie between 0 and {_MAX_MU_B_GEV}; give GeV, not MeV")
+        if self.temperature.start <= 0:
+            raise ValueError("temperature must start above 0")
+        nodes = self.temperature.size * self.mu_b.size
+        if nodes > _MAX_DENSE_NODES:
+            raise ValueError(
+                f"{nodes} nodes is past the limit of {_MAX_DENSE_NODES}; use larger steps"
+            )
+        return self
 
 
 class QuasiparticleSettings(Spec):
@@ -41,6 +72,11 @@ class QuasiparticleSettings(Spec):
     """The setup that the tables recommend, and that `eval` and `export` take by default."""
     temperature: Axis
     """The tables' grid, in GeV."""
+    calibrated: Calibration | None = None
+    """Without it there is no such setup, and no `transport_dense`."""
+    dense: DenseGrid | None = None
+    hadronic: HadronicPhase | None = None
+    """Without it the exports start at Tc."""
     training: Training
     surrogate: SurrogateTraining
     """It is used only if training.integrals is "surrogate"."""
@@ -58,7 +94,11 @@ class QuasiparticleSettings(Spec):
     @property
     def names(self) -> list[str]:
         """The names of all setups, in the tables' order."""
-        return [PLAIN, *self.setups]
+        return [PLAIN, *self.setups, *([CALIBRATED] if self.calibrated else [])]
+
+    def is_calibrated(self, setup: str) -> bool:
+        """In a recipe without that setup, the name is free for a network."""
+        return setup == CALIBRATED and self.calibrated is not None
 
     @field_validator("temperature")
     @classmethod
@@ -100,11 +140,29 @@ class QuasiparticleSettings(Spec):
     def _grid_within_the_domain(self) -> Self:
         grid = self.temperature
         if not self.domain.holds(grid.start, grid.stop):
-            hint = "; give GeV, not MeV" if grid.stop > _SURELY_MEV else ""
-            raise ValueError(
-                f"temperature runs from {grid.start:g} to {grid.stop:g}, but the quasi-particle "
-                f"model holds from Tc = {self.domain} only{hint}"
-            )
+            raise self._off_the_domain("temperature", grid)
+        # The dense grid may start below Tc, since the crossover falls with mu_B.
+        dense = self.dense.temperature if self.dense else grid
+        if not self.domain.holds(dense.stop, dense.stop):
+            raise self._off_the_domain("dense.temperature", dense)
+        return self
+
+    def _off_the_domain(self, key: str, grid: Axis) -> ValueError:
+        hint = "; give GeV, not MeV" if grid.stop > _SURELY_MEV else ""
+        return ValueError(
+            f"{key} runs from {grid.start:g} to {grid.stop:g}, but the quasi-particle "
+            f"model holds from Tc = {self.domain} only{hint}"
+        )
+
+    @model_validator(mode="after")
+    def _calibrated_has_room(self) -> Self:
+        if self.calibrated is None:
+            return self
+        if CALIBRATED in map(str.lower, self.setups):
+            raise ValueError(f"setups: the name {CALIBRATED} is taken; choose another")
+        series = self.calibrated.series
+        if series.lowest_gev > self.domain.t_c_gev or series.highest_gev < self.domain.highest_gev:
+            raise ValueError(f"calibrated.series must cover the domain, {self.domain}")
         return self
 
     @model_validator(mode="after")

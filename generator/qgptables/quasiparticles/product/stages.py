@@ -2,7 +2,7 @@
 
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.quasiparticles.data.selection import LATTICE_REFERENCES, lattice_points
-from qgptables.quasiparticles.product import results
+from qgptables.quasiparticles.product import calibrated, results
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.quasiparticles.training.spec import SetupSpec, SurrogateSpec
 from qgptables.store.result import Result
@@ -14,7 +14,13 @@ _SECONDS_PER_STEP_AND_SEED = {"closed_form": 2e-4, "surrogate": 6e-4}
 _SECONDS_PER_STEP_AND_SAMPLE = 3e-7
 
 
-def stages(settings: QuasiparticleSettings) -> list[Stage]:
+def stages(settings: QuasiparticleSettings, eos: calibrated.HasMembers) -> list[Stage]:
+    if settings.calibrated is None:
+        return network_stages(settings)
+    return [*network_stages(settings), calibrated.stage(settings.calibrated, settings, eos)]
+
+
+def network_stages(settings: QuasiparticleSettings) -> list[Stage]:
     setups = [_setup_stage(settings, name) for name in settings.setups]
     if settings.training.uses_surrogate:
         return [_surrogate_stage(settings), *setups]

@@ -4,8 +4,9 @@ import numpy as np
 
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Arrays, Table
+from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product import invariants, schemas
+from qgptables.quasiparticles.product import calibrated, invariants, schemas
 from qgptables.quasiparticles.product.results import ensemble_from
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.store.result import Results
@@ -22,16 +23,22 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
     (setup,) = coordinates["setup"]
     t_gev = coordinates["temperature"]
     ensemble = ensemble_from(settings, results, setup)
-    values = ensemble(t_gev)
+    by_seed = ensemble(t_gev)
+    is_calibrated = settings.is_calibrated(setup)
+    # The paper's setups have only their seeds to span a band.
+    by_member = calibrated.ensemble_from(results, "member")(t_gev) if is_calibrated else by_seed
+
+    row = with_bands({name: values[ensemble.best] for name, values in by_seed.items()}, by_member)
+    for name, values in by_seed.items():
+        row[f"{name}_min"] = values.min(axis=0)
+        row[f"{name}_max"] = values.max(axis=0)
 
     has_data = t_gev <= ensemble.data_end_gev + _SLACK_GEV
-    physical = is_physical(values, t_gev, settings.physical)[ensemble.best]
+    physical = is_physical(by_seed, t_gev, settings.physical)[ensemble.best]
     status = np.where(has_data, Status.CONSTRAINED, Status.EXTRAPOLATED)
-    row = {"status": np.where(physical, status, Status.UNPHYSICAL)}
-    for name, by_seed in values.items():
-        row[name] = by_seed[ensemble.best]
-        row[f"{name}_min"] = by_seed.min(axis=0)
-        row[f"{name}_max"] = by_seed.max(axis=0)
+    row["status"] = np.where(physical, status, Status.UNPHYSICAL)
+    best_zeta_status = Status.CONSTRAINED if is_calibrated else Status.EXTRAPOLATED
+    row["status_zeta"] = np.maximum(row["status"], best_zeta_status)
     return {name: array[None] for name, array in row.items()}
 
 

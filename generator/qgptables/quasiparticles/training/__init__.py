@@ -1,1 +1,1 @@
-"""Fits the networks, with torch. Only `spec` can be imported without it."""
+"""Fits the setups. The networks need torch; `spec` and `calibration` do not."""

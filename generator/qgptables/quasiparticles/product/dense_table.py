@@ -1,0 +1,133 @@
+"""The table `transport_dense`: the setup `calibrated` against T and mu_B."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.pipeline.product import Arrays, Table
+from qgptables.quasiparticles.physics.band import with_bands
+from qgptables.quasiparticles.physics.dense import DIFFUSION
+from qgptables.quasiparticles.physics.species import SPECIES
+from qgptables.quasiparticles.product import calibrated, invariants
+from qgptables.quasiparticles.product.schemas import BAND, with_band
+from qgptables.quasiparticles.product.settings import DenseGrid, QuasiparticleSettings
+from qgptables.store.result import Results
+from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+
+_DIMS = ("temperature", "mu_b")
+_SLAB_NODES = 1250
+_SLACK = 1e-9  # so that rounding does not put a node on a limit beyond it
+_MEANINGS = {
+    **{f"mass_{each.name}": f"{each.name} pole mass" for each in SPECIES},
+    **{f"width_{each.name}": f"{each.name} half width" for each in SPECIES},
+    "eta_over_s": "shear viscosity over entropy density",
+    "zeta_over_s": "bulk viscosity over entropy density",
+    "eta_t_over_enthalpy": "eta T/(e + p)",
+    "zeta_t_over_enthalpy": "zeta T/(e + p)",
+    "sigma_over_t": "electric conductivity over T, with e^2 = 4 pi/137",
+    **{name: f"diffusion coefficient {name[-2:].upper()} over T^2" for name in DIFFUSION},
+    "entropy_over_t3": "s/T^3 of the quasi-particles",
+    "baryon_density_over_t3": "n_B/T^3 of the quasi-particles",
+}
+
+
+def _variables() -> dict[str, Variable]:
+    variables: dict[str, Variable] = {}
+    for name, meaning in _MEANINGS.items():
+        units = "GeV" if name.startswith(("mass", "width")) else "1"
+        variables |= with_band(name, Variable(dims=_DIMS, long_name=meaning, units=units))
+    return variables
+
+
+SCHEMA = TableSchema(
+    name="transport_dense",
+    title="Transport coefficients at finite baryon density",
+    summary=(
+        "Masses, widths, viscosities, conductivity and the diffusion matrix of the setup "
+        "`calibrated`, at mu_Q = mu_S = 0."
+    ),
+    limits=(
+        "These are model predictions. No transport data were fitted, nor any data at finite mu_B.",
+        "The model holds from t_c up. Nodes below it have status 2, and repeat the values at t_c.",
+        "The diffusion currents are J_a = -kappa_ab grad(mu_b/T), in the rest frame of the energy. "
+        "The matrix is symmetric, and sigma_over_t is e^2 kappa_qq.",
+        "Hydro codes differ in which ratio they take: MUSIC and CCAKE mostly take eta T/(e + p).",
+        BAND,
+    ),
+    cite="arXiv:2311.15984, arXiv:1903.10257",
+    coordinates={
+        **coordinate("temperature", "temperature", "GeV"),
+        **coordinate("mu_b", "baryon chemical potential", "GeV", default=0.0),
+    },
+    variables={
+        **_variables(),
+        "t_c": Variable(dims=("mu_b",), long_name="the model's Tc(mu_B)", units="GeV"),
+        "status": status_variable(
+            _DIMS,
+            "2 below Tc(mu_B). 1 past mu_B/T = $tested, or past $tested_near below $near Tc(0), "
+            "where the model's n_B falls short of that of `eos`. Else 0.",
+            unphysical_where="in or next to the hadronic phase, below Tc(mu_B)",
+        ),
+    },
+)
+
+
+def _grid(settings: QuasiparticleSettings) -> DenseGrid:
+    assert settings.dense is not None
+    return settings.dense
+
+
+def _facts(settings: QuasiparticleSettings) -> dict[str, str]:
+    grid = _grid(settings)
+    return {
+        "tested": f"{grid.tested_mu_b_over_t:g}",
+        "tested_near": f"{grid.tested_near_crossover:g}",
+        "near": f"{grid.near_crossover_over_t_c:g}",
+    }
+
+
+def _coordinates(settings: QuasiparticleSettings) -> Arrays:
+    grid = _grid(settings)
+    return {"temperature": grid.temperature.nodes(), "mu_b": grid.mu_b.nodes()}
+
+
+def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
+    members = range(1 + calibrated.member_count(results))
+    plasmas = [calibrated.plasma_from(results, member) for member in members]
+    t_gev, mu_b_gev = np.meshgrid(coordinates["temperature"], coordinates["mu_b"], indexing="ij")
+    t_c_gev = plasmas[0].lines.crossover_gev(coordinates["mu_b"])
+
+    held_gev = np.maximum(t_gev, t_c_gev)
+    central, *others = (plasma(held_gev.ravel(), mu_b_gev.ravel()) for plasma in plasmas)
+    by_member = {name: np.array([each[name] for each in others]) for name in central}
+    values = {name: x.reshape(t_gev.shape) for name, x in with_bands(central, by_member).items()}
+
+    is_tested = tested(settings, t_gev, mu_b_gev)
+    status = np.where(is_tested, Status.CONSTRAINED, Status.EXTRAPOLATED)
+    return values | {"t_c": t_c_gev, "status": np.where(t_gev < t_c_gev, Status.UNPHYSICAL, status)}
+
+
+def tested(settings: QuasiparticleSettings, t_gev: Array, mu_b_gev: Array) -> NDArray[np.bool_]:
+    """Return where the model's s and n_B are known to follow the equation of state."""
+    assert settings.calibrated is not None
+    grid = _grid(settings)
+    is_near = t_gev < grid.near_crossover_over_t_c * settings.domain.t_c_gev
+    reach = np.where(is_near, grid.tested_near_crossover, grid.tested_mu_b_over_t)
+    has_data = t_gev <= settings.calibrated.data_end_gev + _SLACK
+    return has_data & (mu_b_gev / t_gev <= reach + _SLACK)
+
+
+DENSE_TABLE = Table(
+    schema=SCHEMA,
+    coordinates=_coordinates,
+    evaluate=_evaluate,
+    invariants=(
+        invariants.FLAGGED_BELOW_CROSSOVER,
+        invariants.POSITIVE_DIFFUSION,
+        invariants.WITHIN_ENVELOPE,
+    ),
+    slab_nodes=_SLAB_NODES,
+    facts=_facts,
+    is_defined=lambda settings: bool(settings.calibrated and settings.dense),
+)
