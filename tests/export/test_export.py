@@ -114,7 +114,7 @@ def test_music_viscosity(exported, coarse_release):
     for file, name in [("shear", "eta_over_s"), ("bulk", "zeta_over_s")]:
         t_gev, values = np.fromfile(folder / f"{file}_1DGen.bin").reshape(100, 2).T
         nodes = table.sel(temperature=slice(None, t_gev[-1] + 1e-9))
-        found = CubicSpline(t_gev, values)(nodes["temperature"])
+        found = CubicSpline(t_gev[t_gev >= 0.158], values[t_gev >= 0.158])(nodes["temperature"])
         np.testing.assert_allclose(found, nodes[name], rtol=1e-4, atol=1e-6)
         assert t_gev[-1] == pytest.approx(0.4)  # where the data end, and so status 0
         assert nodes["temperature"][-1] == table["temperature"].where(table["status"] == 0).max()
@@ -162,7 +162,8 @@ def test_members_export_their_own_numbers(exported, coarse_release):
         ("music-neos --charge-per-baryon 1", "no neutral state"),
         ("music-1d --setup A", "takes no --setup"),
         ("music-viscosity --setup C", "no setup 'C'"),
-        ("music-viscosity --member 21", "members are 0 to 20"),
+        ("music-viscosity --member 9", "members are 0 to 8"),
+        ("music-viscosity --setup A --member 21", "members are 0 to 20"),
         ("csv --table eos --member 1", "has no member 1"),
         ("csv --table nothing", "has no table 'nothing'"),
     ],

@@ -36,7 +36,8 @@ def export(
         float | None, typer.Option(help="For music-neos: Z/A of the nuclei. Default: 0.4.")
     ] = None,
     setup: Annotated[
-        str | None, typer.Option(help="For music-viscosity: the setup. Default: A.")
+        str | None,
+        typer.Option(help="For music-viscosity: the setup. Default: the recommended one."),
     ] = None,
     table: Annotated[
         list[str] | None, typer.Option(help="For csv: a table. Default: all small ones.")

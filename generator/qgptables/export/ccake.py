@@ -14,6 +14,7 @@ from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
 from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
+from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
 from qgptables.export.matter import Matter, require_physical, samples_in_four_dimensions
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
@@ -119,6 +120,7 @@ def _explain(source: Source) -> str:
         "since it gives up at any step off the table. They are not QCD, and CCAKE accepts a root "
         "there without a warning. A particle for which it finds no root, as for some that start "
         "below T = 80 MeV or above 800 MeV, falls back for good on CCAKE's conformal formulas."
+        f"\n\n{transport_keys.for_ccake(source)}"
     )
 
 

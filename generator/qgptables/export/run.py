@@ -133,7 +133,7 @@ def _notes(name: str, origin: str, source: Source, reading: Reading) -> str:
         *{source.chosen(usual).cost for usual in form.afterburners},
         f"Largest relative errors of a sample, on reading it back: {describe(reading.errors)}.",
     ]
-    blocks = [textwrap.fill(" ".join(text.split()), _TEXT_WIDTH) for text in paragraphs if text]
+    blocks = [_wrapped(text) for text in paragraphs if text]
     if reading.remarks:
         heading = "Errors of random states in all that the files cover (median; largest):"
         blocks.append("\n".join([heading, *reading.remarks]))
@@ -141,6 +141,13 @@ def _notes(name: str, origin: str, source: Source, reading: Reading) -> str:
     blocks.append("\n".join(["SHA-256 of the contents of what it was made from:", *hashes]))
     blocks.append(f"Verify the files with: sha256sum -c {name}.sha256")
     return "\n\n".join(blocks) + "\n"
+
+
+def _wrapped(paragraph: str) -> str:
+    """An indented paragraph is for pasting, and keeps its lines."""
+    if paragraph.startswith(" "):
+        return paragraph
+    return textwrap.fill(" ".join(paragraph.split()), _TEXT_WIDTH, break_on_hyphens=False)
 
 
 def _verdict(source: Source) -> str:

@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator, RegularGridInterpo
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.physics.model import Model
-from qgptables.export import line, surface
+from qgptables.export import line, surface, transport_keys
 from qgptables.export.format import LIMIT, Format, load_text, save_text
 from qgptables.export.matter import Matter
 from qgptables.export.reading import Answers, Reading, compare, line_faults, plane_faults
@@ -190,7 +190,8 @@ def _explain(source: Source) -> str:
         f"and has no node between e = 0 and {first_energy:g} GeV/fm^3. T at e = 0 is therefore the "
         f"value that fits that interval best, and not 0. Past e = {last_energy:g} GeV/fm^3, near "
         f"T = {last_t_gev:.2f} GeV, or n_B = {last_baryons:g} fm^-3, vHLLE switches without a "
-        "warning to a formula of its own. zetaSparam 0 gives no bulk viscosity with this type."
+        "warning to a formula of its own.\n\n"
+        f"{transport_keys.for_vhlle(source, chosen.model)}"
     )
 
 
