@@ -115,13 +115,13 @@ def test_a_stand_in_is_like_a_point_outside(evaluate):
 
 def test_one_point_with_units_and_defaults(evaluate, coarse_release):
     node = open_table("transport", release="v1", source=coarse_release.parent).sel(
-        setup="A", temperature=0.194
+        setup="calibrated", temperature=0.194
     )
     printed = dict(
         line.split(maxsplit=1) for line in evaluate("transport", "T=194MeV")[1].splitlines()
     )
     assert (printed["setup"], printed["temperature"], printed["status"]) == (
-        "A",
+        "calibrated",
         "0.194 GeV",
         "0 constrained",
     )

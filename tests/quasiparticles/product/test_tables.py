@@ -159,4 +159,4 @@ def test_the_dense_tables_status(dense, t_gev, mu_b_gev, status):
 def test_the_dense_invariants_notice_wrong_numbers(dense):
     assert invariants.FLAGGED_BELOW_CROSSOVER.measure(dense.assign(status=0 * dense["status"])) > 0
     assert invariants.POSITIVE_DIFFUSION.measure(dense.assign(kappa_bs=9 * dense["kappa_bs"])) > 0
-    assert invariants.WITHIN_ENVELOPE.measure(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0
+    assert invariants.WITHIN_BAND.measure(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0

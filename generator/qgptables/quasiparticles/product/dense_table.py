@@ -125,7 +125,7 @@ DENSE_TABLE = Table(
     invariants=(
         invariants.FLAGGED_BELOW_CROSSOVER,
         invariants.POSITIVE_DIFFUSION,
-        invariants.WITHIN_ENVELOPE,
+        invariants.WITHIN_BAND,
     ),
     slab_nodes=_SLAB_NODES,
     facts=_facts,

@@ -1,6 +1,7 @@
 """What the stored numbers must satisfy, judged from the tables alone."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -58,12 +59,13 @@ def _largest_error(table: xr.Dataset, expected: Mapping[str, Array]) -> float:
     return float(np.abs(errors).max())
 
 
-def _count_outside_envelope(table: xr.Dataset) -> float:
+def _count_outside(table: xr.Dataset, low: str, high: str) -> float:
     count = 0
     for name in table:
-        for low, high in [(f"{name}_min", f"{name}_max"), (f"{name}_low", f"{name}_high")]:
-            if low in table:
-                count += int(((table[name] < table[low]) | (table[name] > table[high])).sum())
+        if f"{name}{low}" in table:
+            is_below = table[name] < table[f"{name}{low}"]
+            is_above = table[name] > table[f"{name}{high}"]
+            count += int((is_below | is_above).sum())
     return count
 
 
@@ -87,7 +89,12 @@ FLAGGED_BELOW_CROSSOVER = Invariant(
     "nodes below Tc(mu_B) without status 2, or above it with", 0, _count_wrongly_flagged
 )
 POSITIVE_DIFFUSION = Invariant("diffusion matrices that are not positive", 0, _count_not_positive)
-WITHIN_ENVELOPE = Invariant("values outside their own bounds", 0, _count_outside_envelope)
+WITHIN_ENVELOPE = Invariant(
+    "values outside their own _min and _max", 0, partial(_count_outside, low="_min", high="_max")
+)
+WITHIN_BAND = Invariant(
+    "values outside their own band", 0, partial(_count_outside, low="_low", high="_high")
+)
 NOT_NEGATIVE = Invariant("negative coefficients", 0, _count_negative)
 THERMODYNAMICS_FOLLOW = Invariant(
     "s and chi against the tabulated masses and widths", CONSISTENCY_LIMIT, _thermodynamics_error
