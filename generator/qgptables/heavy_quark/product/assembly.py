@@ -7,6 +7,7 @@ from qgptables.heavy_quark.product.forward_stages import forward_stages
 from qgptables.heavy_quark.product.plots import plots
 from qgptables.heavy_quark.product.predictive_stages import predictive_stages
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
+from qgptables.heavy_quark.product.states_table import states_stages
 from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.pipeline.product import Product
 from qgptables.pipeline.stage import Stage
@@ -14,7 +15,7 @@ from qgptables.pipeline.stage import Stage
 
 def _stages(settings: HeavyQuarkSettings) -> list[Stage]:
     forward = [stage for name in settings.systems for stage in forward_stages(settings, name)]
-    return [*forward, *fit_stages(settings), *predictive_stages(settings)]
+    return [*forward, *fit_stages(settings), *predictive_stages(settings), *states_stages(settings)]
 
 
 HEAVY_QUARK = Product(

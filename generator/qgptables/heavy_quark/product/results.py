@@ -25,7 +25,7 @@ CLOSURE_STAGE = "hq_closure"
 PREDICTIVE_STAGE = "hq_predictive"
 WHOLE_MODEL = "nothing"  # what the model that predicts a left-out system goes without
 
-Step = Literal["medium", "dipoles", "design", "emulator", "fit", "left_out", "prediction"]
+Step = Literal["medium", "dipoles", "design", "emulator", "fit", "left_out", "prediction", "states"]
 Role = Literal["training", "held_out"]  # of a potential in the design
 
 _Variables = dict[str, tuple[tuple[str, ...], Any]]

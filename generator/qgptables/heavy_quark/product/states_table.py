@@ -1,9 +1,12 @@
 """The table `hq_states`: what each fit's potential makes of the states in a static medium."""
 
+from dataclasses import replace
+
 import numpy as np
 import xarray as xr
 
 from qgptables.core.arrays import Array
+from qgptables.core.spec import Spec
 from qgptables.core.status import Status
 from qgptables.heavy_quark.forward.potential import Potential
 from qgptables.heavy_quark.forward.regeneration import first_order_widths_gev
@@ -18,22 +21,56 @@ from qgptables.heavy_quark.product.bands import (
     is_narrower,
     median,
 )
-from qgptables.heavy_quark.product.results import stage_name
+from qgptables.heavy_quark.product.results import draws_input, stage_name
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
+from qgptables.pipeline.settings import Axis
+from qgptables.pipeline.stage import Job, Stage
 from qgptables.store.checks import Invariant
-from qgptables.store.result import Results
+from qgptables.store.result import Result, Results
 
 _DRAWS = 200
+_SECONDS_PER_DRAW_AND_NODE = 5e-4
+_PROPERTIES = ("binding_energy", "width", "radius")
+_DIMS = ("quantile", "state", "temperature")
+_LABELS = {"quantile": list(schemas.QUANTILES), "state": list(STATES)}
 
 
-def state_bands(results: Results, fit: str, t_gev: Array, draws: int = _DRAWS) -> dict[str, Array]:
+class StatesStage(Spec):
+    fit: str
+    temperature: Axis
+    draws: int
+
+
+def states_stages(settings: HeavyQuarkSettings) -> list[Stage]:
+    grid = settings.grid.temperature
+    return [
+        Stage(
+            name=stage_name("states", fit),
+            version=1,
+            spec=StatesStage(fit=fit, temperature=grid, draws=_DRAWS),
+            compute=_solve_states,
+            seconds=_SECONDS_PER_DRAW_AND_NODE * _DRAWS * grid.size,
+            inputs=[replace(draws_input(fit), spec=["bottomonium"])],
+        )
+        for fit in settings.fits
+    ]
+
+
+def _solve_states(spec: StatesStage, job: Job) -> Result:
+    t_gev = spec.temperature.nodes()
+    bands = state_bands(job.results, spec.fit, t_gev, spec.draws)
+    variables = {name: (_DIMS, values) for name, values in bands.items()}
+    return Result(xr.Dataset(variables, _LABELS | {"temperature": t_gev}))
+
+
+def state_bands(results: Results, fit: str, t_gev: Array, draws: int) -> dict[str, Array]:
     """Return each property as (QUANTILES, STATES, T)."""
     spec = _schroedinger(results, fit)
     potentials = PotentialDraws.of_fit(results, fit).evenly(draws)
     found = np.array([properties(spec, potential, t_gev) for potential in potentials])
     bands = np.quantile(found, schemas.QUANTILES, axis=0).transpose(1, 0, 3, 2)
-    return dict(zip(("binding_energy", "width", "radius"), bands, strict=True))
+    return dict(zip(_PROPERTIES, bands, strict=True))
 
 
 def _schroedinger(results: Results, fit: str) -> Schroedinger:
@@ -52,7 +89,8 @@ def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
 def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
     (fit,) = coordinates["fit"]
     t_gev = coordinates["temperature"]
-    bands = state_bands(results, fit, t_gev)
+    stored = results[stage_name("states", fit)].data.sel(_LABELS)
+    bands = {name: stored[name].transpose(*_DIMS).values for name in _PROPERTIES}
     is_measured = is_narrower(bands["width"], _prior_widths(results, fit, t_gev))
     is_measured &= t_gev <= hottest_gev(results, fit)
     of_binding = np.where(
