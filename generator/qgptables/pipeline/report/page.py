@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from qgptables.pipeline.product import Plot
-from qgptables.store.checks import Check
+from qgptables.store.checks import Check, select
 from qgptables.store.manifest import Manifest
 
 TEMPLATES = Environment(
@@ -46,11 +46,13 @@ def to_picture(plot: Plot) -> Picture:
 def render_page(manifest: Manifest, chapters: Sequence[Chapter]) -> str:
     checks = [check for chapter in chapters for check in chapter.checks]
     blocking = [check for check in checks if check.kind != "finding"]
+    misses = select(checks, "finding", "failed")
     return TEMPLATES.get_template("report.html.jinja").render(
         manifest=manifest,
         chapters=chapters,
         counts=_by_status(blocking),
-        findings=_by_status(check for check in checks if check.kind == "finding"),
+        misses=misses,
+        with_misses={table for check in misses for table in check.tables},
         table_counts={
             name: _by_status(check for check in blocking if name in check.tables)
             for name in manifest.tables
