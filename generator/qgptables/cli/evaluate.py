@@ -5,12 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from qgptables.cli.options import ColumnsOption, ReleaseArgument, split_names
+from qgptables.cli.options import (
+    ColumnsOption,
+    PinOption,
+    ReleaseArgument,
+    SourceOption,
+    folder_of,
+    split_names,
+)
 from qgptables.cli.output import warn_of
 from qgptables.cli.values import print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
-
-_EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
 
 
 def evaluate(
@@ -29,47 +34,31 @@ def evaluate(
     nan: Annotated[
         bool, Option("--nan", help="Give NaN where the table has no value, in place of an error.")
     ] = False,
+    source: SourceOption = None,
+    registry_sha256: PinOption = None,
 ) -> None:
     """Evaluate a table. Left out, mu and member are 0, and setup is the recommended one.
 
     eos also takes energy_density, with baryon_density, charge_density and strangeness_density.
     """
-    from qgptables.query import evaluation
-    from qgptables.query.interpolator import Interpolator
+    from qgptables.query.lookup import schema_in, values_at
     from qgptables.query.points import DENSITIES, listed_points, typed_point
-    from qgptables.store.manifest import read_manifest
-    from qgptables.store.reading import open_in
     from qgptables.store.verdict import read_verdict
 
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")
     if (columns or keep) and not points:
         raise QgpTablesError("--columns and --keep are for a file of --points.")
-    manifest = read_manifest(release)
-    with open_in(release, table) as dataset:
-        schema = manifest.tables[table].description
-        coordinates = [*schema.coordinates, *(DENSITIES if table == "eos" else ())]
-        if points:
-            names = {"names": split_names(columns), "keep": split_names(keep)}
-            given = listed_points(coordinates, points, **names)
-        else:
-            given = typed_point(coordinates, point or [])
-        asked = split_names(variables)
-        if any(name in DENSITIES for name in given.columns):
-            from qgptables.query import by_densities  # it loads the compiler
-
-            values = by_densities.evaluate(release, schema, given, asked, allow_outside=nan)
-        else:
-            chosen = evaluation.chosen_variables(schema, given, asked)
-            if table in _EXACT_TABLES:
-                from qgptables.query.exact import exact_evaluator  # so does this
-
-                evaluator = exact_evaluator(release, table)
-            else:
-                evaluator = Interpolator(dataset, schema, chosen)
-            values = evaluation.evaluate(
-                dataset, schema, given, chosen, evaluator, allow_outside=nan
-            )
+    release = folder_of(release, source, registry_sha256)
+    schema = schema_in(release, table)
+    coordinates = [*schema.coordinates, *(DENSITIES if table == "eos" else ())]
+    if points:
+        given = listed_points(
+            coordinates, points, names=split_names(columns), keep=split_names(keep)
+        )
+    else:
+        given = typed_point(coordinates, point or [])
+    values = values_at(release, schema, given, split_names(variables), allow_outside=nan)
     warn_of(read_verdict(release, table), f"{table} of {release}")
     if points:
         print_account(given, values, schema)

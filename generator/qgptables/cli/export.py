@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from qgptables.cli.options import PinOption, SourceOption, folder_of
 from qgptables.cli.output import console, track, warn_of
 from qgptables.core.errors import QgpTablesError
 
@@ -45,6 +46,8 @@ def export(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace an earlier export's unchanged files.")
     ] = False,
+    source: SourceOption = None,
+    registry_sha256: PinOption = None,
 ) -> None:
     """Write files that an unmodified hydro code reads, and check them against the model."""
     from qgptables.export import run
@@ -53,6 +56,10 @@ def export(
 
     if charge_per_baryon is not None and not 0 <= charge_per_baryon <= 1:
         raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
+    if release:
+        release = folder_of(release, source, registry_sha256)
+    elif source or registry_sha256:
+        raise QgpTablesError("Name the release too, as in: export FORMAT v1 --source URL.")
     source_of = partial(
         Source,
         release=release,
@@ -70,13 +77,13 @@ def export(
     else:
         raise QgpTablesError(f"--member must be a number from 0 up, or all; not {member!r}.")
     for index, folder in folders.items():
-        source = source_of(member=index)
-        reading = run.export(format, source, folder, replace=replace)
+        wanted = source_of(member=index)
+        reading = run.export(format, wanted, folder, replace=replace)
         console.print(
             f"Largest relative errors on reading it back: {run.describe(reading.errors)}."
         )
         console.print(f"Exported to {folder}. {folder / f'{format}.txt'} says how to use it.")
-    for notice in run.notices(format, source):
+    for notice in run.notices(format, wanted):
         console.print(notice, style="yellow")
     if release:
         warn_of(read_verdict(release), release)

@@ -19,6 +19,11 @@ RetrainOption = Annotated[
 ]
 PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
 ReleaseArgument = Annotated[Path, typer.Argument(help="A release folder, such as tables/v1.")]
+SourceOption = Annotated[
+    str | None,
+    typer.Option(help="The folder, URL or doi: that holds the release, which is then only a name."),
+]
+PinOption = Annotated[str | None, typer.Option(help="Accept only the registry with this hash.")]
 ColumnsOption = Annotated[
     str, typer.Option(help="A name for each of the file's columns, with commas; - leaves one out.")
 ]
@@ -27,3 +32,18 @@ ColumnsOption = Annotated[
 def split_names(listed: str) -> list[str]:
     """Return the names in an option that lists them with commas or spaces."""
     return listed.replace(",", " ").split()
+
+
+def folder_of(release: Path, source: str | None, registry_sha256: str | None) -> Path:
+    """Return a release's folder. That of a published one fills with what the command needs."""
+    from qgptables.store.flat import MARKER
+    from qgptables.store.manifest import read_manifest
+    from qgptables.store.reading import release_folder
+
+    if source:
+        return release_folder(str(release), source, registry_sha256)
+    if (release / MARKER).is_file():
+        return release_folder(read_manifest(release).name, release.absolute(), registry_sha256)
+    if registry_sha256:
+        return release_folder(release.resolve().name, release.resolve().parent, registry_sha256)
+    return release

@@ -5,20 +5,23 @@ from typing import Annotated, Literal
 
 import typer
 
-from qgptables.cli.options import ReleaseArgument
+from qgptables.cli.options import PinOption, ReleaseArgument
 from qgptables.cli.output import console, track, warn_of
 
 
 def publish(
     release: ReleaseArgument,
     to: Annotated[str, typer.Option(help="A folder, or an fsspec URL such as s3://BUCKET/PATH.")],
+    flat: Annotated[
+        bool, typer.Option("--flat", help="A few files and no folders, for Zenodo or GitHub.")
+    ] = False,
 ) -> None:
     """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
     from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
     from qgptables.store.publishing import publish
 
-    pin = publish(release, to, tables_of(PRODUCTS), partial(track, title="uploading"))
+    pin = publish(release, to, tables_of(PRODUCTS), partial(track, title="uploading"), is_flat=flat)
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
 
 
@@ -28,12 +31,11 @@ def fetch(
     ],
     release: Annotated[str, typer.Option(help="The release's name, such as v1.")],
     source: Annotated[
-        str | None, typer.Option(help="Its folder or URL. Default: QGPTABLES_SOURCE, else tables.")
+        str | None,
+        typer.Option(help="A folder, URL or doi:. Default: QGPTABLES_SOURCE, or tables."),
     ] = None,
     format: Literal["netcdf", "zarr"] = "netcdf",
-    registry_sha256: Annotated[
-        str | None, typer.Option(help="Accept only the registry with this hash.")
-    ] = None,
+    registry_sha256: PinOption = None,
 ) -> None:
     """Download a table into the cache, verify it, and print its path."""
     from qgptables.store.reading import locate

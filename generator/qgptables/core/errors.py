@@ -17,6 +17,10 @@ class DownloadError(QgpTablesError):
     """A file could not be reached."""
 
 
+class MissingFileError(DownloadError):
+    """The server or the folder was reached, but has no such file."""
+
+
 class NoNetworkError(DownloadError):
     """No connection to a server could be made, so none of its files can be reached."""
 

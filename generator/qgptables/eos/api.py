@@ -20,7 +20,8 @@ from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import lookup, results
 from qgptables.eos.product.lookup import Thermodynamics
 from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.models import FetchedResults
+from qgptables.store.models import open_models
+from qgptables.store.reading import release_folder
 from qgptables.store.result import Results
 
 Outside = Literal["raise", "nan", "continue"]
@@ -49,7 +50,7 @@ class EquationOfState:
                 raise QgpTablesError('Name the release to take from there, as in release="v1".')
             self._model = _chosen(ShippedResults(), "The package", member, afterburner)
         else:
-            stored = FetchedResults(release, source, registry_sha256)
+            stored = open_models(release_folder(release, source, registry_sha256))
             self._model = _chosen(stored, f"Release {release}", member, afterburner)
             stored.warn_of("eos_matched" if afterburner else "eos")
 

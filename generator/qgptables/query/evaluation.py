@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
@@ -51,7 +50,7 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
 
 
 def evaluate(
-    table: xr.Dataset,
+    axes: Values,
     schema: TableSchema,
     points: Points,
     names: Sequence[str],
@@ -68,7 +67,7 @@ def evaluate(
     outside = np.zeros(points.count, dtype=bool)
     for dim in _dims_of(schema, names):
         coordinate = schema.coordinates[dim]
-        axis = table[dim].values
+        axis = axes[dim]
         column = points.columns.get(dim) or Column(dim, [str(coordinate.default)])
         if coordinate.is_discrete:
             given[dim] = placed[dim] = _nodes(column, axis, coordinate)

@@ -7,9 +7,22 @@ import numpy as np
 
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product.results import model_from, variant_of
+from qgptables.eos.product.settings import EosSettings
+from qgptables.eos.product.tables import TABLES
 from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.query.evaluation import Evaluator, Values
+from qgptables.store.migrations import current_recipe
 from qgptables.store.models import open_models
+from qgptables.store.recipe_file import RECIPE, read_toml
+from qgptables.store.remote import provide
+
+
+def axes_of(release: Path, table: str) -> Values:
+    """Return a table's axes from the recipe, which spares reading or fetching its large file."""
+    provide(release, RECIPE)
+    recipe = current_recipe(read_toml(release / RECIPE), release)
+    (found,) = (each for each in TABLES if each.name == table)
+    return dict(found.coordinates(EosSettings.model_validate(recipe["eos"])))
 
 
 def exact_evaluator(release: Path, table: str) -> Evaluator:

@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from qgptables.core.errors import ValidationWarning
 from qgptables.store.migrations import load_result, require_known_format
-from qgptables.store.reading import folder_with
 from qgptables.store.recipe_file import RECIPE, read_toml
-from qgptables.store.registry import REGISTRY, entries_of, read_registry, require_whole
+from qgptables.store.registry import REGISTRY, entries_of, read_registry
+from qgptables.store.remote import provide
 from qgptables.store.result import Result, Results
 from qgptables.store.verdict import read_verdict
 
@@ -41,23 +40,20 @@ class StoredResults(Results):
         return len(self._paths)
 
 
-class FetchedResults(StoredResults):
-    """The results of a release that is found as by `fetch`. Only those asked for are fetched."""
+class VerifiedResults(StoredResults):
+    """The same, each checked against the registry. A mirror fetches only those asked for."""
 
-    def __init__(
-        self, release: str, source: str | Path | None, registry_sha256: str | None
-    ) -> None:
-        self._fetch = partial(
-            folder_with, release=release, source=source, registry_sha256=registry_sha256
-        )
-        self._folder = self._fetch(RECIPE)
+    def __init__(self, release: Path) -> None:
+        self._folder = release.absolute()
+        provide(self._folder, RECIPE)
         super().__init__(self._folder)
         self._listed = read_registry(self._folder / REGISTRY)
         files = entries_of(self._listed, MODELS)
         self._paths = {Path(name).stem: self._folder / name for name in files}
 
     def __getitem__(self, name: str) -> Result:
-        self._fetch(self._paths[name].relative_to(self._folder).as_posix())
+        if name not in self._loaded:
+            provide(self._folder, self._paths[name].relative_to(self._folder).as_posix())
         return super().__getitem__(name)
 
     def warn_of(self, table: str) -> None:
@@ -67,11 +63,8 @@ class FetchedResults(StoredResults):
             warnings.warn(warning, ValidationWarning, stacklevel=3)  # at the user's own line
 
 
-def open_models(release: Path) -> Results:
-    """Return a release's stage results, after checking them against its registry."""
-    for item in (RECIPE, MODELS):
-        require_whole(release, item)
-    return StoredResults(release)
+def open_models(release: Path) -> VerifiedResults:
+    return VerifiedResults(release)
 
 
 def save_models(release: Path, results: Results) -> None:

@@ -7,10 +7,11 @@ written under it.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from posixpath import basename, dirname
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import fsspec
@@ -18,7 +19,9 @@ import fsspec
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.checks import read_checks, require_invariants, select
 from qgptables.store.files import release_name
+from qgptables.store.flat import MARKER, flat_files
 from qgptables.store.manifest import MANIFEST, read_manifest
+from qgptables.store.models import MODELS
 from qgptables.store.registry import REGISTRY, claim_of, read_registry
 from qgptables.store.release_checks import KnownTables, check_path
 
@@ -31,6 +34,8 @@ def publish(
     url: str,
     known: KnownTables,
     track: Callable[[Any], Iterable[Any]] = iter,
+    *,
+    is_flat: bool = False,
 ) -> str:
     """Upload a whole, validated release, and return the SHA-256 of its registry.
 
@@ -48,9 +53,12 @@ def publish(
     try:
         store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
         _require_bucket(store, root)
+        _require_one_layout(store, f"{root}/{name}", is_flat=is_flat)
         if not _is_published(store, root, name, registry):
             _claim(store, root, name, pin)
-            _upload(store, release, f"{root}/{name}", track)
+            with TemporaryDirectory() as scratch:
+                files = flat_files(release, Path(scratch)) if is_flat else _files_of(release)
+                _upload(store, files, f"{root}/{name}", track)
             _put_whole(store, f"{root}/{name}/{REGISTRY}", registry, pin)
         index = json.dumps(_index(store, root), indent=1) + "\n"
         _put_whole(store, f"{root}/{INDEX}", index.encode(), pin)
@@ -84,6 +92,11 @@ def _require_bucket(store: Any, root: str) -> None:
             f"There is no bucket {bucket!r} that you can reach. Check its name and your "
             "credentials, or create it first."
         )
+
+
+def _require_one_layout(store: Any, target: str, *, is_flat: bool) -> None:
+    if store.exists(f"{target}/{MODELS if is_flat else MARKER}"):
+        raise QgpTablesError(f"{target} is there in the other layout. Choose another --to.")
 
 
 def _is_published(store: Any, root: str, name: str, registry: bytes) -> bool:
@@ -146,17 +159,23 @@ def _removed_afterwards(store: Any, path: str) -> Iterator[None]:
             store.rm_file(path)
 
 
-def _upload(store: Any, release: Path, target: str, track: Callable[[Any], Iterable[Any]]) -> None:
-    names = list(read_registry(release / REGISTRY))
+def _files_of(release: Path) -> dict[str, Path]:
+    return {name: release / name for name in read_registry(release / REGISTRY)}
+
+
+def _upload(
+    store: Any, files: Mapping[str, Path], target: str, track: Callable[[Any], Iterable[Any]]
+) -> None:
+    names = list(files)
     starts = range(0, len(names), _FILES_AT_ONCE)
     for batch in track([names[start : start + _FILES_AT_ONCE] for start in starts]):
         copies = [f"{target}/{name}" for name in batch]
         for folder in set(map(dirname, copies)):
             store.makedirs(folder, exist_ok=True)
-        store.put([str(release / name) for name in batch], copies)
+        store.put([str(files[name]) for name in batch], copies)
     arrived = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
     for name in names:
-        if arrived.get(f"{target}/{name}") != (release / name).stat().st_size:
+        if arrived.get(f"{target}/{name}") != files[name].stat().st_size:
             raise OSError(f"{name} did not arrive whole")
 
 

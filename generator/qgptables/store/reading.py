@@ -15,8 +15,8 @@ from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
 from qgptables.store.netcdf import open_netcdf
-from qgptables.store.registry import REGISTRY, REPORT_PAGE, require_whole
-from qgptables.store.remote import download_item, not_pinned
+from qgptables.store.registry import REGISTRY, REPORT_PAGE
+from qgptables.store.remote import is_local_and_flat, mirror, not_pinned, provide
 from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
 
 Format = Literal["netcdf", "zarr"]
@@ -34,8 +34,10 @@ def fetch(
 ) -> Path:
     """Return the path of a table, the "report" or "all" of a release, once it is verified.
 
-    `source` is the folder or URL that holds the releases: by default QGPTABLES_SOURCE, or else
-    ./tables. What is behind a URL is downloaded into the cache once, and is then there offline.
+    `source` is the folder or URL that holds the releases, or a record's `doi:`. By default it is
+    QGPTABLES_SOURCE, or else ./tables. What is behind a URL is downloaded into the cache once, and
+    is then there offline.
+
     Give `registry_sha256` to pin the registry itself, and with it every number.
     What has not passed validation comes with a `ValidationWarning`.
     """
@@ -51,24 +53,23 @@ def locate(
     if format not in _SUFFIXES:
         raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
     item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
-    folder = folder_with(item, release, source, registry_sha256)
+    folder = release_folder(release, source, registry_sha256)
+    provide(folder, item)
     verdict = read_verdict(folder, None if name in _NOT_TABLES else name)
     return folder / _NOT_TABLES.get(name, item), verdict
 
 
-def folder_with(
-    item: str, release: str, source: str | Path | None, registry_sha256: str | None
-) -> Path:
-    """Return a folder of the release, in which this file or folder is verified."""
+def release_folder(release: str, source: str | Path | None, registry_sha256: str | None) -> Path:
+    """Return the release's own folder, or its mirror in the cache. `provide` verifies its files."""
     pin = None if registry_sha256 is None else _plain_sha256(registry_sha256)
     root = str(source or os.environ.get("QGPTABLES_SOURCE") or "tables").rstrip("/")
     base = f"{root}/{release_name(release)}"
-    if folder := local_folder(base):
-        require_whole(folder, item)
-        if pin and pooch.file_hash(folder / REGISTRY) != pin:
-            raise not_pinned(base)
-    else:
-        folder = download_item(base, release, item, pin)
+    folder = local_folder(base)
+    if folder is None or is_local_and_flat(root, release):
+        return mirror(root, release, pin).absolute()
+    provide(folder, MANIFEST)
+    if pin and pooch.file_hash(folder / REGISTRY) != pin:
+        raise not_pinned(base)
     return folder.absolute()
 
 
@@ -93,7 +94,7 @@ def open_table(
 
 def open_in(release: Path, name: str) -> xr.Dataset:
     """Open a verified table of a release folder, whatever that folder is called."""
-    require_whole(release, f"{name}.nc")
+    provide(release, f"{name}.nc")
     return open_path(release / f"{name}.nc")
 
 
