@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from qgptables.store.schema import TableSchema
 
 _ROWS_AT_ONCE = 10_000
+_NUMBER = "%.9g"
 # A spreadsheet would run a cell that starts like a formula, unless it is a plain number.
 _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)[-+=@]", re.IGNORECASE)
 
@@ -45,11 +46,23 @@ def print_csv(kept: Sequence["Column"], values: Mapping[str, Any], schema: "Tabl
     writer.writerow(
         [*map(_as_text, own), *(schema.everything[name].heading(name) for name in values)]
     )
+    # Labels need no quotes, and one format for a whole row is thrice as fast as one for each cell.
+    is_label = [array.dtype.kind not in "fiu" for array in values.values()]
+    template = ",".join("%s" if label else _NUMBER for label in is_label) + "\n"
     for start in range(0, len(next(iter(values.values()))), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        texts = [map(_as_text, column.cells[rows]) for column in kept]
-        numbers = [map(_cell, array[rows].tolist()) for array in values.values()]
-        writer.writerows(zip(*texts, *numbers, strict=True))
+        cells = [
+            (array[rows] if label else array[rows] + 0).tolist()  # adding 0 turns -0.0 into 0.0
+            for array, label in zip(values.values(), is_label, strict=True)
+        ]
+        lines = [template % row for row in zip(*cells, strict=True)]
+        if kept:
+            texts = zip(*(map(_as_text, column.cells[rows]) for column in kept), strict=True)
+            writer.writerows(
+                [*own, *line[:-1].split(",")] for own, line in zip(texts, lines, strict=True)
+            )
+        else:
+            sys.stdout.writelines(lines)
 
 
 def _as_text(cell: Any) -> str:
@@ -58,4 +71,4 @@ def _as_text(cell: Any) -> str:
 
 
 def _cell(value: Any) -> str:
-    return value if isinstance(value, str) else f"{value + 0:.9g}"
+    return value if isinstance(value, str) else _NUMBER % (value + 0)
