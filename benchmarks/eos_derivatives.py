@@ -14,11 +14,11 @@ from timing import best_seconds
 from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
 from qgptables.eos.product.results import model_from
-from qgptables.pipeline.cache import shipped_result
+from qgptables.pipeline.cache import ShippedResults
 
 BATCHES = (1024, 4096)  # torch is given the better of these
 
-whole = model_from({name: shipped_result(name) for name in ("hadron_gas", "eos_central")})
+whole = model_from(ShippedResults())
 model = replace(whole, blend=None)  # the gas has no network to differentiate
 points = model.domain.ball.sample(32_768, (0.17, 0.8), seed=0)
 baselines = {

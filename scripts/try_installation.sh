@@ -12,7 +12,7 @@ qgptables info tables/v1
 qgptables eval tables/v1 susceptibilities T=0.2
 qgptables publish tables/v1 --to "$folder/published"
 python - <<'PYTHON'
-import arviz_stats, s3fs, sklearn.decomposition  # only retraining and S3 would load these
+import s3fs, sklearn.decomposition  # only S3 and training would load these
 
 import qgptables
 

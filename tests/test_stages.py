@@ -1,5 +1,6 @@
 """Every stage of every product, run at a tiny size."""
 
+import inspect
 from dataclasses import replace
 
 import pytest
@@ -64,3 +65,11 @@ def test_the_shipped_results_are_laid_out_as_new_ones_are(shipped, runs):
     for name in shipped.keys() & results.keys():
         assert layout(results[name]) == layout(shipped[name]), name
         assert results[name].info.keys() == shipped[name].info.keys(), name
+
+
+def test_a_stage_that_loads_more_code_says_that_it_needs_the_extra(runs):
+    """Only torch and scikit-learn are worth importing inside a function."""
+    stages = [stage for stage, _ in runs.values()]
+    importing = [stage for stage in stages if " import " in inspect.getsource(stage.compute)]
+    assert importing
+    assert [stage.name for stage in importing if not stage.needs_extra] == []

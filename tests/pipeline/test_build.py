@@ -144,7 +144,7 @@ build_toy(Path(sys.argv[1]), InProcess(Console()), slope=3.0, replace=True)
     [
         "numpy savez_compressed SIGKILL",
         "writing _create_zarr SIGKILL",
-        "writing _copy_to_netcdf SIGINT",
+        "writing _copy_arrays SIGINT",
         "registry write_registry SIGKILL",
         "path rename SIGKILL",
     ],
@@ -224,7 +224,7 @@ def test_a_disk_that_fills_leaves_no_release(out, workers, monkeypatch, fault):
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(writing, "_copy_to_netcdf", fail)
+    monkeypatch.setattr(writing, "_copy_arrays", fail)
     with pytest.raises((OSError, QgpTablesError), match=r"No space left|disk full"):
         build_toy(out, workers)
     assert visible(out) == []

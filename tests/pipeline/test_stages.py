@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from support.command import run
 from support.toy import build_toy, toy_recipe
 
 from qgptables import QgpTablesError, open_table
@@ -135,3 +136,23 @@ def test_a_damaged_cache_file_is_named(stages_run, cache):
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(QgpTablesError, match=f"{path.name} is damaged"):
         stages_run()
+
+
+def test_without_the_extra_training_is_refused_before_any_work(
+    tmp_path, cache, capsys, monkeypatch
+):
+    monkeypatch.setattr(notice, "find_spec", lambda _: None)
+    (tmp_path / "mine.toml").write_text("[eos.training]\nseed = 5")
+    build = ("build", "--release", "v1", "--out", tmp_path / "tables")
+    for command, cause in [
+        ((*build, "--retrain"), "--retrain asks for it"),
+        ((*build, "--recipe", tmp_path / "mine.toml"), "the recipe changes run.seed"),
+        (("train", "quasiparticles", "--retrain"), "--retrain asks for it"),
+    ]:
+        status, printed = run(capsys, *command)
+        assert status == 1
+        assert cause in printed
+        assert 'pip install ".[train]"' in printed
+    assert not (tmp_path / "tables").exists()
+    assert not cache.exists()
+    assert run(capsys, "train", "eos")[0] == 0  # it is shipped

@@ -10,7 +10,7 @@ from qgptables.eos.product.assembly import EOS
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.training import network
 from qgptables.eos.training.spec import Shape, Start
-from qgptables.pipeline.cache import shipped_result
+from qgptables.pipeline.cache import ShippedResults
 from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import default_section
 from qgptables.store import registry
@@ -103,6 +103,6 @@ def models_release(release):
     (release / "models").mkdir(parents=True, exist_ok=True)
     (release / "recipe.toml").write_text(f"format_version = {FORMAT_VERSION}\n")
     names = ("hadron_gas", "eos_central", "eos_member_1")
-    save_models(release, {name: shipped_result(name) for name in names})
+    save_models(release, {name: ShippedResults()[name] for name in names})
     registry.write_registry(release, registry.hash_files(release))
     return release

@@ -60,6 +60,7 @@ def train(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Run stages into the cache. With --retrain the named ones run again, not their inputs."""
+    from qgptables.pipeline.notice import require_extra
     from qgptables.pipeline.recipe import load_recipe
     from qgptables.pipeline.retraining import retraining
     from qgptables.pipeline.runner import obtain
@@ -71,6 +72,8 @@ def train(
     for line in loaded.readings:
         console.print(line)
     named = loaded.stages_named(stages) if stages else loaded.stages
+    if not scheduler:  # a cluster has libraries of its own
+        require_extra(loaded.with_inputs(named), [stage.name for stage in named if retrain])
     with (
         Workers(console, count=workers, scheduler=scheduler) as pool,
         retraining(named if retrain else ()) as again,

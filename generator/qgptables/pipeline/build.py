@@ -13,6 +13,7 @@ from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.cache import stored
 from qgptables.pipeline.locking import locked
+from qgptables.pipeline.notice import require_extra
 from qgptables.pipeline.product import Product, Table, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe
 from qgptables.pipeline.report.page import render_data_sheet
@@ -21,9 +22,9 @@ from qgptables.pipeline.runner import obtain
 from qgptables.pipeline.stage import Stage
 from qgptables.pipeline.validation import write_report
 from qgptables.pipeline.workers import Workers
-from qgptables.pipeline.writing import raw_bytes, write_table
+from qgptables.pipeline.writing import copy_to_netcdf, raw_bytes, write_zarr
 from qgptables.store import registry
-from qgptables.store.checks import Check, require_invariants
+from qgptables.store.checks import Check, Invariant, require_invariants
 from qgptables.store.files import release_name, write_text
 from qgptables.store.manifest import MANIFEST, Manifest, TableEntry, read_manifest
 from qgptables.store.migrations import FORMAT_VERSION
@@ -32,8 +33,10 @@ from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import References
 from qgptables.store.release_checks import check_twins
 from qgptables.store.result import Results
+from qgptables.store.schema import TableSchema
 from qgptables.store.stamping import stamp
 from qgptables.store.swapping import Swap, unvouched_files
+from qgptables.store.table_checks import Outcome
 
 # Only training needs torch, so it may be absent.
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
@@ -84,6 +87,8 @@ def build(
     """Write the release `out/name` and return its checks, or return None if it is up to date."""
     release = out / release_name(name)
     plan = _Plan(name, recipe, _chosen_tables(recipe, only))
+    if workers.are_local:
+        require_extra(plan.stages, [stage.name for stage in plan.stages if retrain])
     out.mkdir(parents=True, exist_ok=True)
     with locked(release, workers.console):
         swap = Swap(release, _built_names(recipe))
@@ -214,17 +219,22 @@ def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Worker
     attributes = {"release": plan.name, "source": f"qgptables {__version__}", "license": "MIT"}
     tasks = []
     for table, settings in plan.tables:
-        write_table(folder, table, settings, StoredResults(folder), attributes, workers)
+        write_zarr(folder, table, settings, StoredResults(folder), attributes, workers)
         workers.console.print(f"Wrote {table.name}.")
         schema = table.schema_for(settings)
-        tasks.append(partial(check_twins, folder.absolute(), schema, table.invariants))
-    outcomes = workers.run("invariants", tasks)
+        tasks.append(partial(_copy_and_check, folder.absolute(), schema, table.invariants))
+    outcomes = workers.run("NetCDF and invariants", tasks)
     invariants = [check for outcome in outcomes for check in outcome.checks]
     require_invariants(invariants, _STOPPED)
     manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes])
     write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
     write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
     return invariants
+
+
+def _copy_and_check(folder: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:
+    copy_to_netcdf(folder, schema)
+    return check_twins(folder, schema, invariants)
 
 
 def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Manifest:

@@ -62,8 +62,3 @@ class ShippedResults(Results):
 
     def __len__(self) -> int:
         return len(self._paths)
-
-
-def shipped_result(name: str) -> Result | None:
-    """Return what the package ships for the stage of this name, whatever the recipe."""
-    return ShippedResults().get(name)

@@ -3,16 +3,35 @@
 import textwrap
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from importlib.util import find_spec
 
-from qgptables.pipeline.cache import SHIPPED, find, shipped_result, stage_cache, stored
+from qgptables.core.errors import QgpTablesError
+from qgptables.pipeline.cache import SHIPPED, ShippedResults, find, stage_cache, stored
 from qgptables.pipeline.fingerprint import leaves
 from qgptables.pipeline.stage import Stage
 from qgptables.store.result import Result, Results
 
+_TRAINING_LIBRARIES = ("torch", "sklearn")  # the extra `train`
 _RETRAIN = "--retrain asks for it"
 _IF_INPUTS_CHANGE = "unless their inputs come out as before"
 _MOST_KEYS_NAMED = 3
 _WIDTH = 100
+
+
+def require_extra(stages: Sequence[Stage], retrain: Collection[str]) -> None:
+    """Refuse work that will have to train, if the libraries for that are not installed."""
+    if all(map(find_spec, _TRAINING_LIBRARIES)):
+        return
+    results = stored([stage for stage in stages if stage.name not in retrain])
+    to_train = [stage for stage in stages if stage.needs_extra and stage.name not in results]
+    if to_train:
+        first, *others = to_train
+        more = f" and {len(others)} more" if others else ""
+        why = _why(first, results, retrain)
+        raise QgpTablesError(
+            f"This would train {first.name} ({why}){more}, which needs torch and scikit-learn. "
+            'In the clone of qgptables, run: pip install ".[train]"'
+        )
 
 
 def training_notice(stages: Sequence[Stage], results: Results, retrain: Collection[str]) -> str:
@@ -21,14 +40,11 @@ def training_notice(stages: Sequence[Stage], results: Results, retrain: Collecti
     `results` are those that exist. The text is empty if the package ships none of the others.
     """
     missing = [stage for stage in stages if stage.name not in results]
-    shipped = {stage.name: shipped_result(stage.name) for stage in missing}
-    if not any(shipped.values()):
+    if not any(stage.name in ShippedResults() for stage in missing):
         return ""
     by_reason = defaultdict(list)
     for stage in missing:
-        asked = stage.name in retrain
-        reason = _RETRAIN if asked else _reason(stage, shipped[stage.name], results)
-        by_reason[reason].append(stage.name)
+        by_reason[_why(stage, results, retrain)].append(stage.name)
     duration = _duration(sum(stage.seconds for stage in missing))
     lines = [f"Training in place of shipped models, for roughly {duration} of one core's time:"]
     for reason, names in by_reason.items():
@@ -37,7 +53,10 @@ def training_notice(stages: Sequence[Stage], results: Results, retrain: Collecti
     return "\n".join([*lines, _way_back(stages, results, retrain)])
 
 
-def _reason(stage: Stage, shipped: Result | None, results: Results) -> str:
+def _why(stage: Stage, results: Results, retrain: Collection[str]) -> str:
+    if stage.name in retrain:
+        return _RETRAIN
+    shipped = ShippedResults().get(stage.name)
     if shipped is None:
         return "not shipped"
     if keys := _differing_keys(stage, shipped):

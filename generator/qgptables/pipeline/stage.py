@@ -58,6 +58,7 @@ class Stage:
     seconds: float  # roughly how long that takes on one core
     inputs: Sequence[Input] = ()
     references: Sequence[Reference] = ()
+    needs_extra: bool = False  # whether it imports torch or scikit-learn
 
     def __post_init__(self) -> None:
         if len({each.stage for each in self.inputs}) < len(self.inputs):

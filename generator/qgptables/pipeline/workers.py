@@ -50,6 +50,10 @@ class Workers:
     def __exit__(self, *_exception: object) -> None:
         self._open.close()
 
+    @property
+    def are_local(self) -> bool:
+        return not self._scheduler
+
     @cached_property
     def client(self) -> Client:
         client = self._connect(self._scheduler) if self._scheduler else self._start_locally()

@@ -1,7 +1,7 @@
 """Workers write a table to Zarr, slab by slab; then one process copies it to NetCDF."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,7 @@ def raw_bytes(table: Table, settings: Any) -> int:
     )
 
 
-def write_table(
+def write_zarr(
     folder: Path,
     table: Table,
     settings: Any,
@@ -41,13 +41,12 @@ def write_table(
     attributes: Mapping[str, str],
     workers: Workers,
 ) -> None:
-    """Write NAME.zarr and NAME.nc into the folder."""
+    """Write NAME.zarr into the folder."""
     schema = table.schema_for(settings)
     coordinates = table.coordinates(settings)
     sizes = _sizes(coordinates)
     thickness = _slab_thickness(table, sizes)
-    starts = range(0, sizes[schema.slab_dim], thickness)
-    slabs = [slice(start, start + thickness) for start in starts]
+    slabs = _slabs(sizes[schema.slab_dim], thickness)
 
     store = (folder / f"{schema.name}.zarr").absolute()
     chunks = sizes | {schema.slab_dim: thickness}
@@ -56,9 +55,16 @@ def write_table(
     tasks = [partial(_fill_slab, store, schema, evaluate, coordinates, slab) for slab in slabs]
     workers.run(schema.name, tasks)
 
+
+def copy_to_netcdf(folder: Path, schema: TableSchema) -> None:
+    """Write NAME.nc from NAME.zarr."""
     target = folder / f"{schema.name}.nc"
     with writing_netcdf(target):
-        _copy_to_netcdf(store, target, schema, slabs)
+        _copy_arrays(zarr.open_group(folder / f"{schema.name}.zarr", mode="r"), target, schema)
+
+
+def _slabs(length: int, thickness: int) -> list[slice]:
+    return [slice(start, start + thickness) for start in range(0, length, thickness)]
 
 
 def _sizes(coordinates: Arrays) -> dict[str, int]:
@@ -131,9 +137,8 @@ def _fill_slab(
         array[_index(variable, schema, slab)] = values[name].astype(variable.dtype)
 
 
-def _copy_to_netcdf(store: Path, target: Path, schema: TableSchema, slabs: Sequence[slice]) -> None:
+def _copy_arrays(source: Any, target: Path, schema: TableSchema) -> None:
     """Use only what any libnetcdf 4 reads: zlib, ASCII attributes, and characters for labels."""
-    source: Any = zarr.open_group(store, mode="r")
     with netCDF4.Dataset(target, "w") as file:
         file.setncatts(dict(source.attrs))
         for name in schema.coordinates:
@@ -150,7 +155,9 @@ def _copy_to_netcdf(store: Path, target: Path, schema: TableSchema, slabs: Seque
                 name, variable.dtype, variable.dims, "zlib", complevel=1, chunksizes=array.chunks
             )
             copy.set_var_chunk_cache(size=1)  # whole chunks are written: a cache only holds memory
-            for slab in slabs if name in schema.variables else [slice(None)]:
+            chunks = dict(zip(variable.dims, array.chunks, strict=True))
+            length = source[schema.slab_dim].shape[0]
+            for slab in _slabs(length, chunks.get(schema.slab_dim, length)):
                 index = _index(variable, schema, slab)
                 copy[index] = array[index]
             copy.setncatts(attributes)

@@ -177,9 +177,9 @@ import sys
 import numpy as np
 import qgptables.eos.api, qgptables.eos.product.assembly, qgptables.export.run
 from qgptables.eos.product.results import model_from
-from qgptables.pipeline.cache import shipped_result
+from qgptables.pipeline.cache import ShippedResults
 
-model = model_from({name: shipped_result(name) for name in ("hadron_gas", "eos_central")})
+model = model_from(ShippedResults())
 print(model(np.array([0.12, 0, 0, 0])).is_physical, "torch" in sys.modules)
 """
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

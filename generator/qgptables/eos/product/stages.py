@@ -194,6 +194,7 @@ def _stage(
         compute=compute,
         seconds=spec.run.steps * _seconds_per_step(training),
         inputs=[*gas, *inputs],
+        needs_extra=True,
     )
 
 

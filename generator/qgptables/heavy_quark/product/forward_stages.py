@@ -150,6 +150,7 @@ def _dipoles_stage(settings: HeavyQuarkSettings, common: _SystemStage) -> Stage:
         version=1,
         spec=spec,
         compute=_sample_dipoles,
+        needs_extra=True,
         seconds=_SECONDS_PER_DIPOLE * count,
         inputs=[results.media_input(spec.name)],
         references=[catalogue.EPS09S],
@@ -207,6 +208,7 @@ def _emulator_stage(settings: HeavyQuarkSettings, common: _SystemStage) -> Stage
         version=1,
         spec=spec,
         compute=_train_emulator,
+        needs_extra=True,
         seconds=_SECONDS_PER_KERNEL_POTENTIAL * kernel_potentials + _SECONDS_PER_BATCH * batches,
         inputs=[results.solved_input(spec.name, "training")],
     )

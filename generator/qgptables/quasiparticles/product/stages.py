@@ -40,6 +40,7 @@ def _surrogate_stage(settings: QuasiparticleSettings) -> Stage:
             training=training,
         ),
         compute=_train_surrogate,
+        needs_extra=True,
         seconds=_START_SECONDS + training.steps * step_seconds,
     )
 
@@ -63,6 +64,7 @@ def _setup_stage(settings: QuasiparticleSettings, name: str) -> Stage:
             training=training,
         ),
         compute=_train_setup,
+        needs_extra=True,
         seconds=_START_SECONDS + training.steps * step_seconds,
         inputs=[results.SURROGATE] if training.uses_surrogate else [],
         references=LATTICE_REFERENCES,
