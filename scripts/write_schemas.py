@@ -1,8 +1,10 @@
-"""Write schemas/ and docs/tables.md from the code. With --check, only say if they are current."""
+"""Write schemas/, docs/tables.md and docs/python.md. With --check, only say if they are current."""
 
 import json
 import sys
 from pathlib import Path
+
+from python_reference import python_reference
 
 from qgptables.pipeline.recipe import BUILT_IN, load_recipe, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
@@ -45,6 +47,7 @@ def contents():
     template = TEMPLATES.get_template("table.md.jinja")
     pages = [template.render(schema=table, axes=None) for table in tables]
     yield ROOT / "docs" / "tables.md", "\n".join([HEADER, *pages])
+    yield ROOT / "docs" / "python.md", python_reference()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,62 @@
+"""The page on what `import qgptables` offers, from its signatures and docstrings."""
+
+import inspect
+import re
+
+import qgptables
+
+HEADER = """# Python reference
+
+<!-- Written by scripts/write_schemas.py, from the docstrings. -->
+
+These are all the names that `import qgptables` offers. Energies are in GeV and lengths in fm.
+[Reading and evaluating](reading.md) shows them in use.
+"""
+LINE_WIDTH = 100
+
+
+def python_reference():
+    sections = []
+    for name in sorted(qgptables.__all__, key=str.lower):
+        thing = getattr(qgptables, name)
+        sections.append(section("##", name, thing))
+        if inspect.isclass(thing):
+            sections += [section("###", f"{name}.{key}", each) for key, each in members(thing)]
+    return "\n".join([HEADER, *sections])
+
+
+def members(owner):
+    for key, member in vars(owner).items():
+        is_code = isinstance(member, property | classmethod) or inspect.isfunction(member)
+        if is_code and (key == "__call__" or not key.startswith("_")):
+            yield key, getattr(owner, key)
+
+
+def section(level, name, thing):
+    is_error = inspect.isclass(thing) and issubclass(thing, BaseException)
+    call = (
+        "" if is_error or isinstance(thing, property) else f"```\n{call_of(name, thing)}\n```\n\n"
+    )
+    return f"{level} `{name}`\n\n{call}{as_markdown(inspect.getdoc(thing))}\n"
+
+
+def call_of(name, function):
+    """Return the signature without its types, on one line if that fits."""
+    signature = inspect.signature(function)
+    plain = [
+        each.replace(annotation=each.empty)
+        for each in signature.parameters.values()
+        if each.name != "self"
+    ]
+    call = name + str(signature.replace(parameters=plain, return_annotation=signature.empty))
+    if len(call) <= LINE_WIDTH:
+        return call
+    arguments = re.split(r", (?=[a-z_*]+(?:[=,]|$))", call[len(name) + 1 : -1])
+    return "\n".join([f"{name}(", *(f"    {each}," for each in arguments), ")"])
+
+
+def as_markdown(docstring):
+    text, _, arguments = docstring.partition("Args:\n")
+    items = re.sub(r"(?m)^    (\w+):", r"- `\1`:", arguments).replace("\n        ", "\n  ")
+    # Lines that are laid out in columns keep their layout.
+    return re.sub(r"(?m)^(\w+:  )", r"    \1", text) + items
