@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from qgptables.spectra.methods.kernel import Kernel
     from qgptables.store.reading import fetch, open_table
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Correlator",
     "EquationOfState",
