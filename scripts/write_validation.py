@@ -11,7 +11,16 @@ from pathlib import Path
 from qgptables.store.checks import read_checks
 
 FOLDER = Path(__file__).parents[1] / "validation"
-KEY_PLOTS = ("thermodynamics", "second_order", "finite_density", "status", "calibrated")
+KEY_PLOTS = (
+    "thermodynamics",
+    "second_order",
+    "finite_density",
+    "status",
+    "calibrated",
+    "raa",
+    "potential",
+    "families",
+)
 HEADER = """# Validation summary
 
 <!-- Written by scripts/write_validation.py. -->
