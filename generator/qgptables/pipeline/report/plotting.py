@@ -66,6 +66,12 @@ def legend_entries(all_axes: Iterable[Axes]) -> dict[str, Artist]:
     }
 
 
+def legend_above(figure: Figure) -> None:
+    """Give all panels one legend, in a row."""
+    legend = legend_entries(figure.axes)
+    figure.legend(legend.values(), legend, loc="outside upper center", ncols=len(legend))
+
+
 def shades(values: Sequence[float]) -> Iterable[tuple[float, tuple[float, float, float, float]]]:
     """Return each value with a colour, from dark to light."""
     steps = max(len(values) - 1, 1)

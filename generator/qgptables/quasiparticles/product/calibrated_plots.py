@@ -71,8 +71,7 @@ def _at_zero_density(evidence: Evidence) -> Figure:
         axes.plot(t_gev, best[name], color=colour)
         axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name], xlim=t_gev[[0, -1]])
         _draw_comparison(axes, name, t_gev, evidence)
-    legend = plotting.legend_entries(all_axes)
-    figure.legend(legend.values(), legend, loc="outside upper center", ncols=len(legend))
+    plotting.legend_above(figure)
     return figure
 
 
@@ -100,5 +99,5 @@ def _at_finite_density(table: xr.Dataset) -> Figure:
         ends = valid[f"{name}_low"], valid[f"{name}_high"]
         axes.fill_between(t_gev, *ends, color=colour, alpha=0.2, linewidth=0)
         axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name])
-    all_axes[0].legend()
+    plotting.legend_above(figure)
     return figure

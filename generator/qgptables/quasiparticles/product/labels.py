@@ -3,7 +3,7 @@
 from qgptables.quasiparticles.physics.dense import DIFFUSION
 
 TEMPERATURE = "$T$ (GeV)"
-_PAPER = ", as normalised in the paper"
+_PAPER = ", paper's normalisation"
 _SUBSCRIPTS = {"gluon": "g", "light": "l", "strange": "s"}
 
 LABELS = {

@@ -88,13 +88,12 @@ def _figure(evidence: Evidence, setups: Mapping[str, _Curves]) -> Figure:
     panels = dict(zip(_PANELS, all_axes, strict=True))
     for name, axes in panels.items():
         _draw_setups(axes, name, setups)
-        axes.set(title=LABELS[name], xlim=(1, evidence.settings.domain.highest_over_t_c))
+        axes.set(xlabel="$T/T_c$", ylabel=LABELS[name])
+        axes.set_xlim(1, evidence.settings.domain.highest_over_t_c)
     _draw_lattice(panels, evidence)
     if AUTHORS_SETUP in setups:
         _draw_authors(panels, evidence)
     _draw_viscosities(panels, evidence)
-    for axes in all_axes[-_COLUMNS:]:
-        axes.set_xlabel("T/Tc")
     legend = plotting.legend_entries(all_axes)
     figure.legend(legend.values(), legend, loc="lower right", bbox_to_anchor=(0.95, 0.03), ncols=2)
     return figure
