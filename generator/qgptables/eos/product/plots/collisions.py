@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qgptables.core.arrays import Array
@@ -12,6 +13,7 @@ from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import State
+from qgptables.eos.product.plots.labels import COLLISION_ENERGY, LABELS, MU_B, TEMPERATURE
 from qgptables.eos.product.results import afterburners_in, gas_to_compare, model_from, variant_of
 from qgptables.eos.product.surfaces import (
     energy_gev_fm3,
@@ -42,16 +44,21 @@ _CROSSOVER_UNTIL_MU_B_GEV = 0.3
 
 _SWITCHES_GEV_FM3 = (0.18, 0.26, 0.35, 0.5)
 _LINEAR_WITHIN_PERCENT = 1
+_AFTERBURNERS = {"smash": "SMASH", "urqmd": "UrQMD"}
+
+
+def energy_axis(axes: Axes) -> None:
+    plotting.log_x_axis(axes, COLLISION_ENERGY, ticks=(10, 20, 50, 100, 200))
 
 
 def collision_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:
     results = evidence.results
     central = models[0]
-    matched = {name: model_from(results, 0, variant_of(name)) for name in afterburners_in(results)}
-    centrals = {"default model": central} | {f"{name} model": matched[name] for name in matched}
-    gas = gas_to_compare(central, results)
-    gases = {"default gas": gas}
-    gases |= {f"{name} gas": gas_to_compare(model, results) for name, model in matched.items()}
+    centrals = {"default": central} | {
+        _AFTERBURNERS.get(name, name): model_from(results, 0, variant_of(name))
+        for name in afterburners_in(results)
+    }
+    gases = {name: gas_to_compare(model, results) for name, model in centrals.items()}
     yield Plot(
         "isentropes",
         "Isentropes, and the speed of sound along them",
@@ -72,7 +79,7 @@ def collision_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plo
             "Net-baryon cumulant ratios on the freeze-out line",
             f"{_NEUTRAL} The band is the members' rms spread. These are grand-canonical, with no "
             "acceptance cuts, so they are not the net-proton ratios that experiments measure.",
-            _cumulants(models, gas, path),
+            _cumulants(models, gases["default"], path),
         )
     yield Plot(
         "switching",
@@ -93,10 +100,10 @@ def _isentropes(models: Mapping[str, Model]) -> Figure:
             label = f"{ratio:g}" if index == 0 else None
             plane.plot(state.points[:, 1], state.t_gev, style, color=colour, label=label)
             sound.plot(state.t_gev, state.cs2, style, color=colour, linewidth=1)
-        sound.plot([], [], style, color="k", label=name)
-    plane.set(xlabel="mu_B [GeV]", ylabel="T [GeV]")
-    plane.legend(title="s/nB")
-    sound.set(xlabel="T [GeV]", ylabel="cs2")
+        sound.plot([], [], style, color="k", label=f"{name} model")
+    plane.set(xlabel=MU_B, ylabel=TEMPERATURE)
+    plane.legend(title="$s/n_B$")
+    sound.set(xlabel=TEMPERATURE, ylabel=LABELS["cs2"])
     sound.legend()
     return figure
 
@@ -137,8 +144,8 @@ def _crossover(models: Sequence[Model]) -> Figure:
     colour = plotting.DATA_COLOURS[0]
     plane.fill_between(known_gev, *edges_gev, color=colour, alpha=0.3, linewidth=0, label="HotQCD")
     plane.legend()
-    for axes, title in [(plane, "T [GeV]"), (entropy, "s [fm^-3]"), (sound, "cs2")]:
-        axes.set(title=title, xlabel="mu_B [GeV]")
+    for axes, label in [(plane, TEMPERATURE), (entropy, "$s$ (fm$^{-3}$)"), (sound, LABELS["cs2"])]:
+        axes.set(xlabel=MU_B, ylabel=label)
     return figure
 
 
@@ -153,11 +160,11 @@ def _cumulants(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
     baselines = (odd_over_even, odd_over_even, np.ones_like(odd_over_even))
 
     figure, panels = plotting.panels(3, columns=3)
-    for axes, title, baseline in zip(panels, ratios[0], baselines, strict=True):
-        plotting.ensemble(axes, sqrt_s_gev[inside], [each[title] for each in ratios])
+    for axes, label, baseline in zip(panels, ratios[0], baselines, strict=True):
+        plotting.ensemble(axes, sqrt_s_gev[inside], [each[label] for each in ratios])
         axes.plot(sqrt_s_gev[inside], baseline, "k:o", markersize=3, label="Boltzmann hadron gas")
-        axes.set_title(title)
-        plotting.log_x_axis(axes, "sqrt(s_NN) [GeV]", ticks=(10, 20, 50, 100, 200))
+        axes.set_ylabel(label)
+        energy_axis(axes)
     panels[0].legend()
     return figure
 
@@ -165,9 +172,9 @@ def _cumulants(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
 def _cumulant_ratios(model: Model, state: State) -> dict[str, Array]:
     chi = baryon_cumulants(model, state.points)
     return {
-        "chi1_B/chi2_B": state.baryons_over_t3 / chi.chi_b2,
-        "chi3_B/chi2_B": chi.chi_b3 / chi.chi_b2,
-        "chi4_B/chi2_B": chi.chi_b4 / chi.chi_b2,
+        r"$\chi_1^B/\chi_2^B$": state.baryons_over_t3 / chi.chi_b2,
+        r"$\chi_3^B/\chi_2^B$": chi.chi_b3 / chi.chi_b2,
+        r"$\chi_4^B/\chi_2^B$": chi.chi_b4 / chi.chi_b2,
     }
 
 
@@ -186,7 +193,7 @@ def _switching(models: Mapping[str, Model], gases: Mapping[str, HadronGas]) -> F
                 axes.plot(mu_b_gev, percents["nB"][row], ":", color=colour, linewidth=1)
             axes.set_yscale("symlog", linthresh=_LINEAR_WITHIN_PERCENT)
             axes.yaxis.set_major_formatter("{x:g}")
-            title = f"{model_name} / {gas_name} - 1 [%]"
-            axes.set(title=title, xlabel="mu_B [GeV]", ylim=(-100, 100))
-    panels[0].legend(title="e [GeV/fm^3]", fontsize=8, ncols=4, loc="upper center")
+            title = f"{model_name} model against {gas_name} gas"
+            axes.set(title=title, xlabel=MU_B, ylabel="excess over the gas (%)", ylim=(-100, 100))
+    panels[0].legend(title="$e$ (GeV/fm$^3$)", fontsize=8, ncols=4, loc="upper center")
     return figure

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, susceptibilities
-from qgptables.eos.product.comparisons import COMPARISONS, DENSITY_RATIOS, label, predict
+from qgptables.eos.product.comparisons import COMPARISONS, DENSITY_RATIOS, predict
+from qgptables.eos.product.plots.labels import TEMPERATURE, label
 from qgptables.eos.product.results import gas_to_compare
 from qgptables.lattice import flavour
 from qgptables.lattice.data import catalogue, fourth_order
@@ -25,13 +26,13 @@ _PARAMETRISATION_RANGE_GEV = (0.135, 0.5)
 _FINITE_DENSITY_RANGE_GEV = (0.135, 0.275)
 _TICKS_GEV = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1)
 _PULLS = (
-    "A pull is (model - data) / sqrt(error^2 + (0.02 data)^2); for chi_400, 0.10 replaces 0.02."
+    "A pull is (model - data) / sqrt(error^2 + (0.02 data)^2); for chi_4^B, 0.10 replaces 0.02."
 )
 _BAND = "The band is the members' rms spread."
 
 
 def temperature_axis(axes: Axes) -> None:
-    plotting.log_x_axis(axes, "T [GeV]", _TICKS_GEV)
+    plotting.log_x_axis(axes, TEMPERATURE, _TICKS_GEV)
 
 
 def lattice_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:
@@ -77,7 +78,8 @@ def _at_zero_density(
     t_gev = _temperatures(central)
     figure, pairs = plotting.panels_with_pulls(len(quantities), columns=min(len(quantities), 4))
     for quantity, (main, strip) in zip(quantities, pairs, strict=True):
-        plotting.ensemble(main, t_gev, [predict(model, quantity, t_gev) for model in models])
+        curves = [predict(model, quantity, t_gev) for model in models]
+        plotting.ensemble(main, t_gev, curves)
         relevant = [
             each for each in COMPARISONS if each.quantity == quantity and not each.mu_b_over_t
         ]
@@ -95,8 +97,9 @@ def _at_zero_density(
             source = _short_source(data)
             main.errorbar(data.t_gev, data.value, data.error, elinewidth=0.6, label=source, **style)
             strip.plot(data.t_gev, data.pulls(comparison.predict(central, data.t_gev)), **style)
-        main.set_title(label(quantity))
-        main.legend(fontsize=8)
+        main.set_ylabel(label(quantity))
+        rises = curves[0][-1] > curves[0].mean()
+        main.legend(fontsize=8, loc="lower right" if rises else "upper right")
         temperature_axis(strip)
         strip.set_xlim(t_gev[0], t_gev[-1])
     return figure
@@ -132,7 +135,7 @@ def _fourth_order(evidence: Evidence, models: Sequence[Model]) -> Figure:
             axes.plot(prior_gev, prior[name], "--", color=colour, label="arXiv:1902.06723")
         data = measured[name]
         axes.errorbar(data.t_gev, data.value, data.error, fmt="ko", markersize=3, label="lattice")
-        axes.set_title(label(name))
+        axes.set_ylabel(label(name))
         temperature_axis(axes)
     handles, labels = panels[0].get_legend_handles_labels()
     figure.legend(handles, labels, loc="lower right", bbox_to_anchor=(0.8, 0.07))
@@ -152,14 +155,13 @@ def _at_finite_density(evidence: Evidence, model: Model, *, neutral: bool) -> Fi
         inside = comparison.is_inside(model.domain, t_gev)
         curve = np.full(len(t_gev), np.nan)
         curve[inside] = comparison.predict(model, t_gev[inside])
-        main.plot(t_gev, curve, color=colour, label=f"{comparison.mu_b_over_t:g}")
+        main.plot(t_gev, curve, color=colour, label=rf"$\mu_B/T$ = {comparison.mu_b_over_t:g}")
         if data := comparison.data(evidence.files, model.domain):
             band = (data.value - data.error, data.value + data.error)
             main.fill_between(data.t_gev, *band, color=colour, alpha=0.2, linewidth=0)
             pulls = data.pulls(comparison.predict(model, data.t_gev))
             strip.plot(data.t_gev, pulls, color=colour, linewidth=1)
-        main.set_title(label(comparison.quantity))
-        strip.set_xlabel("T [GeV]")
-    first_panel, _ = pairs[0]
-    first_panel.legend(title="muB/T", fontsize=8, ncols=2)
+        main.set_ylabel(label(comparison.quantity))
+        strip.set_xlabel(TEMPERATURE)
+    plotting.legend_above(figure)
     return figure

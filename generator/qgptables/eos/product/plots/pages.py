@@ -15,20 +15,21 @@ from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
 from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import State
-from qgptables.eos.product.plots.collisions import collision_plots
+from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
+from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
 from qgptables.eos.product.results import all_models, gas_to_compare
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
+from qgptables.lattice.flavour import CHARGES, PRESSURE
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
 
-_POTENTIALS = ("mu_B", "mu_Q", "mu_S")
-_THERMAL = ("p/T^4", "e/T^4", "s/T^3")
+_THERMAL = (LABELS[PRESSURE], LABELS["energy"], LABELS["entropy"])
 _STATUS_COLOURS = {
     Status.CONSTRAINED: "#a8dbb5",
     Status.EXTRAPOLATED: "#f7dd8f",
@@ -114,7 +115,7 @@ def _status(model: Model) -> Figure:
         mu_gev, points = _plane(model, charge, t_gev, lines=60)
         flags = model.status(points, model(points).is_physical)
         axes.pcolormesh(t_gev, mu_gev, flags, cmap=colour_map, vmin=min(Status), vmax=max(Status))
-        axes.set_ylabel(f"{_POTENTIALS[charge]} [GeV]")
+        axes.set_ylabel(POTENTIALS[charge])
         temperature_axis(axes)
     patches = [Patch(color=_STATUS_COLOURS[status], label=status.name.lower()) for status in Status]
     figure.legend(handles=patches, loc="outside upper center", ncols=3)
@@ -134,11 +135,11 @@ def _diagonal(model: Model, curves: Curves, shift_bounds: tuple[float, float]) -
             main.plot(t_gev, values, color=colour, label=f"{ratio:g}")
             main.plot(t_gev, np.where(inside, reference, np.nan), "k--", linewidth=0.7)
             strip.plot(t_gev, (values / reference - 1) / _PULL_UNIT, color=colour, linewidth=1)
-    for (main, strip), title in zip(pairs, _THERMAL, strict=True):
-        main.set_title(title)
+    for (main, strip), label in zip(pairs, _THERMAL, strict=True):
+        main.set_ylabel(label)
         temperature_axis(strip)
     first_panel, _ = pairs[0]
-    first_panel.legend(title="|mu|/T", fontsize=8, ncols=2)
+    first_panel.legend(title=r"$|\mu|/T$", fontsize=8, ncols=2)
     return figure
 
 
@@ -158,29 +159,29 @@ def _expansion(
 def _planes(model: Model) -> Figure:
     figure, panels = plotting.panels(9, columns=3, height=2.9)
     t_gev = np.linspace(_COLDEST_GEV, _PLANES_UNTIL_GEV, num=71)
-    for charge, potential in enumerate(_POTENTIALS):
+    for charge, potential in enumerate(POTENTIALS):
         mu_gev, points = _plane(model, charge, t_gev, lines=25)
         row = panels[3 * charge : 3 * (charge + 1)]
         for axes, values, title in zip(row, _thermal(model(points)), _THERMAL, strict=True):
             figure.colorbar(axes.contourf(t_gev, mu_gev, values, levels=20))
-            axes.set(title=title, xlabel="T [GeV]", ylabel=f"{potential} [GeV]")
+            axes.set(title=title, xlabel=TEMPERATURE, ylabel=potential)
     return figure
 
 
 def _sound(model: Model) -> Figure:
     figure, panels = plotting.panels(6, columns=3)
     t_gev = np.geomspace(_COLDEST_GEV, model.domain.t_range_gev[1], num=300)
-    for charge, potential in enumerate(_POTENTIALS):
+    for charge, potential in enumerate(POTENTIALS):
         mu_gev, points = _plane(model, charge, t_gev, lines=5)
         state = model(points)
-        quantities = {"C_V/T^3": state.heat_capacity_over_t3, "cs2": state.cs2}
+        quantities = {"heat_capacity": state.heat_capacity_over_t3, "cs2": state.cs2}
         column = panels[charge::3]
-        for axes, (title, curves) in zip(column, quantities.items(), strict=True):
+        for axes, (name, curves) in zip(column, quantities.items(), strict=True):
             for (mu, colour), curve in zip(plotting.shades(mu_gev.tolist()), curves, strict=True):
                 axes.plot(t_gev, curve, color=colour, label=f"{mu:g}")
-            axes.set_title(title)
+            axes.set_ylabel(LABELS[name])
             temperature_axis(axes)
-        column[0].legend(title=f"{potential} [GeV]", fontsize=8)
+        column[0].legend(title=potential, fontsize=8)
     return figure
 
 
@@ -188,15 +189,15 @@ def _masses(models: Sequence[Model], *, from_gev: float) -> Figure:
     figure, panels = plotting.panels(3, columns=3)
     central = models[0]
     t_gev = np.geomspace(from_gev, central.domain.t_range_gev[1], num=100)
-    mu_b_gev, points = _plane(central, _POTENTIALS.index("mu_B"), t_gev, lines=3)
+    mu_b_gev, points = _plane(central, CHARGES.index("B"), t_gev, lines=3)
     masses_gev = [model.with_masses(points)[1] for model in models]
     for species, axes in zip(SPECIES, panels, strict=True):
         for line, (mu, colour) in enumerate(plotting.shades(mu_b_gev.tolist())):
             curves = [masses[species][line] for masses in masses_gev]
             plotting.ensemble(axes, t_gev, curves, f"{mu:g}", colour)
-        axes.set(title=species, ylabel="mass [GeV]")
+        axes.set_ylabel(MASSES[species])
         temperature_axis(axes)
-    panels[0].legend(title="mu_B [GeV]")
+    panels[0].legend(title=MU_B)
     return figure
 
 
@@ -211,18 +212,18 @@ def _freeze_out(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
     for axes, x in [(by_energy, sqrt_s_gev), (by_mu, mu_b_gev)]:
         plotting.ensemble(axes, x, [state.c_bs for state in states])
         axes.plot(x, gases[0].c_bs, "k:o", markersize=3, label="hadron gas")
-        axes.set_title("C_BS")
-    by_mu.set_xlabel("mu_B [GeV]")
+        axes.set_ylabel(LABELS["c_bs"])
+    by_mu.set_xlabel(MU_B)
 
-    attributes = {"p": "pressure_over_t4", "e": "energy_over_t4", "nB": "baryons_over_t3"}
+    attributes = {"$p$": "pressure_over_t4", "$e$": "energy_over_t4", "$n_B$": "baryons_over_t3"}
     for (name, attribute), colour in zip(attributes.items(), plotting.DATA_COLOURS, strict=False):
         percents = [
             100 * (getattr(state, attribute) / getattr(ideal, attribute) - 1)
             for state, ideal in zip(states, gases, strict=True)
         ]
         plotting.ensemble(jumps, sqrt_s_gev, percents, name, colour)
-    jumps.set_title("model / hadron gas - 1 [%]")
+    jumps.set_ylabel("excess over the hadron gas (%)")
     for axes in (by_energy, jumps):
-        plotting.log_x_axis(axes, "sqrt(s_NN) [GeV]", ticks=(10, 20, 50, 100, 200))
+        energy_axis(axes)
         axes.legend()
     return figure
