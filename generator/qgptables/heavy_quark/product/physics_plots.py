@@ -7,13 +7,22 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from qgptables.heavy_quark.data import comparisons
-from qgptables.heavy_quark.forward.observables import Nodes
+from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.forward.potential import Potential
 from qgptables.heavy_quark.forward.schroedinger import STATES, vacuum_levels, wave_functions
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.bands import PotentialDraws, median
+from qgptables.heavy_quark.product.bands import PotentialDraws, median, predicted_system
 from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.labels import (
+    LABELS,
+    RADIUS,
+    REAL_PART,
+    TEMPERATURE,
+    fit_label,
+    state_label,
+    system_label,
+)
 from qgptables.heavy_quark.product.settings import JOINT
 from qgptables.heavy_quark.product.states_table import state_bands
 from qgptables.pipeline.product import Evidence, Plot
@@ -43,7 +52,8 @@ def physics_plots(evidence: Evidence) -> Iterator[Plot]:
     yield Plot(
         name="wave_function",
         title="How a wave function evolves",
-        caption=f"A pair at rest in the centre of a head-on {system}, in the best joint potential.",
+        caption=f"A pair at rest in the centre of a head-on collision ({system_label(system)}), in "
+        "the best joint potential.",
         figure=_wave_functions(stored, system),
     )
     yield Plot(
@@ -57,25 +67,21 @@ def physics_plots(evidence: Evidence) -> Iterator[Plot]:
             name="wilson_lines",
             title="V_R against lattice QCD",
             caption="Points are HotQCD's Wilson lines (arXiv:2308.16587), which no fit saw, with "
-            f"one constant matched at the smallest r and T. {BANDS} Dotted: the vacuum.",
+            f"one constant matched at the smallest r and T. {BANDS}",
             figure=_wilson_lines(evidence),
         )
-
-
-def _nodes(stored: Results, system: str) -> Nodes:
-    return stored[results.stage_name("dipoles", system)].spec_of("nodes", Nodes)
 
 
 def _medium(stored: Results, systems: list[str]) -> Figure:
     figure, panels = plotting.panels(len(systems), _COLUMNS, height=2.8)
     for axes, system in zip(panels, systems, strict=True):
-        nodes = _nodes(stored, system)
+        _, nodes = predicted_system(stored, system)
         media = dict(zip(nodes.impact_fm, results.media_from(stored, system, nodes), strict=True))
         for b_fm, colour in plotting.shades(nodes.impact_fm[::_EVERY_NTH_IMPACT]):
             hot_fm = media[b_fm].times_fm[:-1]  # the last frame is all cold
-            axes.plot(hot_fm, media[b_fm](hot_fm, 0, 0), color=colour, label=f"b = {b_fm:g} fm")
-        axes.set(title=system, xlabel="tau [fm]", ylabel="T [GeV]")
-    panels[0].legend(fontsize=7)
+            axes.plot(hot_fm, media[b_fm](hot_fm, 0, 0), color=colour, label=f"{b_fm:g}")
+        axes.set(title=system_label(system), xlabel=r"$\tau$ (fm)", ylabel=TEMPERATURE)
+    panels[0].legend(title="$b$ (fm)", fontsize=8, ncols=2)
     return figure
 
 
@@ -83,34 +89,36 @@ def _wave_functions(stored: Results, system: str) -> Figure:
     model = stored[results.stage_name("fit", JOINT)].spec_of("bottomonium", Bottomonium)
     spec = model.schroedinger
     potential = Potential(*results.posterior_from(stored, JOINT).best).with_vacuum(model.vacuum)
-    head_on, *_ = results.media_from(stored, system, _nodes(stored, system))
+    _, nodes = predicted_system(stored, system)
+    head_on, *_ = results.media_from(stored, system, nodes)
     start_fm = results.dipoles_from(stored, system).histories.start_fm
     times_fm = start_fm + _STEP_FM * np.arange(_SNAPSHOT_STEPS * (_SNAPSHOTS - 1) + 1)
     real, imaginary = potential(head_on(times_fm[1:], 0, 0)[:, None], spec.radii_fm)
-    start = vacuum_levels(spec, potential, wave=0).states[:, :_COLUMNS]
+    start = vacuum_levels(spec, potential, wave=0).states[:, : len(UPSILONS)]
     evolution = wave_functions(spec, 0, start, real + 1j * imaginary, _STEP_FM)
 
-    figure, panels = plotting.panels(_COLUMNS, _COLUMNS)
+    figure, panels = plotting.panels(len(UPSILONS), _COLUMNS)
     snapshots = islice(evolution, 0, None, _SNAPSHOT_STEPS)
     shades = plotting.shades(times_fm[::_SNAPSHOT_STEPS].tolist())
     for psi, (time_fm, colour) in zip(snapshots, shades, strict=True):
         for axes, density in zip(panels, np.abs(psi.T) ** 2 / spec.step_fm, strict=True):
-            axes.plot(spec.radii_fm, density, color=colour, label=f"t = {time_fm:.1f} fm")
-    for level, axes in enumerate(panels, start=1):
-        axes.set(title=f"|r psi|^2, from the {level}S", xlabel="r [fm]", xlim=(0, _SHOWN_RADIUS_FM))
-    panels[0].legend()
+            axes.plot(spec.radii_fm, density, color=colour, label=f"{time_fm:.1f}")
+    for state, axes in zip(UPSILONS, panels, strict=True):
+        axes.set(title=f"from the {state_label(state)}", xlim=(0, _SHOWN_RADIUS_FM))
+        axes.set(xlabel=RADIUS, ylabel=r"$|r\psi|^2$ (fm$^{-1}$)")
+    panels[0].legend(title=r"$\tau$ (fm)")
     return figure
 
 
 def _states(stored: Results) -> Figure:
     bands = state_bands(stored, JOINT, _STATE_T_GEV, _STATE_DRAWS)
     figure, panels = plotting.panels(len(bands), _COLUMNS)
-    for axes, (name, values), unit in zip(panels, bands.items(), ("GeV", "GeV", "fm"), strict=True):
+    for axes, (name, values) in zip(panels, bands.items(), strict=True):
         for index, state in enumerate(STATES):
-            draw_bands(axes, _STATE_T_GEV, values[:, index], f"C{index}", state)
-        axes.set(title=f"{name} [{unit}]", xlabel="T [GeV]")
+            draw_bands(axes, _STATE_T_GEV, values[:, index], f"C{index}", state_label(state))
+        axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name])
     panels[0].axhline(0, color="k", linewidth=0.6)
-    panels[0].legend()
+    plotting.legend_above(figure)
     return figure
 
 
@@ -127,12 +135,13 @@ def _wilson_lines(evidence: Evidence) -> Figure:
     temperatures = sorted({t_gev for t_gev, _ in lattice})
     figure, panels = plotting.panels(len(temperatures), len(temperatures))
     for axes, t_gev in zip(panels, temperatures, strict=True):
-        draw_bands(
-            axes, _RADII_FM, draws.bands(t_gev, _RADII_FM).real, plotting.MODEL_COLOUR, JOINT
-        )
-        axes.plot(_RADII_FM, draws.vacuum(_RADII_FM), "k:")
+        real_gev = draws.bands(t_gev, _RADII_FM).real
+        draw_bands(axes, _RADII_FM, real_gev, plotting.MODEL_COLOUR, fit_label(JOINT))
+        axes.plot(_RADII_FM, draws.vacuum(_RADII_FM), "k:", label="vacuum")
         points = [(r_fm, *value) for (at, r_fm), value in lattice.items() if at == t_gev]
         r_fm, value, error = np.transpose(points)
-        axes.errorbar(r_fm, value + constant_gev, error, fmt="o", color=plotting.DATA_COLOURS[0])
-        axes.set(title=f"V_R [GeV] at T = {t_gev:g} GeV", xlabel="r [fm]")
+        colour = plotting.DATA_COLOURS[0]
+        axes.errorbar(r_fm, value + constant_gev, error, fmt="o", color=colour, label="HotQCD")
+        axes.set(title=f"$T$ = {t_gev:g} GeV", xlabel=RADIUS, ylabel=REAL_PART)
+    panels[0].legend()
     return figure

@@ -17,12 +17,18 @@ from qgptables.heavy_quark.forward.potential import (
     Potential,
     Ranges,
 )
-from qgptables.heavy_quark.product.bands import (
-    COMPARISON_T_GEV,
-    PotentialDraws,
-)
+from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws
 from qgptables.heavy_quark.product.checks import emulated_and_true
 from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.labels import (
+    IMAGINARY_PART,
+    LABELS,
+    RAA,
+    RADIUS,
+    REAL_PART,
+    fit_label,
+    system_label,
+)
 from qgptables.heavy_quark.product.physics_plots import physics_plots
 from qgptables.heavy_quark.product.raa_plots import raa_plots
 from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
@@ -35,6 +41,8 @@ from qgptables.store.result import Results
 _RADII_FM = np.linspace(0.08, 1.3, 50)
 _CONTOUR_SHARES = (0.95, 0.68)
 _FIT_COLOURS = {JOINT: plotting.MODEL_COLOUR, PAPER: plotting.DATA_COLOURS[0]}
+_PUBLISHED = "the paper's best fit"
+_DENSITY = "probability density"
 _TRACED_CHAINS = 4
 _COLUMNS = 3
 
@@ -52,8 +60,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
     yield Plot(
         name="corner",
         title="The posterior",
-        caption="Red is joint and blue is paper. Contours hold 68% and 95%; "
-        "crosses mark the paper's best fit.",
+        caption="Contours hold 68% and 95%, and the diagonal has the marginal posteriors.",
         figure=_corner(evidence.results),
     )
     yield Plot(
@@ -97,9 +104,9 @@ def _draw_potential(panels: Sequence[Axes], draws: PotentialDraws, colour: str, 
 
 def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) -> None:
     curves = reference(COMPARISON_T_GEV, _RADII_FM)
-    for axes, curve, title in zip(panels, curves, ("V_R [GeV]", "V_I [GeV]"), strict=True):
+    for axes, curve, part in zip(panels, curves, (REAL_PART, IMAGINARY_PART), strict=True):
         axes.plot(_RADII_FM, curve, "k--", label=label)
-        axes.set(title=title, xlabel="r [fm]")
+        axes.set(xlabel=RADIUS, ylabel=part)
 
 
 def _potentials(evidence: Evidence) -> Figure:
@@ -107,8 +114,8 @@ def _potentials(evidence: Evidence) -> Figure:
     real_panel = panels[0]
     draws = {fit: PotentialDraws.of_fit(evidence.results, fit) for fit in _FIT_COLOURS}
     for fit, colour in _FIT_COLOURS.items():
-        _draw_potential(panels, draws[fit], colour, fit)
-    _draw_reference(panels, PAPER_BEST_FIT, "the paper's best fit")
+        _draw_potential(panels, draws[fit], colour, fit_label(fit))
+    _draw_reference(panels, PAPER_BEST_FIT, _PUBLISHED)
     real_panel.plot(_RADII_FM, draws[JOINT].vacuum(_RADII_FM), "k:", label="vacuum")
     if path := evidence.files.get(catalogue.T_MATRIX):
         r_fm, real_gev = catalogue.read_t_matrix(path)
@@ -138,20 +145,25 @@ def _corner(results: Results) -> Figure:
         axes = figure.add_subplot(grid[row, column], xlim=prior[x])
         if x == y:
             for fit, colour in _FIT_COLOURS.items():
-                axes.stairs(*np.histogram(draws[fit][x], 30, prior[x], density=True), color=colour)
+                heights, edges = np.histogram(draws[fit][x], 30, prior[x], density=True)
+                axes.stairs(heights, edges, color=colour, label=fit_label(fit))
         else:
             for fit, colour in _FIT_COLOURS.items():
                 _draw_contours(axes, draws[fit][x], draws[fit][y], [prior[x], prior[y]], colour)
-            axes.plot(getattr(PAPER_BEST_FIT, x), getattr(PAPER_BEST_FIT, y), "kx", clip_on=False)
+            published = getattr(PAPER_BEST_FIT, x), getattr(PAPER_BEST_FIT, y)
+            axes.plot(*published, "kx", clip_on=False, label=_PUBLISHED)
             axes.set_ylim(*prior[y])
         if y == PARAMETERS[-1]:
-            axes.set_xlabel(x)
+            axes.set_xlabel(LABELS[x])
+            axes.locator_params("x", nbins=4)
         else:
             axes.set_xticks([])
         if column == 0 and x != y:
-            axes.set_ylabel(y)
+            axes.set_ylabel(LABELS[y])
         else:
             axes.set_yticks([])
+    legend = plotting.legend_entries(figure.axes)
+    figure.legend(legend.values(), legend, loc="upper right", fontsize="large")
     return figure
 
 
@@ -174,18 +186,18 @@ def _marginals(results: Results, fits: Sequence[str]) -> Figure:
         prior = _prior(results, fit)
         for axes, (name, draws) in zip(panels, _by_parameter(results, fit).items(), strict=True):
             heights, edges = np.histogram(draws, 25, prior[name], density=True)
-            axes.stairs(heights, edges, label=fit, linewidth=2.5 if fit == JOINT else 1)
-            axes.set(xlabel=name, yticks=[])
-    panels[1].legend()
+            axes.stairs(heights, edges, label=fit_label(fit), linewidth=2.5 if fit == JOINT else 1)
+            axes.set(xlabel=LABELS[name], ylabel=_DENSITY, yticks=[])
+    plotting.legend_above(figure)
     return figure
 
 
 def _extras(results: Results) -> Figure:
     extras = extras_from(results, JOINT)
     figure, panels = plotting.panels(len(EXTRAS), len(EXTRAS), height=2.4)
-    for axes, (name, (_, unit)) in zip(panels, EXTRAS.items(), strict=True):
+    for axes, name in zip(panels, EXTRAS, strict=True):
         axes.hist(np.ravel(extras.get(name, [])), 30, histtype="step", color=plotting.MODEL_COLOUR)
-        axes.set(xlabel=name if unit == "1" else f"{name} [{unit}]", yticks=[])
+        axes.set(xlabel=LABELS[name], ylabel=_DENSITY, yticks=[])
     return figure
 
 
@@ -193,7 +205,7 @@ def _traces(results: Results) -> Figure:
     figure, panels = plotting.panels(len(PARAMETERS), _COLUMNS, height=2.2)
     for axes, (name, draws) in zip(panels, _by_parameter(results, JOINT).items(), strict=True):
         axes.plot(draws[:_TRACED_CHAINS].T, linewidth=0.4)
-        axes.set(ylabel=name, xlabel="draw")
+        axes.set(ylabel=LABELS[name], xlabel="draw")
     return figure
 
 
@@ -203,7 +215,8 @@ def _emulator_errors(results: Results, systems: Sequence[str]) -> Figure:
         emulated, true = emulated_and_true(results, system)
         errors = emulated - true
         axes.plot(true.ravel(), errors.ravel(), ",", color=plotting.DATA_COLOURS[0], alpha=0.5)
-        axes.set(title=system, xlabel="R_AA from the Schroedinger equation", ylabel="CNN - truth")
+        axes.set(title=system_label(system), xlabel=f"{RAA} from the Schroedinger equation")
+        axes.set_ylabel(f"the emulator's error in {RAA}")
     return figure
 
 
@@ -213,6 +226,7 @@ def _closure(results: Results) -> Figure:
     rank_panel.hist(ranks, bins=10, range=(0, 1), density=True, color=plotting.DATA_COLOURS[0])
     rank_panel.axhline(1, color="k", linestyle=":")
     rank_panel.set(title="all six parameters", xlabel="posterior quantile of the truth")
+    rank_panel.set_ylabel(_DENSITY)
 
     draws = PotentialDraws.of_paper_mock(results)
     _draw_potential(panels, draws, plotting.MODEL_COLOUR, "recovered")

@@ -15,6 +15,7 @@ from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import predicted_system, quantiles_by_state, raa_curves
 from qgptables.heavy_quark.product.data_checks import fitted_sets
 from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.labels import LABELS, RAA, state_label, system_label
 from qgptables.heavy_quark.product.settings import PAPER
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
@@ -66,13 +67,10 @@ def _raa(evidence: Evidence, names: Sequence[str], draws_of: Callable[[str], ByN
         pt_gev = np.linspace(0, system.acceptance.pt_max_gev, 30)
         curves = raa_curves(draws_of(name), system, nodes, n_part, pt_gev)
         upper, lower = panels[column :: len(names)]
-        for axes, x, axis, label in [
-            (upper, n_part, "n_part", "N_part"),
-            (lower, pt_gev, "pt", "pT [GeV]"),
-        ]:
+        for axes, x, axis in [(upper, n_part, "n_part"), (lower, pt_gev, "pt")]:
             for state, quantiles in zip(UPSILONS, quantiles_by_state(curves[axis]), strict=True):
-                draw_bands(axes, x, quantiles, _STATE_COLOURS[state], state)
-            axes.set(title=name, xlabel=label, ylabel="R_AA", ylim=(0, 1.3))
+                draw_bands(axes, x, quantiles, _STATE_COLOURS[state], state_label(state))
+            axes.set(title=system_label(name), xlabel=LABELS[axis], ylabel=RAA, ylim=(0, 1.3))
         for data in (data for data in sets if data.system == name):
             axes = lower if data.axis == "pt" else upper
             colour = _STATE_COLOURS[data.state]
