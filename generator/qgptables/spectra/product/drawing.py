@@ -8,9 +8,11 @@ from matplotlib.figure import Figure
 from qgptables.pipeline.report import plotting
 from qgptables.spectra.methods.reconstruction import SPREAD
 from qgptables.spectra.methods.transport import half_gaussian
+from qgptables.spectra.product.labels import INPUT_OMEGA, INPUT_TAU, RHO, SMEARED_RHO
 
 _DATA_COLOUR = plotting.DATA_COLOURS[0]
 _ANSWER_COLOUR = plotting.DATA_COLOURS[1]
+_SLOPE = r"$\rho/\omega$"
 _SMEARINGS_SHOWN = 5  # of the transport coefficient's
 _HEADROOM = 1.6  # a band may be far taller than its curve, and is then cut
 _DECADES_OF_A_RISE = 3
@@ -38,17 +40,19 @@ def summary_figure(spectrum: xr.Dataset) -> Figure:
     else:
         _draw_effective_mass(answer, spectrum)
         _draw_band(left, spectrum, "rho")
-        left.set_title("rho, whose widths are mostly not in the data")
-    draw_smeared(smeared, spectrum)
+        left.set(xlabel=INPUT_OMEGA, ylabel=RHO)
+        left.set_title("the spectrum, whose widths are mostly not in the data")
+    draw_smeared(smeared, spectrum, INPUT_OMEGA)
     if np.isfinite(facts["lowest_peak"]):
         smeared.axvline(facts["lowest_peak"], color=_ANSWER_COLOUR, lw=1, label="lowest peak")
-    smeared.set_title(f"rho smeared by {facts['smearing']:.3g}")
-    smeared.legend()
+    smeared.set_title(f"the spectrum, smeared by {facts['smearing']:.3g}")
+    smeared.legend(loc="upper right")
     return figure
 
 
-def draw_smeared(axes: Axes, spectrum: xr.Dataset) -> None:
+def draw_smeared(axes: Axes, spectrum: xr.Dataset, omega_label: str) -> None:
     _draw_band(axes, spectrum, "rho_smeared", label="with its 95% band")
+    axes.set(xlabel=omega_label, ylabel=SMEARED_RHO)
     if SPREAD in spectrum and spectrum[SPREAD].any():
         axes.plot(spectrum["omega"], spectrum[SPREAD], "k:", label="spread between methods")
 
@@ -58,7 +62,6 @@ def _draw_band(axes: Axes, spectrum: xr.Dataset, name: str, label: str | None = 
     value, low, high = (spectrum[name + edge].values for edge in ("", "_low", "_high"))
     axes.plot(omega, value, color=plotting.MODEL_COLOUR, label=label)
     axes.fill_between(omega, low, high, color=plotting.MODEL_COLOUR, alpha=0.22, linewidth=0)
-    axes.set_xlabel("omega")
     # Beside a continuum that rises, only a logarithmic axis shows a state.
     if value.min() >= 0 and value.argmax() == len(value) - 1:
         axes.set(yscale="log", ylim=(value.max() / 10**_DECADES_OF_A_RISE, 3 * value.max()))
@@ -71,13 +74,13 @@ def _draw_correlator(axes: Axes, strip: Axes, spectrum: xr.Dataset) -> None:
     data, error, fit = (spectrum[f"correlator{part}"] for part in ("", "_error", "_fit"))
     axes.errorbar(tau, abs(data), error, fmt="o", markersize=3, color=_DATA_COLOUR, label="data")
     axes.plot(tau, abs(fit), color=plotting.MODEL_COLOUR, linewidth=1, label="fit")
-    title = f"chi-squared {spectrum.attrs['chi2']:.1f} for {len(tau)} points"
-    axes.set(yscale="log", ylabel="|G|", title=title)
+    title = rf"$\chi^2$ = {spectrum.attrs['chi2']:.1f} for {len(tau)} points"
+    axes.set(yscale="log", ylabel=r"$|G(\tau)|$", title=title)
     axes.tick_params(labelbottom=False)
     axes.legend()
     strip.axhspan(-1, 1, color="0.92")
     strip.plot(tau, (data - fit) / error, "o", markersize=3, color=_DATA_COLOUR)
-    strip.set(xlabel="tau", ylabel="pull")
+    strip.set(xlabel=INPUT_TAU, ylabel="pull")
 
 
 def _draw_effective_mass(axes: Axes, spectrum: xr.Dataset) -> None:
@@ -85,10 +88,11 @@ def _draw_effective_mass(axes: Axes, spectrum: xr.Dataset) -> None:
     mass, error, fit = (spectrum[f"effective_mass{part}"] for part in ("", "_error", "_fit"))
     axes.errorbar(tau, mass, error, fmt="o", markersize=3, color=_DATA_COLOUR, label="data")
     axes.plot(tau, fit, color=plotting.MODEL_COLOUR, linewidth=1, label="fit")
-    axes.set(xlabel="tau", title="effective mass")
+    axes.set(xlabel=INPUT_TAU, ylabel=r"$m_\mathrm{eff}$ (inverse unit of $\tau$)")
+    axes.set_title("effective mass")
     peak, peak_error = (spectrum.attrs[name] for name in ("lowest_peak", "lowest_peak_error"))
     if np.isfinite(peak):
-        label = f"lowest peak, {peak:.6g} +- {peak_error:.2g}"
+        label = rf"lowest peak, {peak:.6g} $\pm$ {peak_error:.2g}"
         axes.axhline(peak, color=_ANSWER_COLOUR, linewidth=0.8, label=label)
         axes.axhspan(peak - peak_error, peak + peak_error, color=_ANSWER_COLOUR, alpha=0.25)
         # The plateau, if there is one, is lost beside the early times.
@@ -107,12 +111,12 @@ def _draw_transport(axes: Axes, spectrum: xr.Dataset) -> None:
     near = spectrum.sel(omega=slice(_SMEARINGS_SHOWN * width))
     omega = near["omega"].values
     slope, low, high = (near[f"rho{edge}"].values / omega for edge in ("", "_low", "_high"))
-    axes.plot(omega, slope, color=plotting.MODEL_COLOUR, label="rho/omega, not resolved at 0")
+    axes.plot(omega, slope, color=plotting.MODEL_COLOUR, label=f"{_SLOPE}, not resolved at 0")
     axes.fill_between(omega, low, high, color=plotting.MODEL_COLOUR, alpha=0.22, linewidth=0)
-    label = f"its smeared mean, {value:.4g} +- {error:.2g}"
+    label = rf"its smeared mean, {value:.4g} $\pm$ {error:.2g}"
     axes.fill_between([0, width], value - error, value + error, color=_ANSWER_COLOUR, label=label)
     top = _HEADROOM * max(abs(value), np.abs(slope).max(initial=0))
-    axes.set(xlabel="omega", title="transport coefficient", xlim=(0, None))
+    axes.set(title="transport coefficient", xlabel=INPUT_OMEGA, ylabel=_SLOPE, xlim=(0, None))
     axes.set_ylim(_HEADROOM * min(slope.min(initial=0), value, 0), top)
     axes.legend()
 
@@ -123,7 +127,6 @@ def _draw_resolution(axes: Axes, spectrum: xr.Dataset) -> None:
     omega = achieved["omega"].values
     axes.plot(omega, half_gaussian(omega, width), "k--", label="the half Gaussian")
     axes.plot(omega, achieved, color=plotting.MODEL_COLOUR, label="what the data can make of it")
-    axes.set(
-        xlabel="omega", title="resolution: the weight of rho/omega in the mean", xlim=(0, None)
-    )
+    axes.set_title(f"resolution: the weight of {_SLOPE} in the mean")
+    axes.set(xlabel=INPUT_OMEGA, ylabel=r"weight (unit of $\tau$)", xlim=(0, None))
     axes.legend()

@@ -11,6 +11,7 @@ from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.spectra.product import results
 from qgptables.spectra.product.drawing import draw_smeared
+from qgptables.spectra.product.labels import METHODS, MOCK_OMEGA, SMEARED_RHO, family_label
 from qgptables.spectra.product.settings import Mocks
 from qgptables.spectra.product.tables import mocks_with_truth
 
@@ -43,9 +44,9 @@ def _examples_figure(data: xr.Dataset, mocks: Mocks) -> Figure:
     runs = [(algorithm, name) for algorithm in mocks.run_on_families for name in mocks.families]
     for axes, (algorithm, name) in zip(panels, runs, strict=True):
         run = data.sel(case=name, algorithm=algorithm, noise=max(mocks.noise), draw=0)
-        draw_smeared(axes, run)
+        draw_smeared(axes, run, MOCK_OMEGA)
         axes.plot(run["omega"], run["rho_smeared_true"], "k--", linewidth=1)
-        axes.set_title(f"{name}, by {algorithm}", fontsize=10)
+        axes.set_title(f"{family_label(name)}\n{METHODS[algorithm]}", fontsize=10)
     return figure
 
 
@@ -55,15 +56,17 @@ def _trials_figure(scores: xr.Dataset) -> Figure:
     for index, name in enumerate(names):
         own = scores.sel(family=name)
         colour = f"C{index}"
-        errors.loglog(own["band_width"], own["relative_error"], ".", color=colour, ms=3, label=name)
+        label = family_label(name)
+        errors.loglog(own["band_width"], own["relative_error"], ".", c=colour, ms=3, label=label)
         for axes, variable in [(peaks, "peak_pull"), (transport, "transport_pull")]:
             pulls = own[variable].dropna("seed").values.clip(_PULL_BINS[0], _PULL_BINS[-1])
             if len(pulls):
                 axes.hist(pulls, _PULL_BINS.tolist(), density=True, histtype="step", color=colour)
     errors.axline((0.1, 0.1), (1, 1), color="k", linestyle="--", linewidth=1)
-    errors.set(xlabel="half width of the 95% band", title="relative error of rho_smeared")
+    errors.set(xlabel="relative half width of the 95% band", ylabel="relative error")
+    errors.set_title(SMEARED_RHO)
     errors.legend(fontsize=8)
     for axes, title in [(peaks, "lowest peak"), (transport, "transport coefficient")]:
         axes.plot(_PULL_BINS, norm.pdf(_PULL_BINS), "k--", linewidth=1)
-        axes.set(xlabel="pull", title=title)
+        axes.set(xlabel="pull", ylabel="probability density", title=title)
     return figure

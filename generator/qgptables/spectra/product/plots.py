@@ -18,6 +18,14 @@ from qgptables.spectra.methods.solvers.linear import Basis, TruncatedSvd, basis_
 from qgptables.spectra.product import results
 from qgptables.spectra.product.drawing import draw_smeared
 from qgptables.spectra.product.family_plots import family_plots
+from qgptables.spectra.product.labels import (
+    CORRELATORS,
+    LATTICE_OMEGA,
+    METHODS,
+    MOCK_OMEGA,
+    RHO,
+    TEMPERATURE,
+)
 from qgptables.spectra.product.settings import Mocks
 from qgptables.spectra.product.tables import diffusion_with_status, mocks_with_truth
 from qgptables.store.result import Result
@@ -91,9 +99,9 @@ def _mock_figure(data: xr.Dataset, rows: Sequence[Sequence[str]]) -> Figure:
         for algorithm in (name for name in row if name in colours):
             draws = data["rho"].sel(algorithm=algorithm, noise=noise).transpose("draw", "omega")
             curves = [draws.mean("draw").values, *draws.values]
-            plotting.ensemble(axes, omega, curves, algorithm, colours[algorithm])
+            plotting.ensemble(axes, omega, curves, METHODS[algorithm], colours[algorithm])
         axes.plot(omega, truth, "k--", label="truth")
-        axes.set(title=f"noise {noise:g}", xlabel="omega", ylim=limits)
+        axes.set(title=f"noise {noise:g}", xlabel=MOCK_OMEGA, ylabel=RHO, ylim=limits)
     for axes in panels[:: len(noises)]:
         axes.legend(fontsize=8)
     return figure
@@ -113,8 +121,8 @@ def _bases_figure(result: Result) -> Figure:
     for shape, style in [(section.shape, "-"), (_WIDE_SHAPE_FACTOR * section.shape, "--")]:
         _draw_vectors(gaussian, grid, decomposed("gaussian", shape), shape, style)
         _draw_vectors(multiquadric, grid, decomposed("multiquadric", shape), shape, style)
-    gaussian.set(title="Gaussian", xlabel="omega")
-    multiquadric.set(title="multiquadric", xlabel="omega")
+    for axes, method in [(gaussian, "rbf_gaussian"), (multiquadric, "rbf_multiquadric")]:
+        axes.set(title=METHODS[method], xlabel=MOCK_OMEGA, ylabel="singular vectors $v_i$")
 
     svd = decomposed("gaussian", section.shape)
     peaks = section.cases[result.data["case"].values[0]]
@@ -123,7 +131,8 @@ def _bases_figure(result: Result) -> Figure:
         coefficients = svd.picard(correlator.value)[:_COEFFICIENTS_SHOWN]
         numbers = 1 + np.arange(len(coefficients))
         picard.plot(numbers, coefficients, "o-", markersize=3, label=f"noise {noise:g}")
-    picard.set(xlabel="i", title="ln(|u_i . G| / s_i)")
+    picard.set(title="Picard coefficients", xlabel="$i$", ylabel=r"$\ln(|u_i \cdot G|/s_i)$")
+    picard.locator_params("x", integer=True)
     for axes in (gaussian, multiquadric, picard):
         axes.legend()
     return figure
@@ -131,7 +140,7 @@ def _bases_figure(result: Result) -> Figure:
 
 def _draw_vectors(axes: Axes, grid: Grid, svd: TruncatedSvd, shape: float, style: str) -> None:
     for index, vector in enumerate(svd.right[:_VECTORS_SHOWN]):
-        label = f"a = {shape:g}" if index == 0 else None
+        label = f"$a$ = {shape:g}" if index == 0 else None
         axes.plot(grid.omega, vector * np.sign(vector[0]), style, color=f"C{index}", label=label)
 
 
@@ -142,11 +151,12 @@ def _lattice_figure(result: Result) -> Figure:
         pointwise, smeared = panels[column :: len(names)]
         spectrum = result.data.sel(correlator=name)
         pointwise.plot(spectrum["omega"], spectrum["rho"], color=plotting.MODEL_COLOUR)
-        pointwise.set_title(f"{name}\n{result.info['method'][name]}", fontsize=10)
+        pointwise.set_title(f"{CORRELATORS[name]}\n{result.info['method'][name]}", fontsize=10)
+        pointwise.set(xlabel=LATTICE_OMEGA, ylabel=RHO)
         if known := catalogue.SOURCES[name].ground_state:
             pointwise.axvline(known.value, color="k", linestyle=":", label="known ground state")
             pointwise.legend(fontsize=8)
-        draw_smeared(smeared, spectrum)
+        draw_smeared(smeared, spectrum, LATTICE_OMEGA)
     return figure
 
 
@@ -157,6 +167,8 @@ def _diffusion_figure(evidence: Evidence) -> Figure:
     _draw_transport_peaks(peaks, data, model)
     _draw_diffusion_coefficients(coefficients, data, model)
     _draw_smeared_coefficients(smeared, data)
+    for axes in (coefficients, smeared):
+        axes.locator_params("x", nbins=5)
     return figure
 
 
@@ -165,10 +177,11 @@ def _draw_transport_peaks(axes: Axes, data: xr.Dataset, model: DiffusionModel) -
     for t_gev, colour in plotting.shades(data["temperature"].values.tolist()):
         found = data["rho_paper"].sel(temperature=t_gev).values
         truth = model.peak(omega_gev, t_gev, model.drag_gev(t_gev))
-        for rho, style, label in [(found, "-", f"T = {t_gev:g} GeV"), (truth, "--", None)]:
+        for rho, style, label in [(found, "-", f"$T$ = {t_gev:g} GeV"), (truth, "--", None)]:
             height = model.kubo_two_pi_t_d(rho / omega_gev, t_gev)
             axes.plot(omega_gev / t_gev, height, style, color=colour, label=label)
-    axes.set(xlabel="omega / T", title="2 pi T rho / (6 chi omega)", xlim=(0, _MOST_OMEGA_OVER_T))
+    axes.set(xlabel=r"$\omega/T$", ylabel=r"$2\pi T\,\rho/(6\chi\omega)$")
+    axes.set_xlim(0, _MOST_OMEGA_OVER_T)
     axes.legend(fontsize=8)
 
 
@@ -188,7 +201,7 @@ def _draw_diffusion_coefficients(axes: Axes, data: xr.Dataset, model: DiffusionM
         )
     axes.plot(data["temperature"], data["two_pi_t_d_paper"], "ks", label="the paper's procedure")
     axes.axhline(model.two_pi_t_d, color="k", linestyle="--", label="truth")
-    axes.set(xlabel="T [GeV]", title="2 pi T D")
+    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$")
     axes.legend(fontsize=8)
 
 
@@ -197,5 +210,5 @@ def _draw_smeared_coefficients(axes: Axes, data: xr.Dataset) -> None:
     value, error = (data[f"two_pi_t_d_smeared{part}"].sel(draw=0) for part in ("", "_error"))
     axes.errorbar(t_gev, value, error, fmt="o", markersize=4, label="default method, one draw")
     axes.plot(t_gev, data["two_pi_t_d_smeared_true"], "k--", label="truth, smeared")
-    axes.set(xlabel="T [GeV]", title="2 pi T D, from smeared rho/omega")
+    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$, from smeared $\rho/\omega$")
     axes.legend(fontsize=8)
