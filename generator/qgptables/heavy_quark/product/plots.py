@@ -149,13 +149,13 @@ def _corner(results: Results) -> Figure:
                 axes.stairs(heights, edges, color=colour, label=fit_label(fit))
         else:
             for fit, colour in _FIT_COLOURS.items():
-                _draw_contours(axes, draws[fit][x], draws[fit][y], [prior[x], prior[y]], colour)
+                _draw_contours(axes, draws[fit][x], draws[fit][y], colour)
             published = getattr(PAPER_BEST_FIT, x), getattr(PAPER_BEST_FIT, y)
             axes.plot(*published, "kx", clip_on=False, label=_PUBLISHED)
             axes.set_ylim(*prior[y])
         if y == PARAMETERS[-1]:
             axes.set_xlabel(LABELS[x])
-            axes.locator_params("x", nbins=4)
+            axes.locator_params("x", nbins=3)
         else:
             axes.set_xticks([])
         if column == 0 and x != y:
@@ -167,10 +167,9 @@ def _corner(results: Results) -> Figure:
     return figure
 
 
-def _draw_contours(
-    axes: Axes, x: Array, y: Array, ranges: Sequence[tuple[float, float]], colour: str
-) -> None:
-    counts, x_edges, y_edges = np.histogram2d(x.ravel(), y.ravel(), bins=16, range=ranges)
+def _draw_contours(axes: Axes, x: Array, y: Array, colour: str) -> None:
+    """The bins span the draws. Bins across the prior would smear a narrow posterior."""
+    counts, x_edges, y_edges = np.histogram2d(x.ravel(), y.ravel(), bins=16)
     smooth = gaussian_filter(counts, sigma=0.8)
     falling = np.sort(smooth, axis=None)[::-1]
     enclosed = np.multiply(_CONTOUR_SHARES, x.size)
