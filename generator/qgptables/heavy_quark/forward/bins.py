@@ -1,4 +1,4 @@
-"""A user's own bins of centrality or pT."""
+"""Bins of centrality, pT or N_part, and how R_AA at the model's nodes is averaged over them."""
 
 from typing import NamedTuple, Self
 
@@ -12,6 +12,7 @@ from qgptables.heavy_quark.forward.observables import ByNode, Nodes, pt_bin
 from qgptables.heavy_quark.forward.systems import System
 
 _UNITS = {"centrality": "%", "pt": "GeV"}
+_LEAST_WIDTH = 1e-9  # makes a point a narrow bin
 
 
 class Bins(NamedTuple):
@@ -21,7 +22,7 @@ class Bins(NamedTuple):
 
     @classmethod
     def of(cls, axis: str, given: ArrayLike, nodes: Nodes) -> Self:
-        """Take rising edges, or one pair of them for each bin."""
+        """Take a user's bins of centrality or pT: rising edges, or a pair of them for each."""
         advice = f"Give {axis}_bins as rising edges, or as pairs of a low and a high edge."
         try:
             edges = np.asarray(given, dtype=float)
@@ -42,11 +43,26 @@ class Bins(NamedTuple):
     def unit(self) -> str:
         return _UNITS[self.axis]
 
+    def yields(self, system: System) -> list[glauber.Bin]:
+        """Return the momenta or the impact parameters of each bin of pT or centrality."""
+        edges = zip(self.low, self.high + _LEAST_WIDTH, strict=True)
+        if self.axis == "pt":
+            return [pt_bin(system.spectrum, low, high) for low, high in edges]
+        return [glauber.centrality_bin(system, low, high) for low, high in edges]
+
+    def weights(self, system: System, nodes: Nodes) -> ByNode:
+        """Return W (bin, node) that takes R_AA - 1 at the nodes to each bin's mean, by yield."""
+        impact = np.zeros((len(self.low), len(nodes.impact_fm)))
+        pt = np.zeros((len(self.low), len(nodes.pt_gev)))
+        if self.axis == "pt":
+            pt[:] = [nodes.pt_average(each) for each in self.yields(system)]
+        elif self.axis == "centrality":
+            impact[:] = [nodes.impact_average(each) for each in self.yields(system)]
+        else:
+            impact[:] = nodes.impact_weights(glauber.impact_at(system, (self.low + self.high) / 2))
+        return ByNode(impact, pt)
+
     def averages(self, raa: ByNode, system: System, nodes: Nodes) -> Array:
         """Take R_AA from (..., node) to (..., bin), averaged by yield."""
-        edges = list(zip(self.low, self.high, strict=True))
-        if self.axis == "pt":
-            weights = [nodes.pt_average(pt_bin(system.spectrum, *pair)) for pair in edges]
-            return raa.pt @ np.transpose(weights)
-        weights = [nodes.impact_average(glauber.centrality_bin(system, *pair)) for pair in edges]
-        return 1 + (raa.impact - 1) @ np.transpose(weights)
+        weights = self.weights(system, nodes)
+        return 1 + (raa.impact - 1) @ weights.impact.T + (raa.pt - 1) @ weights.pt.T

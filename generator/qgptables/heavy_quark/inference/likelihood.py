@@ -232,7 +232,7 @@ def _marginalised(whitened: _Whitened) -> tuple[Tensor, Tensor]:
 def _binning(data: DataSet, model: SystemModel) -> Array:
     """Return the matrix (point, state and node) that takes R_AA - 1 to that of the bins."""
     chosen = np.equal(UPSILONS, data.state)[:, None]
-    weights = data.weights(model.system, model.nodes)
+    weights = data.bins.weights(model.system, model.nodes)
     return model.emulator.layout.flatten(weights.map(lambda part: part[:, None, None] * chosen))
 
 
@@ -248,6 +248,6 @@ def _common_shifts(data: DataSet, is_shape_only: bool) -> Array:
 def _shadowing_error(data: DataSet, model: SystemModel) -> Array:
     """Return each bin's relative error. Like the effect, it fades in peripheral collisions."""
     effect = model.forward.dipoles.shadowing.map(lambda factors: factors - 1)
-    weights = data.weights(model.system, model.nodes)
+    weights = data.bins.weights(model.system, model.nodes)
     in_bins = weights.impact @ effect.impact + weights.pt @ effect.pt
     return shadowing_error(model.system, model.nodes, model.forward, in_bins)

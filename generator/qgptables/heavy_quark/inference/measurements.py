@@ -1,4 +1,4 @@
-"""A set of measured R_AA, and how the model's nodes turn into its bins."""
+"""A set of measured R_AA."""
 
 from typing import Literal, NamedTuple, Self
 
@@ -9,11 +9,11 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.spec import Many, Spec
 from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.observables import ByNode, Nodes, Upsilon, pt_bin
+from qgptables.heavy_quark.forward.bins import Bins
+from qgptables.heavy_quark.forward.observables import Nodes, Upsilon
 from qgptables.heavy_quark.forward.systems import System
 
 _PLAUSIBLE_RAA = (-1, 5)  # noise can take it below zero; far above one it is in per cent
-_LEAST_WIDTH = 1e-9  # makes a point a narrow bin
 
 
 class Coverage(NamedTuple):
@@ -49,7 +49,7 @@ class DataSet(Spec):
         if any(len(shifts) != len(self.raa) for shifts in self.common_errors or ()):
             raise ValueError(f"{self.name}: each of common_errors must be as long as raa")
         least, most = _PLAUSIBLE_RAA
-        for (low, high), raa, error in zip(self._bins, self.raa, self.error, strict=True):
+        for (low, high), raa, error in zip(self._edges, self.raa, self.error, strict=True):
             point = self._describe(low, high)
             if error <= 0:
                 raise ValueError(f"{point} has no error; give one, or remove the point")
@@ -57,10 +57,14 @@ class DataSet(Spec):
                 raise ValueError(f"{point} has R_AA = {raa:g}; give a ratio, not per cent")
         return self
 
+    @property
+    def bins(self) -> Bins:
+        return Bins(self.axis, np.array(self.low), np.array(self.high))
+
     def listing(self) -> list[str]:
         """Return the set as lines of text."""
         lines = [f"Upsilon({self.state}) in {self.system}, global error {self.global_error:.2%}"]
-        for row, (low, high) in enumerate(self._bins):
+        for row, (low, high) in enumerate(self._edges):
             common = "".join(f", common {each[row]:+.2%}" for each in self.common_errors or ())
             value = f"{self.raa[row]:g} +- {self.error[row]:.3g}"
             lines.append(f"{self.axis} {low:g} to {high:g}: R_AA = {value}{common}")
@@ -74,25 +78,12 @@ class DataSet(Spec):
             "n_part": tuple(glauber.participants(system, [nodes.impact_fm[-1], 0])),
         }
         start, stop = ranges[self.axis]
-        for low, high in self._bins:
+        for low, high in self._edges:
             if not start <= low <= high <= stop:
                 raise OutOfRangeError(
                     f"{self._describe(low, high)} is outside the model's range, "
                     f"{start:.3g} to {stop:.3g}; remove it"
                 )
-
-    def weights(self, system: System, nodes: Nodes) -> ByNode:
-        """Return W (bin, node) that takes R_AA - 1 at the nodes to each bin's mean, by yield."""
-        impact = np.zeros((len(self.raa), len(nodes.impact_fm)))
-        pt = np.zeros((len(self.raa), len(nodes.pt_gev)))
-        for row, (low, high) in enumerate(self._bins):
-            if self.axis == "pt":
-                pt[row] = nodes.pt_average(pt_bin(system.spectrum, low, high + _LEAST_WIDTH))
-            elif self.axis == "centrality":
-                impact[row] = nodes.impact_average(_centrality_bin(system, low, high))
-            else:
-                impact[row] = nodes.impact_weights(glauber.impact_at(system, (low + high) / 2))
-        return ByNode(impact, pt)
 
     def coverage(self, system: System) -> Coverage:
         """Return the range of pT or of N_part that the set spans."""
@@ -105,20 +96,16 @@ class DataSet(Spec):
     def centres(self, system: System) -> Array:
         """Return where to draw the points: the middle pT, or the mean N_part of the yield."""
         if self.axis != "centrality":
-            return np.mean(self._bins, axis=1)
-        bins = (_centrality_bin(system, low, high) for low, high in self._bins)
+            return np.mean(self._edges, axis=1)
+        bins = self.bins.yields(system)
         return np.array(
             [np.average(glauber.participants(system, b), weights=yields) for b, yields in bins]
         )
 
     @property
-    def _bins(self) -> list[tuple[float, float]]:
+    def _edges(self) -> list[tuple[float, float]]:
         return list(zip(self.low, self.high, strict=True))
 
     def _describe(self, low: float, high: float) -> str:
         edges = f"{low:g}" if high == low else f"{low:g} to {high:g}"
         return f"{self.name}: the point at {self.axis} {edges}"
-
-
-def _centrality_bin(system: System, low: float, high: float) -> glauber.Bin:
-    return glauber.centrality_bin(system, low, high + _LEAST_WIDTH)

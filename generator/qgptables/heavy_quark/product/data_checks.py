@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from qgptables.core.arrays import Array
 from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.forward import glauber
 from qgptables.heavy_quark.forward.observables import UPSILONS
@@ -51,11 +52,10 @@ def _median_against_data(evidence: Evidence) -> Iterator[Check]:
     yield judge(f"{subject}: that of the worst set", "validation", worst, _MOST_OF_ONE_SET)
 
 
-def _squared_pulls(stored: Results, data: DataSet) -> np.ndarray:
-    weights = data.weights(*predicted_system(stored, data.system))
+def _squared_pulls(stored: Results, data: DataSet) -> Array:
     state = UPSILONS.index(data.state)
-    change = results.predictive_from(stored, data.system).map(lambda part: part[:, state] - 1)
-    in_bins = 1 + change.impact @ weights.impact.T + change.pt @ weights.pt.T
+    raa = results.predictive_from(stored, data.system).map(lambda part: part[:, state])
+    in_bins = data.bins.averages(raa, *predicted_system(stored, data.system))
     return ((np.median(in_bins, axis=0) - data.raa) / data.error) ** 2
 
 
