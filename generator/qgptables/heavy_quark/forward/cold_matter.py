@@ -9,7 +9,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward import absorption, glauber
 from qgptables.heavy_quark.forward.observables import PARTS, REGENERATED, ByNode, Nodes, Variant
-from qgptables.heavy_quark.forward.suppression import ForwardModel
+from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
 from qgptables.heavy_quark.forward.systems import MeasuredSystem
 
 
@@ -59,7 +59,7 @@ class Combination:
 
     def __call__(self, parts: ByNode, ingredients: Ingredients) -> ByNode:
         sigma_mb, regeneration = (value[..., None, None] for value in ingredients)
-        raa = parts.map(lambda part: part[..., PARTS.index(self.variant), :, :])
+        raa = of_variant(parts, self.variant)
         if self.log_survival is not None:
             raa = self._absorbed(raa, sigma_mb)
         if not self.regeneration_unit:
