@@ -8,6 +8,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward import absorption, glauber
+from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import PARTS, REGENERATED, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
 from qgptables.heavy_quark.forward.systems import MeasuredSystem
@@ -76,12 +77,17 @@ class Combination:
         return ByNode(impact, raa.pt * (after / before)[..., None])
 
 
+def mean_shadowing_effect(system: MeasuredSystem, nodes: Nodes, dipoles: Dipoles) -> Array:
+    """Return the shadowing factor less one, averaged over all events by yield."""
+    all_events = glauber.centrality_bin(system, 0, 100)
+    return nodes.impact_average(all_events) @ (dipoles.shadowing.impact - 1)
+
+
 def shadowing_error(
     system: MeasuredSystem, nodes: Nodes, model: ForwardModel, effect: Array
 ) -> Array:
     """Return the relative error of a shadowing factor of 1 + `effect`, which fades with that."""
-    all_events = glauber.centrality_bin(system, 0, 100)
-    on_average = nodes.impact_average(all_events) @ (model.dipoles.shadowing.impact - 1)
+    on_average = mean_shadowing_effect(system, nodes, model.dipoles)
     return system.shadowing_error.size * np.abs(effect / on_average) / (1 + effect)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.data import catalogue, comparisons
-from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.cold_matter import mean_shadowing_effect
 from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import Assumptions
@@ -95,8 +95,7 @@ def _cold_matter(evidence: Evidence) -> Iterator[Check]:
     if name not in evidence.settings.systems:
         return
     system, nodes = predicted_system(evidence.results, name)
-    shadowing = results.dipoles_from(evidence.results, name).shadowing.impact
-    in_aa = 1 + nodes.impact_average(glauber.centrality_bin(system, 0, 100)) @ (shadowing - 1)
+    in_aa = 1 + mean_shadowing_effect(system, nodes, results.dipoles_from(evidence.results, name))
     ours = np.sqrt(in_aa)
     our_error = system.shadowing_error.size / (2 * ours)
     for state, reference in comparisons.R_PPB.items():
