@@ -8,9 +8,8 @@ from scipy.interpolate import make_interp_spline
 from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
 from qgptables.eos.physics.continuation.by_densities import Continuation, widened
-from qgptables.eos.physics.continuation.edge import traits_of
-from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.inverse import Solver
+from qgptables.eos.physics.inverse.traits import CONJUGATION, traits_of, with_mirror_images
 from qgptables.eos.physics.model import Model
 
 # The grid is coarse, so a state near the domain's edge is interpolated from nodes well past it.
@@ -19,7 +18,6 @@ _COARSE_EVERY = 4  # a row that lies wholly inside the domain is splined from su
 _WORTH_A_SEARCH = 1.2  # up to this overload, since the edge is only interpolated
 _LEAST_COOLING = 0.9999  # from one row to the next, so that rounding cannot undo it
 _SOLVED_GEV = 1e-6
-_CONJUGATION = np.array([1, -1, -1, -1, 1, 1])  # of the traits
 
 
 class TildeGrid:
@@ -38,23 +36,21 @@ class TildeGrid:
 
     def row(self, t_tilde: float) -> Array:
         """Return T and the three mu in GeV, p/e and cs2: (6, mu_B~, mu_Q~, mu_S~)."""
-        rough = self._solver.solve(_densities(t_tilde, self._coarse))
+        rough = self._solver.solve(tilde.densities_on_slab(t_tilde, self._coarse))
         if rough.is_solved().all():
             traits = traits_of(rough.state).T.reshape(-1, *map(len, self._coarse))
             return _on_each_axis(self._refinements, traits)
 
-        densities = _densities(t_tilde, self.mu_tildes)
-        # Antimatter mirrors matter, but not in the paper's networks.
-        mirrored = len(densities) // 2 if self._solver.model.features else 0
-        traits = self._at_each(densities[mirrored:])
-        traits = np.vstack([traits[::-1][:mirrored] * _CONJUGATION, traits])
+        densities = tilde.densities_on_slab(t_tilde, self.mu_tildes)
+        mirrored = len(densities) // 2 if self._solver.model.mirrors_antimatter else 0
+        traits = with_mirror_images(self._at_each(densities[mirrored:]), mirrored)
         return traits.T.reshape(-1, *self.shape)
 
     def _at_each(self, densities: Array) -> Array:
         near = np.flatnonzero(self._continuation.overload(densities) < _WORTH_A_SEARCH)
         found = self._solver.solve(densities[near], within_gev=_SOLVED_GEV)
         solved = np.flatnonzero(found.is_solved(_SOLVED_GEV))
-        traits = np.full((len(densities), len(_CONJUGATION)), np.nan)
+        traits = np.full((len(densities), len(CONJUGATION)), np.nan)
         traits[near[solved]] = traits_of(found.state.take(solved))
         unsolved = np.isnan(traits[:, 0])
         past = self._continuation.past_the_edge(densities[unsolved])
@@ -77,10 +73,6 @@ def along_equal_charges(row: Array, t_tilde_ratio: float, mu_tildes: Sequence[Ar
     """Interpolate a row linearly, at the net densities of the nodes of one with a smaller T~."""
     weights = [_weights(axis, axis * t_tilde_ratio**2, degree=1) for axis in mu_tildes]
     return _on_each_axis(weights, row)
-
-
-def _densities(t_tilde: float, mu_tildes: Sequence[Array]) -> Array:
-    return tilde.densities_at(grid_points(np.array([t_tilde]), *mu_tildes).reshape(-1, 4))
 
 
 def _weights(nodes: Array, wanted: Array, *, degree: int) -> Array:

@@ -67,6 +67,11 @@ class Model:
         )
         return state, {name: masses_gev[:, i].reshape(shape) for i, name in enumerate(SPECIES)}
 
+    @property
+    def mirrors_antimatter(self) -> bool:
+        """Whether the pressure is exactly even in mu. That of the paper's networks is not."""
+        return self.features is not None
+
     def is_gas(self, points: Array) -> NDArray[np.bool_]:
         """Return where the hadron gas alone applies."""
         if self.blend is None:

@@ -18,8 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.continuation.edge import Cells, Edge, traits_of
+from qgptables.eos.physics.continuation.edge import Cells, Edge
 from qgptables.eos.physics.inverse.solver import Solver
+from qgptables.eos.physics.inverse.traits import traits_of
 from qgptables.eos.physics.model import GasBlend, Model
 
 COLLAR = 1.02  # the model has a share in a domain that is widened by this factor

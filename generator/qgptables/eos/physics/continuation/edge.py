@@ -13,7 +13,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.eos.physics.domain import at_zero_density
 from qgptables.eos.physics.inverse.solver import Solver, quarks_per_energy
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.inverse.traits import CONJUGATION, traits_of
 
 _ENERGIES = 130  # those of uncharged matter, evenly spaced in ln T
 # The directions lie on a cube's faces. Nuclei have n_Q/n_B from 0.4 to 0.5, and n_S = 0.
@@ -23,7 +23,7 @@ _E_FOLDS = 64.0  # of the net densities. So little charge changes no digit of T 
 _RESOLUTION = 1e-5  # of the edge, in the logarithm of the net densities
 _NEAR = 0.1  # from so near, in the same measure, the last state is a good start
 _INSIDE_GEV = 1e-9  # a state that the solver misses by no more counts as found
-_CONJUGATION = np.array([1, -1, -1, -1, 1, 1, 1])  # of a node's traits and its load
+_NODE_CONJUGATION = np.r_[CONJUGATION, 1]  # of a node's traits and its load
 
 
 class Cells(NamedTuple):
@@ -39,11 +39,6 @@ class Cells(NamedTuple):
         return np.column_stack([self.energy_gev4, size_gev3[:, None] * self.direction])
 
 
-def traits_of(state: State) -> Array:
-    """Return T and the three mu in GeV, p/e and cs2: (n, 6)."""
-    return np.column_stack([state.points, state.pressure_over_t4 / state.energy_over_t4, state.cs2])
-
-
 class Edge:
     """Keep it: a node is solved when it is first needed, and then remembered."""
 
@@ -56,7 +51,7 @@ class Edge:
         self.energies_gev4 = self._uncharged.densities[:, 0]
         self._log_energies = np.log(self.energies_gev4)
         self._shape = (_ENERGIES, *[len(_TICKS)] * 3)
-        self._nodes = np.zeros((np.prod(self._shape), len(_CONJUGATION)))
+        self._nodes = np.zeros((np.prod(self._shape), len(_NODE_CONJUGATION)))
         self._is_known = np.zeros(len(self._nodes), dtype=bool)
 
     def traits(self, cells: Cells) -> Array:
@@ -67,7 +62,7 @@ class Edge:
         # A cell in a hollow of the domain has less charge than the edge, and so is less cooled.
         unfilled = 1 - (np.minimum(cells.load, most_load) / most_load) ** 2
         uncharged = traits_of(self._uncharged)
-        for even in np.flatnonzero(_CONJUGATION[:-1] > 0):
+        for even in np.flatnonzero(CONJUGATION > 0):
             without = np.interp(np.log(cells.energy_gev4), self._log_energies, uncharged[:, even])
             traits[:, even] += unfilled * (without - traits[:, even])
         return traits
@@ -93,7 +88,7 @@ class Edge:
     def _learn(self, nodes: NDArray[np.intp]) -> None:
         """Solve the nodes that are new. Threads that do so at once write the same numbers."""
         new = np.unique(nodes[~self._is_known[nodes]])
-        if self._solver.model.features is None:  # the paper's networks do not mirror antimatter
+        if not self._solver.model.mirrors_antimatter:
             self._nodes[new] = self._solve(new)
         else:
             rows, directions = np.divmod(new, len(_TICKS) ** 3)
@@ -101,7 +96,7 @@ class Edge:
             solved, first = np.unique(np.maximum(new, opposite), return_index=True)
             mirrored = np.minimum(new, opposite)[first]
             self._nodes[solved] = self._solve(solved)
-            self._nodes[mirrored] = self._nodes[solved] * _CONJUGATION
+            self._nodes[mirrored] = self._nodes[solved] * _NODE_CONJUGATION
             new = np.r_[solved, mirrored]
         self._is_known[new] = True
 

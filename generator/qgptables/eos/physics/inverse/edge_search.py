@@ -12,6 +12,7 @@ from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
 from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.inverse.grid import GridSolution, filled
+from qgptables.eos.physics.inverse.traits import UNSOLVED_RATIO
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.regions import points_at
 from qgptables.lattice.flavour import QUARK_MU
@@ -24,7 +25,6 @@ _ROUGH = 0.01  # the same, for a solution that is only a start
 _STALLS = 3
 _PROGRESS = 0.7
 _ROUNDING = 1e-12
-_UNSOLVED_RATIO = 0.2  # stands in for p/e and cs2 where there was no search
 _START_TEMPERATURES = 60
 _FEW_NODES = 5  # a grid with longer axes starts from the solution on every other node
 
@@ -34,8 +34,8 @@ def _search(
 ) -> GridSolution:
     count = len(densities)
     points = model.domain.nearest(_cold_start(model, densities[:, 0]) if start is None else start)
-    pressure_over_energy = np.full(count, _UNSOLVED_RATIO)
-    cs2 = np.full(count, _UNSOLVED_RATIO)
+    pressure_over_energy = np.full(count, UNSOLVED_RATIO)
+    cs2 = np.full(count, UNSOLVED_RATIO)
     solved = np.zeros(count, dtype=bool)
     shortest = np.full(count, np.inf)
     stalls = np.zeros(count, dtype=int)

@@ -9,12 +9,11 @@ from scipy import ndimage
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.domain import at_zero_density, grid_points
+from qgptables.eos.physics.domain import at_zero_density
 from qgptables.eos.physics.inverse.solver import Solver
+from qgptables.eos.physics.inverse.traits import UNSOLVED_RATIO, traits_of, with_mirror_images
 
-_UNSOLVED_RATIO = 0.2  # stands in for p/e and cs2 where no node is solved
 _SMOOTHING_SWEEPS = 40
-_CONJUGATION = np.array([1, -1, -1, -1, 1, 1])  # of T, the three mu, p/e and cs2
 
 
 class GridSolution(NamedTuple):
@@ -30,22 +29,19 @@ def solve_on_grid(solver: Solver, t_tilde: float, mu_tildes: Sequence[Array]) ->
     Nodes with no solution get smooth stand-ins from those around them.
     """
     shape = tuple(len(axis) for axis in mu_tildes)
-    nodes = grid_points(np.array([t_tilde]), *mu_tildes).reshape(-1, 4)
-    # Antimatter mirrors matter, so half the nodes will do. The paper's networks lack the symmetry.
+    densities = tilde.densities_on_slab(t_tilde, mu_tildes)
     is_symmetric = all(np.array_equal(axis, -axis[::-1]) for axis in mu_tildes)
-    mirrored = len(nodes) // 2 if is_symmetric and solver.model.features else 0
-    found = solver.solve(tilde.densities_at(nodes[mirrored:]))
-    state = found.state
-    values = np.column_stack(
-        [found.points, state.pressure_over_t4 / state.energy_over_t4, state.cs2]
-    )
-    values = np.vstack([values[::-1][:mirrored] * _CONJUGATION, values]).reshape(*shape, -1)
+    mirrored = len(densities) // 2 if is_symmetric and solver.model.mirrors_antimatter else 0
+    found = solver.solve(densities[mirrored:])
+    traits = traits_of(found.state)
+    traits[:, :4] = found.points  # one step more exact than the state's own
+    values = with_mirror_images(traits, mirrored).reshape(*shape, -1)
     solved = found.is_solved()
     solved = np.r_[solved[::-1][:mirrored], solved].reshape(shape)
     values = filled(values, solved)
     if not solved.any():
         t_gev = np.clip([t_tilde], *solver.model.domain.t_range_gev)
-        values[...] = [*at_zero_density(t_gev)[0], _UNSOLVED_RATIO, _UNSOLVED_RATIO]
+        values[...] = [*at_zero_density(t_gev)[0], UNSOLVED_RATIO, UNSOLVED_RATIO]
     return GridSolution(values[..., :4], values[..., 4], values[..., 5], solved)
 
 
