@@ -1,6 +1,7 @@
 """Stand-ins for a T~ with no solved node: where a search from zero density meets the edge.
 
-Only recipes with `inverse.edge_search_quarks` use them. They depend on every detail below.
+Only recipes with `inverse.edge_search_quarks` use them. They depend on every detail of the
+search, so it shares only Newton's step with `Solver`, and starts and ends by its own rules.
 """
 
 from collections.abc import Sequence
@@ -12,13 +13,11 @@ from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
 from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.inverse.grid import GridSolution, filled
+from qgptables.eos.physics.inverse.solver import newton_step, quarks_per_energy
 from qgptables.eos.physics.inverse.traits import UNSOLVED_RATIO
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.regions import points_at
-from qgptables.lattice.flavour import QUARK_MU
 
 _ITERATIONS = 30
-_LONGEST_STEP = np.array([0.15, 1.0, 1.0, 1.0])  # in ln T and mu/T
 _EXACT = 1e-10  # the last step, as a share of the longest
 _ROUGH = 0.01  # the same, for a solution that is only a start
 # A search ends once the boundary has held it back this often, without its step shrinking by this.
@@ -40,8 +39,7 @@ def _search(
     shortest = np.full(count, np.inf)
     stalls = np.zeros(count, dtype=int)
 
-    quarks = np.linalg.norm(densities[:, 1:] @ np.linalg.inv(QUARK_MU), axis=1)
-    active = np.flatnonzero(quarks < most_quarks * densities[:, 0] ** 0.75)
+    active = np.flatnonzero(quarks_per_energy(densities) < most_quarks)
     for _ in range(_ITERATIONS):
         if not len(active):
             break
@@ -49,15 +47,11 @@ def _search(
         pressure_over_energy[active] = state.pressure_over_t4 / state.energy_over_t4
         cs2[active] = state.cs2
 
-        here = _natural(state.points)
-        step = state.step_to(densities[active] - state.densities)
-        step[:, 1:] -= here[:, 1:] * step[:, :1]  # from d(mu)/T to d(mu/T)
-        size = np.abs(step / _LONGEST_STEP).max(axis=1)
+        target, size, _ = newton_step(state, densities[active])
         solved[active] = (size < tolerance) & state.is_physical
-        target = here + step / np.maximum(size, 1)[:, None]
-        points[active] = model.domain.nearest(points_at(np.exp(target[:, 0]), target[:, 1:]))
+        points[active] = model.domain.nearest(target)
 
-        is_blocked = np.abs(_natural(points[active]) - target).max(axis=1) > _ROUNDING
+        is_blocked = np.abs(_natural(points[active]) - _natural(target)).max(axis=1) > _ROUNDING
         is_no_nearer = size > _PROGRESS * shortest[active]
         stalls[active] += is_blocked & is_no_nearer
         shortest[active] = np.minimum(shortest[active], size)

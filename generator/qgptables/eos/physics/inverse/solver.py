@@ -102,7 +102,7 @@ class Solver:
                 break
             state = self.model.unchecked(points)
             found.put(active, state)
-            target, size, miss_gev[active] = _newton(state, densities[active])
+            target, size, miss_gev[active] = newton_step(state, densities[active])
             points = latest[active] = self._held_inside(target)
             lost_gev = np.abs(target - points).max(axis=1)
             is_blocked = lost_gev > _BLOCKED * np.abs(target - state.points).max(axis=1)
@@ -117,7 +117,7 @@ class Solver:
 
     def _start(self, densities: Array) -> Array:
         nearest = np.asarray(self._tree.query(_places(densities), eps=_ROUGHLY_NEAREST)[1])
-        points, _, _ = _newton(self._known.take(nearest), densities)
+        points, _, _ = newton_step(self._known.take(nearest), densities)
         cold = np.flatnonzero(self._is_cold[nearest])
         if self.model.blend and len(cold):
             known = self._known.points[nearest[cold]]
@@ -146,7 +146,7 @@ def _places(densities: Array) -> Array:
     )
 
 
-def _newton(state: State, densities: Array) -> tuple[Array, Array, Array]:
+def newton_step(state: State, densities: Array) -> tuple[Array, Array, Array]:
     """Return the next points, and the full step: as a share of the longest, and in GeV."""
     t_gev = state.points[:, :1]
     mu_over_t = state.points[:, 1:] / t_gev
