@@ -48,7 +48,7 @@ def samples(model: Model, charge_per_baryon: float | None) -> dict[str, Matter]:
 
     def sample(low_gev: float, high_gev: float, most_gev: float) -> Matter:
         t_gev = low_gev * (high_gev / low_gev) ** heat
-        mu_b_gev = load * np.minimum(_reach_gev(model.domain, t_gev), most_gev)
+        mu_b_gev = load * np.minimum(model.domain.neutral_reach_gev(t_gev), most_gev)
         return Matter.neutral(model, t_gev, mu_b_gev, charge_per_baryon)
 
     return {
@@ -67,7 +67,7 @@ class NeutralSurface:
         t_gev = np.unique(np.concatenate(parts))
         self._shares = np.linspace(0, 1, _COLUMNS)  # of the reach in mu_B
         t_mesh, share_mesh = np.meshgrid(t_gev, self._shares, indexing="ij")
-        mu_b_gev = share_mesh * _reach_gev(model.domain, t_mesh)
+        mu_b_gev = share_mesh * model.domain.neutral_reach_gev(t_mesh)
         matter = Matter.neutral(model, t_mesh, mu_b_gev, charge_per_baryon)
 
         # Each column is splined in ln e. Its baryons go in as ln(n_B / share).
@@ -141,10 +141,3 @@ def _stiffen(energies: Array, baryons: Array, pressure: Array, may_move: NDArray
         shortest_way = np.linalg.pinv(slopes[:, None])[..., 0]
         np.add.at(pressure, corners, shortest_way * (_STIFFENED_CS2 - cs2[row, column, None]))
         rows = row.max() + 3  # nothing changes above
-
-
-def _reach_gev(domain: Domain, t_gev: Array) -> Array:
-    """Return the mu_B up to which the domain is made to hold neutral matter."""
-    if domain.band:
-        return domain.band.most_mu_b_gev(t_gev)
-    return np.full(t_gev.shape, domain.box.mu_b_gev)

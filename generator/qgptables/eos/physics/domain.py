@@ -90,6 +90,12 @@ class Domain(Spec):
         low, high = self.t_range_gev
         return (region.from_gev if isinstance(region, Ball) else low), high
 
+    def neutral_reach_gev(self, t_gev: Array) -> Array:
+        """Return the mu_B up to which the domain is made to hold neutral matter, at each T."""
+        if self.band:
+            return self.band.most_mu_b_gev(t_gev)
+        return np.full(t_gev.shape, self.box.mu_b_gev)
+
     def contains(self, points: Array) -> NDArray[np.bool_]:
         with np.errstate(all="ignore"):  # the points may be any numbers
             return (points[..., 0] > 0) & (self.reach_to(points) <= SLACK)

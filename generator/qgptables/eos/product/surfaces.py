@@ -21,7 +21,7 @@ def neutral_state(model: Model, t_gev: Array, mu_b_gev: Array) -> State:
     return model(points.reshape(*t_gev.shape, 4))
 
 
-def neutral_reach_gev(model: Model) -> float:
+def common_reach_gev(model: Model) -> float:
     """Return the mu_B up to which the domain holds neutral matter at every temperature."""
     return (model.domain.band or model.domain.box).mu_b_gev
 

@@ -9,9 +9,9 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.product.checks.default_model import every_mev, mev, one_dip_in_cs2
 from qgptables.eos.product.comparisons import predict
 from qgptables.eos.product.surfaces import (
+    common_reach_gev,
     equal_energy_surfaces,
     excess_over_gas,
-    neutral_reach_gev,
 )
 from qgptables.store.checks import Check, judge
 
@@ -40,7 +40,7 @@ def matched_checks(afterburner: str, models: Sequence[Model], default: Model) ->
 
 
 def _against_the_gas(models: Sequence[Model]) -> Iterator[Check]:
-    reach_gev = min(_SURFACE_MU_B_GEV, neutral_reach_gev(models[0]))
+    reach_gev = min(_SURFACE_MU_B_GEV, common_reach_gev(models[0]))
     mu_b_gev = np.linspace(0, reach_gev, _SURFACE_NODES)
     distances: list[Array] = []
     for model in models:

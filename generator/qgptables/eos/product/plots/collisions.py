@@ -16,10 +16,10 @@ from qgptables.eos.physics.state import State
 from qgptables.eos.product.plots.labels import COLLISION_ENERGY, LABELS, MU_B, TEMPERATURE
 from qgptables.eos.product.results import afterburners_in, gas_to_compare, model_from, variant_of
 from qgptables.eos.product.surfaces import (
+    common_reach_gev,
     energy_gev_fm3,
     equal_energy_surfaces,
     excess_over_gas,
-    neutral_reach_gev,
     neutral_state,
 )
 from qgptables.lattice.data import catalogue
@@ -110,9 +110,7 @@ def _isentropes(models: Mapping[str, Model]) -> Figure:
 
 def _isentropes_of(model: Model) -> Iterator[State]:
     t_gev = _ISENTROPE_T_GEV
-    band = model.domain.band
-    most_gev = band.most_mu_b_gev(t_gev) if band else np.full_like(t_gev, neutral_reach_gev(model))
-    searched_gev = most_gev[:, None] * _ISENTROPE_SHARES
+    searched_gev = model.domain.neutral_reach_gev(t_gev)[:, None] * _ISENTROPE_SHARES
     state = neutral_state(model, t_gev[:, None], searched_gev)
     baryons_per_entropy = state.baryons_over_t3 / state.entropy_over_t3
     for ratio in _ENTROPIES_PER_BARYON:
@@ -126,7 +124,7 @@ def _isentropes_of(model: Model) -> Iterator[State]:
 
 def _crossover(models: Sequence[Model]) -> Figure:
     figure, (plane, entropy, sound) = plotting.panels(3, columns=3)
-    mu_b_gev = np.linspace(0, neutral_reach_gev(models[0]), num=17)
+    mu_b_gev = np.linspace(0, common_reach_gev(models[0]), num=17)
     lines = []
     for model in models:
         energy = energy_gev_fm3(model(np.array([[_CROSSOVER_GEV, 0, 0, 0]])))
@@ -151,7 +149,7 @@ def _crossover(models: Sequence[Model]) -> Figure:
 
 def _cumulants(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
     sqrt_s_gev, t_gev, mu_b_gev = read_freeze_out(path)
-    inside = mu_b_gev <= neutral_reach_gev(models[0])
+    inside = mu_b_gev <= common_reach_gev(models[0])
     states = [neutral_state(model, t_gev[inside], mu_b_gev[inside]) for model in models]
     ratios = [_cumulant_ratios(*pair) for pair in zip(models, states, strict=True)]
     # In a Boltzmann gas of baryons, the even cumulants are all equal, and so are the odd ones.
@@ -182,7 +180,7 @@ def _switching(models: Mapping[str, Model], gases: Mapping[str, HadronGas]) -> F
     figure, panels = plotting.panels(len(models) * len(gases), columns=len(gases))
     remaining = iter(panels)
     for model_name, model in models.items():
-        mu_b_gev = np.linspace(0, neutral_reach_gev(model), num=33)
+        mu_b_gev = np.linspace(0, common_reach_gev(model), num=33)
         state = equal_energy_surfaces(model, np.array(_SWITCHES_GEV_FM3), mu_b_gev)
         for gas_name, gas in gases.items():
             axes = next(remaining)
