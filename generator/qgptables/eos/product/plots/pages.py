@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.spec import SPECIES
 from qgptables.eos.physics.state import State
@@ -19,6 +19,7 @@ from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
 from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
 from qgptables.eos.product.results import all_models, gas_to_compare
+from qgptables.eos.product.surfaces import excess_over_gas, neutral_state
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
@@ -205,23 +206,21 @@ def _freeze_out(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
     sqrt_s_gev, t_gev, mu_b_gev = read_freeze_out(path)
     inside = mu_b_gev <= models[0].domain.box.mu_b_gev
     sqrt_s_gev, t_gev, mu_b_gev = (column[inside] for column in (sqrt_s_gev, t_gev, mu_b_gev))
-    states = [model(solve_neutral(model, t_gev, mu_b_gev)[0]) for model in models]
-    gases = [State(state.points, *gas.derivatives(state.points)) for state in states]
+    states = [neutral_state(model, t_gev, mu_b_gev) for model in models]
+    ideal = State(states[0].points, *gas.derivatives(states[0].points))
 
     figure, (by_energy, by_mu, jumps) = plotting.panels(3, columns=3)
     for axes, x in [(by_energy, sqrt_s_gev), (by_mu, mu_b_gev)]:
         plotting.ensemble(axes, x, [state.c_bs for state in states])
-        axes.plot(x, gases[0].c_bs, "k:o", markersize=3, label="hadron gas")
+        axes.plot(x, ideal.c_bs, "k:o", markersize=3, label="hadron gas")
         axes.set_ylabel(LABELS["c_bs"])
     by_mu.set_xlabel(MU_B)
 
-    attributes = {"$p$": "pressure_over_t4", "$e$": "energy_over_t4", "$n_B$": "baryons_over_t3"}
-    for (name, attribute), colour in zip(attributes.items(), plotting.DATA_COLOURS, strict=False):
-        percents = [
-            100 * (getattr(state, attribute) / getattr(ideal, attribute) - 1)
-            for state, ideal in zip(states, gases, strict=True)
-        ]
-        plotting.ensemble(jumps, sqrt_s_gev, percents, name, colour)
+    excesses = [excess_over_gas(state, gas) for state in states]
+    labels = {"p": "$p$", "e": "$e$", "nB": "$n_B$"}
+    for (name, label), colour in zip(labels.items(), plotting.DATA_COLOURS, strict=False):
+        percents = [100 * excess[name] for excess in excesses]
+        plotting.ensemble(jumps, sqrt_s_gev, percents, label, colour)
     jumps.set_ylabel("excess over the hadron gas (%)")
     for axes in (by_energy, jumps):
         energy_axis(axes)
