@@ -1,7 +1,7 @@
 """The lattice tables that the model is compared with, and its prediction for each."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -97,8 +97,7 @@ class Comparison:
         else:
             table = read_zero_density(self.reference, files[self.reference])
         data = table[self.quantity].between(self.from_gev)
-        keep = self.is_inside(domain, data.t_gev)
-        return replace(data, t_gev=data.t_gev[keep], value=data.value[keep], error=data.error[keep])
+        return data.where(self.is_inside(domain, data.t_gev))
 
     def predict(self, model: Model, t_gev: Array) -> Array:
         return predict(model, self.quantity, t_gev, self.mu_b_over_t, neutral=self.neutral)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE
@@ -21,7 +22,7 @@ LABELS = {
 }
 # Tables that quote errors of 0.1% differ from each other by this much.
 _PULL_FLOOR = 0.02
-_FOURTH_ORDER_PULL_FLOOR = 0.10
+FOURTH_ORDER_PULL_FLOOR = 0.10
 _SLACK_GEV = 1e-9
 
 
@@ -38,13 +39,16 @@ class Measurement:
 
     def between(self, low_gev: float, high_gev: float = np.inf) -> Self:
         """Return the points in this range of temperatures, both ends included."""
-        keep = (self.t_gev >= low_gev - _SLACK_GEV) & (self.t_gev <= high_gev + _SLACK_GEV)
+        is_warm_enough = self.t_gev >= low_gev - _SLACK_GEV
+        return self.where(is_warm_enough & (self.t_gev <= high_gev + _SLACK_GEV))
+
+    def where(self, keep: NDArray[np.bool_]) -> Self:
         return replace(self, t_gev=self.t_gev[keep], value=self.value[keep], error=self.error[keep])
 
     @property
     def tolerance(self) -> Array:
         """The error with a floor, which pulls are measured in."""
-        floor = _FOURTH_ORDER_PULL_FLOOR if self.quantity in FOURTH_ORDER else _PULL_FLOOR
+        floor = FOURTH_ORDER_PULL_FLOOR if self.quantity in FOURTH_ORDER else _PULL_FLOOR
         return np.hypot(self.error, floor * self.value)
 
     def pulls(self, model: Array) -> Array:

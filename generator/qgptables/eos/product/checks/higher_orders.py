@@ -13,10 +13,8 @@ from qgptables.eos.product.checks.default_model import mev
 from qgptables.eos.product.comparisons import label, predict
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.fit.measurement import Measurement
+from qgptables.lattice.fit.measurement import FOURTH_ORDER_PULL_FLOOR, Measurement
 from qgptables.store.checks import Check, judge
-
-_PULL_FLOOR = 0.1
 
 _KURTOSIS_T_GEV = np.linspace(0.15, 0.25, num=41)
 _KURTOSIS_MU_B_OVER_T = np.linspace(0, 3.5, num=36)
@@ -30,10 +28,10 @@ _THIRD_DIFFERENCE = np.array([-1, 3, -3, 1])
 
 def fourth_order_pulls(model: Model, measurements: Iterable[Measurement]) -> Iterator[Check]:
     for data in measurements:
-        tolerance = np.hypot(data.error, _PULL_FLOOR * data.value)
-        pulls = (predict(model, data.quantity, data.t_gev) - data.value) / tolerance
-        name = f"{label(data.quantity)}: rms pull, {_PULL_FLOOR:.0%} floor ({data.source})"
-        yield judge(name, "validation", np.sqrt(np.mean(pulls**2)), limit=1.2)
+        pull = data.rms_pull(predict(model, data.quantity, data.t_gev))
+        floor = f"{FOURTH_ORDER_PULL_FLOOR:.0%} floor"
+        name = f"{label(data.quantity)}: rms pull, {floor} ({data.source})"
+        yield judge(name, "validation", pull, limit=1.2)
 
 
 def kurtosis(model: Model, curves: Curves, shift_bounds: tuple[float, float]) -> Check:
