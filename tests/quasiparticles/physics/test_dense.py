@@ -85,7 +85,7 @@ def test_the_narrow_limit_of_two_points_of_the_dqpm(point_gev, masses_gev, width
 
 def test_the_densitys_slope_is_the_susceptibility():
     spectrum = Spectrum.of(np.array(3.0), np.array(0.5))
-    quarks, antiquarks = (spectrum.density(boson=False, mu=mu) for mu in (1e-5, -1e-5))
+    quarks, antiquarks = (spectrum.density(mu=mu) for mu in (1e-5, -1e-5))
     assert (quarks - antiquarks) / 1e-5 == pytest.approx(0.05898869, rel=1e-6)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.lattice.fit.basis import Basis
-from qgptables.lattice.flavour import INDEPENDENT, PRESSURE, weights
+from qgptables.lattice.flavour import PRESSURE, weights
 
 
 class Ratio(NamedTuple):
@@ -68,10 +68,6 @@ class Curves:
             factor, numerator, denominator = RATIOS[quantity]
             return factor * self(numerator, t_gev) / self(denominator, t_gev)
         return design(self.basis, quantity, t_gev) @ self.coefficients.ravel()
-
-    @property
-    def pressure(self) -> PressureCurve:
-        return PressureCurve(self.basis, self.coefficients[INDEPENDENT.index(PRESSURE)])
 
     def combination(self, flavour_weights: Array, t_gev: Array, order: int = 0) -> Array:
         """Return a weighted sum of the independent functions, or its derivative in ln T."""

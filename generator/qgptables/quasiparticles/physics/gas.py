@@ -87,7 +87,7 @@ class Gas:
     def densities(self) -> Array:
         """n_B, n_Q and n_S, as (points, 3)."""
         parts = [
-            kind.states * np.outer(spectrum.density(boson=False, mu=mu), kind.charges.sum(axis=0))
+            kind.states * np.outer(spectrum.density(mu=mu), kind.charges.sum(axis=0))
             for kind, spectrum, mu in self._kinds()
             if kind.quark_number
         ]

@@ -82,9 +82,9 @@ class Spectrum:
         integrand = (self.energy - mu) * self._phase_space
         return self._terms(integrand, boson=boson, mu=mu).sum(axis=-1)
 
-    def density(self, *, boson: bool, mu: Values) -> Values:
-        """Return n/T^3 = (1/pi) Int dw F |Im M|^3/(6 pi), without the antiparticle's."""
-        return self._terms(self._phase_space, boson=boson, mu=mu).sum(axis=-1)
+    def density(self, *, mu: Values) -> Values:
+        """Return n/T^3 = (1/pi) Int dw F |Im M|^3/(6 pi) of a quark, without its antiquark's."""
+        return self._terms(self._phase_space, boson=False, mu=mu).sum(axis=-1)
 
     def susceptibility(self) -> Values:
         """Return chi/T^2 = (2/pi) Int dw tanh(w/2) F |Im M|^3/(6 pi): Eq. (15b).
