@@ -9,7 +9,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
 from qgptables.quasiparticles.physics.gas import CHARGES, Cooling, Gas, gas_of
-from qgptables.quasiparticles.physics.species import SPECIES, Partons
+from qgptables.quasiparticles.physics.species import Partons, in_gev
 from qgptables.quasiparticles.physics.transport import E_SQUARED
 
 DIFFUSION = {
@@ -30,9 +30,7 @@ class DensePlasma:
         gas = self.gas(t_gev, mu_b_gev)
         enthalpy = gas.entropy + mu_b_gev / t_gev * gas.baryons
         values = {"entropy_over_t3": gas.entropy, "baryon_density_over_t3": gas.baryons}
-        for species in SPECIES:
-            values[f"mass_{species.name}"] = species.of(gas.masses) * t_gev
-            values[f"width_{species.name}"] = species.of(gas.widths) * t_gev
+        values |= in_gev(gas.masses, gas.widths, t_gev)
         viscosities = {
             "eta": gas.shear_viscosity(),
             "zeta": gas.bulk_viscosity(self._cooling(t_gev, mu_b_gev, gas)),

@@ -10,7 +10,7 @@ from scipy.interpolate import CubicSpline
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.quasiparticles.physics.spec import Domain, PhysicalLimits
-from qgptables.quasiparticles.physics.species import SPECIES, Partons
+from qgptables.quasiparticles.physics.species import SPECIES, Partons, in_gev
 from qgptables.quasiparticles.physics.thermodynamics import entropy_over_t3, thermodynamics
 from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3, kubo_transport
 
@@ -54,9 +54,7 @@ class Ensemble:
             "cs2": cs2,
             "zeta_over_s": zeta_over_t3 / entropy,
         }
-        for species in SPECIES:
-            values[f"mass_{species.name}"] = species.of(partons.masses) * t_gev
-            values[f"width_{species.name}"] = species.of(partons.widths) * t_gev
+        values |= in_gev(partons.masses, partons.widths, t_gev)
         return values | kubo_transport(partons.masses, partons.widths, entropy)
 
     @property

@@ -25,6 +25,15 @@ STRANGE = Species("strange", place=2, states=12, is_boson=False, casimir=4 / 3)
 SPECIES = (GLUON, LIGHT, STRANGE)
 
 
+def in_gev(masses: Values, widths: Values, t_gev: Values) -> dict[str, Values]:
+    """Take masses and widths over T, as (..., species), to the tables' variables."""
+    return {
+        f"{kind}_{species.name}": species.of(values) * t_gev
+        for species in SPECIES
+        for kind, values in [("mass", masses), ("width", widths)]
+    }
+
+
 class Partons(NamedTuple):
     g2: Values  # the squared coupling, (...)
     gluon_factor: Values  # A in m = A g T, (...)
