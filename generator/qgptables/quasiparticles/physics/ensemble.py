@@ -61,6 +61,10 @@ class Ensemble:
     def size(self) -> int:
         return len(self.partons(np.array([self.domain.t_c_gev])).g2)
 
+    def of_best(self, values: Mapping[str, Array]) -> dict[str, Array]:
+        """Take variables from (seeds, temperatures) to those of the seed with the lowest loss."""
+        return {name: by_seed[self.best] for name, by_seed in values.items()}
+
     def one(self, seed: int) -> Callable[[Array], Partons]:
         """Return the partons of the seed at this place, as a function of T in GeV."""
         return lambda t_gev: self.partons(t_gev).at(seed)

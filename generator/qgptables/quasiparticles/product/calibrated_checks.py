@@ -33,7 +33,7 @@ def checks(evidence: Evidence) -> Iterator[Check]:
     ensemble = calibrated.ensemble_from(evidence.results, "seed")
     t_gev = ensemble.domain.even_temperatures_gev(_NODES)
     by_seed = ensemble(t_gev)
-    best = {name: values[ensemble.best] for name, values in by_seed.items()}
+    best = ensemble.of_best(by_seed)
 
     curves = curves_from(evidence.results)
     for name, quantity in FITTED.items():

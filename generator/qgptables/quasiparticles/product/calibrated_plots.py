@@ -57,7 +57,7 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
 def _at_zero_density(evidence: Evidence) -> Figure:
     ensemble = calibrated.ensemble_from(evidence.results, "seed")
     t_gev = ensemble.domain.even_temperatures_gev(_NODES)
-    best = {name: values[ensemble.best] for name, values in ensemble(t_gev).items()}
+    best = ensemble.of_best(ensemble(t_gev))
     figure, all_axes = plotting.panels(len(_PANELS), _COLUMNS, height=2.6)
     panels = dict(zip(_PANELS, all_axes, strict=True))
     colour = plotting.MODEL_COLOUR

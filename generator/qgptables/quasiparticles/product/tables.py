@@ -28,7 +28,7 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
     # The paper's setups have only their seeds to span a band.
     by_member = calibrated.ensemble_from(results, "member")(t_gev) if is_calibrated else by_seed
 
-    row = with_bands({name: values[ensemble.best] for name, values in by_seed.items()}, by_member)
+    row = with_bands(ensemble.of_best(by_seed), by_member)
     for name, values in by_seed.items():
         row[f"{name}_min"] = values.min(axis=0)
         row[f"{name}_max"] = values.max(axis=0)
