@@ -87,17 +87,19 @@ def _at_finite_density(table: xr.Dataset) -> Figure:
     places = np.unique(np.linspace(0, table.sizes["mu_b"] - 1, _MOST_CURVES).round().astype(int))
     figure, all_axes = plotting.panels(len(_DENSE_PANELS), _COLUMNS, height=2.8)
     t_gev = table["temperature"]
-    for mu_b_gev, colour in plotting.shades(table["mu_b"].values[places].tolist()):
+    shown_gev = table["mu_b"].values[places].tolist()
+    for mu_b_gev, colour in plotting.shades(shown_gev):
         row = table.sel(mu_b=mu_b_gev).load()
         valid = row.where(row["status"] != Status.UNPHYSICAL)
         is_tested = row["status"] == Status.CONSTRAINED
+        label = rf"$\mu_B$ = {mu_b_gev:g} GeV"
         for name, axes in zip(_DENSE_PANELS, all_axes, strict=True):
-            label = rf"$\mu_B$ = {mu_b_gev:g} GeV"
             axes.plot(t_gev, valid[name], ":", color=colour)
             axes.plot(t_gev, valid[name].where(is_tested), color=colour, label=label)
+            if mu_b_gev == shown_gev[-1]:
+                ends = valid[f"{name}_low"], valid[f"{name}_high"]
+                axes.fill_between(t_gev, *ends, color=colour, alpha=0.2, linewidth=0)
     for name, axes in zip(_DENSE_PANELS, all_axes, strict=True):
-        ends = valid[f"{name}_low"], valid[f"{name}_high"]
-        axes.fill_between(t_gev, *ends, color=colour, alpha=0.2, linewidth=0)
         axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name])
     plotting.legend_above(figure)
     return figure
