@@ -1,6 +1,7 @@
 """The viscosity tables below Tc and by member, and the keys, put into the codes' own formulas."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from support.exports import notes
 from qgptables import open_table
 from qgptables.export import transport_keys
 from qgptables.export.source import Source
+from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
+from qgptables.quasiparticles.product import calibrated
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +76,13 @@ def test_vhlles_keys(dense):
     line = keys["etaSMin"] + keys["ah"] * (dense["temperature"] - keys["T0"])
     shear = line * (1 + keys["etaSScaleMuB"] * dense["mu_b"] / 0.938)
     np.testing.assert_allclose(shear, dense["eta_t_over_enthalpy"], rtol=0.08)
+
+
+def test_a_setup_that_ends_too_cold_gives_no_keys_and_stops_no_export(monkeypatch):
+    plasma = calibrated.plasma_from(Source().results)
+    lines = CouplingLines.of(plasma.partons, t_c_gev=0.158, highest_gev=0.3)
+    monkeypatch.setattr(calibrated, "plasma_from", lambda *_: replace(plasma, lines=lines))
+    assert "no transport keys" in transport_keys.for_ccake(Source())
 
 
 def test_ccakes_matrix_is_in_its_own_order():

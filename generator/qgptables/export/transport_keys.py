@@ -10,6 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from qgptables.core.arrays import Array
+from qgptables.core.errors import OutOfRangeError
 from qgptables.eos.physics.model import Model
 from qgptables.export.source import Source
 from qgptables.quasiparticles.physics.band import rms
@@ -57,7 +58,13 @@ def _paragraphs(source: Source, of_code: Callable[[_Samples], list[str]]) -> str
     t_c_gev = float(plasma.lines.crossover_gev(np.zeros(())))
     axis_gev = np.linspace(t_c_gev, _HOTTEST_GEV, _TEMPERATURES)
     t_gev, mu_b_gev = np.meshgrid(axis_gev, _MU_B_GEV, indexing="ij")
-    values = plasma(t_gev.ravel(), mu_b_gev.ravel())
+    try:
+        values = plasma(t_gev.ravel(), mu_b_gev.ravel())
+    except OutOfRangeError:
+        return (
+            f"The setup calibrated does not hold up to T = {_HOTTEST_GEV:g} GeV and mu_B = "
+            f"{_MU_B_GEV[-1]:g} GeV, so no transport keys are given."
+        )
     samples = _Samples(t_gev, mu_b_gev, {k: x.reshape(t_gev.shape) for k, x in values.items()})
     opening = (
         f"These keys are fitted to the setup calibrated, for T from {t_c_gev:g} to "
