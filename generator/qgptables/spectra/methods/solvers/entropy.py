@@ -14,6 +14,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.spectra.methods.estimate import Estimate
 from qgptables.spectra.methods.problem import Problem
+from qgptables.spectra.methods.solvers.linear import shrinkage
 from qgptables.spectra.methods.spec import EntropyPrior
 
 _MOST_ALPHAS = 90
@@ -101,8 +102,7 @@ def maximum_entropy(problem: Problem, prior: EntropyPrior, *, positive: bool) ->
 
     prior_error = np.sqrt(best.weights.total / best.alpha)
     _, singular, right = np.linalg.svd(dual.kernel * prior_error, full_matrices=False)
-    shrinkage = np.eye(len(x)) - right.T * (1 - 1 / np.hypot(1, singular)) @ right
-    root = (prior_error / widths)[:, None] * shrinkage
+    root = (prior_error / widths)[:, None] * shrinkage(singular, right)
     return replace(problem.estimate(best.weights.net / widths, root), is_positive=positive)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.spectra.methods.estimate import Estimate
 from qgptables.spectra.methods.problem import Problem
-from qgptables.spectra.methods.solvers.linear import most_likely_strength
+from qgptables.spectra.methods.solvers.linear import most_likely_strength, shrinkage
 
 _POWERS = (0, 1, 2, 3)
 _W0_TIMES_LAST_TAU = 3
@@ -26,8 +26,7 @@ def hansen_lupo_tantalo(problem: Problem) -> Estimate:
     _, prior_error = max(_priors(problem), key=lambda pair: pair[0])
     left, singular, right = np.linalg.svd(problem.design * prior_error, full_matrices=False)
     rho = prior_error * (singular / (1 + singular**2) * (problem.data @ left) @ right)
-    shrinkage = np.eye(len(rho)) - right.T * (1 - 1 / np.hypot(1, singular)) @ right
-    return problem.estimate(rho, root=prior_error[:, None] * shrinkage)
+    return problem.estimate(rho, root=prior_error[:, None] * shrinkage(singular, right))
 
 
 def _priors(problem: Problem) -> list[tuple[float, Array]]:

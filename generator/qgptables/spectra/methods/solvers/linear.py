@@ -84,6 +84,11 @@ def tikhonov(problem: Problem) -> Estimate:
     return problem.estimate(gain @ projections, root=gain)
 
 
+def shrinkage(singular: Array, right: Array) -> Array:
+    """Return the root of the covariance that data leave of a unit prior, by the design's SVD."""
+    return np.eye(right.shape[1]) - right.T * (1 - 1 / np.hypot(1, singular)) @ right
+
+
 def most_likely_strength(singular: Array, projections: Array) -> tuple[float, float]:
     """Return the weight of a penalty |x|^2 that has the greatest evidence, and its logarithm."""
     strengths = singular[0] ** 2 * _TIKHONOV_STRENGTHS
