@@ -65,9 +65,9 @@ def sample_points(training: SurrogateTraining) -> tuple[Tensor, Tensor]:
     """Return values of m/T and of gamma/T, denser where they are small."""
     sobol = torch.quasirandom.SobolEngine(dimension=2, scramble=True, seed=training.seed)
     mass_shares, width_shares = sobol.draw(training.samples, dtype=torch.float64).square().T
-    return _spread(mass_shares, *training.mass_over_t), _spread(
-        width_shares, *training.width_over_t
-    )
+    masses = _spread(mass_shares, *training.mass_over_t)
+    widths = _spread(width_shares, *training.width_over_t)
+    return masses, widths
 
 
 def _spread(shares: Tensor, low: float, high: float) -> Tensor:

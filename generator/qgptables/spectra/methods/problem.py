@@ -19,9 +19,8 @@ from qgptables.spectra.methods.spec import FitRules
 
 _MOST_UNCOMPRESSED_TIMES = 64
 _SINGULAR_ROUNDING = 1e-14
-_SIGNED_CELL_OVER_DATA = (
-    0.03  # the size of the signed spectra that a positive one is tested against
-)
+# The size of the signed spectra that a positive one is tested against.
+_SIGNED_CELL_OVER_DATA = 0.03
 _NOT_ZERO = 1e-300  # for a cell whose kernel underflows at every time
 
 
@@ -48,14 +47,14 @@ class Problem:
     ) -> Self:
         """Return the problem with each cell's weight on its node. This fits nothing."""
         whitening = whitening_of(correlator, rules.trusted_share)
+        if oscillating:
+            whitening = allowing_partners(whitening, correlator, kernel)
         return cls(
             correlator=correlator,
             kernel=kernel,
             grid=grid,
             rules=rules,
-            whitening=allowing_partners(whitening, correlator, kernel)
-            if oscillating
-            else whitening,
+            whitening=whitening,
             positions=grid.omega,
         )
 

@@ -114,9 +114,8 @@ class Problem:
         region = getattr(domain, name)
         if region is None:
             raise QgpTablesError(f"The loss has points in the {name}, but eos.domain has none.")
-        if (
-            patch.region == "shifted_band"
-        ):  # the true T is lower, so mu_B may not grow with this one
+        if patch.region == "shifted_band":
+            # The true T is lower, so mu_B may not grow with this one.
             return region.model_copy(update={"mu_b_over_t": 0.0})
         return region
 
