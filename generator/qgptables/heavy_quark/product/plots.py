@@ -174,9 +174,11 @@ def _draw_contours(axes: Axes, x: Array, y: Array, colour: str) -> None:
     falling = np.sort(smooth, axis=None)[::-1]
     enclosed = np.multiply(_CONTOUR_SHARES, x.size)
     levels = np.unique(falling[np.searchsorted(np.cumsum(falling), enclosed)])
-    x_centres = (x_edges[1:] + x_edges[:-1]) / 2
-    y_centres = (y_edges[1:] + y_edges[:-1]) / 2
-    axes.contour(x_centres, y_centres, smooth.T, levels, colors=colour, linewidths=1)
+    # A rim of zeros closes the contours that end at a face of the prior.
+    x_nodes, y_nodes = (
+        np.r_[edges[0], (edges[1:] + edges[:-1]) / 2, edges[-1]] for edges in (x_edges, y_edges)
+    )
+    axes.contour(x_nodes, y_nodes, np.pad(smooth, 1).T, levels, colors=colour, linewidths=1)
 
 
 def _marginals(results: Results, fits: Sequence[str]) -> Figure:
