@@ -201,6 +201,6 @@ def _print_figures(spectrum: "xr.Dataset") -> None:
     spread = float(spectrum["rho_smeared_spread"].mean())
     rivals = f"methods differ by {spread / height:.1%}" if spread else "no other method fits"
     console.print(
-        f"Smeared by {facts['smearing']:.3g}, the band is on average +-{band / height:.1%} of "
-        f"rho's height, and {rivals}."
+        f"Smeared by {facts['smearing']:.3g}, and over the whole window, the band is on average "
+        f"+-{band / height:.1%} of rho's height, and {rivals}."
     )

@@ -1,5 +1,7 @@
 """Errors that a user can cure. The command line prints them without a traceback."""
 
+from collections.abc import Collection
+
 
 class QgpTablesError(Exception):
     """A fault in the input or the environment. The message names the cause and the cure."""
@@ -31,3 +33,8 @@ class ValidationWarning(UserWarning):
 
 class FitWarning(UserWarning):
     """A reconstructed spectrum does not describe its data."""
+
+
+def require_choice(what: str, given: object, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise QgpTablesError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.core.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.export import transport_keys
 from qgptables.export.format import Format, save_binary
 from qgptables.export.reading import Reading
@@ -90,9 +90,7 @@ def _setup(source: Source) -> tuple[QuasiparticleSettings, str]:
     else:
         settings = QuasiparticleSettings.model_validate(default_section(SECTION))
     setup = source.setup or settings.recommended
-    if setup not in settings.names:
-        choices = ", ".join(settings.names)
-        raise QgpTablesError(f"There is no setup {setup!r}. Choose from {choices}.")
+    require_choice("setup", setup, settings.names)
     return settings, setup
 
 

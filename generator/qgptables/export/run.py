@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from qgptables import __version__
-from qgptables.core.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
@@ -33,8 +33,7 @@ _TEXT_WIDTH = 100
 
 def format_for(name: str, source: Source) -> Format:
     """Return the format, if it exists and takes the options that were given."""
-    if name not in FORMATS:
-        raise QgpTablesError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    require_choice("format", name, FORMATS)
     module = import_module(f"qgptables.export.{FORMATS[name]}")
     form: Format = getattr(module, name.upper().replace("-", "_"))
     for option in _OPTIONS:

@@ -1,6 +1,6 @@
 """The forward model, for a potential of the user's own or for the draws of a fit."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
 from qgptables.heavy_quark.forward import glauber
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.bins import Bins
@@ -33,6 +33,7 @@ from qgptables.store.models import open_models
 from qgptables.store.result import Results
 
 _SOLVERS = {"fast": split_operator, "crank_nicolson": crank_nicolson}
+_N_PART_DECIMALS = 3
 _PROBED_TEMPERATURES = 50
 _FEWEST_DRAWS = 5
 _USUAL_DRAWS = 400
@@ -67,13 +68,13 @@ def upsilon_raa(
         variant: "paper" leaves out transitions between states, and the size of shadowing.
         release_dir: The model is that of this release, or else the package's own.
     """
-    _require_choice("variant", variant, VARIANTS)
-    _require_choice("solver", solver, _SOLVERS)
+    require_choice("variant", variant, VARIANTS)
+    require_choice("solver", solver, _SOLVERS)
     results = open_models(Path(release_dir)) if release_dir else ShippedResults()
     systems = subjects_in(results, "dipoles")
     if not systems:
         raise QgpTablesError(f"{release_dir} holds no heavy-quark model. Build it without --only.")
-    _require_choice("system", system, systems)
+    require_choice("system", system, systems)
     spec = PredictiveStage.model_validate(predictive_of(results, system).spec)
     bins = [
         Bins.of(axis, given, spec.nodes)
@@ -107,7 +108,7 @@ def upsilon_raa(
 def _of_fit(
     results: Results, fit: str, system: str, spec: PredictiveStage, draws: int | None
 ) -> ByNode:
-    _require_choice("fit", fit, subjects_in(results, "fit"))
+    require_choice("fit", fit, subjects_in(results, "fit"))
     count = min(spec.draws, _USUAL_DRAWS) if draws is None else draws
     stored = len(np.concatenate(draws_from(results, fit)))
     if not (isinstance(count, int) and _FEWEST_DRAWS <= count <= stored):
@@ -144,7 +145,7 @@ def _labelled(
         coordinates[f"{bins.axis}_high"] = (dim, bins.high, {"units": bins.unit})
     dataset = xr.Dataset(variables, coordinates)
     # In a small system, the last impact parameters are past any collision.
-    has_collisions = ~dataset.get_index("n_part").duplicated()
+    has_collisions = ~dataset.get_index("n_part").round(_N_PART_DECIMALS).duplicated()
     return dataset.isel(n_part=has_collisions).sortby("n_part")
 
 
@@ -155,11 +156,6 @@ def _require_ingredients(sigma_abs: float, regeneration: float, model: ForwardMo
         raise OutOfRangeError(f"regeneration must be 0 or more, not {regeneration}.")
     if regeneration and not model.bottomonium.regeneration:
         raise QgpTablesError("This release has no regeneration. Leave that out, or build anew.")
-
-
-def _require_choice(what: str, given: str, choices: Collection[str]) -> None:
-    if given not in choices:
-        raise QgpTablesError(f"There is no {what} {given!r}. Choose from {', '.join(choices)}.")
 
 
 def _require_absorbing(potential: Potential, model: ForwardModel, tested: Ranges) -> None:

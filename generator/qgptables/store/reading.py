@@ -10,7 +10,7 @@ from typing import Literal
 import pooch
 import xarray as xr
 
-from qgptables.core.errors import QgpTablesError, ValidationWarning
+from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
@@ -50,8 +50,7 @@ def locate(
     name: str, release: str, source: str | Path | None, format: Format, registry_sha256: str | None
 ) -> tuple[Path, Verdict]:
     """Return the path that `fetch` gives, and the verdict on it."""
-    if format not in _SUFFIXES:
-        raise QgpTablesError(f"There is no format {format!r}. Choose from {', '.join(_SUFFIXES)}.")
+    require_choice("format", format, _SUFFIXES)
     item = name if name in _NOT_TABLES else name + _SUFFIXES[format]
     folder = release_folder(release, source, registry_sha256)
     provide(folder, item)

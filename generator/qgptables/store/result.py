@@ -27,16 +27,6 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
-def weights_dataset(weights: Mapping[str, NDArray[Any]]) -> xr.Dataset:
-    """Return a network's weights as a dataset. Hidden units mean nothing, so they get no labels."""
-    return xr.Dataset(
-        {
-            name: ([f"{name}_axis_{axis}" for axis in range(array.ndim)], array)
-            for name, array in weights.items()
-        }
-    )
-
-
 @dataclass(frozen=True)
 class Result:
     """A stage returns `data` and `info`. The pipeline adds `spec` and `origin`."""

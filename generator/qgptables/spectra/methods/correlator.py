@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
-from qgptables.core.errors import QgpTablesError
+from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.core.labels import is_data_array, labels_along, require_same_labels
-from qgptables.spectra.methods.names import Resampling, require_choice
+from qgptables.spectra.methods.names import Resampling
 
 MIN_TIMES = 4
 MAX_TIMES = 1000

@@ -6,8 +6,8 @@ from typing import get_args
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.core.errors import QgpTablesError
-from qgptables.spectra.methods.names import KernelName, require_choice
+from qgptables.core.errors import QgpTablesError, require_choice
+from qgptables.spectra.methods.names import KernelName
 
 _MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
 
