@@ -3,6 +3,7 @@ PYTHON ?= python3
 HERE := $(dir $(abspath $(lastword $(MAKEFILE_LIST))))
 PACKAGE ?= --editable $(HERE)
 BIN := .venv/bin
+LINKED := schemas validation tests/support/toy.py generator/qgptables/data/recipes
 
 .PHONY: release test docs lowest setup
 
@@ -20,7 +21,7 @@ test: setup docs
 # The site is build/site. Its pages keep their places, so that the same links serve as Markdown.
 docs: setup
 	rm -rf build/pages && mkdir -p build/pages
-	tar -c README.md CHANGELOG.md docs schemas validation tests/support/toy.py | tar -x -C build/pages
+	tar -c README.md CHANGELOG.md docs $(LINKED) | tar -x -C build/pages
 	$(BIN)/mkdocs build --strict
 
 # Use the package on the lowest versions that it declares, but for torch, which is huge.

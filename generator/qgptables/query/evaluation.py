@@ -10,7 +10,7 @@ from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
 from qgptables.query.points import Points, described
-from qgptables.store.schema import TableSchema, Variable, is_status
+from qgptables.store.schema import UNPHYSICAL_WHERE, TableSchema, Variable, is_status
 
 Values = dict[str, NDArray[Any]]
 Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables
@@ -159,7 +159,7 @@ def _blank_stand_ins(
         unusable = np.any([outside, *(flag == Status.UNPHYSICAL for flag in own)], axis=0)
         if unusable.any() and not allow_outside:
             row = int(unusable.argmax())
-            cause = schema.variables[flags[0]].notes.get("unphysical_where", "unphysical")
+            cause = schema.variables[flags[0]].notes.get(UNPHYSICAL_WHERE, "unphysical")
             raise OutOfRangeError(
                 f"{schema.name} has no {name} at {described(points, row)}: its status there is 2, "
                 f"{cause}. For NaN there, pass --nan."

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict
 from qgptables.core.status import Status
 from qgptables.store.migrations import FORMAT_VERSION
 
+UNPHYSICAL_WHERE = "unphysical_where"  # a flag's note, which completes an error message
+
 
 def is_status(name: str) -> bool:
     """A table has `status`, and may have more flags, named `status_` and what they are for."""
@@ -34,6 +36,10 @@ class Variable(BaseModel):
     @property
     def is_discrete(self) -> bool:
         return self.discrete or self.dtype in ("str", "int32")
+
+    @property
+    def explanation(self) -> str:
+        return " ".join(text for key, text in self.notes.items() if key != UNPHYSICAL_WHERE)
 
     def heading(self, name: str) -> str:
         """Return the name with its unit, for a CSV file."""
@@ -59,7 +65,7 @@ def status_variable(
     dims: tuple[str, ...], comment: str, *, unphysical_where: str = "", **more: Any
 ) -> Variable:
     """`unphysical_where` is the one cause of status 2, if there is only one, for error messages."""
-    cause = {"unphysical_where": unphysical_where} if unphysical_where else {}
+    cause = {UNPHYSICAL_WHERE: unphysical_where} if unphysical_where else {}
     return Variable(
         dims=dims,
         long_name="how far to trust the node",
