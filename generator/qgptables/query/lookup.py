@@ -19,7 +19,7 @@ def schema_in(release: Path, table: str) -> TableSchema:
     tables = read_manifest(release).tables
     if table not in tables:
         raise QgpTablesError(
-            f"Release {release.name} has no table {table!r}. It holds {', '.join(tables)}."
+            f"Release {release.name} has no table {table!r}. It holds {', '.join(sorted(tables))}."
         )
     return tables[table].description
 

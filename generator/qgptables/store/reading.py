@@ -15,7 +15,7 @@ from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
 from qgptables.store.netcdf import open_netcdf
-from qgptables.store.registry import REGISTRY, REPORT_PAGE
+from qgptables.store.registry import REGISTRY, REPORT_PAGE, read_registry
 from qgptables.store.remote import is_local_and_flat, mirror, not_pinned, provide
 from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
 
@@ -66,7 +66,7 @@ def release_folder(release: str, source: str | Path | None, registry_sha256: str
     folder = local_folder(base)
     if folder is None or is_local_and_flat(root, release):
         return mirror(root, release, pin).absolute()
-    provide(folder, MANIFEST)
+    read_registry(folder / REGISTRY)  # it says so if this is no release
     if pin and pooch.file_hash(folder / REGISTRY) != pin:
         raise not_pinned(base)
     return folder.absolute()

@@ -156,7 +156,8 @@ def test_format_1_with_own_files_gets_the_specs_of_its_recipe(tmp_path, load):
     section["data"] = tomllib.loads(OWN_SET)["heavy_quark"]["data"] | {"published": False}
     section["medium"]["music"] = {"pbpb_2760": [{"path": "gone.dat", "sha256": "0" * 64}] * 13}
     upgraded = format_1.upgrade_recipe(content, "a test")
-    for stage in load(tomli_w.dumps(content)).stages_named(["heavy_quark"]):
+    stages = load(tomli_w.dumps(content)).stages_named(["heavy_quark"])
+    for stage in (each for each in stages if "states" not in each.name):  # format 1 had none
         result = format_1.load_result(tmp_path / "whole" / "models" / f"{stage.name}.npz", upgraded)
         found, expected = (
             json.dumps(spec, sort_keys=True) for spec in (result.spec, stage.spec.plain())
