@@ -2,10 +2,12 @@
 
 import mmap
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import netCDF4
 import xarray as xr
@@ -14,13 +16,26 @@ from xarray.backends import CachingFileManager, NetCDF4DataStore
 from qgptables.core.errors import QgpTablesError
 
 _TRIAL_BYTES = 2**22  # more than HDF5 writes at once
+_CHUNK_CACHE_BYTES = 2**21  # for each variable; the default would hold most of a large table
+_mapped_files: WeakSet[mmap.mmap] = WeakSet()
 
 
 def open_unlocked(path: Path) -> netCDF4.Dataset:
     """Open for reading, as mapped memory: HDF5 would lock a file, and fail where it cannot."""
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    return netCDF4.Dataset(path, memory=memoryview(mapped))
+    _mapped_files.add(mapped)
+    dataset = netCDF4.Dataset(path, memory=memoryview(mapped))
+    for variable in dataset.variables.values():
+        variable.set_var_chunk_cache(size=_CHUNK_CACHE_BYTES)
+    return dataset
+
+
+def release_pages() -> None:
+    """Hand back what was read of the mapped files. Batch systems count it as the job's memory."""
+    if sys.platform != "win32":
+        for mapped in list(_mapped_files):
+            mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def open_netcdf(path: Path) -> xr.Dataset:

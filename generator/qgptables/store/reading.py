@@ -14,7 +14,7 @@ from qgptables.core.errors import QgpTablesError, ValidationWarning, require_cho
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
 from qgptables.store.manifest import MANIFEST
-from qgptables.store.netcdf import open_netcdf
+from qgptables.store.netcdf import open_netcdf, release_pages
 from qgptables.store.registry import REGISTRY, REPORT_PAGE, read_registry
 from qgptables.store.remote import is_local_and_flat, mirror, not_pinned, provide
 from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
@@ -120,6 +120,7 @@ def slabs(table: xr.Dataset, dim: str) -> Iterator[xr.Dataset]:
     )
     for start in range(0, table.sizes[dim], thickness):
         yield table.isel({dim: slice(start, start + thickness)}).compute()
+        release_pages()
 
 
 def _plain_sha256(text: str) -> str:
