@@ -54,4 +54,8 @@ with tempfile.TemporaryDirectory() as folder:
             costs.append(cost(name, path))
         (few_seconds, _), (seconds, memory) = costs
         ratio = seconds / few_seconds
-        print(f"{name}: {seconds:.0f} s, {ratio:.1f} times 1e5 rows; {memory:.2f} GB", flush=True)
+        print(
+            f"{name}: {seconds:.0f} s, {ratio:.1f} times the {few_seconds:.1f} s of 1e5 rows",
+            end="",
+        )
+        print(f"; {memory:.2f} GB", flush=True)

@@ -21,6 +21,8 @@ def main() -> None:
         signal.signal(signal.SIGINT, _stop)
     # HDF5 reads this as it loads. We write only under temporary names, so its locks guard nothing.
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
+    # Our matrices are small, and we share the work among the cores ourselves.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Searching the libraries' many lasting objects for garbage would take half a second.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)

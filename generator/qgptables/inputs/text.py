@@ -65,7 +65,7 @@ def is_number(cell: str) -> bool:
 
 def separator_of(line: str) -> str:
     """Return a line's separator. One that would leave two numbers in a cell is none."""
-    line = _REMARK.sub("", line)
+    line = _without_remark(line)
     if not _SPACE_BETWEEN_NUMBERS.search(re.sub(r'"[^"]*"', "", line)):
         return next((each for each in ";|\t," if each in line), " ")
     return next((each for each in ";|" if each in line), " ")
@@ -73,7 +73,7 @@ def separator_of(line: str) -> str:
 
 def split_cells(line: str, separator: str) -> list[str]:
     """Return a line's cells, without a remark at its end. " " stands for any white space."""
-    line = _REMARK.sub("", line)
+    line = _without_remark(line)
     if separator == " ":
         line = _PARTS_OF_ONE_CELL.sub(lambda match: _GLUE.join(["", *match[0].split()]), line)
         line = line.replace("\t", " ").strip(" ")
@@ -82,6 +82,11 @@ def split_cells(line: str, separator: str) -> list[str]:
     except csv.Error as error:
         raise QgpTablesError(f"A line starting {line[:20]!r} is no row of a table.") from error
     return [cell.strip() for cell in cells]
+
+
+def _without_remark(line: str) -> str:
+    may_have_one = "#" in line or "!" in line  # far quicker than the search
+    return _REMARK.sub("", line) if may_have_one else line
 
 
 def split_heading(heading: str) -> tuple[str, str | None]:
