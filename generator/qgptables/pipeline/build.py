@@ -31,12 +31,12 @@ from qgptables.store.migrations import FORMAT_VERSION
 from qgptables.store.models import MODELS, StoredResults, save_models
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import References
-from qgptables.store.release_checks import check_twins
+from qgptables.store.release_checks import joined
 from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema
 from qgptables.store.stamping import stamp
 from qgptables.store.swapping import Swap, unvouched_files
-from qgptables.store.table_checks import Outcome
+from qgptables.store.table_checks import Outcome, check_table
 
 # Only training needs torch, so it may be absent.
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
@@ -222,11 +222,16 @@ def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Worker
         write_zarr(folder, table, settings, StoredResults(folder), attributes, workers)
         workers.console.print(f"Wrote {table.name}.")
         schema = table.schema_for(settings)
-        tasks.append(partial(_copy_and_check, folder.absolute(), schema, table.invariants))
-    outcomes = workers.run("NetCDF and invariants", tasks)
+        tasks += [
+            partial(_copy_and_check, folder.absolute(), schema, table.invariants),
+            partial(check_table, folder.absolute() / f"{table.name}.zarr", schema, ()),
+        ]
+    found = workers.run("NetCDF and invariants", tasks)
+    names = [table.name for table, _ in plan.tables]
+    outcomes = list(map(joined, names, found[::2], found[1::2]))
     invariants = [check for outcome in outcomes for check in outcome.checks]
     require_invariants(invariants, _STOPPED)
-    manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes])
+    manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes if outcome.entry])
     write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
     write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
     return invariants
@@ -234,7 +239,7 @@ def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Worker
 
 def _copy_and_check(folder: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:
     copy_to_netcdf(folder, schema)
-    return check_twins(folder, schema, invariants)
+    return check_table(folder / f"{schema.name}.nc", schema, invariants)
 
 
 def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Manifest:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from qgptables.core.errors import ValidationWarning
@@ -68,5 +69,6 @@ def open_models(release: Path) -> VerifiedResults:
 
 
 def save_models(release: Path, results: Results) -> None:
-    for stage, result in results.items():
-        result.save(release / MODELS / f"{stage}.npz")
+    paths = [release / MODELS / f"{stage}.npz" for stage in results]
+    with ThreadPoolExecutor() as pool:  # compressing takes most of the time
+        list(pool.map(Result.save, results.values(), paths))

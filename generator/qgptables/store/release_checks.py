@@ -71,9 +71,15 @@ def check_twins(
     recorded_sha256: str | None = None,
 ) -> Outcome:
     """Check both formats of a table. Equal values have equal invariants, so one copy shows them."""
-    name = schema.name
-    netcdf = check_table(release / f"{name}.nc", schema, invariants)
-    twin = check_table(release / f"{name}.zarr", schema, ())
+    netcdf = check_table(release / f"{schema.name}.nc", schema, invariants)
+    twin = check_table(release / f"{schema.name}.zarr", schema, ())
+    return joined(schema.name, netcdf, twin, recorded_sha256)
+
+
+def joined(
+    name: str, netcdf: Outcome, twin: Outcome, recorded_sha256: str | None = None
+) -> Outcome:
+    """Return the checks of both formats, and that of their agreement."""
     checks = netcdf.checks + twin.checks
     if netcdf.entry and twin.entry:
         faults = []

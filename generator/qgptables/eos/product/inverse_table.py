@@ -1,6 +1,7 @@
 """The table `eos_inverse`, and its checks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -25,6 +26,7 @@ from qgptables.store.result import Results
 
 _AXES = tuple(schemas.EOS_INVERSE.coordinates)
 _OWN = (schemas.EOS_INVERSE.name,)
+_SLAB_NODES = 250_000  # a few values of t_tilde, which share the solver's start
 _SAMPLES = 4000
 _RESIDUAL_LIMIT = 1e-8
 _INTERPOLATION_LIMIT = 0.01
@@ -36,8 +38,15 @@ def _coordinates(settings: EosSettings) -> Arrays:
 
 
 def _evaluate(settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
-    (t_tilde,), *mu_tildes = (coordinates[name] for name in _AXES)
+    t_tildes, *mu_tildes = (coordinates[name] for name in _AXES)
     solver = inverse.Solver(model_from(results))
+    layers = [_layer(settings, solver, t_tilde, mu_tildes) for t_tilde in t_tildes]
+    return {name: np.array([layer[name] for layer in layers]) for name in layers[0]}
+
+
+def _layer(
+    settings: EosSettings, solver: inverse.Solver, t_tilde: Any, mu_tildes: Sequence[Array]
+) -> Arrays:
     solution = inverse.solve_on_grid(solver, t_tilde, mu_tildes)
     status = solver.model.status(solution.points, solution.solved)
     if (most_quarks := settings.inverse.edge_search_quarks) and not solution.solved.any():
@@ -48,13 +57,12 @@ def _evaluate(settings: EosSettings, results: Results, coordinates: Arrays) -> A
         errors = interpolation_errors(solver, t_tilde, (t_tildes, *mu_tildes), solution, trusted)
         holds = _excess(errors, limits) <= 1
         status[trusted] = np.where(holds, Status.CONSTRAINED, Status.EXTRAPOLATED)
-    values: Arrays = {
+    return {
         **{name: solution.points[..., i] for i, name in enumerate(POINT)},
         "pressure": solution.pressure_over_energy * to_per_fm3(tilde.energy_at(t_tilde)),
         "cs2": solution.cs2,
         "status": status,
     }
-    return {name: array[None] for name, array in values.items()}
 
 
 def _excess(errors: Array, limits: InterpolationLimits) -> Array:
@@ -67,7 +75,7 @@ TABLE = Table(
     coordinates=_coordinates,
     evaluate=_evaluate,
     invariants=(invariants.INVERSE_SOUND,),
-    slab_nodes=1,  # one t_tilde at a time
+    slab_nodes=_SLAB_NODES,
     facts=schemas.facts,
 )
 

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from qgptables.pipeline.product import Plot
 from qgptables.store.checks import Check, select
 from qgptables.store.manifest import Manifest
 
+_DPI = 100
 TEMPLATES = Environment(
     loader=PackageLoader("qgptables.pipeline.report"),
     autoescape=select_autoescape(["html.jinja"]),
@@ -39,7 +41,9 @@ class Chapter:
 
 def to_picture(plot: Plot) -> Picture:
     png = io.BytesIO()
-    plot.figure.savefig(png, format="png", dpi=100, metadata={"Software": None})
+    plot.figure.set_dpi(_DPI)
+    # `savefig` would draw every figure twice.
+    FigureCanvasAgg(plot.figure).print_png(png, metadata={"Software": None})
     return Picture(plot.name, plot.title, plot.caption, base64.b64encode(png.getvalue()).decode())
 
 
