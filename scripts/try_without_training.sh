@@ -33,7 +33,7 @@ import numpy as np
 import qgptables
 
 assert not find_spec("torch") and not find_spec("sklearn")
-assert 0 < qgptables.upsilon_raa("joint", draws=4)["raa_pt"].min() < 1
+assert 0 < qgptables.upsilon_raa("joint", system="pbpb_5020", draws=10)["raa_pt"].min() < 1
 tau = np.arange(1, 13)
 np.savetxt("correlator.txt", np.column_stack([tau, 0.6**tau, 1e-3 * 0.6**tau]))
 PYTHON

@@ -87,5 +87,5 @@ def log_x_axis(axes: Axes, label: str, ticks: Sequence[float]) -> None:
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set_xlabel(label)
-    if np.isfinite(limits).all():
+    if np.isfinite(limits).all() and limits.min() > 0:
         axes.set_xlim(*limits)
