@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from qgptables.core.errors import QgpTablesError
 from qgptables.query import evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
 from qgptables.query.points import DENSITIES, Points
 from qgptables.store.manifest import read_manifest
 from qgptables.store.reading import open_in
+from qgptables.store.registry import listed_entries
 from qgptables.store.schema import TableSchema
 
 _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
@@ -17,10 +17,7 @@ _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
 
 def schema_in(release: Path, table: str) -> TableSchema:
     tables = read_manifest(release).tables
-    if table not in tables:
-        raise QgpTablesError(
-            f"Release {release.name} has no table {table!r}. It holds {', '.join(sorted(tables))}."
-        )
+    listed_entries(release, f"{table}.nc")  # it says so if there is no such table
     return tables[table].description
 
 
