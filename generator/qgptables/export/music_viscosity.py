@@ -43,7 +43,7 @@ class _Viscosities:
     @classmethod
     def of(cls, source: Source) -> Self:
         settings, setup = _setup(source)
-        members = _members(source)
+        members = _members(source, settings, setup)
         if source.member > members.size:
             raise QgpTablesError(
                 f"Setup {setup} has no member {source.member}: its members are 0 to {members.size}."
@@ -94,9 +94,8 @@ def _setup(source: Source) -> tuple[QuasiparticleSettings, str]:
     return settings, setup
 
 
-def _members(source: Source) -> Ensemble:
+def _members(source: Source, settings: QuasiparticleSettings, setup: str) -> Ensemble:
     """The paper's setups have only their seeds."""
-    settings, setup = _setup(source)
     if settings.is_calibrated(setup):
         return calibrated.ensemble_from(source.results, "member")
     return ensemble_from(settings, source.results, setup)
@@ -172,5 +171,5 @@ MUSIC_VISCOSITY = Format(
     limit=_LIMIT,
     instructions=_explain,
     options=("setup",),
-    member_count=lambda source: 1 + _members(source).size,
+    member_count=lambda source: 1 + _members(source, *_setup(source)).size,
 )

@@ -40,7 +40,7 @@ def training_notice(stages: Sequence[Stage], results: Results, retrain: Collecti
     `results` are those that exist. The text is empty if the package ships none of the others.
     """
     missing = [stage for stage in stages if stage.name not in results]
-    if not any(stage.name in ShippedResults() for stage in missing):
+    if ShippedResults().keys().isdisjoint(stage.name for stage in missing):
         return ""
     by_reason = defaultdict(list)
     for stage in missing:
