@@ -113,8 +113,8 @@ def minimise(
             terms = revised
             best = assess(best.vector)
         active = [term.active(each) for term, each in zip(terms, best.residuals, strict=True)]
-        jacobian = np.concatenate([block for term in active for block in term.jacobian(weights)])
         here = _flat_residuals(active, weights)
+        jacobian = _flat_jacobian(active, weights, shape=(len(here), len(best.vector)))
         slope = here @ jacobian + decay * best.vector
         curvature = jacobian.T @ jacobian
         for _ in range(_RETRIES):
@@ -133,9 +133,21 @@ def minimise(
                     damping /= _DAMPING_FALL
                     break
             damping *= _DAMPING_RISE
+        del jacobian  # it takes most of the memory, so it must go before the next is made
         on_step()
     return weights_of(best.vector)
 
 
 def _flat_residuals(terms: Sequence[Term], weights: Weights) -> Array:
     return torch.cat([term.evaluate(weights).flatten() for term in terms]).numpy()
+
+
+def _flat_jacobian(terms: Sequence[Term], weights: Weights, shape: tuple[int, int]) -> Array:
+    """Fill it in place: joining the batches would hold it twice."""
+    jacobian = np.empty(shape)
+    start = 0
+    for term in terms:
+        for block in term.jacobian(weights):
+            jacobian[start : start + len(block)] = block
+            start += len(block)
+    return jacobian

@@ -21,6 +21,7 @@ _FIRST_LENGTH = 5.0
 _LENGTH_BOUNDS = (0.1, 200)
 _FIRST_NOISE = 1e-5
 _NOISE_BOUNDS = (1e-8, 1)
+_BATCH = 1536  # samples at a time: the kernel between all of them and the design takes gigabytes
 
 
 class Samples(NamedTuple):
@@ -39,17 +40,22 @@ def augment(
     kernel = _fitted_kernel(known.scaled, scores, spec)
     process = GaussianProcessRegressor(kernel, optimizer=None).fit(known.scaled, scores)
 
-    def predict(scaled: Array, components: int) -> Array:
-        leading = process.predict(scaled).reshape(len(scaled), -1)[:, :components]
-        return np.exp(leading @ pca.components_[:components] + pca.mean_) - offset
+    def predicted_scores(scaled: Array) -> Array:
+        batches = np.split(scaled, range(_BATCH, len(scaled), _BATCH))
+        return np.vstack([process.predict(batch).reshape(len(batch), -1) for batch in batches])
+
+    def raa_from(scores: Array, components: int) -> Array:
+        return np.exp(scores[:, :components] @ pca.components_[:components] + pca.mean_) - offset
+
+    check_scores = predicted_scores(check.scaled)
 
     def rms_error(components: int) -> float:
-        return np.sqrt(np.mean((predict(check.scaled, components) - check.raa) ** 2))
+        return np.sqrt(np.mean((raa_from(check_scores, components) - check.raa) ** 2))
 
     errors = {components: rms_error(components) for components in range(1, available + 1)}
     allowed = spec.error_factor * min(errors.values())
     fewest = min(components for components, error in errors.items() if error <= allowed)
-    return Samples(wanted, predict(wanted, fewest)), fewest
+    return Samples(wanted, raa_from(predicted_scores(wanted), fewest)), fewest
 
 
 def _fitted_kernel(scaled: Array, scores: Array, spec: Augmentation) -> Kernel:
