@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.core.errors import OutOfRangeError
 from qgptables.eos.physics.model import Model
 from qgptables.export.source import Source
-from qgptables.quasiparticles.physics.band import rms
 from qgptables.quasiparticles.product import calibrated
 
 _HOTTEST_GEV = 0.35  # a collision spends little of its volume and time above
@@ -176,7 +175,7 @@ def _scaled(shape: Array | float, ours: Array) -> tuple[float, str]:
 
 
 def _misfit(its: Array | float, ours: Array) -> str:
-    logs = np.log(its / ours).ravel()
+    logs = np.log(its / ours)
     return (
         f"a factor of {np.exp(rms(logs)):.2f} (rms), and {np.exp(np.abs(logs).max()):.2f} at worst"
     )

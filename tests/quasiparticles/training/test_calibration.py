@@ -5,9 +5,10 @@ import pytest
 from scipy.optimize import brentq
 
 from qgptables import EquationOfState, QgpTablesError
+from qgptables.core.arrays import rms
 from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
-from qgptables.quasiparticles.physics.band import rms, with_bands
+from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.physics.calibrated import SeriesAnsatz
 from qgptables.quasiparticles.physics.thermodynamics import closed_form
 from qgptables.quasiparticles.product import calibrated
@@ -83,7 +84,7 @@ def test_the_band_is_mostly_the_priors(settings, families):
     """The conductivity goes as 1/width, so its band is about the spread of the widths' prior."""
     central = families["seed"]["sigma_over_t"][0]
     whole, of_lattice = (
-        rms(np.log(families[name]["sigma_over_t"] / central))
+        rms(np.log(families[name]["sigma_over_t"] / central), axis=0)
         for name in ("member", "lattice_member")
     )
     assert np.median(whole) == pytest.approx(settings.calibrated.spread.width, rel=0.2)

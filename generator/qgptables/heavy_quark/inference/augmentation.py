@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Kernel, Matern, WhiteKernel
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.heavy_quark.inference.spec import Augmentation
 
 # Where the fit of the kernel starts, and how far it may go. Lengths are in scaled parameters.
@@ -50,7 +50,7 @@ def augment(
     check_scores = predicted_scores(check.scaled)
 
     def rms_error(components: int) -> float:
-        return np.sqrt(np.mean((raa_from(check_scores, components) - check.raa) ** 2))
+        return rms(raa_from(check_scores, components) - check.raa)
 
     errors = {components: rms_error(components) for components in range(1, available + 1)}
     allowed = spec.error_factor * min(errors.values())

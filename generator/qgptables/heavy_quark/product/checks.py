@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.heavy_quark.forward.observables import VARIANTS
 from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK, Potential
 from qgptables.heavy_quark.inference.posterior import Posterior
@@ -70,7 +70,7 @@ def _emulator_error(results: Results, system: str) -> Iterator[Check]:
     for subject, part in zip(("R_AA", "regenerated R_AA"), parts, strict=True):
         if part.size:
             name = f"{system}: rms error of the CNN's {subject} on held-out potentials"
-            yield judge(name, "validation", np.sqrt(np.mean(part**2)), _MOST_EMULATOR_ERROR)
+            yield judge(name, "validation", rms(part), _MOST_EMULATOR_ERROR)
 
 
 def _convergence(fit: str, posterior: Posterior) -> Iterator[Check]:

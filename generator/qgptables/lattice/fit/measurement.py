@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE
 
 LABELS = {
@@ -55,4 +55,4 @@ class Measurement:
         return (model - self.value) / self.tolerance
 
     def rms_pull(self, model: Array) -> float:
-        return float(np.sqrt(np.mean(self.pulls(model) ** 2)))
+        return float(rms(self.pulls(model)))

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Evidence
 from qgptables.quasiparticles.data.comparisons import jetscape_band
-from qgptables.quasiparticles.physics.band import rms
 from qgptables.quasiparticles.product import calibrated, dense_table
 from qgptables.quasiparticles.product.invariants import zero_density_error
 from qgptables.quasiparticles.product.settings import CALIBRATED
@@ -63,7 +62,8 @@ def _against_jetscape(evidence: Evidence, t_gev: Array, best: dict[str, Array]) 
         if band := jetscape_band(name, evidence.files):
             low, high = (np.interp(t_gev, band.t_gev, end, np.nan, np.nan) for end in band[1:])
             outside = np.log(best[name] / best[name].clip(low, high))
-            distance = np.nanmax(np.abs(outside) / rms(np.log(by_member[name] / best[name])))
+            sigma = rms(np.log(by_member[name] / best[name]), axis=0)
+            distance = np.nanmax(np.abs(outside) / sigma)
         title = (
             f"setup {CALIBRATED}: {name}, largest distance from JETSCAPE's 90% band, in our sigma"
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.core.status import Status
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.pipeline.product import Evidence
@@ -78,9 +78,9 @@ def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
     for setup, name, kind in _PULLS:
         if setup in evidence.settings.names:
             pulls = _pulls(_ensemble(evidence, setup), name, points)
-            rms = None if pulls is None else np.sqrt(np.mean(pulls**2))
+            rms_pull = None if pulls is None else rms(pulls)
             title = f"setup {setup}: {name}, rms pull (Wuppertal-Budapest)"
-            yield judge(title, kind, rms, _PULL_LIMIT)
+            yield judge(title, kind, rms_pull, _PULL_LIMIT)
     for setup in _OVERSHOOTING:
         if setup in evidence.settings.names:
             pulls = _pulls(_ensemble(evidence, setup), "entropy_over_t3", points)
