@@ -70,17 +70,22 @@ def ensemble_from(results: Results, family: Family) -> Ensemble:
     )
 
 
-def plasma_from(results: Results, member: int = 0) -> DensePlasma:
-    """Return one member at finite density. Member 0 is the central fit.
+def plasmas_from(results: Results) -> list[DensePlasma]:
+    """Return the central fit at finite density, and then its members.
 
-    All take its lines of constant coupling, so that they hold above the same Tc(mu_B).
+    All take the central lines of constant coupling, so that they hold above the same Tc(mu_B).
     """
     seeds = ensemble_from(results, "seed")
     central = seeds.one(seeds.best)
     series = results[STAGE].spec_of("calibration", Calibration).series
     lines = CouplingLines.of(central, t_c_gev=seeds.domain.t_c_gev, highest_gev=series.highest_gev)
-    partons = ensemble_from(results, "member").one(member - 1) if member else central
-    return DensePlasma(partons, lines)
+    members = map(ensemble_from(results, "member").one, range(member_count(results)))
+    return [DensePlasma(partons, lines) for partons in (central, *members)]
+
+
+def plasma_from(results: Results, member: int = 0) -> DensePlasma:
+    """Return one member at finite density. Member 0 is the central fit."""
+    return plasmas_from(results)[member]
 
 
 def member_count(results: Results) -> int:

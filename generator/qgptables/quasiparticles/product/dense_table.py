@@ -93,8 +93,7 @@ def _coordinates(settings: QuasiparticleSettings) -> Arrays:
 
 
 def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
-    members = range(1 + calibrated.member_count(results))
-    plasmas = [calibrated.plasma_from(results, member) for member in members]
+    plasmas = calibrated.plasmas_from(results)
     t_gev, mu_b_gev = np.meshgrid(coordinates["temperature"], coordinates["mu_b"], indexing="ij")
     t_c_gev = plasmas[0].lines.crossover_gev(coordinates["mu_b"])
 
