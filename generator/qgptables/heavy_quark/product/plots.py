@@ -106,7 +106,7 @@ def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) ->
     curves = reference(COMPARISON_T_GEV, _RADII_FM)
     for axes, curve, part in zip(panels, curves, (REAL_PART, IMAGINARY_PART), strict=True):
         axes.plot(_RADII_FM, curve, "k--", label=label)
-        axes.set(xlabel=RADIUS, ylabel=part)
+        axes.set(title=f"$T$ = {COMPARISON_T_GEV:g} GeV", xlabel=RADIUS, ylabel=part)
 
 
 def _potentials(evidence: Evidence) -> Figure:
