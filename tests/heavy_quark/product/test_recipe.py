@@ -9,6 +9,8 @@ import tomli_w
 from support.recipes import FOLDER
 
 from qgptables import QgpTablesError
+from qgptables.heavy_quark.product.data_checks import fitted_sets
+from qgptables.pipeline.product import Evidence
 from qgptables.store import format_1
 
 SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
@@ -147,6 +149,14 @@ def test_a_system_needs_a_name_of_its_own(recipe, load, name, message):
     systems[name] = systems["auau_200"]
     with pytest.raises(QgpTablesError, match=message):
         load(tomli_w.dumps(content))
+
+
+def test_a_system_that_the_recipe_lacks_is_not_compared_with_data(recipe, load, files):
+    content = tomllib.loads(recipe.to_toml())
+    del content["heavy_quark"]["systems"]["pbpb_2760"]
+    settings = load(tomli_w.dumps(content)).settings.heavy_quark
+    sets = fitted_sets(Evidence(settings, results={}, tables={}, files=files))
+    assert {data.system for data in sets} == {"pbpb_5020", "auau_200"}
 
 
 def test_format_1_with_own_files_gets_the_specs_of_its_recipe(tmp_path, load):

@@ -36,9 +36,11 @@ def fitted_sets(evidence: Evidence) -> list[DataSet] | None:
     data = evidence.settings.data
     if not data.published:
         return list(data.sets)
-    if not set(catalogue.raa_references(catalogue.MEASURED_SYSTEMS)) <= set(evidence.files):
+    references = catalogue.raa_references(evidence.settings.systems)
+    if not set(references) <= set(evidence.files):
         return None
-    return [*catalogue.read_raa(evidence.files), *data.sets]
+    published = catalogue.read_raa({each: evidence.files[each] for each in references})
+    return [*published, *data.sets]
 
 
 def _median_against_data(evidence: Evidence) -> Iterator[Check]:
