@@ -185,3 +185,22 @@ def test_eos_is_evaluated_by_densities(evaluate, evaluate_at):
         status, printed = evaluate("eos", *point.split())
         assert status == 1
         assert message in printed
+
+
+@pytest.mark.parametrize(
+    ("table", "content", "kept", "is_refused"),
+    [
+        ("eos", "T,muB\n0.2,0.4", "muB", True),
+        ("eos", "e,nB\n1,0.1", "nB", True),
+        ("transport", "T,setup\n0.2,A", "setup", True),
+        ("eos", "T,nB\n0.2,0.1", "nB", False),
+        ("eos", "e,mu_b\n1,0.1", "mu_b", False),
+    ],
+)
+def test_a_kept_column_does_not_give_way_to_a_default(
+    evaluate, tmp_path, table, content, kept, is_refused
+):
+    (tmp_path / "p.csv").write_text(content)
+    status, printed = evaluate(table, "--points", tmp_path / "p.csv", "--keep", kept)
+    assert status == is_refused
+    assert ("Leave it out of --keep" in printed) == is_refused

@@ -25,9 +25,11 @@ def evaluate(
     """Return the densities, T and mu, and the variables asked for, or else all."""
     _require_densities_alone(points)
     names = _chosen_variables(schema, asked)
-    given: Values = {name: np.zeros(points.count) for name in DENSITIES}
-    for name, column in points.columns.items():
-        given[name] = column.numbers(schema.variables[name].units, allow_missing=allow_outside)
+    given: Values = {}
+    for name in DENSITIES:
+        column = points.column(name, default=0)
+        numbers = column.numbers(schema.variables[name].units, allow_missing=allow_outside)
+        given[name] = np.broadcast_to(numbers, points.count)
 
     model = model_from(open_models(release))
     state = lookup.look_up(partial(lookup.inverse, Solver(model)), np.array(list(given.values())))

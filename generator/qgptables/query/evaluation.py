@@ -68,7 +68,7 @@ def evaluate(
     for dim in _dims_of(schema, names):
         coordinate = schema.coordinates[dim]
         axis = axes[dim]
-        column = points.columns.get(dim) or Column(dim, [str(coordinate.default)])
+        column = points.column(dim, coordinate.default)
         if coordinate.is_discrete:
             given[dim] = placed[dim] = _nodes(column, axis, coordinate)
         else:

@@ -29,6 +29,19 @@ class Points:
     def count(self) -> int:
         return max((len(column.cells) for column in self.columns.values()), default=1)
 
+    def column(self, name: str, default: float | str | None) -> Column:
+        """Return a coordinate's column, or else one cell that holds its default."""
+        if name in self.columns:
+            return self.columns[name]
+        for column in self.kept:
+            if plain_name(column.name) in _names([name]):
+                raise QgpTablesError(
+                    f"--keep would only copy the column {column.name!r}, and {name} would be "
+                    f"{default} at every point. Leave it out of --keep to use it as {name}, "
+                    "or give it another name with --columns."
+                )
+        return Column(name, [str(default)])
+
 
 def described(points: Points, row: int) -> str:
     """Return one point as the user gave it, with its line if it is from a file."""
