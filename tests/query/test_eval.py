@@ -204,3 +204,11 @@ def test_a_kept_column_does_not_give_way_to_a_default(
     status, printed = evaluate(table, "--points", tmp_path / "p.csv", "--keep", kept)
     assert status == is_refused
     assert ("Leave it out of --keep" in printed) == is_refused
+
+
+def test_a_value_does_not_depend_on_what_is_asked_beside_it(evaluate_at):
+    points = pd.DataFrame({"mu_b": np.linspace(0.01, 0.59, 20), "T": 0.15})
+    alone = evaluate_at("transport_dense", points[["mu_b"]])
+    beside_stand_ins = evaluate_at("transport_dense", points, "--nan")
+    assert (beside_stand_ins["status"] == 2).any()
+    np.testing.assert_array_equal(beside_stand_ins["t_c"], alone["t_c"])

@@ -1,6 +1,6 @@
 """Evaluates a table at points: which variables, where on its axes, and whether that is allowed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -94,6 +94,12 @@ def in_batches(evaluator: Evaluator, given: Values, names: Sequence[str], count:
     return values
 
 
+def flags_of(schema: TableSchema, name: str, among: Iterable[str]) -> list[str]:
+    """Return the flags that speak for a variable: those with no dimension that it lacks."""
+    dims = set(schema.variables[name].dims)
+    return [flag for flag in among if is_status(flag) and set(schema.variables[flag].dims) <= dims]
+
+
 def _variables_within(schema: TableSchema, dims: set[str]) -> list[str]:
     return [name for name, variable in schema.variables.items() if set(variable.dims) <= dims]
 
@@ -149,17 +155,15 @@ def _blank_stand_ins(
     *,
     allow_outside: bool,
 ) -> None:
-    """A flag speaks for the variables that have all of its dimensions."""
     flags = [name for name in values if is_status(name)]
     for flag in flags:
         values[flag][outside] = Status.UNPHYSICAL
     for name in (name for name in values if name not in flags):
-        dims = set(schema.variables[name].dims)
-        own = [values[flag] for flag in flags if set(schema.variables[flag].dims) <= dims]
-        unusable = np.any([outside, *(flag == Status.UNPHYSICAL for flag in own)], axis=0)
+        own = flags_of(schema, name, flags)
+        unusable = np.any([outside, *(values[flag] == Status.UNPHYSICAL for flag in own)], axis=0)
         if unusable.any() and not allow_outside:
             row = int(unusable.argmax())
-            cause = schema.variables[flags[0]].notes.get(UNPHYSICAL_WHERE, "unphysical")
+            cause = schema.variables[own[0]].notes.get(UNPHYSICAL_WHERE, "unphysical")
             raise OutOfRangeError(
                 f"{schema.name} has no {name} at {described(points, row)}: its status there is 2, "
                 f"{cause}. For NaN there, pass --nan."

@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from qgptables.core.status import Status
-from qgptables.query.evaluation import Values
+from qgptables.query.evaluation import Values, flags_of
 from qgptables.query.interpolation import Stencil, gather, interpolate, worst_status
 from qgptables.store.schema import TableSchema, is_status
 
@@ -27,14 +27,16 @@ class Interpolator:
         """Return the variables at points inside the table, which lie on its discrete nodes."""
         stencils = {dim: self._stencil(dim, x) for dim, x in points.items()}
         values = {}
-        smooth = np.ones(len(next(iter(points.values()))), dtype=bool)
+        is_clear = {}  # by flag: whether a point's cubic would reach no stand-in
         for name in filter(is_status, self._names):
             own = [stencils[dim] for dim in self._schema.variables[name].dims]
             block = gather(self._table[name].values, own)
-            # A cubic must not reach over to stand-ins.
-            smooth &= (block != Status.UNPHYSICAL).reshape(len(block), -1).all(axis=1)
+            is_clear[name] = (block != Status.UNPHYSICAL).reshape(len(block), -1).all(axis=1)
             values[name] = worst_status(block, own)
         for name in (name for name in self._names if name not in values):
+            smooth = np.ones(len(next(iter(points.values()))), dtype=bool)
+            for flag in flags_of(self._schema, name, is_clear):
+                smooth &= is_clear[flag]
             values[name] = self._in_order(name, stencils, smooth)
             if centre := self._centre_of(name):
                 bound = _BOUNDS[name.rpartition("_")[2]]
