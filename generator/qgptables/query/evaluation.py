@@ -30,8 +30,13 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
     defaults = {name for name, each in schema.coordinates.items() if each.default is not None}
     known = defaults | set(points.columns)
     possible = [name for name in _variables_within(schema, known) if not is_status(name)]
-    # With none possible, the first variable serves to name the coordinate that is missing.
-    names = list(asked or possible or list(schema.variables)[:1])
+    names = list(asked or possible)
+    if not asked:
+        # If none of these uses a given coordinate, one that does will show what else is missing.
+        for dim in points.columns:
+            if dim not in _dims_of(schema, names):
+                names.append(next(n for n, each in schema.variables.items() if dim in each.dims))
+        names = names or list(schema.variables)[:1]
     dims = _dims_of(schema, names)
     if missing := [dim for dim in dims if dim not in known]:
         raise QgpTablesError(
