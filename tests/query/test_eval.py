@@ -137,6 +137,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
             "eos temperature=155",
             "temperature = 155 GeV is outside the table, which runs from 0.03 to 1.2 GeV",
         ),
+        ("eos temperature=1.200001", "temperature = 1.200001 GeV is outside"),
         ("eos mu_b=0.1", "needs a value of temperature"),
         ("eos", "needs a value of temperature"),
         ("hq_raa system=pbpb_5020 n_part=100", "needs a value of state"),

@@ -147,7 +147,7 @@ def _outside_error(
     unit = "" if coordinate.units == "1" else f" {coordinate.units}"
     hint = "Write out other units, as in 155MeV. " if coordinate.units == "GeV" else ""
     return OutOfRangeError(
-        f"{column.place(row)} = {x[row]:g}{unit} is outside the table, which runs from "
+        f"{column.place(row)} = {x[row]:.9g}{unit} is outside the table, which runs from "
         f"{axis[0]:g} to {axis[-1]:g}{unit}. {hint}For NaN there, pass --nan."
     )
 
