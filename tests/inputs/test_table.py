@@ -38,6 +38,7 @@ def in_gev(points):
         ',"mu_b","temperature"\n0,"0.2","0.155"\n1,"-0.05","0.3"\n',
         'temperature,mu_b\n"0,155","0,2"\ntemperature,mu_b\n"0,3","-0,05"\n',
         "# T mu_b\n0.155,0.2\n# T mu_b\n0.3,-0.05\n",
+        "# T mu_b\n# Au+Au at 200 GeV [1]\n# -----\n0.155 0.2\n# 0.6 fm\n0.3 -0.05\n",
         "# T, mu_b\n# made by hand\n0.155\t0.2 ! first\n0.3 -0.05\n",
     ],
 )
@@ -69,6 +70,9 @@ def test_files_as_people_save_them(read, content):
         ("# T muB\n0.155 0.3\n# muB T\n0.3 0.155\n", "line 3: these headings differ"),
         ("# T muB\n0.155 0.3\n# T[MeV] muB\n155 0.3\n", "line 3: these headings differ"),
         ("T,muB\n0.155,0.3\nmuB,T\n0.3,0.155\n", "line 3: T = 'muB'"),
+        ("# T muB\n# [1/fm] [1/fm]\n0.8 0.5\n", "line 2: units on a line of their own"),
+        ("T,muB\n% Units: GeV, MeV\n0.2,0.5\n", "line 2: units on a line of their own"),
+        ("# T muB\n# (fm^-1) -\n0.8 0\n", "line 2: units on a line of their own"),
         (",T\n0.05,0.2\n0.1,0.2\n", "unknown heading ''"),
         ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),
     ],
@@ -83,6 +87,7 @@ def test_the_user_can_name_and_leave_out_columns(read):
         "temperature": [0.155],
         "mu_s": [0.2],
     }
+    assert read("# T\n# [MeV]\n155\n", names=["T[MeV]"]) == {"temperature": [0.155]}
     with pytest.raises(QgpTablesError, match="3 columns, but --columns names 2"):
         read("7 155 0.2\n", names=["T", "mu_b"])
 

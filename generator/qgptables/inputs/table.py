@@ -201,12 +201,21 @@ class _TextFile:
                 self.skipped["a repeated header"] += 1
             elif self._is_comment(line):
                 if line > header_line:
+                    self._refuse_units(line)
                     self._refuse_another_header(line, header, _width(self._cells(first_row)))
                 self.skipped["a comment"] += 1
             elif line < header_line:
                 self.skipped[f"line {line + 1}, as a title"] += 1
             else:
                 yield line
+
+    def _refuse_units(self, line: int) -> None:
+        """Skipped as a comment, they would leave the numbers in the wrong unit."""
+        if text.holds_only_units(self.lines[line]) and not self.is_named:
+            raise QgpTablesError(
+                f"{self.source}, line {line + 1}: units on a line of their own are not read. "
+                "Put each after its heading, as in T [MeV], and delete this line."
+            )
 
     def _refuse_another_header(self, line: int, header: Sequence[str], width: int) -> None:
         for cells in self._as_headings(line):

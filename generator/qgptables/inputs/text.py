@@ -19,6 +19,7 @@ _REMARK = re.compile(rf"(?<=[\d)])\s+(?:{_HASH}|!).*")
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#", re.IGNORECASE)
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[\d)] +[-+]?\.?\d")
 _PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{_UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
+_ONE_UNIT = re.compile(rf"\[[^\]]*\]|(?<![a-z])\(?{_UNIT}[^\s,;|]*", re.IGNORECASE)
 _HEADINGS = (
     re.compile(r"(.*?)\s*\[(.*)\]"),
     re.compile(rf"(.+?)[\s_/(]+({_UNIT}[^)]*)\)?", re.IGNORECASE),
@@ -56,6 +57,12 @@ def is_blank(line: str) -> bool:
 
 def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
+
+
+def holds_only_units(comment: str) -> bool:
+    """Return whether a comment is like "# [MeV] [-]" or "# GeV, 1/fm^3"."""
+    rest, count = _ONE_UNIT.subn("", comment.lstrip('#!% \t"'))
+    return count > 0 and plain_name(rest) in ("", "unit", "units")
 
 
 def is_number(cell: str) -> bool:
