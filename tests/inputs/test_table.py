@@ -164,3 +164,18 @@ def test_a_table_in_any_accepted_form_reads_back_equal(read, seed):
             lineterminator=rng.choice(["\n", "\r\n", "\n\n"]),
         )
     assert read(written.getvalue()) == frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "skipped"),
+    [
+        ("T,mu_b\n0.2,0\n,\n\n0.3,0\n", [], "a row of empty cells"),
+        ('T\n""\n0.2\n""\n', [], "a row of empty cells (2 times)"),
+        (",0.1\n0.2,0\n", ["T", "mu_b"], "line 1, as the header"),
+        ("0,1,2\n0.2,0,0\n", COORDINATES, "line 1, as the header"),
+    ],
+)
+def test_what_could_be_a_row_is_never_skipped_in_silence(tmp_path, content, names, skipped):
+    (tmp_path / "p.csv").write_text(content)
+    account = listed_points(COORDINATES, tmp_path / "p.csv", names=names).account
+    assert account.endswith(f"Skipped: {skipped}.")

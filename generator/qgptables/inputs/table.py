@@ -126,6 +126,7 @@ class _TextFile:
             Column(name, cells[:, i], unit, self.source, line_numbers)
             for i, (name, unit) in enumerate(map(text.split_heading, names))
         ]
+        self._count_empty_rows()
         skipped = [what if n == 1 else f"{what} ({n} times)" for what, n in self.skipped.items()]
         return UserTable(self.source, columns, bool(header), skipped)
 
@@ -196,8 +197,9 @@ class _TextFile:
         for line in self.filled:
             content = self.lines[line]
             if header and line == header_line:
-                continue
-            if header and content == self.lines[header_line]:
+                if self.is_named:  # the account then shows none of it, and it may be a row
+                    self.skipped[f"line {line + 1}, as the header"] += 1
+            elif header and content == self.lines[header_line]:
                 self.skipped["a repeated header"] += 1
             elif self._is_comment(line):
                 if line > header_line:
@@ -208,6 +210,14 @@ class _TextFile:
                 self.skipped[f"line {line + 1}, as a title"] += 1
             else:
                 yield line
+
+    def _count_empty_rows(self) -> None:
+        """pandas writes a row of NaN as its separators alone, or as two quotes."""
+        is_blank = np.ones(len(self.lines), dtype=bool)
+        is_blank[self.filled] = False
+        for line in np.flatnonzero(is_blank):
+            if self.lines[line].strip(" "):
+                self.skipped["a row of empty cells"] += 1
 
     def _refuse_units(self, line: int) -> None:
         """Skipped as a comment, they would leave the numbers in the wrong unit."""

@@ -80,7 +80,7 @@ def test_the_user_names_columns_and_relative_errors():
     path = saved("a b c d\n" + ROWS.replace("\n", " 0.5\n"))
     found, account = read_correlator(path, names=["tau", "G", "-", "error"], relative_errors=True)
     np.testing.assert_allclose(found.error, found.value / 2)
-    assert "errors as relative ones. Skipped: column 3" in account
+    assert "errors as relative ones. Skipped: line 1, as the header; column 3" in account
 
 
 @pytest.mark.parametrize("labels", [None, [0, 0.5, 1, 1.5], list("abcd")])
