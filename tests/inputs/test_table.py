@@ -179,3 +179,12 @@ def test_what_could_be_a_row_is_never_skipped_in_silence(tmp_path, content, name
     (tmp_path / "p.csv").write_text(content)
     account = listed_points(COORDINATES, tmp_path / "p.csv", names=names).account
     assert account.endswith(f"Skipped: {skipped}.")
+
+
+@pytest.mark.parametrize(
+    ("top", "names"), [("", ["fit"]), ("fit\n", []), ("My fits\nfit\n", []), ("# fit\n", [])]
+)
+def test_a_file_of_labels_alone_keeps_all_its_rows(tmp_path, top, names):
+    (tmp_path / "p.txt").write_text(f"{top}joint\npaper\nauau_200\n")
+    points = listed_points(["fit"], tmp_path / "p.txt", names=names)
+    assert list(points.columns["fit"].cells) == ["joint", "paper", "auau_200"]

@@ -143,7 +143,8 @@ class _TextFile:
             is_mostly_numbers = numbers > max(len(cells) / 2, 1)
             if numbers and (is_like_last or is_mostly_numbers):
                 return line
-        return self.plain[-1]  # a table of labels alone
+        headed = (line for line in self.plain if self._known(self._cells(line)))
+        return next(headed, self.plain[0])  # a table of labels alone starts at its header, if any
 
     def _header(self, first_row: int) -> tuple[int, list[str]]:
         """Return the header's line and its cells, which are none if there is no header."""
