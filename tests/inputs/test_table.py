@@ -58,6 +58,8 @@ def test_files_as_people_save_them(read, content):
         ("temperature,mu_b\n0.2\n", "line 2: 1 values stand under"),
         ("temperature,mu_b\n0,2,0,1\n", "line 2: 4 values"),
         ("temperature,mu_b\n0.2,0\n0.3\n0.4,0\n", "line 3: 1 values"),
+        ("temperature,mu_b\n0.2,0\n0.3,0\n0.4", "line 4: 1 values stand in a table of 2"),
+        ("temperature,mu_b\n0.2,0\nend of run\n", "line 3: 1 values stand in a table of 2"),
         ("temperature,mu_b\n0.2,0\n,0.1\n", "line 3: temperature = '' is not a finite number"),
         ("temperature,mu_b\nMeV,MeV\n155,0\n", "line 2: temperature = 'MeV'"),
         ("temperature,mu_b\n0.2,nan\n", "not a finite number"),

@@ -106,7 +106,7 @@ class _TextFile:
         self.plain = [i for i in self.filled if not text.is_comment(self.lines[i])]
         if not self.plain:
             raise QgpTablesError(f"{self.source} has no rows.")
-        self.separator = text.separator_of(self.lines[self.plain[-1]])
+        self.separator = self._separator()
         self.skipped: Counter[str] = Counter()
 
     def table(self) -> UserTable:
@@ -129,6 +129,15 @@ class _TextFile:
         self._count_empty_rows()
         skipped = [what if n == 1 else f"{what} ({n} times)" for what, n in self.skipped.items()]
         return UserTable(self.source, columns, bool(header), skipped)
+
+    def _separator(self) -> str:
+        """Return that of the last line, unless this is a footer or was cut short."""
+        for line in reversed(self.plain[-2:]):
+            separator = text.separator_of(self.lines[line])
+            cells = text.split_cells(self.lines[line], separator)
+            if len(cells) > 1 and any(map(text.is_number, cells)):
+                return separator
+        return text.separator_of(self.lines[self.plain[-1]])
 
     def _cells(self, line: int) -> list[str]:
         return text.split_cells(self.lines[line], self.separator)
