@@ -218,3 +218,9 @@ def test_a_value_does_not_depend_on_what_is_asked_beside_it(evaluate_at):
     beside_stand_ins = evaluate_at("transport_dense", points, "--nan")
     assert (beside_stand_ins["status"] == 2).any()
     np.testing.assert_array_equal(beside_stand_ins["t_c"], alone["t_c"])
+
+
+def test_names_in_options_may_hold_spaces_as_headings_do(evaluate_at):
+    options = ("--columns", "-, T [MeV], cell id", "--keep", "cell id")
+    found = evaluate_at("transport", {"x": [200], "y": ["a"]}, *options)
+    assert found[["cell id", "temperature"]].values.tolist() == [["a", 0.2]]

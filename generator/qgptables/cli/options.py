@@ -30,8 +30,8 @@ ColumnsOption = Annotated[
 
 
 def split_names(listed: str) -> list[str]:
-    """Return the names in an option that lists them with commas or spaces."""
-    return listed.replace(",", " ").split()
+    """Return the names in an option that lists them with commas. A name may hold spaces."""
+    return [name.strip() for name in listed.split(",") if name.strip()]
 
 
 def folder_of(release: Path, source: str | None, registry_sha256: str | None) -> Path:
