@@ -152,6 +152,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
         ("transport temperature=0.2 setup=C", "is not one of dqpm"),
         ("diffusion T=200MeV noise=5e-4", "noise = '5e-4' is not one of 1e-06"),
         ("hq_potential T=0.3 r=0.5 quantile=0.3", "is not one of 0.025"),
+        ("eos T=0.2 --registry-sha256=", "'' is not a SHA-256"),
         ("viscosity temperature=0.2", "It holds diffusion, eos"),
     ],
 )

@@ -58,7 +58,7 @@ def export(
         raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
     if release:
         release = folder_of(release, source, registry_sha256)
-    elif source or registry_sha256:
+    elif source or registry_sha256 is not None:
         raise QgpTablesError("Name the release too, as in: export FORMAT v1 --source URL.")
     source_of = partial(
         Source,

@@ -44,6 +44,6 @@ def folder_of(release: Path, source: str | None, registry_sha256: str | None) ->
         return release_folder(str(release), source, registry_sha256)
     if (release / MARKER).is_file():
         return release_folder(read_manifest(release).name, release.absolute(), registry_sha256)
-    if registry_sha256:
+    if registry_sha256 is not None:
         return release_folder(release.resolve().name, release.resolve().parent, registry_sha256)
     return release
