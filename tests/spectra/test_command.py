@@ -39,7 +39,7 @@ def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
         (["--out", "g.txt"], "ends in .nc"),
         (["--out", "."], "ends in .nc"),
         (["--tau-step", "2"], "--tau-step needs --tau-start"),
-        (["--tau-start", "0"], "which needs --samples"),
+        (["--tau-start", "0"], "--tau-start needs --samples"),
         (["--samples", "raw", "--covariance", "cov.txt"], "excludes --covariance"),
         (["--configurations", "40"], "needs --covariance or --samples bootstrap"),
     ],

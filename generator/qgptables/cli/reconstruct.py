@@ -106,14 +106,15 @@ def reconstruct(
         if path.exists() and not replace:
             raise QgpTablesError(f"{path} exists. Choose another --out, or pass --replace.")
 
-    has_two_kinds_of_error = samples and (covariance or relative_errors)
-    start_lacks_samples = tau_start is not None and not samples
-    step_lacks_start = tau_step != 1 and tau_start is None
-    if has_two_kinds_of_error or start_lacks_samples or step_lacks_start:
+    if samples and (covariance or relative_errors):
         raise QgpTablesError(
-            "--tau-step needs --tau-start, which needs --samples, which excludes --covariance "
-            "and --relative-errors."
+            "Samples give their own errors, so --samples excludes --covariance and "
+            "--relative-errors."
         )
+    if tau_start is not None and not samples:
+        raise QgpTablesError("--tau-start needs --samples, with a row for each sample.")
+    if tau_step != 1 and tau_start is None:
+        raise QgpTablesError("--tau-step needs --tau-start.")
     if configurations is not None and not (covariance or samples == "bootstrap"):
         raise QgpTablesError("--configurations needs --covariance or --samples bootstrap.")
     names = split_names(columns)
