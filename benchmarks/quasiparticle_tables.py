@@ -9,7 +9,7 @@ from timing import best_seconds, shipped
 
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.pipeline.workers import Workers
-from qgptables.pipeline.writing import copy_to_netcdf, write_zarr
+from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr
 from qgptables.products import PRODUCTS
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
 from qgptables.store.models import StoredResults, save_models
@@ -25,7 +25,8 @@ if __name__ == "__main__":
 
         def build():
             for table in QUASIPARTICLES.tables:
-                write_zarr(folder, table, settings, StoredResults(folder), {}, workers)
+                tasks = prepare_zarr(folder, table, settings, StoredResults(folder), {})
+                workers.run(table.name, tasks)
                 copy_to_netcdf(folder, table.schema)
 
         def write():

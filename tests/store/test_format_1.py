@@ -17,7 +17,7 @@ from support.plots import without_plots
 from qgptables import open_table
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.pipeline.validation import validate
-from qgptables.pipeline.writing import copy_to_netcdf, write_zarr
+from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr
 from qgptables.products import PRODUCTS
 from qgptables.store.checks import read_checks
 from qgptables.store.manifest import read_manifest
@@ -73,7 +73,8 @@ def test_its_models_still_give_its_tables(release, tmp_path, workers):
     held = read_manifest(release).tables
     for product in PRODUCTS:
         for table in (table for table in product.tables if table.name in held):
-            write_zarr(tmp_path, table, recipe.section(product), open_models(release), {}, workers)
+            tasks = prepare_zarr(tmp_path, table, recipe.section(product), open_models(release), {})
+            workers.run(table.name, tasks)
             copy_to_netcdf(tmp_path, table.schema)
             then, now = (xr.load_dataset(each / f"{table.name}.nc") for each in (release, tmp_path))
             for name in then:

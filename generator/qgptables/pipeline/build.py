@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -20,9 +21,9 @@ from qgptables.pipeline.report.page import render_data_sheet
 from qgptables.pipeline.retraining import retraining
 from qgptables.pipeline.runner import obtain
 from qgptables.pipeline.stage import Stage
-from qgptables.pipeline.validation import write_report
-from qgptables.pipeline.workers import Workers
-from qgptables.pipeline.writing import copy_to_netcdf, raw_bytes, write_zarr
+from qgptables.pipeline.validation import started_report
+from qgptables.pipeline.workers import Task, Workers
+from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr, raw_bytes
 from qgptables.store import registry
 from qgptables.store.checks import Check, Invariant, require_invariants
 from qgptables.store.files import release_name, write_text
@@ -30,7 +31,7 @@ from qgptables.store.manifest import MANIFEST, Manifest, TableEntry, read_manife
 from qgptables.store.migrations import FORMAT_VERSION
 from qgptables.store.models import MODELS, StoredResults, save_models
 from qgptables.store.recipe_file import RECIPE
-from qgptables.store.references import References
+from qgptables.store.references import Reference, References
 from qgptables.store.release_checks import joined
 from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema
@@ -110,13 +111,12 @@ def build(
             swap.new_release(require_free) as folder,
         ):
             results = obtain(plan.stages, workers, references, again)
-            invariants = _write_contents(folder, plan, results, workers)
+            _write_zarr_tables(folder, plan, results, workers)
             if missing:
                 workers.console.print(
                     f"Comparisons that need reference data are not run. {missing}"
                 )
-            checks = write_report(folder, recipe, invariants, files, workers)
-            require_invariants(checks, _STOPPED)
+            checks = _complete(folder, plan, results, files, workers)
             registry.write_registry(folder, registry.hash_files(folder))
             stamp(folder, dict.fromkeys(plan.table_names), checks)
     return checks
@@ -212,29 +212,49 @@ def _require_space(out: Path, plan: _Plan) -> None:
         )
 
 
-def _write_contents(folder: Path, plan: _Plan, results: Results, workers: Workers) -> list[Check]:
-    """Write all but the report and the registry, and return the tables' invariants."""
+def _write_zarr_tables(folder: Path, plan: _Plan, results: Results, workers: Workers) -> None:
+    """Write the recipe, the models, and from those the tables."""
     write_text(folder / RECIPE, plan.recipe.to_toml())
     save_models(folder, results)
     attributes = {"release": plan.name, "source": f"qgptables {__version__}", "license": "MIT"}
-    tasks = []
-    for table, settings in plan.tables:
-        write_zarr(folder, table, settings, StoredResults(folder), attributes, workers)
-        workers.console.print(f"Wrote {table.name}.")
-        schema = table.schema_for(settings)
-        tasks += [
-            partial(_copy_and_check, folder.absolute(), schema, table.invariants),
-            partial(check_table, folder.absolute() / f"{table.name}.zarr", schema, ()),
-        ]
-    found = workers.run("NetCDF and invariants", tasks)
+    with ExitStack() as queue:
+        futures = {}
+        for table, settings in plan.tables:
+            tasks = prepare_zarr(folder, table, settings, StoredResults(folder), attributes)
+            futures[table.name] = queue.enter_context(workers.queued(tasks))
+        for name in futures:
+            workers.gather(name, futures[name])
+            workers.console.print(f"Wrote {name}.")
+
+
+def _complete(
+    folder: Path, plan: _Plan, results: Results, files: Mapping[Reference, Path], workers: Workers
+) -> list[Check]:
+    """Add the NetCDF copies, the manifest and the report, and return all the checks."""
     names = [table.name for table, _ in plan.tables]
-    outcomes = list(map(joined, names, found[::2], found[1::2]))
-    invariants = [check for outcome in outcomes for check in outcome.checks]
-    require_invariants(invariants, _STOPPED)
-    manifest = _manifest(plan, results, [outcome.entry for outcome in outcomes if outcome.entry])
-    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
-    write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
-    return invariants
+    # One process writes a NetCDF file. Meanwhile the others go on to the report.
+    with (
+        workers.queued(list(_copying_tasks(folder.absolute(), plan))) as copying,
+        started_report(folder, plan.recipe, names, files, workers) as finish_report,
+    ):
+        found = workers.gather("NetCDF and invariants", copying)
+        outcomes = list(map(joined, names, found[::2], found[1::2]))
+        invariants = [check for outcome in outcomes for check in outcome.checks]
+        require_invariants(invariants, _STOPPED)
+        manifest = _manifest(plan, results, [each.entry for each in outcomes if each.entry])
+        write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+        write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
+        checks = finish_report(invariants)
+    require_invariants(checks, _STOPPED)
+    return checks
+
+
+def _copying_tasks(folder: Path, plan: _Plan) -> Iterator[Task]:
+    """Yield two for each table: one gives the outcome of its NetCDF file, one that of its Zarr."""
+    for table, settings in plan.tables:
+        schema = table.schema_for(settings)
+        yield partial(_copy_and_check, folder, schema, table.invariants)
+        yield partial(check_table, folder / f"{table.name}.zarr", schema, ())
 
 
 def _copy_and_check(folder: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:

@@ -1,6 +1,6 @@
 """Compares a release with the references, and writes its report."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -34,7 +34,8 @@ def validate(release: Path, products: Sequence[Product], workers: Workers) -> li
     recipe = load_recipe(release / RECIPE, products)
     files = References().paths(references_of(makers_of(manifest.tables, products)))
     invariants = check_tables(release, tables_of(products))
-    checks = write_report(release, recipe, invariants, files, workers)
+    with started_report(release, recipe, manifest.tables, files, workers) as finish_report:
+        checks = finish_report(invariants)
     registry.write_registry(release, listed | registry.hash_files(release, registry.REPORT_FILES))
     stamp(release, [table for table in manifest.tables if stamp_of(release, table)], checks)
     return checks
@@ -47,54 +48,58 @@ def _clear_leftovers(release: Path, listed: Mapping[str, str]) -> None:
             (release / name).unlink()
 
 
-def write_report(
+@contextmanager
+def started_report(
     release: Path,
     recipe: Recipe,
-    invariants: Sequence[Check],
+    tables: Collection[str],
     files: Mapping[Reference, Path],
     workers: Workers,
-) -> list[Check]:
-    """Run every product's checks and plots, write `report/`, and return all the checks."""
-    manifest = read_manifest(release)
-    products = makers_of(manifest.tables, recipe.products)
+) -> Iterator[Callable[[Sequence[Check]], list[Check]]]:
+    """Queue every product's checks and plots. They need only the models and the Zarr tables.
+
+    What this yields takes the tables' invariants, writes `report/`, and returns all the checks.
+    """
+    products = makers_of(tables, recipe.products)
     tasks = [
-        partial(task, release.absolute(), product, recipe.section(product), files)
+        partial(_examine, task, release.absolute(), list(tables), recipe.section(product), files)
         for product in products
-        for task in (_checks_of, _pictures_of)
+        for task in (product.checks, partial(_pictures, product))
     ]
-    outcomes = workers.run("checks and plots", tasks)
-    chapters = []
-    for product, checks, pictures in zip(products, outcomes[::2], outcomes[1::2], strict=True):
-        tables = tuple(name for name in tables_of([product]) if name in manifest.tables)
-        # A check that names no table bears on all of its product's.
-        own = [check.model_copy(update={"tables": check.tables or tables}) for check in checks]
-        own += [check for check in invariants if check.tables[0] in tables]
-        chapters.append(Chapter(product.title, own, pictures))
-    all_checks = [check for chapter in chapters for check in chapter.checks]
-    write_checks(release, all_checks)
-    write_text(release / registry.REPORT_PAGE, render_page(manifest, chapters))
-    return all_checks
+
+    def finish(invariants: Sequence[Check]) -> list[Check]:
+        outcomes = workers.gather("checks and plots", futures)
+        chapters = []
+        for product, checks, pictures in zip(products, outcomes[::2], outcomes[1::2], strict=True):
+            built = tuple(name for name in tables_of([product]) if name in tables)
+            # A check that names no table bears on all of its product's.
+            own = [check.model_copy(update={"tables": check.tables or built}) for check in checks]
+            own += [check for check in invariants if check.tables[0] in built]
+            chapters.append(Chapter(product.title, own, pictures))
+        return _write_report(release, chapters)
+
+    with workers.queued(tasks) as futures:
+        yield finish
 
 
-def _checks_of(
-    release: Path, product: Product, settings: Any, files: Mapping[Reference, Path]
-) -> list[Check]:
-    with _evidence(release, settings, files) as evidence:
-        return list(product.checks(evidence))
+def _write_report(release: Path, chapters: Sequence[Chapter]) -> list[Check]:
+    checks = [check for chapter in chapters for check in chapter.checks]
+    write_checks(release, checks)
+    write_text(release / registry.REPORT_PAGE, render_page(read_manifest(release), chapters))
+    return checks
 
 
-def _pictures_of(
-    release: Path, product: Product, settings: Any, files: Mapping[Reference, Path]
-) -> list[Picture]:
-    with _evidence(release, settings, files) as evidence:
-        return [to_picture(plot) for plot in product.plots(evidence)]
+def _pictures(product: Product, evidence: Evidence) -> Iterator[Picture]:
+    return map(to_picture, product.plots(evidence))
 
 
-@contextmanager
-def _evidence(release: Path, settings: Any, files: Mapping[Reference, Path]) -> Iterator[Evidence]:
+def _examine(
+    task: Callable[[Evidence], Iterable[Any]],
+    release: Path,
+    tables: Sequence[str],
+    settings: Any,
+    files: Mapping[Reference, Path],
+) -> list[Any]:
     with ExitStack() as stack:
-        tables = {
-            name: stack.enter_context(open_path(release / f"{name}.nc"))
-            for name in read_manifest(release).tables
-        }
-        yield Evidence(settings, StoredResults(release), tables, files)
+        opened = {name: stack.enter_context(open_path(release / f"{name}.zarr")) for name in tables}
+        return list(task(Evidence(settings, StoredResults(release), opened, files)))

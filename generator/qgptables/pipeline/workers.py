@@ -1,6 +1,7 @@
 """Dask workers, started only when there is work for them, and the progress bars of that work."""
 
 import logging
+import operator
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 
 from qgptables.core.errors import QgpTablesError
 
+Task = Callable[[], Any]
+
 _MAX_DEFAULT_WORKERS = 8
 _CONNECT_S = 10
 _WAIT_S = 10
@@ -29,6 +32,8 @@ _KEEP_FREED_MEMORY = {
 }
 # Its scratch folder may be on a file system without locks.
 _NO_LOCKS = {"distributed.worker.use-file-locking": False}
+# Otherwise a task may wait behind a long one, while another worker is idle.
+_ONE_TASK_AT_A_TIME = {"distributed.scheduler.worker-saturation": 1.0}
 
 
 class Workers:
@@ -70,7 +75,7 @@ class Workers:
             disable=not self.console.is_terminal,
         )
 
-    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+    def submit(self, task: Task) -> Future[Any]:
         return self.client.submit(task, pure=False)
 
     def relay(self, listener: Callable[..., None]) -> Callable[..., None]:
@@ -84,18 +89,28 @@ class Workers:
         self.client.subscribe_topic(topic, receive)
         return partial(_send, topic)
 
-    def run(self, title: str, tasks: Sequence[Callable[[], Any]]) -> list[Any]:
+    def run(self, title: str, tasks: Sequence[Task]) -> list[Any]:
         """Run the tasks behind a progress bar, and return their results in order."""
-        futures = [self.submit(task) for task in tasks]
+        with self.queued(tasks) as futures:
+            return self.gather(title, futures)
+
+    @contextmanager
+    def queued(self, tasks: Sequence[Task]) -> Iterator[list[Future[Any]]]:
+        """Queue the tasks, in order, behind all earlier ones. The block's end cancels the rest."""
+        futures = self.client.map(operator.call, tasks, pure=False, fifo_timeout="0 ms")
         try:
-            with self.progress() as progress:
-                finished = self.completed(futures)
-                for future in progress.track(finished, total=len(futures), description=title):
-                    result_of(future)  # a failure ends the wait at once
-            return [result_of(future) for future in futures]
+            yield futures
         finally:
             for future in futures:
                 future.cancel()
+
+    def gather(self, title: str, futures: Sequence[Future[Any]]) -> list[Any]:
+        """Wait behind a progress bar, and return the results in order."""
+        with self.progress() as progress:
+            finished = self.completed(futures)
+            for future in progress.track(finished, total=len(futures), description=title):
+                result_of(future)  # a failure ends the wait at once
+        return [result_of(future) for future in futures]
 
     def completed(self, futures: Sequence[Future[Any]]) -> Iterator[Future[Any]]:
         """Yield the futures as they finish."""
@@ -128,7 +143,8 @@ class Workers:
             ) from error
 
     def _start_locally(self) -> Client:
-        self._open.enter_context(dask.config.set(_KEEP_FREED_MEMORY | _NO_LOCKS))
+        settings = _KEEP_FREED_MEMORY | _NO_LOCKS | _ONE_TASK_AT_A_TIME
+        self._open.enter_context(dask.config.set(settings))
         with _ctrl_c_held_back():
             cluster = self._open.enter_context(self._local_cluster())
         return Client(cluster, set_as_default=False)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.pipeline.workers import Workers
+from qgptables.pipeline.workers import Task
 from qgptables.store.netcdf import writing_netcdf
 from qgptables.store.result import Results
 from qgptables.store.schema import TableSchema, Variable
@@ -33,15 +33,10 @@ def raw_bytes(table: Table, settings: Any) -> int:
     )
 
 
-def write_zarr(
-    folder: Path,
-    table: Table,
-    settings: Any,
-    results: Results,
-    attributes: Mapping[str, str],
-    workers: Workers,
-) -> None:
-    """Write NAME.zarr into the folder."""
+def prepare_zarr(
+    folder: Path, table: Table, settings: Any, results: Results, attributes: Mapping[str, str]
+) -> list[Task]:
+    """Create NAME.zarr in the folder, and return the tasks that fill it."""
     schema = table.schema_for(settings)
     coordinates = table.coordinates(settings)
     sizes = _sizes(coordinates)
@@ -52,8 +47,7 @@ def write_zarr(
     chunks = sizes | {schema.slab_dim: thickness}
     _create_zarr(store, schema, coordinates, chunks, {**schema.attributes(), **attributes})
     evaluate = partial(table.evaluate, settings, results)
-    tasks = [partial(_fill_slab, store, schema, evaluate, coordinates, slab) for slab in slabs]
-    workers.run(schema.name, tasks)
+    return [partial(_fill_slab, store, schema, evaluate, coordinates, slab) for slab in slabs]
 
 
 def copy_to_netcdf(folder: Path, schema: TableSchema) -> None:
