@@ -25,6 +25,7 @@ class UserTable:
     columns: Sequence[Column]
     has_header: bool = False
     skipped: Sequence[str] = ()
+    units_line: int | None = None  # the number of a comment that holds only units
 
     @property
     def rows(self) -> int:
@@ -45,6 +46,8 @@ class UserTable:
         for column, heading in zip(self.columns, headings, strict=True):
             name, unit = text.split_heading(heading)
             renamed.append(replace(column, name=name, unit=unit or column.unit))
+        if self.units_line and not any(column.unit for column in renamed):
+            raise _units_apart(self.source, self.units_line)
         unwanted = [f"column {i}" for i, name in enumerate(headings, 1) if name == SKIP]
         kept = [column for column in renamed if column.name != SKIP]
         if not kept:
@@ -108,6 +111,7 @@ class _TextFile:
             raise QgpTablesError(f"{self.source} has no rows.")
         self.separator = self._separator()
         self.skipped: Counter[str] = Counter()
+        self.units_line: int | None = None
 
     def table(self) -> UserTable:
         first_row = self._first_row()
@@ -128,7 +132,7 @@ class _TextFile:
         ]
         self._count_empty_rows()
         skipped = [what if n == 1 else f"{what} ({n} times)" for what, n in self.skipped.items()]
-        return UserTable(self.source, columns, bool(header), skipped)
+        return UserTable(self.source, columns, bool(header), skipped, self.units_line)
 
     def _separator(self) -> str:
         """Return that of the last line, unless this is a footer or was cut short."""
@@ -213,7 +217,7 @@ class _TextFile:
                 self.skipped["a repeated header"] += 1
             elif self._is_comment(line):
                 if line > header_line:
-                    self._refuse_units(line)
+                    self._mind_units(line)
                     self._refuse_another_header(line, header, _width(self._cells(first_row)))
                 self.skipped["a comment"] += 1
             elif line < header_line:
@@ -229,13 +233,12 @@ class _TextFile:
             if self.lines[line].strip(" "):
                 self.skipped["a row of empty cells"] += 1
 
-    def _refuse_units(self, line: int) -> None:
+    def _mind_units(self, line: int) -> None:
         """Skipped as a comment, they would leave the numbers in the wrong unit."""
-        if text.holds_only_units(self.lines[line]) and not self.is_named:
-            raise QgpTablesError(
-                f"{self.source}, line {line + 1}: units on a line of their own are not read. "
-                "Put each after its heading, as in T [MeV], and delete this line."
-            )
+        if text.holds_only_units(self.lines[line]):
+            self.units_line = line + 1
+            if not self.is_named:
+                raise _units_apart(self.source, self.units_line)
 
     def _refuse_another_header(self, line: int, header: Sequence[str], width: int) -> None:
         for cells in self._as_headings(line):
@@ -263,3 +266,10 @@ def _width(cells: Sequence[str]) -> int:
 
 def _fits(cells: Sequence[str], width: int) -> bool:
     return len(cells) >= width and not any(cells[width:])
+
+
+def _units_apart(source: str, line: int) -> QgpTablesError:
+    return QgpTablesError(
+        f"{source}, line {line}: units on a line of their own are not read. Give each after its "
+        "name in --columns, as in T[MeV], or move them into the header."
+    )

@@ -11,7 +11,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.column import Column
 from qgptables.inputs.table import SKIP, UserTable, read_table
-from qgptables.inputs.text import is_number, plain_name
+from qgptables.inputs.text import is_number, plain_name, split_heading
 from qgptables.spectra.methods.correlator import Correlator
 
 _VALUE = r"(g|c|corr|correlator)(tau|t)?"
@@ -46,7 +46,8 @@ def read_columns(path: Path, names: Sequence[str]) -> UserTable:
     """Return a file's columns under the user's names, or else without a row index or a tag."""
     table = read_table(path, meaning, is_named=bool(names))
     if names:
-        if unknown := [name for name in names if name != SKIP and not meaning(name)]:
+        bare = [split_heading(name)[0] for name in names]
+        if unknown := [name for name in bare if name != SKIP and not meaning(name)]:
             raise QgpTablesError(f"There is no column {unknown[0]!r}. {NAME_THEM}.")
         return table.named(names)
     table = table.without_row_index()
