@@ -103,6 +103,8 @@ def reconstruct(
         raise QgpTablesError(f"--out must name a file that ends in .nc, not {table}.")
     plot = table.with_suffix(".png")
     for path in (table, plot):
+        if path.is_dir():
+            raise QgpTablesError(f"{path} is a folder. Choose another --out.")
         if path.exists() and not replace:
             raise QgpTablesError(f"{path} exists. Choose another --out, or pass --replace.")
 

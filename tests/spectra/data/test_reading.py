@@ -78,7 +78,9 @@ def test_a_file_that_could_be_misread_is_refused(text, message):
 
 def test_the_user_names_columns_and_relative_errors():
     path = saved("a b c d\n" + ROWS.replace("\n", " 0.5\n"))
-    found, account = read_correlator(path, names=["tau", "G", "-", "error"], relative_errors=True)
+    found, account = read_correlator(
+        path, names=["tau[a]", "G", "-", "error"], relative_errors=True
+    )
     np.testing.assert_allclose(found.error, found.value / 2)
     assert "errors as relative ones. Skipped: line 1, as the header; column 3" in account
 
