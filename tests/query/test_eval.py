@@ -225,3 +225,11 @@ def test_names_in_options_may_hold_spaces_as_headings_do(evaluate_at):
     options = ("--columns", "-, T [MeV], cell id", "--keep", "cell id")
     found = evaluate_at("transport", {"x": [200], "y": ["a"]}, *options)
     assert found[["cell id", "temperature"]].values.tolist() == [["a", 0.2]]
+
+
+def test_a_figure_that_the_data_do_not_give_is_nan_and_not_zero(evaluate_at):
+    found = evaluate_at("spectra_lattice", {"correlator": ["eta_s", "vector"]})
+    assert found["lowest_peak"].isna().tolist() == [False, True]
+    assert found["sigma_over_t"].isna().tolist() == [True, False]
+    assert found["status_transport"].tolist() == [2, 0]
+    assert found["chi2_per_point"].notna().all()

@@ -48,7 +48,7 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
             "Leave it out, or name --variables that do."
         )
     wanted = {*names, *(schema.variables[name].own_flag for name in names)}
-    unwanted = {variable.own_flag for variable in schema.variables.values()} - wanted
+    unwanted = _own_flags(schema) - wanted
     within = _variables_within(schema, set(dims))
     flags = [name for name in within if is_status(name) and name not in unwanted]
     return [name for name in names if name not in flags] + flags
@@ -100,9 +100,15 @@ def in_batches(evaluator: Evaluator, given: Values, names: Sequence[str], count:
 
 
 def flags_of(schema: TableSchema, name: str, among: Iterable[str]) -> list[str]:
-    """Return the flags that speak for a variable: those with no dimension that it lacks."""
-    dims = set(schema.variables[name].dims)
-    return [flag for flag in among if is_status(flag) and set(schema.variables[flag].dims) <= dims]
+    """Return the flags that speak for a variable: its own, and the table's that it is within."""
+    variable = schema.variables[name]
+    of_others = _own_flags(schema) - {variable.own_flag}
+    within = _variables_within(schema, set(variable.dims))
+    return [flag for flag in among if is_status(flag) and flag in within and flag not in of_others]
+
+
+def _own_flags(schema: TableSchema) -> set[str | None]:
+    return {variable.own_flag for variable in schema.variables.values()}
 
 
 def _variables_within(schema: TableSchema, dims: set[str]) -> list[str]:
@@ -164,13 +170,16 @@ def _blank_stand_ins(
     for flag in flags:
         values[flag][outside] = Status.UNPHYSICAL
     for name in (name for name in values if name not in flags):
-        own = flags_of(schema, name, flags)
-        unusable = np.any([outside, *(values[flag] == Status.UNPHYSICAL for flag in own)], axis=0)
-        if unusable.any() and not allow_outside:
-            row = int(unusable.argmax())
-            cause = schema.variables[own[0]].notes.get(UNPHYSICAL_WHERE, "unphysical")
-            raise OutOfRangeError(
-                f"{schema.name} has no {name} at {described(points, row)}: its status there is 2, "
-                f"{cause}. For NaN there, pass --nan."
-            )
-        values[name][unusable] = np.nan
+        for flag in flags_of(schema, name, flags):
+            is_stand_in = values[flag] == Status.UNPHYSICAL
+            # A variable's own flag leaves the point sound, and its other variables.
+            is_fault = is_stand_in.any() and flag != schema.variables[name].own_flag
+            if is_fault and not allow_outside:
+                point = described(points, int(is_stand_in.argmax()))
+                cause = schema.variables[flag].notes.get(UNPHYSICAL_WHERE, "unphysical")
+                raise OutOfRangeError(
+                    f"{schema.name} has no {name} at {point}: its status there is 2, {cause}. "
+                    "For NaN there, pass --nan."
+                )
+            values[name][is_stand_in] = np.nan
+        values[name][outside] = np.nan

@@ -92,10 +92,10 @@ def test_the_lattice_table_has_masses_and_a_conductivity(settings, shipped_spect
     vector = table.sel(correlator="vector")
     # The correlator's authors find rho/w = 0.00645(67) at w = 0, by their multipoint method.
     assert abs(vector["sigma_over_t"] - np.pi * 16 * 0.00645) < 2 * vector["sigma_over_t_error"]
-    assert vector["lowest_peak"] == 0
+    assert (vector["status_peak"], vector["status_transport"]) == (2, 0)
     eta_s = table.sel(correlator="eta_s")
     assert abs(eta_s["lowest_peak"] - 0.4162) < 2 * eta_s["lowest_peak_error"] < 1e-3
-    assert eta_s["sigma_over_t"] == 0
+    assert (eta_s["status_peak"], eta_s["status_transport"]) == (0, 2)
 
 
 def test_the_table_says_where_diffusion_is_not_constrained(settings, shipped_spectra):

@@ -1,5 +1,7 @@
 """The three tables of spectral reconstruction."""
 
+from typing import Any
+
 from qgptables.spectra.methods.observables import CURVES
 from qgptables.spectra.methods.reconstruction import FIGURES, SPREAD
 from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
@@ -13,8 +15,12 @@ _SMEARED_ONLY = (
 )
 
 
-def _unitless(dims: tuple[str, ...], long_name: str, since_format: int = 1) -> Variable:
-    return Variable(dims=dims, long_name=long_name, units="1", since_format=since_format)
+def _unitless(dims: tuple[str, ...], long_name: str, **more: Any) -> Variable:
+    return Variable(dims=dims, long_name=long_name, units="1", **more)
+
+
+def _presence(dims: tuple[str, ...], subject: str, absent: str) -> Variable:
+    return status_variable(dims, f"Of {subject}: 0, or 2 with zeros {absent}.", since_format=2)
 
 
 _RUN = ("case", "algorithm", "noise", "draw")
@@ -85,7 +91,8 @@ SPECTRA_LATTICE = TableSchema(
         **{
             name: _unitless(
                 _CORRELATOR,
-                f"{long_name}; 0 if the data give none",
+                long_name,
+                own_flag="status_peak" if name.startswith("lowest_peak") else "status_transport",
                 since_format=1 if name == "lowest_peak" else 2,
             )
             for name, long_name in (FIGURES | _CONDUCTIVITY).items()
@@ -94,6 +101,10 @@ SPECTRA_LATTICE = TableSchema(
         "chi2_per_point": _unitless(_CORRELATOR, "chi-squared per point"),
         "positive_fits": _unitless(
             _CORRELATOR, "1 if some positive spectrum fits the data, else 0"
+        ),
+        "status_peak": _presence(_CORRELATOR, "the lowest peak", "where the data name none"),
+        "status_transport": _presence(
+            _CORRELATOR, "transport and sigma_over_t", "where the data give none"
         ),
     },
 )
@@ -135,10 +146,13 @@ DIFFUSION = TableSchema(
         "two_pi_t_d_smeared": _unitless(
             _DRAWN,
             "Kubo's formula on the smeared transport coefficient of the default method, at noise "
-            "$smeared_noise; 0 if that was not run, or does not fit",
+            "$smeared_noise",
+            own_flag="status_smeared",
             since_format=2,
         ),
-        "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error", since_format=2),
+        "two_pi_t_d_smeared_error": _unitless(
+            _DRAWN, "its error", own_flag="status_smeared", since_format=2
+        ),
         "two_pi_t_d_smeared_true": _unitless(
             _TEMPERATURE, "the same of the mock itself", since_format=2
         ),
@@ -147,6 +161,9 @@ DIFFUSION = TableSchema(
             "0 where the error of every draw is under $constrained_within of its D. 1 where the "
             "data do not constrain D. 2 where the fit ended on the edge of its search, a drag of "
             "T/$search_factor or $search_factor T.",
+        ),
+        "status_smeared": _presence(
+            _DRAWN, "two_pi_t_d_smeared", "where the method was not run, or does not fit"
         ),
     },
 )

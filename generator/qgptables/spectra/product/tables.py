@@ -84,14 +84,22 @@ def _lattice_values(_settings: SpectraSettings, results: Results, labels: Arrays
         chi2_per_point=data["chi2"] / data["times"],
         sigma_over_t=data["transport"] * to_sigma_over_t,
         sigma_over_t_error=data["transport_error"] * to_sigma_over_t,
+        status_peak=_presence(data["lowest_peak"]),
+        status_transport=_presence(data["transport"]),
     )
     return _select(data.fillna(0), schemas.SPECTRA_LATTICE, labels)
 
 
 def _diffusion_values(settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
     data = diffusion_with_status(settings, results)
-    smeared = {name: data[name].fillna(0) for name in data if "smeared" in str(name)}
+    smeared = {str(name): data[name].fillna(0) for name in data if "smeared" in str(name)}
+    smeared["status_smeared"] = _presence(data["two_pi_t_d_smeared"])
     return _select(data.assign(smeared), schemas.DIFFUSION, labels)
+
+
+def _presence(figure: xr.DataArray) -> xr.DataArray:
+    """Return the flag of a figure that is NaN where there is none. Tables hold no NaN."""
+    return figure.copy(data=np.where(figure.isnull(), Status.UNPHYSICAL, Status.CONSTRAINED))
 
 
 def _select(data: xr.Dataset, schema: TableSchema, labels: Arrays) -> Arrays:
