@@ -1,7 +1,7 @@
 """What defines a collision system. Each class adds what a later step of the model needs."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import Field
 
@@ -50,7 +50,7 @@ class ParticipantFit(Spec):
 class ShadowingError(Spec):
     size: float = Field(ge=0, lt=1)
     """One sigma of the shadowing factor, averaged over centrality, at pT = 0."""
-    group: str = Field(min_length=1, max_length=40)
+    group: Literal["rhic", "lhc"]
     """The systems of one group probe similar x, so they share one shift."""
 
 
