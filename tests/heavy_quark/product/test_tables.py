@@ -165,3 +165,13 @@ def test_tables_follow_the_stored_specs_and_not_todays(settings, altered_release
     nodes = {"system": ["auau_200"], "n_part": np.array([301, 303]), "pt": np.array([5])}
     status = raa.evaluate(settings, stored, nodes)["status"]
     assert status[0, 0].tolist() == [0, 2]
+
+
+def test_status_0_ends_at_the_hottest_temperature_that_the_media_reach(settings, shipped):
+    _, potential, _, _ = TABLES
+    nodes = {"fit": ["pbpb_5020"], "temperature": np.array([0.3]), "radius": np.array([0.25])}
+    medium = shipped["hq_medium_pbpb_5020"]
+    halved = medium.data.assign(temperature_quanta=medium.data["temperature_quanta"] // 2)
+    cooler = {**shipped, "hq_medium_pbpb_5020": replace(medium, data=halved)}
+    assert potential.evaluate(settings, shipped, nodes)["status"].item() == 0
+    assert potential.evaluate(settings, cooler, nodes)["status"].item() == 1

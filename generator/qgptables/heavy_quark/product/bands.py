@@ -86,9 +86,9 @@ def _breadth(bands: Array) -> Array:
 
 
 def hottest_gev(stored: Results, fit: str) -> float:
-    """Return the highest temperature in the systems that were fitted."""
-    systems = stored[results.stage_name("fit", fit)].spec_of("systems", dict[str, MeasuredSystem])
-    return max(system.central_temperature_gev for system in systems.values())
+    """Return the highest temperature in the media that were fitted, be they a user's own."""
+    systems = stored[results.stage_name("fit", fit)].spec["systems"]
+    return max(results.hottest_medium_gev(stored, system) for system in systems)
 
 
 def predicted_system(stored: Results, name: str) -> tuple[MeasuredSystem, Nodes]:

@@ -93,6 +93,12 @@ def media_from(results: Results, system: str, nodes: Nodes) -> list[Medium]:
     return media
 
 
+def hottest_medium_gev(results: Results, system: str) -> float:
+    result = results[stage_name("medium", system)]
+    quanta = float(result.data["temperature_quanta"].max())
+    return result.spec_of("storage", Storage).quantum_gev * quanta
+
+
 def dipoles_from(results: Results, system: str) -> Dipoles:
     result = results[stage_name("dipoles", system)]
     timing = result.spec_of("timing", Timing)

@@ -51,9 +51,6 @@ def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
     centrality = (
         f"{cut.centrality_max_percent:g}% for {name}" for name, cut in acceptances.items()
     )
-    hottest_gev = max(
-        settings.systems[name].central_temperature_gev for name in settings.measured_systems
-    )
     joint = settings.assumptions.joint
     has_each = {
         "nuclear absorption": joint.absorption,
@@ -64,7 +61,6 @@ def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
         "pt_acceptances": ", ".join(pt),
         "centrality_acceptances": ", ".join(centrality),
         "ingredients": ", ".join(f"{'' if has else 'no '}{name}" for name, has in has_each.items()),
-        "hottest_gev": f"{hottest_gev:.1f}",
     }
 
 
@@ -142,8 +138,8 @@ POTENTIAL = TableSchema(
         "Quantiles are taken node by node, so a curve of one quantile is not itself a potential. "
         "Evolve draws of `hq_posterior`, or the `_map` curves. Below a draw's t_switch it is the "
         "vacuum's, so V jumps in T.",
-        "Bottomonium probes r up to about 1 fm and T up to $hottest_gev GeV. Beyond, only the "
-        "functional form speaks.",
+        "Bottomonium probes r up to about 1 fm and T up to the hottest in the fitted collisions. "
+        "Beyond, only the functional form speaks.",
         _MODEL,
     ),
     cite=_CITE,
@@ -285,8 +281,8 @@ STATES = TableSchema(
         ),
         "status": status_variable(
             _STATE_FLAG_DIMS,
-            f"Of the width: {_HALVED}, in the logarithm, up to $hottest_gev GeV; else 1. "
-            "2 where the state has dissolved in most draws.",
+            f"Of the width: {_HALVED}, in the logarithm, up to the hottest T in the fitted "
+            "collisions; else 1. 2 where the state has dissolved in most draws.",
         ),
         "status_binding": status_variable(
             _STATE_FLAG_DIMS,
