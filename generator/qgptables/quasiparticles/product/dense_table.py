@@ -66,7 +66,8 @@ SCHEMA = TableSchema(
         "status": status_variable(
             _DIMS,
             "2 below Tc(mu_B). 1 past mu_B/T = $tested, or past $tested_near below $near Tc(0), "
-            "where the model's n_B falls short of that of `eos`. Else 0.",
+            "where the model's n_B falls short of that of `eos`, and above $data_end GeV, where "
+            "the fitted data end. Else 0.",
             unphysical_where="in or next to the hadronic phase, below Tc(mu_B)",
         ),
     },
@@ -79,8 +80,10 @@ def _grid(settings: QuasiparticleSettings) -> DenseGrid:
 
 
 def _facts(settings: QuasiparticleSettings) -> dict[str, str]:
+    assert settings.calibrated is not None
     grid = _grid(settings)
     return {
+        "data_end": f"{settings.calibrated.data_end_gev:g}",
         "tested": f"{grid.tested_mu_b_over_t:g}",
         "tested_near": f"{grid.tested_near_crossover:g}",
         "near": f"{grid.near_crossover_over_t_c:g}",
