@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 
 MODEL_COLOUR = "#c0392b"
 DATA_COLOURS = ("#1f5fa8", "#1b8a5a", "#7b4fa8", "#b8860b")
@@ -51,7 +51,7 @@ def ensemble(
     central, *members = curves
     axes.plot(x, central, color=colour, linewidth=1.4, label=label, zorder=3)
     if members:
-        spread = np.sqrt(np.mean((np.array(members) - central) ** 2, axis=0))
+        spread = rms(np.array(members) - central, axis=0)
         axes.fill_between(
             x, central - spread, central + spread, color=colour, alpha=0.22, linewidth=0, zorder=2
         )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from qgptables.core.arrays import rms
 from qgptables.eos.physics.model import Model
 from qgptables.eos.product.checks.default_model import mev
 from qgptables.eos.product.comparisons import label, predict
@@ -33,7 +34,7 @@ def spread_at_zero_density(
             data = data.between(_SPREAD_FROM_GEV)
             curves = np.array([predict(member, quantity, data.t_gev) for member in members])
             offsets = curves - predict(central, quantity, data.t_gev)
-            ratio = np.sqrt(np.mean(offsets**2, axis=0)) / data.error
+            ratio = rms(offsets, axis=0) / data.error
             figures = {"mean": ratio.mean(), "least": ratio.min(), "greatest": ratio.max()}
         for which, figure in figures.items():
             name = (
@@ -56,7 +57,7 @@ def spread_at_high_density(central: Model, members: Sequence[Model]) -> Iterator
             neutral_state(model, np.array(t_gev), mu_b_gev).baryons_over_t3
             for model in (central, *members)
         )
-        tested, extrapolated = np.sqrt(np.mean((np.array(others) / centre - 1) ** 2, axis=0))
+        tested, extrapolated = rms(np.array(others) / centre - 1, axis=0)
         name = (
             f"members' relative spread in nB of neutral matter at {mev(t_gev)} MeV: "
             f"at muB/T = {_EXTRAPOLATED_MU_B_OVER_T} over that at {_TESTED_MU_B_OVER_T}"
