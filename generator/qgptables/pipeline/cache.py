@@ -1,11 +1,12 @@
 """Where stage results are kept: in the user's cache, and in the package for the default recipe."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from qgptables.pipeline.stage import Stage
 from qgptables.store.download import cache_dir
+from qgptables.store.models import ResultFiles
 from qgptables.store.result import Result, Results, digest
 
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
@@ -45,20 +46,9 @@ def stored(stages: Sequence[Stage], folders: Sequence[Path] | None = None) -> di
     return results
 
 
-class ShippedResults(Results):
-    """All that the package ships, by the stages' names. Each is read when it is asked for."""
+class ShippedResults(ResultFiles):
+    """All that the package ships."""
 
     def __init__(self) -> None:
-        self._paths = {path.name.rsplit("-", 2)[0]: path for path in SHIPPED.glob("*.npz")}
-
-    def __getitem__(self, name: str) -> Result:
-        return Result.load(self._paths[name])
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._paths
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+        paths = {path.name.rsplit("-", 2)[0]: path for path in SHIPPED.glob("*.npz")}
+        super().__init__(paths, Result.load)

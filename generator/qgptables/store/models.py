@@ -1,8 +1,9 @@
 """`models/`: the stage results behind a release's tables."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from qgptables.core.errors import ValidationWarning
@@ -16,19 +17,17 @@ from qgptables.store.verdict import read_verdict
 MODELS = "models"
 
 
-class StoredResults(Results):
-    """A release's results in today's format, each read when it is first asked for."""
+class ResultFiles(Results):
+    """Results by the stages' names, each read from its file when it is first asked for."""
 
-    def __init__(self, release: Path) -> None:
-        self._recipe = read_toml(release / RECIPE)
-        require_known_format(self._recipe.get("format_version"), release)
-        files = sorted((release / MODELS).absolute().glob("*.npz"))
-        self._paths = {path.stem: path for path in files}
+    def __init__(self, paths: Mapping[str, Path], load: Callable[[Path], Result]) -> None:
+        self._paths = paths
+        self._load = load
         self._loaded: dict[str, Result] = {}
 
     def __getitem__(self, name: str) -> Result:
         if name not in self._loaded:
-            self._loaded[name] = load_result(self._paths[name], self._recipe)
+            self._loaded[name] = self._load(self._paths[name])
         return self._loaded[name]
 
     def __contains__(self, name: object) -> bool:
@@ -39,6 +38,16 @@ class StoredResults(Results):
 
     def __len__(self) -> int:
         return len(self._paths)
+
+
+class StoredResults(ResultFiles):
+    """A release's results, in today's format."""
+
+    def __init__(self, release: Path) -> None:
+        recipe = read_toml(release / RECIPE)
+        require_known_format(recipe.get("format_version"), release)
+        files = sorted((release / MODELS).absolute().glob("*.npz"))
+        super().__init__({path.stem: path for path in files}, partial(load_result, recipe=recipe))
 
 
 class VerifiedResults(StoredResults):
