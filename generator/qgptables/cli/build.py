@@ -1,7 +1,7 @@
 """The commands `build`, `train` and `references`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from qgptables.cli.options import (
     split_names,
 )
 from qgptables.cli.output import console, print_checks, print_verdict, track
+
+if TYPE_CHECKING:
+    from qgptables.pipeline.recipe import Recipe
 
 
 def build(
@@ -29,15 +32,11 @@ def build(
 ) -> None:
     """Train what is missing, compute the tables, check them and write a release."""
     from qgptables.pipeline.build import build
-    from qgptables.pipeline.recipe import load_recipe
     from qgptables.pipeline.workers import Workers
-    from qgptables.products import PRODUCTS
     from qgptables.store.checks import read_checks
     from qgptables.store.registry import REPORT_PAGE
 
-    loaded = load_recipe(recipe, PRODUCTS)
-    for line in loaded.readings:
-        console.print(line)
+    loaded = _read_recipe(recipe)
     tables = split_names(only)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
         checks = build(release, out, loaded, pool, only=tables, retrain=retrain, replace=replace)
@@ -60,20 +59,13 @@ def train(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Run stages into the cache. With --retrain the named ones run again, not their inputs."""
-    from qgptables.pipeline.notice import require_extra
-    from qgptables.pipeline.recipe import load_recipe
     from qgptables.pipeline.retraining import retraining
     from qgptables.pipeline.runner import obtain
     from qgptables.pipeline.workers import Workers
-    from qgptables.products import PRODUCTS
     from qgptables.store.references import References
 
-    loaded = load_recipe(recipe, PRODUCTS)
-    for line in loaded.readings:
-        console.print(line)
+    loaded = _read_recipe(recipe)
     named = loaded.stages_named(stages) if stages else loaded.stages
-    if not scheduler:  # a cluster has libraries of its own
-        require_extra(loaded.with_inputs(named), [stage.name for stage in named if retrain])
     with (
         Workers(console, count=workers, scheduler=scheduler) as pool,
         retraining(named if retrain else ()) as again,
@@ -92,3 +84,13 @@ def references() -> None:
     wanted = references_of(PRODUCTS)
     References().paths(track(wanted, "references"))
     console.print(f"{len(wanted)} verified files are in {cache_dir() / 'references'}.")
+
+
+def _read_recipe(recipe: str) -> "Recipe":
+    from qgptables.pipeline.recipe import load_recipe
+    from qgptables.products import PRODUCTS
+
+    loaded = load_recipe(recipe, PRODUCTS)
+    for line in loaded.readings:
+        console.print(line)
+    return loaded

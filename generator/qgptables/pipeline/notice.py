@@ -18,11 +18,10 @@ _MOST_KEYS_NAMED = 3
 _WIDTH = 100
 
 
-def require_extra(stages: Sequence[Stage], retrain: Collection[str]) -> None:
+def require_extra(stages: Sequence[Stage], results: Results, retrain: Collection[str]) -> None:
     """Refuse work that will have to train, if the libraries for that are not installed."""
     if all(map(find_spec, _TRAINING_LIBRARIES)):
         return
-    results = stored([stage for stage in stages if stage.name not in retrain])
     to_train = [stage for stage in stages if stage.needs_extra and stage.name not in results]
     if to_train:
         first, *others = to_train
@@ -86,6 +85,7 @@ def _way_back(stages: Sequence[Stage], results: Results, retrain: Collection[str
         f"\n  {found.path}"
         for stage in stages
         if stage.name in usable and stage.name in results
+        if results[stage.name].sha256 != usable[stage.name].sha256
         if (found := find(stage, results, [stage_cache()]))
     ]
     steps = []
