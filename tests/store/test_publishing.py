@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import time
+from dataclasses import replace
 from uuid import uuid4
 
 import fsspec
@@ -15,6 +16,7 @@ from qgptables import QgpTablesError, open_table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.validation import validate
 from qgptables.store import publishing
+from qgptables.store.checks import judge
 from qgptables.store.difference import differences
 from qgptables.store.publishing import publish
 
@@ -135,7 +137,7 @@ def test_an_interrupted_upload_is_invisible_and_resumes(built, site, monkeypatch
 
 
 def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
-    with pytest.raises(QgpTablesError, match="failed 1 validation"):
+    with pytest.raises(QgpTablesError, match="FAILED validation: y is small"):
         publish(built / "bad", str(tmp_path / "site"), TOY_TABLES)
     build_toy(tmp_path, workers)
     report = tmp_path / "v1/report/checks.json"
@@ -148,6 +150,14 @@ def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
         with pytest.raises(QgpTablesError, match=message):
             publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
     assert not (tmp_path / "site").exists()
+
+
+def test_an_invariant_that_validate_found_broken_stops_it(tmp_path, workers):
+    build_toy(tmp_path, workers)
+    broken = replace(TOY, checks=lambda _: [judge("the table is its model", "invariant", 2, 1)])
+    validate(tmp_path / "v1", [broken], workers)
+    with pytest.raises(QgpTablesError, match="FAILED validation: the table is its model"):
+        publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
 
 
 def test_others_files_and_unknown_places_are_refused(built, tmp_path):

@@ -17,13 +17,14 @@ from typing import Any
 import fsspec
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.checks import read_checks, require_invariants, select
+from qgptables.store.checks import read_checks, require_invariants
 from qgptables.store.files import release_name
 from qgptables.store.flat import MARKER, flat_files
 from qgptables.store.manifest import MANIFEST, read_manifest
 from qgptables.store.models import MODELS
 from qgptables.store.registry import REGISTRY, claim_of, read_registry
 from qgptables.store.release_checks import KnownTables, check_path
+from qgptables.store.verdict import verdict_of
 
 INDEX = "index.json"
 _FILES_AT_ONCE = 64
@@ -46,7 +47,8 @@ def publish(
         raise QgpTablesError(
             f"{release} was built as {name}. Rename the folder back, or build under the new name."
         )
-    _require_validated(release)
+    if warning := verdict_of(read_checks(release)).warning(release):
+        raise QgpTablesError(f"Nothing was published. {warning}")
     require_invariants(check_path(release, known), f"{release} is faulty, so nothing was published")
     registry = (release / REGISTRY).read_bytes()
     pin = hashlib.sha256(registry).hexdigest()
@@ -69,19 +71,6 @@ def publish(
             f"Cannot publish to {url}: {error}. Once that is mended, run the same command again."
         ) from error
     return pin
-
-
-def _require_validated(release: Path) -> None:
-    checks = read_checks(release)
-    if failed := select(checks, "validation", "failed"):
-        raise QgpTablesError(
-            f"{release} failed {len(failed)} validation checks, so it cannot be published. "
-            "See its report."
-        )
-    if select(checks, "validation", "not_run"):
-        raise QgpTablesError(
-            f"{release} is not fully validated. Run `qgptables validate {release}` first."
-        )
 
 
 def _require_bucket(store: Any, root: str) -> None:
