@@ -113,6 +113,22 @@ def test_no_command_changes_a_published_release(built, tmp_path, workers):
         validate(tmp_path / "site" / "v1", [TOY], workers)
 
 
+def test_a_release_published_where_it_was_built_never_changes_either(tmp_path, workers):
+    build_toy(tmp_path, workers)
+    publish(tmp_path / "v1", str(tmp_path), TOY_TABLES)
+    with pytest.raises(QgpTablesError, match="is published"):
+        build_toy(tmp_path, workers, slope=3.0, replace=True)
+
+
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_publishing_again_restores_a_lost_file(built, site, is_flat):
+    publish(built / "v1", site[0], TOY_TABLES, is_flat=is_flat)
+    store, root = fsspec.url_to_fs(site[0], skip_instance_cache=True)
+    store.rm_file(f"{root}/v1/line.nc")
+    publish(built / "v1", site[0], TOY_TABLES, is_flat=is_flat)
+    assert open_table("line", release="v1", source=site[1])["y"].max() == 6
+
+
 def test_a_renamed_release_is_not_published_under_its_old_name(built, tmp_path):
     with pytest.raises(QgpTablesError, match="was built as v1"):
         publish(shutil.copytree(built / "v1", tmp_path / "v2"), str(tmp_path / "site"), TOY_TABLES)

@@ -55,13 +55,15 @@ def publish(
     try:
         store, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False)
         _require_bucket(store, root)
-        _require_one_layout(store, f"{root}/{name}", is_flat=is_flat)
-        if not _is_published(store, root, name, registry):
-            _claim(store, root, name, pin)
-            with TemporaryDirectory() as scratch:
-                files = flat_files(release, Path(scratch)) if is_flat else _files_of(release)
-                _upload(store, files, f"{root}/{name}", track)
-            _put_whole(store, f"{root}/{name}/{REGISTRY}", registry, pin)
+        target = f"{root}/{name}"
+        _require_one_layout(store, target, is_flat=is_flat)
+        is_there = _is_there(store, root, name, registry)
+        _claim(store, root, name, pin)
+        with TemporaryDirectory() as scratch:
+            files = flat_files(release, Path(scratch)) if is_flat else _files_of(release)
+            _upload(store, _lacking(store, files, target) if is_there else files, target, track)
+        if not is_there:
+            _put_whole(store, f"{target}/{REGISTRY}", registry, pin)
         index = json.dumps(_index(store, root), indent=1) + "\n"
         _put_whole(store, f"{root}/{INDEX}", index.encode(), pin)
     except QgpTablesError:
@@ -88,16 +90,21 @@ def _require_one_layout(store: Any, target: str, *, is_flat: bool) -> None:
         raise QgpTablesError(f"{target} is there in the other layout. Choose another --to.")
 
 
-def _is_published(store: Any, root: str, name: str, registry: bytes) -> bool:
-    published = f"{root}/{name}/{REGISTRY}"
-    if not store.exists(published):
-        return False
-    if store.cat_file(published) != registry:
+def _is_there(store: Any, root: str, name: str, registry: bytes) -> bool:
+    """Return whether this release is in its place already. Refuse anything else that is there."""
+    target = f"{root}/{name}"
+    if store.exists(f"{target}/{REGISTRY}"):
+        if store.cat_file(f"{target}/{REGISTRY}") != registry:
+            raise QgpTablesError(
+                f"{root} holds another release named {name}, which never changes. "
+                "Build under a new name."
+            )
+        return True
+    if _holder(store, claim_of(root, name)) is None and store.exists(target):
         raise QgpTablesError(
-            f"{root} holds another release named {name}, which never changes. "
-            "Build under a new name."
+            f"{target} exists and is not a release, so it is left alone. Choose another --to."
         )
-    return True
+    return False
 
 
 def _claim(store: Any, root: str, name: str, pin: str) -> None:
@@ -107,10 +114,6 @@ def _claim(store: Any, root: str, name: str, pin: str) -> None:
     empty file named after its contents, and goes on only if it then sees no other.
     """
     claim = claim_of(root, name)
-    if _holder(store, claim) is None and store.exists(f"{root}/{name}"):
-        raise QgpTablesError(
-            f"{root}/{name} exists and is not a release, so it is left alone. Choose another --to."
-        )
     store.makedirs(dirname(claim), exist_ok=True)
     bid = f"{claim}@{pin}"
     with _removed_afterwards(store, bid):
@@ -162,10 +165,18 @@ def _upload(
         for folder in set(map(dirname, copies)):
             store.makedirs(folder, exist_ok=True)
         store.put([str(files[name]) for name in batch], copies)
-    arrived = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
-    for name in names:
-        if arrived.get(f"{target}/{name}") != files[name].stat().st_size:
-            raise OSError(f"{name} did not arrive whole")
+    if lacking := _lacking(store, files, target):
+        raise OSError(f"{min(lacking)} did not arrive whole")
+
+
+def _lacking(store: Any, files: Mapping[str, Path], target: str) -> dict[str, Path]:
+    """Return the files whose copies are missing, or have another size."""
+    sizes = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
+    return {
+        name: file
+        for name, file in files.items()
+        if sizes.get(f"{target}/{name}") != file.stat().st_size
+    }
 
 
 def _put_whole(store: Any, path: str, content: bytes, pin: str) -> None:
