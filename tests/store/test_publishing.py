@@ -98,6 +98,13 @@ def test_published_releases_are_listed_and_open(built, site):
         )
 
 
+def test_the_index_lists_nothing_that_only_lies_in_the_same_folder(built, tmp_path):
+    shutil.copytree(built / "bad", tmp_path / "bad")
+    shutil.copytree(built / "other/v1", tmp_path / "v1.backup")
+    pin = publish(built / "v1", str(tmp_path), TOY_TABLES)
+    assert index(tmp_path) == {"v1": pin}
+
+
 def test_a_release_is_never_overwritten(built, site):
     assert publish(built / "v1", site[0], TOY_TABLES) == publish(built / "v1", site[0], TOY_TABLES)
     with pytest.raises(QgpTablesError, match="another release named v1"):

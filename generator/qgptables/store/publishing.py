@@ -188,10 +188,12 @@ def _put_whole(store: Any, path: str, content: bytes, pin: str) -> None:
 
 
 def _index(store: Any, root: str) -> list[dict[str, Any]]:
-    """List what is there, so that the next publisher mends whatever a race left out."""
+    """List all that is published, so that the next publisher mends whatever a race left out."""
     entries = []
     for folder in sorted(store.ls(root, detail=False)):
-        if store.isfile(f"{folder}/{REGISTRY}") and store.isfile(f"{folder}/{MANIFEST}"):
+        if _holder(store, claim_of(root, basename(folder))) and store.isfile(
+            f"{folder}/{REGISTRY}"
+        ):
             manifest = json.loads(store.cat_file(f"{folder}/{MANIFEST}"))
             entry = {key: manifest[key] for key in ("name", "format_version", "code_version")}
             pin = hashlib.sha256(store.cat_file(f"{folder}/{REGISTRY}")).hexdigest()
