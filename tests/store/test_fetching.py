@@ -88,6 +88,11 @@ def test_a_changed_table_is_never_handed_over(tables):
                 fetch("line", release="v1", source=source)
 
 
+def test_a_malformed_address_is_named():
+    with pytest.raises(QgpTablesError, match="not a valid address"):
+        fetch("line", release="v1", source="http://[::1")
+
+
 def test_an_unknown_table_lists_the_known_ones(tables):
     with pytest.raises(QgpTablesError, match="It holds line"):
         fetch("eos", release="v1", source=tables)

@@ -191,6 +191,13 @@ def test_others_files_and_unknown_places_are_refused(built, tmp_path):
         publish(built / "v1", "pigeon://loft", TOY_TABLES)
 
 
+def test_a_place_that_can_only_be_read_is_refused(built, tmp_path, monkeypatch, closed_url):
+    monkeypatch.chdir(tmp_path)
+    for url in (closed_url, "doi:10.5072/zenodo.1"):
+        with pytest.raises(QgpTablesError, match="can only be read"):
+            publish(built / "v1", url, TOY_TABLES)
+
+
 def test_diff_notices_units_and_takes_slices(built, tmp_path):
     old, new = (
         open_table("line", release="v1", source=source) for source in (built, built / "other")

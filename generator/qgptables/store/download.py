@@ -46,10 +46,17 @@ def is_doi(base: str) -> bool:
     return base.lower().startswith(_DOI)
 
 
+def is_on_the_web(base: str) -> bool:
+    return base.lower().startswith(("http:", "https:", _DOI))
+
+
 def local_folder(base: str) -> Path | None:
     """Return the folder that `base` names, or None if it is a web address or a DOI."""
-    url = urlsplit(base)
-    if url.scheme in ("http", "https") or is_doi(base):
+    try:
+        url = urlsplit(base)
+    except ValueError as error:
+        raise QgpTablesError(f"{base} is not a valid address: {error}.") from error
+    if is_on_the_web(base):
         return None
     if url.scheme != "file" and "://" in base:
         raise QgpTablesError(

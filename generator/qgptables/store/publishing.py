@@ -18,6 +18,7 @@ import fsspec
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.checks import read_checks, require_invariants
+from qgptables.store.download import is_on_the_web
 from qgptables.store.files import release_name
 from qgptables.store.flat import MARKER, flat_files
 from qgptables.store.manifest import MANIFEST, read_manifest
@@ -42,6 +43,11 @@ def publish(
 
     Doing it twice is harmless.
     """
+    if is_on_the_web(url):
+        raise QgpTablesError(
+            f"{url} can only be read. Publish to a folder, with --flat for Zenodo or GitHub, "
+            "and upload its files."
+        )
     name = release_name(read_manifest(release).name)
     if name != release.resolve().name:
         raise QgpTablesError(
