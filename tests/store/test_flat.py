@@ -10,6 +10,7 @@ from support.toy import TOY_TABLES, build_toy
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.store import download
 from qgptables.store.publishing import publish
+from qgptables.store.reading import open_in
 from qgptables.store.release_checks import check_path
 
 
@@ -72,6 +73,13 @@ def test_a_table_brings_no_other_large_file(flat):
         fetch("line", release="v1", source=url)
     small = ["flat.txt", "registry.txt", "manifest.json", "report-checks.json"]
     assert served == [*small, "line.nc"]
+
+
+def test_a_mirror_finds_its_folder_from_anywhere(flat, monkeypatch):
+    monkeypatch.chdir(flat.parent.parent)
+    mirror = fetch("report", release="v1", source="site").parents[1]
+    monkeypatch.chdir(flat)
+    assert open_in(mirror, "line")["y"].max() == 6
 
 
 def test_a_host_that_hides_dotfiles_names_the_cure(release):

@@ -59,6 +59,8 @@ def is_local_and_flat(source: str, release: str) -> bool:
 
 def mirror(source: str, release: str, pin: str | None) -> Path:
     """Return the release's folder in the cache, with its registry, manifest and checks."""
+    if place := local_folder(source):
+        source = str(place.absolute())  # the mirror may be used from another working folder
     # A folder, unlike a publication, may come to hold other contents.
     identity = f"{source}/{release}" + "".join(map(_local_marker, _bases(source, release)))
     key = hashlib.sha256(identity.encode()).hexdigest()[:_KEY_DIGITS]
