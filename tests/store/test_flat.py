@@ -1,5 +1,6 @@
 """The flat layout, on hosts that have no folders or hide dotfiles."""
 
+import shutil
 import zipfile
 
 import pytest
@@ -82,9 +83,16 @@ def test_a_mirror_finds_its_folder_from_anywhere(flat, monkeypatch):
     assert open_in(mirror, "line")["y"].max() == 6
 
 
-def test_a_host_that_hides_dotfiles_names_the_cure(release):
-    with serving(release.parent, Pages) as url, pytest.raises(QgpTablesError, match="with --flat"):
-        fetch("line", release="v1", source=url)
+def test_a_host_that_hides_dotfiles_names_the_cure(release, tmp_path):
+    site = tmp_path / "site"
+    publish(release, str(site), TOY_TABLES)
+    with serving(site, Pages) as url:
+        for _ in range(2):  # the first try must keep no registry that it could not test
+            with pytest.raises(QgpTablesError, match="with --flat"):
+                fetch("line", release="v1", source=url)
+        shutil.rmtree(site)
+        publish(release, str(site), TOY_TABLES, is_flat=True)
+        assert fetch("line", release="v1", source=url, format="zarr").is_dir()
 
 
 @pytest.mark.parametrize("damage", ["web page", "cut off", "other chunk", "no chunk"])

@@ -168,12 +168,15 @@ def _download_registry(origin: _Origin, folder: Path, pin: str | None) -> None:
         raise DownloadError(
             f"{error} Check the source, whose index.json lists its releases."
         ) from error
-    if pin is None and not _is_whole(origin, folder):
-        registry.unlink()
-        raise QgpTablesError(
-            f"{origin.base}/{REGISTRY} is cut off, or is not a registry. "
-            "Check the source, and try again."
-        )
+    try:
+        if pin is None and not _is_whole(origin, folder):
+            raise QgpTablesError(
+                f"{origin.base}/{REGISTRY} is cut off, or is not a registry. "
+                "Check the source, and try again."
+            )
+    except QgpTablesError:  # also if it could not be tested, or the next call would trust it
+        registry.unlink(missing_ok=True)
+        raise
 
 
 def _is_whole(origin: _Origin, folder: Path) -> bool:
