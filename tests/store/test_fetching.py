@@ -6,7 +6,7 @@ import pytest
 from support.serving import Quiet, serving
 from support.toy import TOY_TABLES, build_toy
 
-from qgptables import QgpTablesError, fetch, open_table
+from qgptables import QgpTablesError, ValidationWarning, fetch, open_table
 from qgptables.core.errors import DownloadError
 from qgptables.store import download
 from qgptables.store.references import Reference, References
@@ -69,6 +69,18 @@ def test_a_table_fetched_over_http_opens_offline_afterwards(tables, format):
         path = fetch("line", release="v1", source=url, format=format)
     assert tables not in path.parents
     assert open_table("line", release="v1", source=url, format=format)["y"].max() == 6
+
+
+def test_what_version_0_1_0_cached_opens_offline(tables, cache, closed_url):
+    key = hashlib.sha256(f"{closed_url}/v1".encode()).hexdigest()[:16]
+    cached = cache / "releases" / key / "v1"
+    cached.mkdir(parents=True)
+    for name in ("registry.txt", "line.nc"):
+        shutil.copy(tables / "v1" / name, cached)
+    with pytest.warns(ValidationWarning, match="not fully validated"):
+        assert open_table("line", release="v1", source=closed_url)["y"].max() == 6
+    with pytest.raises(QgpTablesError, match="Cannot reach"):
+        fetch("line", release="v1", source=closed_url, registry_sha256="0" * 64)
 
 
 def test_the_source_defaults_to_the_variable_and_then_to_the_working_folder(tables, monkeypatch):

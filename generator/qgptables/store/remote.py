@@ -69,8 +69,11 @@ def mirror(source: str, release: str, pin: str | None) -> Path:
     try:
         origin = known or _locate(source, release)
     except NoNetworkError:
-        origin = _Origin(f"{source}/{release}")  # a registry in the cache still serves offline
-        known = origin
+        # Version 0.1.0 cached a registry and tables, and no origin. They must still open offline.
+        if not (folder / REGISTRY).is_file():
+            raise
+        _download_registry(_Origin(f"{source}/{release}"), folder, pin)
+        return folder
     _download_registry(origin, folder, pin)
     _download_files(origin, folder, MANIFEST)
     if origin.flat_sha256 and (name := read_manifest(folder).name) != release:
