@@ -163,15 +163,14 @@ def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
     with pytest.raises(QgpTablesError, match="FAILED validation: y is small"):
         publish(built / "bad", str(tmp_path / "site"), TOY_TABLES)
     build_toy(tmp_path, workers)
+    unmeasured = replace(TOY, checks=lambda _: [judge("y is right", "validation", None, 1)])
+    validate(tmp_path / "v1", [unmeasured], workers)
+    with pytest.raises(QgpTablesError, match="not fully validated"):
+        publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
     report = tmp_path / "v1/report/checks.json"
-    honest = report.read_text()
-    for text, message in [
-        (honest.replace('"passed"', '"not_run"', 1), "qgptables validate"),
-        (honest + " ", "is changed"),
-    ]:
-        report.write_text(text)
-        with pytest.raises(QgpTablesError, match=message):
-            publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
+    report.write_text(report.read_text().replace('"not_run"', '"passed"'))
+    with pytest.raises(QgpTablesError, match="missing or changed"):
+        publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
     assert not (tmp_path / "site").exists()
 
 

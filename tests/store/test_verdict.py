@@ -75,10 +75,11 @@ def test_the_files_hold_the_verdict_and_validate_keeps_it_true(tmp_path, workers
         assert len(caught) == (state != "passed")
 
 
-def test_an_edited_report_passes_nothing(failed):
+def test_an_edited_report_passes_nothing(failed, capsys):
     report = failed / "report/checks.json"
     report.write_text(report.read_text().replace('"failed"', '"passed"'))
     assert read_verdict(failed, "line").state == "unknown"
+    assert "checks.json is missing or changed" in run(capsys, "info", failed)[1]
 
 
 def test_a_table_is_judged_by_its_own_checks_and_not_by_findings():

@@ -10,7 +10,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.files import write_text
-from qgptables.store.registry import REPORT_CHECKS
+from qgptables.store.registry import REPORT_CHECKS, require_whole
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -113,10 +113,12 @@ def write_checks(release: Path, checks: list[Check]) -> None:
 
 
 def read_checks(release: Path) -> list[Check]:
+    """Return the checks of the report, if the registry vouches for it."""
     path = release / REPORT_CHECKS
     try:
+        require_whole(release, REPORT_CHECKS)
         return _CHECK_LIST.validate_json(path.read_bytes())
-    except (FileNotFoundError, ValidationError) as error:
+    except (QgpTablesError, ValidationError) as error:
         raise QgpTablesError(
-            f"{path} is missing or damaged. Run `qgptables validate {release}`."
+            f"{path} is missing or changed. Run `qgptables validate {release}`."
         ) from error

@@ -6,13 +6,7 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.checks import Check, read_checks
-from qgptables.store.registry import (
-    REGISTRY,
-    REPORT_CHECKS,
-    entries_of,
-    read_registry,
-    require_whole,
-)
+from qgptables.store.registry import REGISTRY, REPORT_CHECKS, entries_of, read_registry
 
 State = Literal["passed", "failed", "incomplete", "unknown"]
 ATTRIBUTE = "validation"  # of a table, in its files and in xarray
@@ -37,7 +31,6 @@ class Verdict(NamedTuple):
 def read_verdict(release: Path, table: str | None = None) -> Verdict:
     """Return the verdict on one table or on all, from the release's verified report."""
     try:
-        require_whole(release, REPORT_CHECKS)
         return verdict_of(read_checks(release), table)
     except QgpTablesError:
         return Verdict("unknown", f"the release's {REPORT_CHECKS} is missing or changed.")
