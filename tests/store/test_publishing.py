@@ -209,6 +209,13 @@ def test_diff_notices_units_and_takes_slices(built, tmp_path):
     assert "units of x differ" in next(differences(built / "v1/line.nc", tmp_path / "metres.nc"))
 
 
+def test_diff_trusts_no_manifest_of_another_build(built, tmp_path):
+    mixed = shutil.copytree(built / "other/v1", tmp_path / "v1")
+    shutil.copy(built / "v1/manifest.json", mixed)
+    with pytest.raises(QgpTablesError, match=r"manifest\.json is changed"):
+        list(differences(built / "v1", mixed))
+
+
 def test_diff_says_what_moved_where(built):
     assert list(differences(built / "v1", built / "v1")) == ["line: identical"]
     assert list(differences(built / "v1/line.nc", built / "v1/line.zarr")) == ["line: identical"]

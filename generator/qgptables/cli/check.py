@@ -49,15 +49,14 @@ def validate(
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
     from qgptables.store.checks import read_checks
-    from qgptables.store.manifest import read_manifest
-    from qgptables.store.reading import is_table, open_path
+    from qgptables.store.reading import is_table, manifest_in, open_path
 
     if is_table(path):
         with open_path(path) as table:
             print_table(table)
         console.print(f"Validation {_verdict_on(path)}")
     else:
-        manifest = read_manifest(path)
+        manifest = manifest_in(path)
         checks = read_checks(path)
         print_manifest(manifest, checks)
         print_checks(checks, path)

@@ -9,8 +9,7 @@ import xarray as xr
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.manifest import read_manifest
-from qgptables.store.reading import is_table, open_in, open_path
+from qgptables.store.reading import is_table, manifest_in, open_in, open_path
 
 _NODES_AT_ONCE = 1_000_000
 _TINY = 1e-300
@@ -29,8 +28,8 @@ def differences(old: Path, new: Path) -> Iterator[str]:
         with open_path(old) as before, open_path(new) as after:
             yield from _table_lines(new.stem, before, after)
         return
-    old_tables = read_manifest(old).tables
-    new_tables = read_manifest(new).tables
+    old_tables = manifest_in(old).tables
+    new_tables = manifest_in(new).tables
     for name in old_tables | new_tables:
         if name not in old_tables or name not in new_tables:
             yield f"{name}: only in {old if name in old_tables else new}"

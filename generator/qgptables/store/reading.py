@@ -13,9 +13,9 @@ import xarray as xr
 from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
-from qgptables.store.manifest import MANIFEST
+from qgptables.store.manifest import MANIFEST, Manifest, read_manifest
 from qgptables.store.netcdf import open_netcdf, release_pages
-from qgptables.store.registry import REGISTRY, REPORT_PAGE, read_registry
+from qgptables.store.registry import REGISTRY, REPORT_PAGE, read_registry, require_whole
 from qgptables.store.remote import is_local_and_flat, mirror, not_pinned, provide
 from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
 
@@ -89,6 +89,13 @@ def open_table(
     table = open_path(path)
     table.attrs.setdefault(ATTRIBUTE, str(verdict))  # files of format 1 do not hold it
     return table
+
+
+def manifest_in(release: Path) -> Manifest:
+    """Return the verified manifest of a release folder."""
+    manifest = read_manifest(release)  # it says so if this is no release, or of a later format
+    require_whole(release, MANIFEST)
+    return manifest
 
 
 def open_in(release: Path, name: str) -> xr.Dataset:
