@@ -216,6 +216,17 @@ def test_diff_trusts_no_manifest_of_another_build(built, tmp_path):
         list(differences(built / "v1", mixed))
 
 
+def test_diff_takes_a_users_masked_and_labelled_copy(built, tmp_path):
+    table = open_table("line", release="v1", source=built).drop_encoding()[["y"]]
+    for name, lowest_x, note in [("old", 0.25, "a"), ("new", 0.35, "b")]:
+        copy = table.where(table["x"] > lowest_x).assign(note=("kind", [note, note]))
+        copy.to_netcdf(tmp_path / f"{name}.nc")
+    assert list(differences(tmp_path / "old.nc", tmp_path / "old.nc")) == ["old: identical"]
+    _, masked, labelled = differences(tmp_path / "old.nc", tmp_path / "new.nc")
+    assert masked.startswith("  y: +inf fm at x=0.3")
+    assert labelled == "  note: its labels differ"
+
+
 def test_diff_says_what_moved_where(built):
     assert list(differences(built / "v1", built / "v1")) == ["line: identical"]
     assert list(differences(built / "v1/line.nc", built / "v1/line.zarr")) == ["line: identical"]

@@ -56,7 +56,8 @@ def largest_changes(before: xr.DataArray, after: xr.DataArray) -> tuple[Change, 
         slab = before[start : start + thickness]
         old = slab.values.astype(float)
         new = after[start : start + thickness].values.astype(float)
-        change = np.nan_to_num(new - old, nan=np.inf)
+        is_same = (new == old) | (np.isnan(new) & np.isnan(old))
+        change = np.where(is_same, 0.0, np.nan_to_num(new - old, nan=np.inf))
         larger = np.fmax(np.abs(old), np.abs(new))
         absolute.append(_extreme(change, slab))
         relative.append(_extreme(change / np.fmax(larger, _TINY), slab))
@@ -98,6 +99,9 @@ def _variable_lines(old: xr.Dataset, new: xr.Dataset) -> Iterator[str]:
             yield f"  {name}: its dimensions or units differ"
         elif not old[name].size:
             yield f"  {name}: the grids share no node"
+        elif not (_is_numeric(old[name]) and _is_numeric(new[name])):
+            if not old[name].equals(new[name]):
+                yield f"  {name}: its labels differ"
         else:
             absolute, relative = largest_changes(old[name], new[name])
             units = old[name].attrs.get("units", "1")
@@ -107,6 +111,10 @@ def _variable_lines(old: xr.Dataset, new: xr.Dataset) -> Iterator[str]:
                     f"  {name}: {absolute.amount:+.3g}{unit} at {absolute.place}; "
                     f"relative {relative.amount:+.3g} at {relative.place}"
                 )
+
+
+def _is_numeric(variable: xr.DataArray) -> bool:
+    return variable.dtype.kind in "biuf"
 
 
 def _alike(first: xr.DataArray, second: xr.DataArray) -> bool:
