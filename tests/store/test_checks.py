@@ -3,6 +3,8 @@ import shutil
 import netCDF4
 import numpy as np
 import pytest
+import xarray as xr
+from support.command import run
 from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError
@@ -97,3 +99,16 @@ def test_a_newer_format_asks_for_an_upgrade(release):
     (release / "manifest.json").write_text('{"format_version": 3}')
     with pytest.raises(QgpTablesError, match="Upgrade qgptables"):
         check_path(release, TOY_TABLES)
+
+
+def test_info_shows_any_coordinates_of_a_users_file(tmp_path, capsys):
+    coordinates = {
+        "run": np.arange(3, dtype="uint8"),
+        "day": np.array(["2020-01-01"], dtype="datetime64[ns]"),
+        "empty": [],
+        "area": (("run", "day"), np.ones((3, 1))),
+    }
+    xr.Dataset(coords=coordinates).to_netcdf(tmp_path / "mine.nc")
+    status, printed = run(capsys, "info", tmp_path / "mine.nc")
+    assert status == 0
+    assert "run (3): 0 to 2" in printed

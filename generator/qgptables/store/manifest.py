@@ -22,9 +22,9 @@ class AxisSummary(BaseModel):
 
     @classmethod
     def of(cls, axis: xr.DataArray) -> Self:
-        values = np.atleast_1d(axis.values)
-        if values.dtype.kind not in "if":
-            return cls(size=len(values), span=", ".join(values))
+        values = np.ravel(axis.values)
+        if values.dtype.kind not in "iuf" or not len(values):
+            return cls(size=len(values), span=", ".join(map(str, values)))
         span = f"{values[0]:g} to {values[-1]:g}" if len(values) > 1 else f"{values[0]:g}"
         units = axis.attrs.get("units", "1")
         return cls(size=len(values), span=span if units == "1" else f"{span} {units}")
