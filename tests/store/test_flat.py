@@ -4,6 +4,7 @@ import shutil
 import zipfile
 
 import pytest
+from support.command import run
 from support.hosts import DOI, Pages, Releases, Zenodo, recording, route_to
 from support.serving import serving
 from support.toy import TOY_TABLES, build_toy
@@ -127,6 +128,14 @@ def test_a_registry_that_is_cut_off_is_refused(flat):
     registry.write_text("".join(registry.read_text().splitlines(keepends=True)[:-1]))
     with pytest.raises(QgpTablesError, match="is cut off"):
         fetch("line", release="v1", source=flat)
+
+
+def test_no_command_calls_a_flat_folder_damaged(flat, capsys, tmp_path):
+    assert "validation: passed" in run(capsys, "info", flat)[1]
+    for command, *options in [("check",), ("validate",), ("publish", "--to", tmp_path / "again")]:
+        status, printed = run(capsys, command, flat, *options)
+        assert status == 1
+        assert f"fetch all --release v1 --source {flat}" in printed
 
 
 def test_one_place_holds_one_layout(release, flat, tmp_path):

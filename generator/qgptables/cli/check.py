@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from qgptables.cli.options import PathArgument, ReleaseArgument, SchedulerOption, WorkersOption
+from qgptables.cli.options import (
+    PathArgument,
+    ReleaseArgument,
+    SchedulerOption,
+    WorkersOption,
+    folder_of,
+)
 from qgptables.cli.output import console, print_checks, print_manifest, print_table, warn_of
 
 if TYPE_CHECKING:
@@ -17,8 +23,10 @@ def check(path: PathArgument) -> None:
     from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
     from qgptables.store.checks import require_invariants
+    from qgptables.store.flat import require_unpacked
     from qgptables.store.release_checks import check_path
 
+    require_unpacked(path)
     checks = check_path(path, tables_of(PRODUCTS))
     require_invariants(checks, f"{path} is faulty; copy or build it again")
     verdict = _verdict_on(path)
@@ -36,8 +44,10 @@ def validate(
     from qgptables.pipeline.validation import validate
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
+    from qgptables.store.flat import require_unpacked
     from qgptables.store.registry import REPORT_PAGE
 
+    require_unpacked(release)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
         checks = validate(release, PRODUCTS, pool)
     print_checks(checks, release)
@@ -56,8 +66,9 @@ def info(path: PathArgument) -> None:
             print_table(table)
         console.print(f"Validation {_verdict_on(path)}")
     else:
-        manifest = manifest_in(path)
-        checks = read_checks(path)
+        release = folder_of(path, source=None, registry_sha256=None)
+        manifest = manifest_in(release)
+        checks = read_checks(release)
         print_manifest(manifest, checks)
         print_checks(checks, path)
 

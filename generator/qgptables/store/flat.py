@@ -13,11 +13,22 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import pooch
 
-from qgptables.core.errors import MismatchError
+from qgptables.core.errors import MismatchError, QgpTablesError
 from qgptables.store.files import replacing
+from qgptables.store.manifest import read_manifest
 from qgptables.store.registry import REGISTRY, read_registry
 
 MARKER = "flat.txt"  # it holds the registry's SHA-256, by which one that is cut off shows
+
+
+def require_unpacked(release: Path) -> None:
+    """Refuse a flat folder, whose files would else be reported as missing."""
+    if (release / MARKER).is_file():
+        name = read_manifest(release).name
+        raise QgpTablesError(
+            f"{release} is in the flat layout. Unpack it with `qgptables fetch all "
+            f"--release {name} --source {release}`, and name the folder that this prints."
+        )
 
 
 def is_archive(flat_name: str) -> bool:

@@ -20,7 +20,7 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.store.checks import read_checks, require_invariants
 from qgptables.store.download import is_on_the_web
 from qgptables.store.files import release_name
-from qgptables.store.flat import MARKER, flat_files
+from qgptables.store.flat import MARKER, flat_files, require_unpacked
 from qgptables.store.manifest import MANIFEST, read_manifest
 from qgptables.store.models import MODELS
 from qgptables.store.registry import REGISTRY, claim_of, read_registry
@@ -48,6 +48,7 @@ def publish(
             f"{url} can only be read. Publish to a folder, with --flat for Zenodo or GitHub, "
             "and upload its files."
         )
+    require_unpacked(release)
     name = release_name(read_manifest(release).name)
     if name != release.resolve().name:
         raise QgpTablesError(
