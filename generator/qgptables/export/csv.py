@@ -13,8 +13,8 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import UNMATCHED, Source
-from qgptables.store.manifest import TableEntry, read_manifest
-from qgptables.store.reading import open_in
+from qgptables.store.manifest import TableEntry
+from qgptables.store.reading import manifest_in, open_in
 from qgptables.store.verdict import ATTRIBUTE, read_verdict
 
 _MOST_NODES_BY_DEFAULT = 1_000_000
@@ -28,7 +28,7 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
     for name in source.table or _small_tables(source):
         table = open_in(release, name)
         table.attrs[ATTRIBUTE] = read_verdict(release, name).state
-        source.hashes[f"table {name}"] = read_manifest(release).tables[name].values_sha256
+        source.hashes[f"table {name}"] = manifest_in(release).tables[name].values_sha256
         has_members = "member" in table.dims
         if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
@@ -55,7 +55,7 @@ def _small_tables(source: Source) -> list[str]:
         has_the_member = source.member == 0 or "member" in entry.axes
         return is_small and has_the_member
 
-    entries = read_manifest(_release(source)).tables
+    entries = manifest_in(_release(source)).tables
     return [name for name, entry in entries.items() if is_wanted(entry)]
 
 

@@ -12,7 +12,7 @@ from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
-from qgptables.store.manifest import read_manifest
+from qgptables.store.reading import manifest_in
 from qgptables.store.registry import file_faults, hash_files
 from qgptables.store.verdict import read_verdict
 
@@ -117,7 +117,7 @@ def _require_sound(reading: Reading, limit: float) -> None:
 def _origin(source: Source) -> str:
     if source.release is None:
         return "the models that it ships"
-    manifest = read_manifest(source.release)
+    manifest = manifest_in(source.release)
     return f"release {manifest.name}, which qgptables {manifest.code_version} built"
 
 

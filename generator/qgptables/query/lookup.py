@@ -7,8 +7,7 @@ from qgptables.query import evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
 from qgptables.query.points import DENSITIES, Points
-from qgptables.store.manifest import read_manifest
-from qgptables.store.reading import open_in
+from qgptables.store.reading import manifest_in, open_in
 from qgptables.store.registry import listed_entries
 from qgptables.store.schema import TableSchema
 
@@ -16,7 +15,7 @@ _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
 
 
 def schema_in(release: Path, table: str) -> TableSchema:
-    tables = read_manifest(release).tables
+    tables = manifest_in(release).tables
     listed_entries(release, f"{table}.nc")  # it says so if there is no such table
     return tables[table].description
 
