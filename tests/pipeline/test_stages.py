@@ -159,6 +159,6 @@ def test_without_the_extra_training_is_refused_before_any_work(
 
 
 def test_a_cached_copy_of_a_shipped_result_hides_nothing(shipped_toy, stages_run, cache, capsys):
-    shutil.copytree(stage_store.SHIPPED, cache / "stages", dirs_exist_ok=True)
+    shutil.copytree(notice.SHIPPED, cache / "stages", dirs_exist_ok=True)
     assert stages_run(offset=0.5) == ["second"]
     assert "To return to the shipped models, use the default recipe." in capsys.readouterr().out

@@ -4,10 +4,11 @@ import time
 
 import pytest
 from support.serving import Quiet, serving
-from support.toy import TOY_TABLES, build_toy
+from support.toy import TOY, TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError, ValidationWarning, fetch, open_table
 from qgptables.core.errors import DownloadError
+from qgptables.pipeline.validation import validate
 from qgptables.store import download
 from qgptables.store.references import Reference, References
 from qgptables.store.release_checks import check_path
@@ -226,3 +227,11 @@ def test_a_registry_cut_at_any_line_is_not_kept(tables, cache):
         cached = fetch("line", release="v1", source=url).with_name("registry.txt")
         cached.write_text(lines[0])
         assert fetch("line", release="v1", source=url).exists()
+
+
+def test_validate_leaves_the_cached_copy_of_a_published_release_alone(tables, workers, tmp_path):
+    with serving(tables) as url:
+        cached = fetch("all", release="v1", source=url)
+    with pytest.raises(QgpTablesError, match="validate the copy"):
+        validate(cached, [TOY], workers)
+    assert validate(shutil.copytree(cached, tmp_path / "v1"), [TOY], workers)

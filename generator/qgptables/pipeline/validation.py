@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Evidence, Product, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe, load_recipe
 from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_picture
@@ -19,6 +20,7 @@ from qgptables.store.reading import open_path
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import Reference, References
 from qgptables.store.release_checks import check_files, check_tables
+from qgptables.store.remote import is_mirror
 from qgptables.store.stamping import stamp, stamp_of
 
 
@@ -27,6 +29,11 @@ def validate(release: Path, products: Sequence[Product], workers: Workers) -> li
     manifest = read_manifest(release)
     listed = registry.read_registry(release / registry.REGISTRY)
     registry.require_unpublished(release)
+    if is_mirror(release):
+        raise QgpTablesError(
+            f"{release} is the cache's copy of a published release, and must stay as it is. "
+            "Copy the folder elsewhere, and validate the copy."
+        )
     require_invariants(
         [check_files(release, apart_from=registry.REPORT_FILES)], f"{release} is damaged"
     )

@@ -53,6 +53,10 @@ def provide(release: Path, item: str) -> None:
         require_whole(release, item)
 
 
+def is_mirror(release: Path) -> bool:
+    return _origin_of(release) is not None
+
+
 def is_local_and_flat(source: str, release: str) -> bool:
     return any(map(_local_marker, _bases(source, release)))
 
