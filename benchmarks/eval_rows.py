@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from qgptables.store.manifest import read_manifest
+from qgptables.store.contents.manifest import read_manifest
 
 RELEASE = Path(sys.argv[1])
 RANDOM = np.random.default_rng(0)

@@ -12,7 +12,7 @@ from qgptables.pipeline.workers import Workers
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr
 from qgptables.products import PRODUCTS
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
-from qgptables.store.models import StoredResults, save_models
+from qgptables.store.access.models import StoredResults, save_models
 from qgptables.store.recipe_file import RECIPE
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from python_reference import python_reference
 from qgptables.pipeline.recipe import BUILT_IN, load_recipe, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
 from qgptables.products import PRODUCTS
-from qgptables.store.manifest import Manifest
+from qgptables.store.contents.manifest import Manifest
 from qgptables.store.migrations import FORMAT_VERSION
 from qgptables.store.recipe_file import NO_BASE
 

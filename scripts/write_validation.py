@@ -8,7 +8,7 @@ import re
 import sys
 from pathlib import Path
 
-from qgptables.store.checks import read_checks
+from qgptables.store.contents.checks import read_checks
 
 FOLDER = Path(__file__).parents[1] / "validation"
 KEY_PLOTS = (

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from qgptables.spectra.api import reconstruct
     from qgptables.spectra.methods.correlator import Correlator
     from qgptables.spectra.methods.kernel import Kernel
-    from qgptables.store.reading import fetch, open_table
+    from qgptables.store.access.reading import fetch, open_table
 
 __version__ = "0.2.0"
 __all__ = [
@@ -37,8 +37,8 @@ _LAZY = {
     "Potential": "qgptables.heavy_quark.forward.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",
     "EquationOfState": "qgptables.eos.api",
-    "fetch": "qgptables.store.reading",
-    "open_table": "qgptables.store.reading",
+    "fetch": "qgptables.store.access.reading",
+    "open_table": "qgptables.store.access.reading",
 }
 
 

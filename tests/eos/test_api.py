@@ -7,7 +7,7 @@ from support.eos import evaluate_table, models_release
 from support.serving import serving
 
 from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, ValidationWarning
-from qgptables.store.registry import hash_files, write_registry
+from qgptables.store.contents.registry import hash_files, write_registry
 
 pytestmark = pytest.mark.filterwarnings("ignore::qgptables.ValidationWarning")
 

@@ -4,8 +4,8 @@ import pytest
 from support.eos import NARROW, redefined, settings_with
 from support.exports import export_to
 
-from qgptables.store import registry
-from qgptables.store.models import save_models
+from qgptables.store.access.models import save_models
+from qgptables.store.contents import registry
 
 
 @pytest.fixture

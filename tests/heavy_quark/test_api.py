@@ -5,7 +5,7 @@ import xarray as xr
 from qgptables import OutOfRangeError, Potential, QgpTablesError, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.inference.design import from_scaled
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 
 pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 

@@ -19,9 +19,9 @@ from qgptables import QgpTablesError, open_table
 from qgptables.pipeline import build, writing
 from qgptables.pipeline.validation import validate
 from qgptables.pipeline.workers import Workers
-from qgptables.store.checks import read_checks
-from qgptables.store.manifest import read_manifest
-from qgptables.store.registry import hash_files, read_registry
+from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.contents.registry import hash_files, read_registry
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -122,7 +122,8 @@ from pathlib import Path
 from rich.console import Console
 from support.toy import build_toy
 from qgptables.pipeline import writing
-from qgptables.store import registry, result
+from qgptables.store.contents import registry
+from qgptables.store import result
 from support.in_process import InProcess
 
 target = {"numpy": result.np, "writing": writing, "registry": registry, "path": Path}[sys.argv[2]]

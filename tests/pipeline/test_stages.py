@@ -12,7 +12,7 @@ from qgptables.pipeline import notice
 from qgptables.pipeline.retraining import retraining
 from qgptables.pipeline.runner import obtain
 from qgptables.pipeline.settings import Axis
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 from qgptables.store.references import References
 
 pytestmark = pytest.mark.usefixtures("cache")

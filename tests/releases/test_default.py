@@ -9,7 +9,7 @@ from support.command import run
 from qgptables import open_table
 from qgptables.pipeline.product import tables_of
 from qgptables.products import PRODUCTS
-from qgptables.store.checks import read_checks
+from qgptables.store.contents.checks import read_checks
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 

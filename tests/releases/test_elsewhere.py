@@ -15,7 +15,7 @@ from support.recipes import recipe_from_parts, recipe_text
 
 from qgptables import open_table
 from qgptables.products import PRODUCTS
-from qgptables.store.manifest import read_manifest
+from qgptables.store.contents.manifest import read_manifest
 
 ROOT = Path(__file__).parents[2]
 LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")

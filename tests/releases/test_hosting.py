@@ -7,7 +7,7 @@ from support.serving import serving
 
 from qgptables.pipeline.product import tables_of
 from qgptables.products import PRODUCTS
-from qgptables.store.publishing import publish
+from qgptables.store.writing.publishing import publish
 
 ALWAYS = {"flat.txt", "registry.txt", "manifest.json", "report-checks.json"}
 EOS_MODELS = {"recipe.toml", "models-eos.zip", "models-hadron.zip"}

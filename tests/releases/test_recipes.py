@@ -6,7 +6,7 @@ from support.in_process import InProcess
 from support.plots import without_plots
 
 from qgptables import open_table
-from qgptables.store.checks import read_checks, select
+from qgptables.store.contents.checks import read_checks, select
 
 SMALL_GRID = """
 [eos.grid]

@@ -8,7 +8,7 @@ from support.command import run
 from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError
-from qgptables.store.release_checks import check_path
+from qgptables.store.checking.release_checks import check_path
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ from qgptables import QgpTablesError, ValidationWarning, fetch, open_table
 from qgptables.core.errors import DownloadError
 from qgptables.pipeline.validation import validate
 from qgptables.store import download
+from qgptables.store.checking.release_checks import check_path
 from qgptables.store.references import Reference, References
-from qgptables.store.release_checks import check_path
 
 CONTENT = b"110 0.242\n"
 REFERENCE = Reference("owner/repo/abc/eos.dat", hashlib.sha256(CONTENT).hexdigest(), "someone")

@@ -11,9 +11,9 @@ from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.store import download
-from qgptables.store.publishing import publish
-from qgptables.store.reading import open_in
-from qgptables.store.release_checks import check_path
+from qgptables.store.access.reading import open_in
+from qgptables.store.checking.release_checks import check_path
+from qgptables.store.writing.publishing import publish
 
 
 @pytest.fixture

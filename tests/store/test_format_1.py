@@ -19,10 +19,10 @@ from qgptables.pipeline.recipe import load_recipe
 from qgptables.pipeline.validation import validate
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr
 from qgptables.products import PRODUCTS
-from qgptables.store.checks import read_checks
-from qgptables.store.manifest import read_manifest
-from qgptables.store.models import open_models
-from qgptables.store.registry import REPORT_FILES, hash_files
+from qgptables.store.access.models import open_models
+from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.contents.registry import REPORT_FILES, hash_files
 
 DATA = Path(__file__).parents[1] / "data"
 

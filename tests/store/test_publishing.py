@@ -15,10 +15,10 @@ from support.toy import TOY, TOY_TABLES, build_toy
 from qgptables import QgpTablesError, open_table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.validation import validate
-from qgptables.store import publishing
-from qgptables.store.checks import judge
-from qgptables.store.difference import differences
-from qgptables.store.publishing import publish
+from qgptables.store.checking.difference import differences
+from qgptables.store.contents.checks import judge
+from qgptables.store.writing import publishing
+from qgptables.store.writing.publishing import publish
 
 
 @pytest.fixture(scope="module")

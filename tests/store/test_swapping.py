@@ -7,7 +7,7 @@ from qgptables import QgpTablesError
 from qgptables.export.format import Source
 from qgptables.export.run import export
 from qgptables.pipeline import build
-from qgptables.store.registry import hash_files
+from qgptables.store.contents.registry import hash_files
 
 THEIRS = ["models/my_fit.npz", "README.md", "line.zarr/y/7.7", "notes/analysis.ipynb"]
 

@@ -11,10 +11,10 @@ from support.toy import TOY, TOY_TABLES, build_toy
 from qgptables import ValidationWarning, open_table
 from qgptables.pipeline import build
 from qgptables.pipeline.validation import validate
-from qgptables.store.checks import judge
-from qgptables.store.registry import hash_files, read_registry
-from qgptables.store.release_checks import check_path
-from qgptables.store.verdict import read_verdict, verdict_of
+from qgptables.store.checking.release_checks import check_path
+from qgptables.store.contents.checks import judge
+from qgptables.store.contents.registry import hash_files, read_registry
+from qgptables.store.contents.verdict import read_verdict, verdict_of
 
 pytestmark = pytest.mark.usefixtures("cache")
 

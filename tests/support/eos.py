@@ -13,9 +13,9 @@ from qgptables.eos.training.spec import Shape, Start
 from qgptables.pipeline.cache import ShippedResults
 from qgptables.pipeline.product import tables_of
 from qgptables.pipeline.recipe import default_section
-from qgptables.store import registry
+from qgptables.store.access.models import save_models
+from qgptables.store.contents import registry
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.models import save_models
 from qgptables.store.recipe_file import merged, read_toml
 from support.recipes import FOLDER
 

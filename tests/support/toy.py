@@ -15,9 +15,9 @@ from qgptables.pipeline.build import build
 from qgptables.pipeline.product import Product, Table, tables_of
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.stage import Input, Stage
-from qgptables.store.checks import Invariant, judge
+from qgptables.store.contents.checks import Invariant, judge
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 from qgptables.store.result import Result
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 
 class ToySettings(Spec):

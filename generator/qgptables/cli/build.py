@@ -33,8 +33,8 @@ def build(
     """Train what is missing, compute the tables, check them and write a release."""
     from qgptables.pipeline.build import build
     from qgptables.pipeline.workers import Workers
-    from qgptables.store.checks import read_checks
-    from qgptables.store.registry import REPORT_PAGE
+    from qgptables.store.contents.checks import read_checks
+    from qgptables.store.contents.registry import REPORT_PAGE
 
     loaded = _read_recipe(recipe)
     tables = split_names(only)

@@ -15,16 +15,16 @@ from qgptables.cli.options import (
 from qgptables.cli.output import console, print_checks, print_manifest, print_table, warn_of
 
 if TYPE_CHECKING:
-    from qgptables.store.verdict import Verdict
+    from qgptables.store.contents.verdict import Verdict
 
 
 def check(path: PathArgument) -> None:
     """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
     from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
-    from qgptables.store.checks import require_invariants
-    from qgptables.store.flat import require_unpacked
-    from qgptables.store.release_checks import check_path
+    from qgptables.store.access.flat import require_unpacked
+    from qgptables.store.checking.release_checks import check_path
+    from qgptables.store.contents.checks import require_invariants
 
     require_unpacked(path)
     checks = check_path(path, tables_of(PRODUCTS))
@@ -44,8 +44,8 @@ def validate(
     from qgptables.pipeline.validation import validate
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
-    from qgptables.store.flat import require_unpacked
-    from qgptables.store.registry import REPORT_PAGE
+    from qgptables.store.access.flat import require_unpacked
+    from qgptables.store.contents.registry import REPORT_PAGE
 
     require_unpacked(release)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
@@ -58,8 +58,8 @@ def validate(
 
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
-    from qgptables.store.checks import read_checks
-    from qgptables.store.reading import is_table, manifest_in, open_path
+    from qgptables.store.access.reading import is_table, manifest_in, open_path
+    from qgptables.store.contents.checks import read_checks
 
     if is_table(path):
         with open_path(path) as table:
@@ -75,15 +75,15 @@ def info(path: PathArgument) -> None:
 
 def diff(old: PathArgument, new: PathArgument) -> None:
     """Show each variable's largest change and where it is, on the nodes that the grids share."""
-    from qgptables.store.difference import differences
+    from qgptables.store.checking.difference import differences
 
     for line in differences(old, new):
         console.print(line)
 
 
 def _verdict_on(path: Path) -> "Verdict":
-    from qgptables.store.reading import is_table, open_path
-    from qgptables.store.verdict import read_verdict, verdict_of_file
+    from qgptables.store.access.reading import is_table, open_path
+    from qgptables.store.contents.verdict import read_verdict, verdict_of_file
 
     if not is_table(path):
         return read_verdict(path)

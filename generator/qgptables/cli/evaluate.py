@@ -43,7 +43,7 @@ def evaluate(
     """
     from qgptables.query.lookup import schema_in, values_at
     from qgptables.query.points import DENSITIES, listed_points, typed_point
-    from qgptables.store.verdict import read_verdict
+    from qgptables.store.contents.verdict import read_verdict
 
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")

@@ -52,7 +52,7 @@ def export(
     """Write files that an unmodified hydro code reads, and check them against the model."""
     from qgptables.export import run
     from qgptables.export.source import Source
-    from qgptables.store.verdict import read_verdict
+    from qgptables.store.contents.verdict import read_verdict
 
     if charge_per_baryon is not None and not 0 <= charge_per_baryon <= 1:
         raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")

@@ -36,9 +36,9 @@ def split_names(listed: str) -> list[str]:
 
 def folder_of(release: Path, source: str | None, registry_sha256: str | None) -> Path:
     """Return a release's folder. That of a published one fills with what the command needs."""
-    from qgptables.store.flat import MARKER
-    from qgptables.store.manifest import read_manifest
-    from qgptables.store.reading import release_folder
+    from qgptables.store.access.flat import MARKER
+    from qgptables.store.access.reading import release_folder
+    from qgptables.store.contents.manifest import read_manifest
 
     if source:
         return release_folder(str(release), source, registry_sha256)

@@ -12,9 +12,9 @@ from rich.table import Table
 if TYPE_CHECKING:
     import xarray as xr
 
-    from qgptables.store.checks import Check
-    from qgptables.store.manifest import Manifest
-    from qgptables.store.verdict import Verdict
+    from qgptables.store.contents.checks import Check
+    from qgptables.store.contents.manifest import Manifest
+    from qgptables.store.contents.verdict import Verdict
 
 # No markup: paths and recipe keys hold square brackets.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -70,7 +70,7 @@ def warn_of(verdict: "Verdict", subject: object) -> None:
 
 
 def print_manifest(manifest: "Manifest", checks: Sequence["Check"]) -> None:
-    from qgptables.store.verdict import verdict_of
+    from qgptables.store.contents.verdict import verdict_of
 
     console.print(
         f"Release {manifest.name}, format {manifest.format_version}, "
@@ -88,7 +88,7 @@ def print_manifest(manifest: "Manifest", checks: Sequence["Check"]) -> None:
 
 
 def print_table(table: "xr.Dataset") -> None:
-    from qgptables.store.manifest import AxisSummary
+    from qgptables.store.contents.manifest import AxisSummary
 
     console.print(table.attrs.get("title", "Not a qgptables table"), style="bold")
     for dim in table.coords:

@@ -19,7 +19,7 @@ def publish(
     """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
     from qgptables.pipeline.product import tables_of
     from qgptables.products import PRODUCTS
-    from qgptables.store.publishing import publish
+    from qgptables.store.writing.publishing import publish
 
     pin = publish(release, to, tables_of(PRODUCTS), partial(track, title="uploading"), is_flat=flat)
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
@@ -38,7 +38,7 @@ def fetch(
     registry_sha256: PinOption = None,
 ) -> None:
     """Download a table into the cache, verify it, and print its path."""
-    from qgptables.store.reading import locate
+    from qgptables.store.access.reading import locate
 
     path, verdict = locate(table, release, source, format, registry_sha256)
     console.print(str(path))

@@ -11,7 +11,7 @@ from qgptables.core.status import Status
 if TYPE_CHECKING:
     from qgptables.inputs.column import Column
     from qgptables.query.points import Points
-    from qgptables.store.schema import TableSchema
+    from qgptables.store.contents.schema import TableSchema
 
 _ROWS_AT_ONCE = 10_000
 _NUMBER = "%.9g"
@@ -20,7 +20,7 @@ _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)[-+=@]", re.IGNORECASE)
 
 
 def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    from qgptables.store.schema import is_status
+    from qgptables.store.contents.schema import is_status
 
     for name, (value,) in values.items():
         unit = Status(value).name.lower() if is_status(name) else schema.everything[name].units

@@ -20,8 +20,8 @@ from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import lookup, results
 from qgptables.eos.product.lookup import Thermodynamics
 from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.models import open_models
-from qgptables.store.reading import release_folder
+from qgptables.store.access.models import open_models
+from qgptables.store.access.reading import release_folder
 from qgptables.store.result import Results
 
 Outside = Literal["raise", "nan", "continue"]

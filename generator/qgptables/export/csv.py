@@ -13,9 +13,9 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import UNMATCHED, Source
-from qgptables.store.manifest import TableEntry
-from qgptables.store.reading import manifest_in, open_in
-from qgptables.store.verdict import ATTRIBUTE, read_verdict
+from qgptables.store.access.reading import manifest_in, open_in
+from qgptables.store.contents.manifest import TableEntry
+from qgptables.store.contents.verdict import ATTRIBUTE, read_verdict
 
 _MOST_NODES_BY_DEFAULT = 1_000_000
 _LIMIT = 1e-7  # float32 is printed to its own precision

@@ -12,9 +12,9 @@ from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
-from qgptables.store.reading import manifest_in
-from qgptables.store.registry import file_faults, hash_files
-from qgptables.store.verdict import read_verdict
+from qgptables.store.access.reading import manifest_in
+from qgptables.store.contents.registry import file_faults, hash_files
+from qgptables.store.contents.verdict import read_verdict
 
 # The module of each format, which is imported only on demand. It names the format in capitals.
 FORMATS = {

@@ -11,7 +11,7 @@ from qgptables.core.threads import threaded_map
 from qgptables.eos.physics.model import Model
 from qgptables.eos.product.results import afterburners_in, model_count, model_from, variant_of
 from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 from qgptables.store.result import Result, Results
 
 UNMATCHED = "none"  # the afterburner that names the default model

@@ -29,7 +29,7 @@ from qgptables.heavy_quark.product.results import (
 )
 from qgptables.heavy_quark.product.schemas import QUANTILES
 from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 from qgptables.store.result import Results
 
 _SOLVERS = {"fast": split_operator, "crank_nicolson": crank_nicolson}

@@ -23,20 +23,20 @@ from qgptables.pipeline.stage import Stage
 from qgptables.pipeline.validation import started_report
 from qgptables.pipeline.workers import Task, Workers
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr, raw_bytes
-from qgptables.store import registry
-from qgptables.store.checks import Check, Invariant, require_invariants
+from qgptables.store.access.models import MODELS, StoredResults, save_models
+from qgptables.store.checking.release_checks import joined
+from qgptables.store.checking.table_checks import Outcome, check_table
+from qgptables.store.contents import registry
+from qgptables.store.contents.checks import Check, Invariant, require_invariants
+from qgptables.store.contents.manifest import MANIFEST, Manifest, TableEntry, read_manifest
+from qgptables.store.contents.schema import TableSchema
 from qgptables.store.files import release_name, write_text
-from qgptables.store.manifest import MANIFEST, Manifest, TableEntry, read_manifest
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.models import MODELS, StoredResults, save_models
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import Reference, References
-from qgptables.store.release_checks import joined
 from qgptables.store.result import Results
-from qgptables.store.schema import TableSchema
-from qgptables.store.stamping import stamp
-from qgptables.store.swapping import Swap, unvouched_files
-from qgptables.store.table_checks import Outcome, check_table
+from qgptables.store.writing.stamping import stamp
+from qgptables.store.writing.swapping import Swap, unvouched_files
 
 # Only training needs torch, so it may be absent.
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")

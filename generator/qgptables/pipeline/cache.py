@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qgptables.pipeline.stage import Stage
+from qgptables.store.access.models import ResultFiles
 from qgptables.store.download import cache_dir
-from qgptables.store.models import ResultFiles
 from qgptables.store.result import Result, Results, digest
 
 SHIPPED = Path(__file__).parents[1] / "data" / "models"

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from qgptables.core.spec import Spec
 from qgptables.pipeline.stage import Stage
-from qgptables.store.checks import Check, Invariant
+from qgptables.store.contents.checks import Check, Invariant
+from qgptables.store.contents.schema import TableSchema
 from qgptables.store.references import Reference
 from qgptables.store.result import Results
-from qgptables.store.schema import TableSchema
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

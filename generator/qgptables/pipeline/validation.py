@@ -11,17 +11,17 @@ from qgptables.pipeline.product import Evidence, Product, makers_of, references_
 from qgptables.pipeline.recipe import Recipe, load_recipe
 from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_picture
 from qgptables.pipeline.workers import Workers
-from qgptables.store import registry
-from qgptables.store.checks import Check, require_invariants, write_checks
+from qgptables.store.access.models import StoredResults
+from qgptables.store.access.reading import open_path
+from qgptables.store.access.remote import is_mirror
+from qgptables.store.checking.release_checks import check_files, check_tables
+from qgptables.store.contents import registry
+from qgptables.store.contents.checks import Check, require_invariants, write_checks
+from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.files import final_name, write_text
-from qgptables.store.manifest import read_manifest
-from qgptables.store.models import StoredResults
-from qgptables.store.reading import open_path
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import Reference, References
-from qgptables.store.release_checks import check_files, check_tables
-from qgptables.store.remote import is_mirror
-from qgptables.store.stamping import stamp, stamp_of
+from qgptables.store.writing.stamping import stamp, stamp_of
 
 
 def validate(release: Path, products: Sequence[Product], workers: Workers) -> list[Check]:

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.workers import Task
+from qgptables.store.contents.schema import TableSchema, Variable
 from qgptables.store.netcdf import writing_netcdf
 from qgptables.store.result import Results
-from qgptables.store.schema import TableSchema, Variable
 
 _KEEP_EVERY_CHUNK: Any = {"write_empty_chunks": True}  # so that a missing chunk is always a fault
 _ZARR_COMPRESSOR = Blosc("zstd", clevel=3, shuffle=Blosc.SHUFFLE)

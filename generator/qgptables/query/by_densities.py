@@ -15,8 +15,8 @@ from qgptables.eos.product.results import model_from
 from qgptables.eos.product.variables import eos_variables
 from qgptables.query.evaluation import Values, in_batches
 from qgptables.query.points import DENSITIES, Points, described
-from qgptables.store.models import open_models
-from qgptables.store.schema import TableSchema
+from qgptables.store.access.models import open_models
+from qgptables.store.contents.schema import TableSchema
 
 
 def evaluate(

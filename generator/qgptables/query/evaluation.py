@@ -10,7 +10,7 @@ from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
 from qgptables.query.points import Points, described
-from qgptables.store.schema import UNPHYSICAL_WHERE, TableSchema, Variable, is_status
+from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Variable, is_status
 
 Values = dict[str, NDArray[Any]]
 Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables

@@ -11,10 +11,10 @@ from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.product.tables import TABLES
 from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.query.evaluation import Evaluator, Values
+from qgptables.store.access.models import open_models
+from qgptables.store.access.remote import provide
 from qgptables.store.migrations import current_recipe
-from qgptables.store.models import open_models
 from qgptables.store.recipe_file import RECIPE, read_toml
-from qgptables.store.remote import provide
 
 
 def axes_of(release: Path, table: str) -> Values:

@@ -9,7 +9,7 @@ import xarray as xr
 from qgptables.core.status import Status
 from qgptables.query.evaluation import Values, flags_of
 from qgptables.query.interpolation import Stencil, gather, interpolate, worst_status
-from qgptables.store.schema import TableSchema, is_status
+from qgptables.store.contents.schema import TableSchema, is_status
 
 _QUANTILE = "quantile"
 # X_min and X_low stay under X, and X_max and X_high over it.

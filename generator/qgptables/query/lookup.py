@@ -7,9 +7,9 @@ from qgptables.query import evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
 from qgptables.query.points import DENSITIES, Points
-from qgptables.store.reading import manifest_in, open_in
-from qgptables.store.registry import listed_entries
-from qgptables.store.schema import TableSchema
+from qgptables.store.access.reading import manifest_in, open_in
+from qgptables.store.contents.registry import listed_entries
+from qgptables.store.contents.schema import TableSchema
 
 _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
 

@@ -10,9 +10,9 @@ from qgptables import Potential, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.potential import PARAMETERS
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.tables import TABLES
-from qgptables.store.checks import read_checks
-from qgptables.store.manifest import read_manifest
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
+from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.manifest import read_manifest
 
 pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 
@@ -23,7 +23,7 @@ from qgptables import Potential, upsilon_raa
 from qgptables.heavy_quark.product.assembly import HEAVY_QUARK
 from qgptables.pipeline.product import Evidence
 from qgptables.pipeline.recipe import default_section
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 
 settings = HEAVY_QUARK.settings(**default_section("heavy_quark"))
 HEAVY_QUARK.stages(settings)

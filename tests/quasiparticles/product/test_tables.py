@@ -13,7 +13,7 @@ from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product import invariants
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
 from qgptables.quasiparticles.product.settings import settings_of
-from qgptables.store.checks import read_checks
+from qgptables.store.contents.checks import read_checks
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +116,7 @@ def test_a_stored_setup_is_evaluated_without_torch(release):
     script = """
 import sys, pathlib, numpy
 from qgptables.quasiparticles.product import assembly, results, settings
-from qgptables.store.models import open_models
+from qgptables.store.access.models import open_models
 release = pathlib.Path(sys.argv[1])
 ensemble = results.ensemble_from(settings.settings_of(release), open_models(release), "A")
 ensemble(numpy.array([0.2]))

@@ -17,7 +17,7 @@ from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
 from qgptables.lattice.fit.measurement import LABELS, Measurement
 from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE, charge_directions, table_name
-from qgptables.store.checks import Kind
+from qgptables.store.contents.checks import Kind
 from qgptables.store.references import Reference
 
 DENSITY_RATIOS = (0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5)  # the mu_B/T of the tables at finite density

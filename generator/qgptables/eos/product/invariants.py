@@ -11,7 +11,7 @@ from qgptables.core.status import Status
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import MAX_CS2, is_positive_definite
 from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
 
 # Neutral matter may keep this much excess charge per baryon, and this much per unit of entropy.
 _EXCESS_PER_BARYON = 1e-9

@@ -20,8 +20,8 @@ from qgptables.eos.product import invariants, schemas
 from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings, InterpolationLimits
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.store.checks import Check, judge
-from qgptables.store.reading import slabs
+from qgptables.store.access.reading import slabs
+from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
 
 _AXES = tuple(schemas.EOS_INVERSE.coordinates)

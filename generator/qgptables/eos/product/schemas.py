@@ -13,7 +13,7 @@ from qgptables.eos.product.settings import EosSettings
 from qgptables.lattice.data import fourth_order
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.lattice.flavour import PRESSURE, table_name
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 
 Dims = tuple[str, ...]
 

@@ -14,7 +14,7 @@ from qgptables.heavy_quark.forward.potential import PARAMETERS, Cornell, Potenti
 from qgptables.heavy_quark.forward.systems import MeasuredSystem, System
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.schemas import MEASURED_SHARE, MEDIAN, QUANTILES
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
 from qgptables.store.result import Results
 
 COMPARISON_T_GEV = 0.3  # where the checks and the plots compare potentials

@@ -18,7 +18,7 @@ from qgptables.heavy_quark.product.results import (
 )
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
 from qgptables.pipeline.product import Evidence
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
 
 _MOST_EMULATOR_ERROR = 0.01  # half of the smallest experimental error

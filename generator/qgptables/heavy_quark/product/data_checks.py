@@ -14,7 +14,7 @@ from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import predicted_system
 from qgptables.heavy_quark.product.settings import JOINT
 from qgptables.pipeline.product import Evidence
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
 
 _MOST_CHI2_PER_POINT = 0.8

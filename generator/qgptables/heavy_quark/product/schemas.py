@@ -2,7 +2,7 @@
 
 from qgptables.heavy_quark.forward.potential import PARAMETERS
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 
 MEDIAN = 0.5
 QUANTILES = (0.025, 0.16, MEDIAN, 0.84, 0.975)

@@ -26,7 +26,7 @@ from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
 from qgptables.store.result import Result, Results
 
 _DRAWS = 200

@@ -27,7 +27,7 @@ from qgptables.heavy_quark.product.results import posterior_from, predictive_fro
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
 from qgptables.heavy_quark.product.states_table import STATES_TABLE
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
 from qgptables.store.result import Results
 
 

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from qgptables.pipeline.product import Plot
-from qgptables.store.checks import Check, select
-from qgptables.store.manifest import Manifest
+from qgptables.store.contents.checks import Check, select
+from qgptables.store.contents.manifest import Manifest
 
 _DPI = 100
 TEMPLATES = Environment(

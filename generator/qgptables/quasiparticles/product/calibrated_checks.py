@@ -14,7 +14,7 @@ from qgptables.quasiparticles.product import calibrated, dense_table
 from qgptables.quasiparticles.product.invariants import zero_density_error
 from qgptables.quasiparticles.product.settings import CALIBRATED
 from qgptables.quasiparticles.training.calibration import FITTED
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 
 _NODES = 120
 _FITTED_LIMIT = 0.03

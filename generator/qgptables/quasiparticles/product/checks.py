@@ -24,7 +24,7 @@ from qgptables.quasiparticles.product import calibrated_checks
 from qgptables.quasiparticles.product.invariants import CONSISTENCY_LIMIT, transport_error
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, surrogate_from
 from qgptables.quasiparticles.product.settings import PLAIN
-from qgptables.store.checks import Check, Kind, judge
+from qgptables.store.contents.checks import Check, Kind, judge
 
 _PULL_LIMIT = 1.0
 _PULLS: tuple[tuple[str, str, Kind], ...] = (

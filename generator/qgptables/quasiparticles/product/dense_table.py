@@ -12,8 +12,8 @@ from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product import calibrated, invariants
 from qgptables.quasiparticles.product.schemas import BAND, with_band
 from qgptables.quasiparticles.product.settings import DenseGrid, QuasiparticleSettings
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 from qgptables.store.result import Results
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
 
 _DIMS = ("temperature", "mu_b")
 _SLAB_NODES = 1250

@@ -13,7 +13,7 @@ from qgptables.quasiparticles.physics.gas import CHARGES
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.physics.transport import kubo_transport
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
 
 # The relative error with which a variable must follow from the tabulated masses and widths.
 CONSISTENCY_LIMIT = 1e-4

@@ -4,7 +4,7 @@ from typing import Any
 
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 
 _DIMS = ("setup", "temperature")
 _COORDINATES = {

@@ -11,7 +11,7 @@ from qgptables.spectra.data import catalogue
 from qgptables.spectra.data.mocks import relative_error
 from qgptables.spectra.product import results, trials
 from qgptables.spectra.product.tables import diffusion_with_status, mocks_with_truth
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 
 # By case and noise. Other cases and noises have no target, and are not judged.
 _MOST_MOCK_ERRORS = {

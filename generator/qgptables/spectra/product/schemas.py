@@ -4,7 +4,7 @@ from typing import Any
 
 from qgptables.spectra.methods.observables import CURVES
 from qgptables.spectra.methods.reconstruction import FIGURES, SPREAD
-from qgptables.store.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 
 _CITE = "arXiv:2106.08168"
 _NOISE = coordinate("noise", "relative error of the correlator", "1", discrete=True)

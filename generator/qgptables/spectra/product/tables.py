@@ -20,9 +20,9 @@ from qgptables.spectra.product import results as stored
 from qgptables.spectra.product import schemas
 from qgptables.spectra.product.examples import Example
 from qgptables.spectra.product.settings import Mocks, SpectraSettings
-from qgptables.store.checks import Invariant
+from qgptables.store.contents.checks import Invariant
+from qgptables.store.contents.schema import TableSchema
 from qgptables.store.result import Results
-from qgptables.store.schema import TableSchema
 
 _PAPER_CASES = {"para_i", "para_ii"}
 

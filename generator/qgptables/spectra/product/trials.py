@@ -18,7 +18,7 @@ from qgptables.spectra.methods.transport import half_gaussian
 from qgptables.spectra.product import results
 from qgptables.spectra.product.results import TrialsStage
 from qgptables.spectra.product.settings import SpectraSettings
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Result
 
 _SECONDS_PER_MOCK = 0.1  # on one core

@@ -16,7 +16,7 @@ from qgptables.lattice import flavour
 from qgptables.lattice.data.hotqcd import hotqcd_pressure_over_t4
 from qgptables.lattice.flavour import FOURTH_ORDER, PRESSURE, SECOND_ORDER
 from qgptables.lattice.hadrons.gas import HadronGas
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 from qgptables.store.references import Reference
 
 _ONE_DIP_FROM_GEV = 0.1  # colder, cs2 has the hadron gas's own maximum

@@ -14,7 +14,7 @@ from qgptables.eos.product.comparisons import label, predict
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.fit.measurement import FOURTH_ORDER_PULL_FLOOR, Measurement
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 
 _KURTOSIS_T_GEV = np.linspace(0.15, 0.25, num=41)
 _KURTOSIS_MU_B_OVER_T = np.linspace(0, 3.5, num=36)

@@ -13,7 +13,7 @@ from qgptables.eos.product.surfaces import (
     equal_energy_surfaces,
     excess_over_gas,
 )
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 
 # Energy densities of switching surfaces, in GeV/fm^3.
 _EARLY = (0.1, 0.18, 0.22, 0.26)

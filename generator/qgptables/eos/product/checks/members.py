@@ -13,7 +13,7 @@ from qgptables.eos.product.surfaces import neutral_state
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_zero_density
 from qgptables.lattice.flavour import PRESSURE
-from qgptables.store.checks import Check, Kind, judge
+from qgptables.store.contents.checks import Check, Kind, judge
 from qgptables.store.references import Reference
 
 _SPREAD_FROM_GEV = 0.13

@@ -8,7 +8,7 @@ from qgptables.core.arrays import Array
 from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.store.checks import Check, Kind, judge
+from qgptables.store.contents.checks import Check, Kind, judge
 
 SEED = 2**32  # past every seed that a recipe can give, so these points were never trained on
 _CENTRAL_SAMPLES = 100_000

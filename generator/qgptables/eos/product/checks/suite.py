@@ -15,7 +15,7 @@ from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.own_hadrons import HadronStates
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Evidence
-from qgptables.store.checks import Check
+from qgptables.store.contents.checks import Check
 from qgptables.store.references import Reference
 
 

@@ -14,7 +14,7 @@ from qgptables.eos.product import inverse_table
 from qgptables.eos.product.checks.soundness import SEED
 from qgptables.eos.product.invariants import hessian_of
 from qgptables.pipeline.product import Evidence
-from qgptables.store.checks import Check, judge
+from qgptables.store.contents.checks import Check, judge
 
 _SAMPLED_TEMPERATURES = 20
 _NODES_PER_TEMPERATURE = 20

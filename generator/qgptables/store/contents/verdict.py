@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast, get_args
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.checks import Check, read_checks
-from qgptables.store.registry import REGISTRY, REPORT_CHECKS, entries_of, read_registry
+from qgptables.store.contents.checks import Check, read_checks
+from qgptables.store.contents.registry import REGISTRY, REPORT_CHECKS, entries_of, read_registry
 
 State = Literal["passed", "failed", "incomplete", "unknown"]
 ATTRIBUTE = "validation"  # of a table, in its files and in xarray

@@ -14,9 +14,9 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 import pooch
 
 from qgptables.core.errors import MismatchError, QgpTablesError
+from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.contents.registry import REGISTRY, read_registry
 from qgptables.store.files import replacing
-from qgptables.store.manifest import read_manifest
-from qgptables.store.registry import REGISTRY, read_registry
 
 MARKER = "flat.txt"  # it holds the registry's SHA-256, by which one that is cut off shows
 

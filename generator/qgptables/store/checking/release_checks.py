@@ -7,12 +7,18 @@ from typing import Protocol
 import zarr
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.checks import Check, Invariant, fault_check
-from qgptables.store.manifest import MANIFEST, read_manifest
-from qgptables.store.reading import is_table, open_path
-from qgptables.store.registry import REGISTRY, entries_of, file_faults, own_files, read_registry
-from qgptables.store.schema import TableSchema
-from qgptables.store.table_checks import Outcome, check_table
+from qgptables.store.access.reading import is_table, open_path
+from qgptables.store.checking.table_checks import Outcome, check_table
+from qgptables.store.contents.checks import Check, Invariant, fault_check
+from qgptables.store.contents.manifest import MANIFEST, read_manifest
+from qgptables.store.contents.registry import (
+    REGISTRY,
+    entries_of,
+    file_faults,
+    own_files,
+    read_registry,
+)
+from qgptables.store.contents.schema import TableSchema
 
 
 class KnownTable(Protocol):

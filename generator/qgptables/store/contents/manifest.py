@@ -9,9 +9,9 @@ import xarray as xr
 from pydantic import BaseModel, ValidationError
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.store.contents.schema import TableSchema
 from qgptables.store.migrations import require_known_format
 from qgptables.store.references import Reference
-from qgptables.store.schema import TableSchema
 
 MANIFEST = "manifest.json"
 

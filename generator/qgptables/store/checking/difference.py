@@ -9,7 +9,7 @@ import xarray as xr
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.reading import is_table, manifest_in, open_in, open_path
+from qgptables.store.access.reading import is_table, manifest_in, open_in, open_path
 
 _NODES_AT_ONCE = 1_000_000
 _TINY = 1e-300

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.store.contents.registry import REPORT_CHECKS, require_whole
 from qgptables.store.files import write_text
-from qgptables.store.registry import REPORT_CHECKS, require_whole
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.store.contents.registry import REGISTRY, file_faults, read_registry
 from qgptables.store.files import final_name
-from qgptables.store.registry import REGISTRY, file_faults, read_registry
 
 _LITTER = ".DS_Store"  # what a file browser leaves behind
 

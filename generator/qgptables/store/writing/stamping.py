@@ -8,11 +8,11 @@ from pathlib import Path
 
 import netCDF4
 
-from qgptables.store.checks import Check
+from qgptables.store.contents.checks import Check
+from qgptables.store.contents.registry import REGISTRY, hash_files, read_registry, write_registry
+from qgptables.store.contents.verdict import ATTRIBUTE, verdict_of
 from qgptables.store.files import replacing
 from qgptables.store.netcdf import writing_netcdf
-from qgptables.store.registry import REGISTRY, hash_files, read_registry, write_registry
-from qgptables.store.verdict import ATTRIBUTE, verdict_of
 
 
 def stamp_of(release: Path, table: str) -> str | None:

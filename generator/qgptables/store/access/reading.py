@@ -11,13 +11,13 @@ import pooch
 import xarray as xr
 
 from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice
+from qgptables.store.access.remote import is_local_and_flat, mirror, not_pinned, provide
+from qgptables.store.contents.manifest import MANIFEST, Manifest, read_manifest
+from qgptables.store.contents.registry import REGISTRY, REPORT_PAGE, read_registry, require_whole
+from qgptables.store.contents.verdict import ATTRIBUTE, Verdict, read_verdict
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name
-from qgptables.store.manifest import MANIFEST, Manifest, read_manifest
 from qgptables.store.netcdf import open_netcdf, release_pages
-from qgptables.store.registry import REGISTRY, REPORT_PAGE, read_registry, require_whole
-from qgptables.store.remote import is_local_and_flat, mirror, not_pinned, provide
-from qgptables.store.verdict import ATTRIBUTE, Verdict, read_verdict
 
 Format = Literal["netcdf", "zarr"]
 _SUFFIXES = {"netcdf": ".nc", "zarr": ".zarr"}

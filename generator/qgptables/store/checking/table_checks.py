@@ -11,10 +11,10 @@ import xarray as xr
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.status import Status
-from qgptables.store.checks import Check, Invariant, fault_check, judge
-from qgptables.store.manifest import AxisSummary, TableEntry
-from qgptables.store.reading import open_path, slabs
-from qgptables.store.schema import TableSchema
+from qgptables.store.access.reading import open_path, slabs
+from qgptables.store.contents.checks import Check, Invariant, fault_check, judge
+from qgptables.store.contents.manifest import AxisSummary, TableEntry
+from qgptables.store.contents.schema import TableSchema
 
 
 @dataclass(frozen=True)

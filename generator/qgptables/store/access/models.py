@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 
 from qgptables.core.errors import ValidationWarning
+from qgptables.store.access.remote import provide
+from qgptables.store.contents.registry import REGISTRY, entries_of, read_registry
+from qgptables.store.contents.verdict import read_verdict
 from qgptables.store.migrations import load_result, require_known_format
 from qgptables.store.recipe_file import RECIPE, read_toml
-from qgptables.store.registry import REGISTRY, entries_of, read_registry
-from qgptables.store.remote import provide
 from qgptables.store.result import Result, Results
-from qgptables.store.verdict import read_verdict
 
 MODELS = "models"
 

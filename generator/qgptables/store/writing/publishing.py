@@ -17,15 +17,15 @@ from typing import Any
 import fsspec
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.checks import read_checks, require_invariants
+from qgptables.store.access.flat import MARKER, flat_files, require_unpacked
+from qgptables.store.access.models import MODELS
+from qgptables.store.checking.release_checks import KnownTables, check_path
+from qgptables.store.contents.checks import read_checks, require_invariants
+from qgptables.store.contents.manifest import MANIFEST, read_manifest
+from qgptables.store.contents.registry import REGISTRY, claim_of, read_registry
+from qgptables.store.contents.verdict import verdict_of
 from qgptables.store.download import is_on_the_web
 from qgptables.store.files import release_name
-from qgptables.store.flat import MARKER, flat_files, require_unpacked
-from qgptables.store.manifest import MANIFEST, read_manifest
-from qgptables.store.models import MODELS
-from qgptables.store.registry import REGISTRY, claim_of, read_registry
-from qgptables.store.release_checks import KnownTables, check_path
-from qgptables.store.verdict import verdict_of
 
 INDEX = "index.json"
 _FILES_AT_ONCE = 64

@@ -21,11 +21,9 @@ from qgptables.core.errors import (
     NoNetworkError,
     QgpTablesError,
 )
-from qgptables.store import flat
-from qgptables.store.download import cache_dir, download, is_doi, local_folder
-from qgptables.store.files import write_text
-from qgptables.store.manifest import MANIFEST, read_manifest
-from qgptables.store.registry import (
+from qgptables.store.access import flat
+from qgptables.store.contents.manifest import MANIFEST, read_manifest
+from qgptables.store.contents.registry import (
     REGISTRY,
     REPORT_CHECKS,
     REPORT_PAGE,
@@ -34,6 +32,8 @@ from qgptables.store.registry import (
     read_registry,
     require_whole,
 )
+from qgptables.store.download import cache_dir, download, is_doi, local_folder
+from qgptables.store.files import write_text
 
 _PARALLEL_DOWNLOADS = 8
 _KEY_DIGITS = 16

@@ -1,0 +1,1 @@
+"""Verified reading of a release, in a folder or behind a URL."""

@@ -1,0 +1,1 @@
+"""What a release says of itself: its files, its tables, and how they were judged."""

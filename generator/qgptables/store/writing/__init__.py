@@ -1,0 +1,1 @@
+"""Replaces, stamps and publishes a release, and loses nothing."""
