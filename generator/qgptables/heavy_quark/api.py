@@ -19,7 +19,6 @@ from qgptables.heavy_quark.forward.schroedinger import crank_nicolson, split_ope
 from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.forward.systems import System
 from qgptables.heavy_quark.inference.spec import Assumptions
-from qgptables.heavy_quark.product.predictive_stages import PredictiveStage, raa_of_draws
 from qgptables.heavy_quark.product.results import (
     dipoles_from,
     draws_from,
@@ -28,6 +27,7 @@ from qgptables.heavy_quark.product.results import (
     subjects_in,
 )
 from qgptables.heavy_quark.product.schemas import QUANTILES
+from qgptables.heavy_quark.product.stages.predictive import PredictiveStage, raa_of_draws
 from qgptables.pipeline.cache import ShippedResults
 from qgptables.store.access.models import open_models
 from qgptables.store.result import Results

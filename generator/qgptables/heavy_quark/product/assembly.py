@@ -2,11 +2,11 @@
 
 from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.product.checks import checks
-from qgptables.heavy_quark.product.fit_stages import fit_stages
-from qgptables.heavy_quark.product.forward_stages import forward_stages
-from qgptables.heavy_quark.product.plots import plots
-from qgptables.heavy_quark.product.predictive_stages import predictive_stages
+from qgptables.heavy_quark.product.plots.pages import plots
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
+from qgptables.heavy_quark.product.stages.fits import fit_stages
+from qgptables.heavy_quark.product.stages.forward import forward_stages
+from qgptables.heavy_quark.product.stages.predictive import predictive_stages
 from qgptables.heavy_quark.product.states_table import states_stages
 from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.pipeline.product import Product

@@ -17,8 +17,8 @@ from qgptables.heavy_quark.forward.systems import MeasuredSystem
 from qgptables.heavy_quark.inference.posterior import shadowing_name
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.forward_stages import SECONDS_PER_SOLVED_HISTORY
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
+from qgptables.heavy_quark.product.stages.forward import SECONDS_PER_SOLVED_HISTORY
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.store.result import Result, Results
 

@@ -19,8 +19,8 @@ from qgptables.heavy_quark.forward.potential import (
 )
 from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws
 from qgptables.heavy_quark.product.checks import emulated_and_true
-from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
-from qgptables.heavy_quark.product.labels import (
+from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.plots.labels import (
     IMAGINARY_PART,
     LABELS,
     RAA,
@@ -29,8 +29,8 @@ from qgptables.heavy_quark.product.labels import (
     fit_label,
     system_label,
 )
-from qgptables.heavy_quark.product.physics_plots import physics_plots
-from qgptables.heavy_quark.product.raa_plots import raa_plots
+from qgptables.heavy_quark.product.plots.physics import physics_plots
+from qgptables.heavy_quark.product.plots.raa import raa_plots
 from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
 from qgptables.heavy_quark.product.schemas import EXTRAS
 from qgptables.heavy_quark.product.settings import JOINT, PAPER

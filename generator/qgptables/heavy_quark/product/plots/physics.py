@@ -13,8 +13,8 @@ from qgptables.heavy_quark.forward.schroedinger import STATES, vacuum_levels, wa
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, median, predicted_system
-from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
-from qgptables.heavy_quark.product.labels import (
+from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.plots.labels import (
     LABELS,
     RADIUS,
     REAL_PART,

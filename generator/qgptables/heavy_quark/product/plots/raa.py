@@ -14,8 +14,8 @@ from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import predicted_system, quantiles_by_state, raa_curves
 from qgptables.heavy_quark.product.data_checks import fitted_sets
-from qgptables.heavy_quark.product.drawing import BANDS, draw_bands
-from qgptables.heavy_quark.product.labels import LABELS, RAA, state_label, system_label
+from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.plots.labels import LABELS, RAA, state_label, system_label
 from qgptables.heavy_quark.product.settings import PAPER
 from qgptables.pipeline.product import Evidence, Plot
 from qgptables.pipeline.report import plotting

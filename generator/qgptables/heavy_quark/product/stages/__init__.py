@@ -1,0 +1,1 @@
+"""The costly steps, from the medium to the predictions."""
