@@ -11,7 +11,7 @@ import torch
 from timing import shipped
 
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.inference import sampling
 from qgptables.heavy_quark.inference.fitting import best_point, space_of, target_of

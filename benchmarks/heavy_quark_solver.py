@@ -6,8 +6,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from timing import best_seconds, shipped
 
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, Potential
-from qgptables.heavy_quark.forward.schroedinger import crank_nicolson
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, Potential
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import crank_nicolson
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
 from qgptables.heavy_quark.product.results import dipoles_from
 

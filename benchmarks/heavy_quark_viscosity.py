@@ -11,9 +11,9 @@ import xarray as xr
 from timing import shipped
 
 from qgptables.heavy_quark.forward import dipoles
-from qgptables.heavy_quark.forward.medium import Medium
+from qgptables.heavy_quark.forward.collision.medium import Medium
 from qgptables.heavy_quark.forward.observables import ByNode
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, Potential
 from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
 from qgptables.heavy_quark.product.results import posterior_from
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings

@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from qgptables.eos.product.plots import labels as eos
-from qgptables.heavy_quark.forward.potential import PARAMETERS
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
 from qgptables.heavy_quark.product.plots import labels as heavy_quark
 from qgptables.heavy_quark.product.schemas import EXTRAS
 from qgptables.lattice.fit import measurement

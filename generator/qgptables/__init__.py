@@ -8,7 +8,7 @@ from qgptables.core.errors import OutOfRangeError, QgpTablesError, ValidationWar
 if TYPE_CHECKING:
     from qgptables.eos.api import EquationOfState
     from qgptables.heavy_quark.api import upsilon_raa
-    from qgptables.heavy_quark.forward.potential import Potential
+    from qgptables.heavy_quark.forward.quarkonium.potential import Potential
     from qgptables.spectra.api import reconstruct
     from qgptables.spectra.methods.correlator import Correlator
     from qgptables.spectra.methods.kernel import Kernel
@@ -34,7 +34,7 @@ _LAZY = {
     "Correlator": "qgptables.spectra.methods.correlator",
     "Kernel": "qgptables.spectra.methods.kernel",
     "reconstruct": "qgptables.spectra.api",
-    "Potential": "qgptables.heavy_quark.forward.potential",
+    "Potential": "qgptables.heavy_quark.forward.quarkonium.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",
     "EquationOfState": "qgptables.eos.api",
     "fetch": "qgptables.store.access.reading",

@@ -3,7 +3,7 @@ import pytest
 import xarray as xr
 
 from qgptables import OutOfRangeError, Potential, QgpTablesError, open_table, upsilon_raa
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.inference.design import from_scaled
 from qgptables.store.access.models import open_models
 

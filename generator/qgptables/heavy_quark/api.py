@@ -9,15 +9,15 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
-from qgptables.heavy_quark.forward import glauber
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.cold_matter import Combination, Ingredients
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential, Ranges
-from qgptables.heavy_quark.forward.schroedinger import crank_nicolson, split_operator
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential, Ranges
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import crank_nicolson, split_operator
 from qgptables.heavy_quark.forward.suppression import ForwardModel
-from qgptables.heavy_quark.forward.systems import System
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product.results import (
     dipoles_from,

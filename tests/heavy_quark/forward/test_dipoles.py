@@ -6,10 +6,11 @@ import pytest
 
 from qgptables import Potential
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.forward import dipoles, glauber
-from qgptables.heavy_quark.forward.medium import Medium
+from qgptables.heavy_quark.forward import dipoles
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.medium import Medium
 from qgptables.heavy_quark.forward.observables import pt_bin
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT
 from qgptables.heavy_quark.forward.shadowing import Shadowing
 from qgptables.heavy_quark.inference.reduction import reduce
 from qgptables.heavy_quark.product.results import media_from

@@ -6,12 +6,17 @@ from scipy.integrate import solve_ivp
 from scipy.linalg import eig
 
 from qgptables.core.units import HBARC_GEV_FM
-from qgptables.heavy_quark.forward import absorption, glauber, schroedinger
-from qgptables.heavy_quark.forward.new_systems import NUCLEI
-from qgptables.heavy_quark.forward.potential import PAPER_MOCK, Potential
-from qgptables.heavy_quark.forward.regeneration import first_order_widths_gev, regenerated
-from qgptables.heavy_quark.forward.states import properties
-from qgptables.heavy_quark.forward.systems import Nucleus
+from qgptables.heavy_quark.forward import absorption
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.new_systems import NUCLEI
+from qgptables.heavy_quark.forward.collision.systems import Nucleus
+from qgptables.heavy_quark.forward.quarkonium import schroedinger
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_MOCK, Potential
+from qgptables.heavy_quark.forward.quarkonium.regeneration import (
+    first_order_widths_gev,
+    regenerated,
+)
+from qgptables.heavy_quark.forward.quarkonium.states import properties
 
 GOLD = NUCLEI["Au"]
 

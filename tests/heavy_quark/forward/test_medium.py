@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from qgptables.heavy_quark.forward import glauber, hydro, medium
+from qgptables.heavy_quark.forward.collision import glauber, hydro, medium
 from qgptables.heavy_quark.product.results import media_from
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from qgptables import Potential
-from qgptables.heavy_quark.forward import schroedinger
 from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import ByNode
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK, Cornell
+from qgptables.heavy_quark.forward.quarkonium import schroedinger
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, PAPER_MOCK, Cornell
 
 SCREENED = Potential(a0=2, a1=0, a2=0.2, a3=2, a4=1, t_switch=0.17)
 

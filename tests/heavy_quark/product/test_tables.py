@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from qgptables import Potential, open_table, upsilon_raa
-from qgptables.heavy_quark.forward.potential import PARAMETERS
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.store.access.models import open_models

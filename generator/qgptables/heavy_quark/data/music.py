@@ -7,7 +7,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import Positive, Spec
-from qgptables.heavy_quark.forward.medium import Medium
+from qgptables.heavy_quark.forward.collision.medium import Medium
 
 _FLOAT = np.dtype("<f4")
 _HEADER_LENGTH = 16

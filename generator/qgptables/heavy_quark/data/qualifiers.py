@@ -8,9 +8,9 @@ import numpy as np
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.heavy_quark.data.hepdata import Block, Qualifier
-from qgptables.heavy_quark.forward.glauber import centrality_bin
+from qgptables.heavy_quark.forward.collision.glauber import centrality_bin
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import pt_bin
-from qgptables.heavy_quark.forward.systems import System
 from qgptables.inputs.text import plain_name
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"

@@ -16,8 +16,8 @@ from qgptables.core.spec import Many, Spec
 from qgptables.heavy_quark.data import qualifiers
 from qgptables.heavy_quark.data.hepdata import Block, Qualifier, read_blocks
 from qgptables.heavy_quark.data.qualifiers import AXES, NUMBER, RAPIDITY, UPSILON, is_a
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import Upsilon
-from qgptables.heavy_quark.forward.systems import System
 from qgptables.inputs.column import Column
 
 _RAA = f"(?:{UPSILON}|[123]s)?(?:raa|rpbpb|rauau|nuclearmodificationfactor)(?:{UPSILON}|[123]s)?"

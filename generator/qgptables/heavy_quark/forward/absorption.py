@@ -7,8 +7,8 @@ from numpy.polynomial import polynomial
 from scipy.special import exprel
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.systems import Nucleus
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import Nucleus
 
 MOST_SIGMA_MB = 20.0
 POWERS = (1, 2, 3, 4)  # of the cross section, in the logarithm of the survival

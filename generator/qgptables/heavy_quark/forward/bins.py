@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
-from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import ByNode, Nodes, pt_bin
-from qgptables.heavy_quark.forward.systems import System
 
 _UNITS = {"centrality": "%", "pt": "GeV"}
 _LEAST_WIDTH = 1e-9  # makes a point a narrow bin

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward import absorption, glauber
+from qgptables.heavy_quark.forward import absorption
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import PARTS, REGENERATED, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
-from qgptables.heavy_quark.forward.systems import MeasuredSystem
 
 
 class Ingredients(NamedTuple):

@@ -10,12 +10,12 @@ from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Spec
-from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.medium import Medium
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.medium import Medium
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import UPSILON_MASS_GEV, ByNode, Nodes, pt_bin
-from qgptables.heavy_quark.forward.schroedinger import Histories
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import Histories
 from qgptables.heavy_quark.forward.shadowing import Shadowing
-from qgptables.heavy_quark.forward.systems import System
 
 # Positions are drawn from a Gaussian a little wider than the binary collisions, and reweighted.
 _WIDTH_AXIS_FM = np.linspace(-10, 10, 101)

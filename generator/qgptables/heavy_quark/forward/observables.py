@@ -10,8 +10,8 @@ from scipy.interpolate import CubicSpline
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Many, Spec
-from qgptables.heavy_quark.forward.glauber import Bin, midpoints
-from qgptables.heavy_quark.forward.systems import PtSpectrum
+from qgptables.heavy_quark.forward.collision.glauber import Bin, midpoints
+from qgptables.heavy_quark.forward.collision.systems import PtSpectrum
 
 UPSILON_MASS_GEV = 9.46
 

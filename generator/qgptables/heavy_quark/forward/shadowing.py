@@ -6,9 +6,9 @@ import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward.glauber import thicknesses
+from qgptables.heavy_quark.forward.collision.glauber import thicknesses
+from qgptables.heavy_quark.forward.collision.systems import Nucleus, System
 from qgptables.heavy_quark.forward.observables import UPSILON_MASS_GEV
-from qgptables.heavy_quark.forward.systems import Nucleus, System
 
 # The grid of EPS09s's files, and the nucleus that its coefficients were fitted with.
 _X = np.r_[np.geomspace(1e-6, 0.1, 26), np.linspace(0.1, 1, 26)[1:]]

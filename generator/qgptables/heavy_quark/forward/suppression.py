@@ -10,9 +10,9 @@ from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
 from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Variant
-from qgptables.heavy_quark.forward.potential import Cornell, Potential
-from qgptables.heavy_quark.forward.regeneration import Regeneration, regenerated
-from qgptables.heavy_quark.forward.schroedinger import (
+from qgptables.heavy_quark.forward.quarkonium.potential import Cornell, Potential
+from qgptables.heavy_quark.forward.quarkonium.regeneration import Regeneration, regenerated
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
     STATES,
     Schroedinger,
     Solver,

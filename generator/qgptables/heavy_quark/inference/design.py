@@ -7,7 +7,7 @@ from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import ByNode
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Ranges
 from qgptables.heavy_quark.inference.spec import Design
 
 

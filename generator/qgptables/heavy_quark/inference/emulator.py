@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import UPSILONS, ByNode, Nodes
-from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 
 # The convolutions' widths. The first is padded with zeros, and keeps the number of positions.
 FIRST_WINDOW = 3

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from qgptables.heavy_quark.forward.cold_matter import Ingredients
-from qgptables.heavy_quark.forward.potential import PAPER_MOCK, Potential, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_MOCK, Potential, Ranges
 from qgptables.heavy_quark.inference import sampling
 from qgptables.heavy_quark.inference.design import Solved
 from qgptables.heavy_quark.inference.importance import importance_means

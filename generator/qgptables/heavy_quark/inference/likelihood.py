@@ -11,10 +11,10 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.cold_matter import Combination, Ingredients, shadowing_error
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem, by_falling_energy
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
-from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.forward.suppression import ForwardModel
-from qgptables.heavy_quark.forward.systems import MeasuredSystem, by_falling_energy
 from qgptables.heavy_quark.inference.emulator import Emulator
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.posterior import global_name, shadowing_name

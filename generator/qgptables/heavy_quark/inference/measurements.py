@@ -8,10 +8,10 @@ from pydantic import Field, model_validator
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.spec import Many, Spec
-from qgptables.heavy_quark.forward import glauber
 from qgptables.heavy_quark.forward.bins import Bins
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import Nodes, Upsilon
-from qgptables.heavy_quark.forward.systems import System
 
 _PLAUSIBLE_RAA = (-1, 5)  # noise can take it below zero; far above one it is in per cent
 

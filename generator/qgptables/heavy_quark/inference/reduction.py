@@ -7,7 +7,7 @@ from sklearn.cluster import MiniBatchKMeans
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.dipoles import Dipoles
-from qgptables.heavy_quark.forward.schroedinger import Histories
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import Histories
 from qgptables.heavy_quark.inference.spec import Reduction
 
 # Rough clusters will do, since the weights are corrected afterwards.

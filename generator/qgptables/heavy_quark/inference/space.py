@@ -11,7 +11,7 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.cold_matter import Ingredients
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Ranges
 from qgptables.heavy_quark.inference.design import to_scaled
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.inference.training import tensor

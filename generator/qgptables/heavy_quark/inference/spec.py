@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.observables import Variant
-from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 
 _Width = Annotated[int, Field(ge=1, le=1024)]
 

@@ -12,7 +12,7 @@ from torch.nn.functional import pad, relu
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import Nodes
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential, Ranges
 from qgptables.heavy_quark.inference.augmentation import Samples, augment
 from qgptables.heavy_quark.inference.design import Solved, from_scaled, toward_faces
 from qgptables.heavy_quark.inference.emulator import (

@@ -8,10 +8,15 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem, System
 from qgptables.heavy_quark.forward.observables import ByNode, Nodes
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Cornell, Potential, Ranges
-from qgptables.heavy_quark.forward.systems import MeasuredSystem, System
+from qgptables.heavy_quark.forward.quarkonium.potential import (
+    PARAMETERS,
+    Cornell,
+    Potential,
+    Ranges,
+)
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.schemas import MEASURED_SHARE, MEDIAN, QUANTILES
 from qgptables.store.contents.checks import Invariant

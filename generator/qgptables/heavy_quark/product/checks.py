@@ -6,7 +6,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array, rms
 from qgptables.heavy_quark.forward.observables import VARIANTS
-from qgptables.heavy_quark.forward.potential import PAPER_BEST_FIT, PAPER_MOCK, Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, PAPER_MOCK, Potential
 from qgptables.heavy_quark.inference.posterior import Posterior
 from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws, median
 from qgptables.heavy_quark.product.data_checks import data_checks

@@ -8,11 +8,11 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
+from qgptables.heavy_quark.forward.collision.medium import Medium, Storage
 from qgptables.heavy_quark.forward.dipoles import Dipoles, Timing
-from qgptables.heavy_quark.forward.medium import Medium, Storage
 from qgptables.heavy_quark.forward.observables import PARTS, UPSILONS, ByNode, Nodes
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Cornell, Ranges
-from qgptables.heavy_quark.forward.schroedinger import Histories
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Cornell, Ranges
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import Histories
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.inference.design import Solved
 from qgptables.heavy_quark.inference.emulator import Cnn, Emulator, Layer, Layers, OutputLayout

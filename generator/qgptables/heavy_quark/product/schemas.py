@@ -1,6 +1,6 @@
 """The tables of the heavy-quark model."""
 
-from qgptables.heavy_quark.forward.potential import PARAMETERS
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
 from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 

@@ -18,14 +18,14 @@ from qgptables.core.spec import Many, Seed, Spec
 from qgptables.heavy_quark.data import catalogue
 from qgptables.heavy_quark.data.music import Span
 from qgptables.heavy_quark.data.raa_table import RaaFile
+from qgptables.heavy_quark.forward.collision.glauber import FEWEST_PARTICIPANTS
+from qgptables.heavy_quark.forward.collision.medium import Hydro, Storage
+from qgptables.heavy_quark.forward.collision.new_systems import Scaling, ShortSystem, expanded
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem, by_falling_energy
 from qgptables.heavy_quark.forward.dipoles import Timing
-from qgptables.heavy_quark.forward.glauber import FEWEST_PARTICIPANTS
-from qgptables.heavy_quark.forward.medium import Hydro, Storage
-from qgptables.heavy_quark.forward.new_systems import Scaling, ShortSystem, expanded
 from qgptables.heavy_quark.forward.observables import Nodes
-from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium
-from qgptables.heavy_quark.forward.systems import MeasuredSystem, by_falling_energy
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import (
     Design,

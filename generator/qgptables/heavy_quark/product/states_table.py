@@ -8,10 +8,10 @@ import xarray as xr
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Spec
 from qgptables.core.status import Status
-from qgptables.heavy_quark.forward.potential import Potential
-from qgptables.heavy_quark.forward.regeneration import first_order_widths_gev
-from qgptables.heavy_quark.forward.schroedinger import STATES, Schroedinger
-from qgptables.heavy_quark.forward.states import properties
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.regeneration import first_order_widths_gev
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import STATES, Schroedinger
+from qgptables.heavy_quark.forward.quarkonium.states import properties
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
-from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.observables import UPSILONS
-from qgptables.heavy_quark.forward.potential import PARAMETERS, Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.inference.posterior import FittedSet, Posterior
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, ValidationInfo
 from qgptables.core.spec import Spec
 from qgptables.heavy_quark.data.music import Span, read_music
 from qgptables.heavy_quark.data.raa_table import RaaFile, read_raa_table
-from qgptables.heavy_quark.forward.systems import System
+from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.pipeline.settings import beside_recipe, note_reading
 

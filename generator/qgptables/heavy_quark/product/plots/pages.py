@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.data import catalogue
-from qgptables.heavy_quark.forward.potential import (
+from qgptables.heavy_quark.forward.quarkonium.potential import (
     PAPER_BEST_FIT,
     PAPER_MOCK,
     PARAMETERS,

@@ -8,8 +8,12 @@ from matplotlib.figure import Figure
 
 from qgptables.heavy_quark.data import comparisons
 from qgptables.heavy_quark.forward.observables import UPSILONS
-from qgptables.heavy_quark.forward.potential import Potential
-from qgptables.heavy_quark.forward.schroedinger import STATES, vacuum_levels, wave_functions
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
+    STATES,
+    vacuum_levels,
+    wave_functions,
+)
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, median, predicted_system

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from qgptables.heavy_quark.forward import glauber
+from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.observables import UPSILONS, ByNode
 from qgptables.heavy_quark.forward.suppression import of_variant
 from qgptables.heavy_quark.inference.design import to_scaled

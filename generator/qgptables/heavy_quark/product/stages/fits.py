@@ -8,10 +8,10 @@ import xarray as xr
 
 from qgptables.core.spec import Many, Seed, Spec
 from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.observables import Nodes
-from qgptables.heavy_quark.forward.potential import Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
-from qgptables.heavy_quark.forward.systems import MeasuredSystem
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import Assumptions, FitAssumptions, Sampling, Tempering
 from qgptables.heavy_quark.product import results

@@ -10,12 +10,13 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import Many, Spec
 from qgptables.heavy_quark.data import catalogue
 from qgptables.heavy_quark.data.music import Span, read_music
-from qgptables.heavy_quark.forward import dipoles, medium
+from qgptables.heavy_quark.forward import dipoles
+from qgptables.heavy_quark.forward.collision import medium
+from qgptables.heavy_quark.forward.collision.systems import Collision, System, narrowed
 from qgptables.heavy_quark.forward.observables import ByNode, Nodes
-from qgptables.heavy_quark.forward.potential import Potential, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential, Ranges
 from qgptables.heavy_quark.forward.shadowing import Shadowing
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
-from qgptables.heavy_quark.forward.systems import Collision, System, narrowed
 from qgptables.heavy_quark.inference.design import Solved, draw_potentials, from_scaled
 from qgptables.heavy_quark.inference.spec import Design, EmulatorSpec
 from qgptables.heavy_quark.product import results

@@ -10,10 +10,10 @@ from qgptables.heavy_quark.forward.cold_matter import (
     Ingredients,
     with_shadowing_shift,
 )
+from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.observables import ByNode, Nodes
-from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
-from qgptables.heavy_quark.forward.systems import MeasuredSystem
 from qgptables.heavy_quark.inference.posterior import shadowing_name
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results

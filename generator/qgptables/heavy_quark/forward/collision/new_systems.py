@@ -5,8 +5,8 @@ from pydantic import field_validator
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
-from qgptables.heavy_quark.forward import glauber
-from qgptables.heavy_quark.forward.systems import (
+from qgptables.heavy_quark.forward.collision import glauber
+from qgptables.heavy_quark.forward.collision.systems import (
     HIGHEST_ENERGY_GEV,
     LOWEST_ENERGY_GEV,
     Collision,

@@ -15,8 +15,8 @@ from pydantic import Field
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
 from qgptables.core.units import from_fm
-from qgptables.heavy_quark.forward.potential import Potential
-from qgptables.heavy_quark.forward.schroedinger import (
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
     STATES,
     Histories,
     Schroedinger,

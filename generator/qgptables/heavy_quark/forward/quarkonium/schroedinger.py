@@ -15,7 +15,7 @@ from scipy.linalg import eigh_tridiagonal, solve_banded
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Spec
 from qgptables.core.units import from_fm
-from qgptables.heavy_quark.forward.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 
 State = Literal["1S", "1P", "2S", "2P", "3S"]
 STATES: tuple[State, ...] = get_args(State)  # by rising mass

@@ -12,8 +12,8 @@ from scipy.ndimage import map_coordinates
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
 from qgptables.core.units import to_per_fm3
-from qgptables.heavy_quark.forward import glauber, hydro
-from qgptables.heavy_quark.forward.systems import Collision
+from qgptables.heavy_quark.forward.collision import glauber, hydro
+from qgptables.heavy_quark.forward.collision.systems import Collision
 from qgptables.lattice.fit.curves import PressureCurve
 from qgptables.lattice.flavour import PRESSURE
 

@@ -11,7 +11,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.interpolate import CubicSpline
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward.systems import Collision, Nucleus, System
+from qgptables.heavy_quark.forward.collision.systems import Collision, Nucleus, System
 
 FEWEST_PARTICIPANTS = 2
 

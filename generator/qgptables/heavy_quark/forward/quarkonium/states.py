@@ -5,8 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.heavy_quark.forward.potential import Potential
-from qgptables.heavy_quark.forward.schroedinger import PLACES, STATES, Schroedinger, vacuum_levels
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
+    PLACES,
+    STATES,
+    Schroedinger,
+    vacuum_levels,
+)
 
 _TIE_BREAK = 1e-9  # with no V_I, states go by their energy
 _FAR_FM = 1e6  # where a screened potential has long been flat

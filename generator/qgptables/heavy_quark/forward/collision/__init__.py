@@ -1,0 +1,1 @@
+"""Two nuclei, and the medium that they make."""

@@ -1,0 +1,1 @@
+"""One quark pair: its potential, its states and their evolution."""
