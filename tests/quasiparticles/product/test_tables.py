@@ -115,7 +115,9 @@ def test_the_first_page_overlays_every_comparison(settings, results, files):
 def test_a_stored_setup_is_evaluated_without_torch(release):
     script = """
 import sys, pathlib, numpy
-from qgptables.quasiparticles.product import assembly, results, settings
+from qgptables.quasiparticles.product import assembly
+from qgptables.quasiparticles.product import results
+from qgptables.quasiparticles.product import settings
 from qgptables.store.access.models import open_models
 release = pathlib.Path(sys.argv[1])
 ensemble = results.ensemble_from(settings.settings_of(release), open_models(release), "A")

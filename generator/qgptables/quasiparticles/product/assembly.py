@@ -6,7 +6,7 @@ from qgptables.quasiparticles.data import catalogue
 from qgptables.quasiparticles.data.selection import LATTICE_REFERENCES
 from qgptables.quasiparticles.product.checks import checks
 from qgptables.quasiparticles.product.dense_table import DENSE_TABLE
-from qgptables.quasiparticles.product.plots import plots
+from qgptables.quasiparticles.product.plots.pages import plots
 from qgptables.quasiparticles.product.settings import SECTION, QuasiparticleSettings
 from qgptables.quasiparticles.product.stages import stages
 from qgptables.quasiparticles.product.tables import TABLES

@@ -14,8 +14,8 @@ from qgptables.quasiparticles.data import comparisons
 from qgptables.quasiparticles.data.comparisons import AUTHORS_SETUP, Points
 from qgptables.quasiparticles.data.selection import lattice_points
 from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product import calibrated_plots
-from qgptables.quasiparticles.product.labels import LABELS
+from qgptables.quasiparticles.product.plots import calibrated as calibrated_plots
+from qgptables.quasiparticles.product.plots.labels import LABELS
 from qgptables.quasiparticles.product.results import ensemble_from
 from qgptables.quasiparticles.product.settings import PLAIN
 

@@ -15,7 +15,7 @@ from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles.data.comparisons import jetscape_band
 from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.product import calibrated, dense_table
-from qgptables.quasiparticles.product.labels import LABELS, TEMPERATURE
+from qgptables.quasiparticles.product.plots.labels import LABELS, TEMPERATURE
 from qgptables.quasiparticles.training.calibration import FITTED
 
 _NODES = 80

@@ -1,0 +1,1 @@
+"""The report's pages on the quasi-particle model."""
