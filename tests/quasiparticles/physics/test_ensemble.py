@@ -4,8 +4,8 @@ from scipy.integrate import simpson
 
 from qgptables import OutOfRangeError
 from qgptables.quasiparticles.data import catalogue
-from qgptables.quasiparticles.physics.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.ensemble import Ensemble, is_physical
+from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3
 from qgptables.quasiparticles.product.results import ensemble_from
 

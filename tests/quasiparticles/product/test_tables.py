@@ -8,7 +8,7 @@ import pytest
 from qgptables import open_table
 from qgptables.pipeline.build import build
 from qgptables.pipeline.product import Evidence
-from qgptables.quasiparticles.physics.dqpm import partons_of_coupling
+from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product import invariants
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES

@@ -9,7 +9,7 @@ from qgptables.core.arrays import rms
 from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
 from qgptables.quasiparticles.physics.band import with_bands
-from qgptables.quasiparticles.physics.calibrated import SeriesAnsatz
+from qgptables.quasiparticles.physics.setups.calibrated import SeriesAnsatz
 from qgptables.quasiparticles.physics.thermodynamics import closed_form
 from qgptables.quasiparticles.product import calibrated
 from qgptables.quasiparticles.training.calibration import fit

@@ -4,7 +4,7 @@ import torch
 from support.stages import compute, compute_all
 
 from qgptables.quasiparticles.data.selection import lattice_points
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.thermodynamics import closed_form, thermodynamics
 from qgptables.quasiparticles.product.results import (
     SURROGATE_STAGE,

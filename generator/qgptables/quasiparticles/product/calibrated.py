@@ -13,10 +13,10 @@ from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.flavour import PRESSURE
 from qgptables.lattice.product import results as lattice
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.quasiparticles.physics.calibrated import Functions, SeriesAnsatz
 from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
 from qgptables.quasiparticles.physics.dense import DensePlasma
 from qgptables.quasiparticles.physics.ensemble import Ensemble
+from qgptables.quasiparticles.physics.setups.calibrated import Functions, SeriesAnsatz
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.quasiparticles.training import calibration
 from qgptables.quasiparticles.training.calibration import BALANCED_MEMBERS

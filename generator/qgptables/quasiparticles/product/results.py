@@ -9,9 +9,9 @@ import xarray as xr
 from qgptables.core.arrays import Array
 from qgptables.lattice.product.results import pressure_curve_from
 from qgptables.pipeline.stage import Input
-from qgptables.quasiparticles.physics import ansatz, surrogate
 from qgptables.quasiparticles.physics.ensemble import Ensemble
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups import ansatz, surrogate
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.spec import Domain, Dqpm, SurrogateCentre
 from qgptables.quasiparticles.product import calibrated
 from qgptables.quasiparticles.product.settings import PLAIN, QuasiparticleSettings

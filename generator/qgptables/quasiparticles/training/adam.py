@@ -7,7 +7,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.training.spec import Architecture, Optimiser
 
 Track = Callable[[range], Iterable[int]]  # goes through the steps, and may report the progress

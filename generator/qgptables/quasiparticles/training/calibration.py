@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.lattice.fit.curves import Curves
-from qgptables.quasiparticles.physics.calibrated import Functions, SeriesAnsatz
+from qgptables.quasiparticles.physics.setups.calibrated import Functions, SeriesAnsatz
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.training.spec import Calibration
 

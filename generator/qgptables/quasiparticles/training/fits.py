@@ -9,9 +9,9 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.quasiparticles.physics import ansatz, surrogate
-from qgptables.quasiparticles.physics.network import Networks
-from qgptables.quasiparticles.physics.surrogate import Surrogate
+from qgptables.quasiparticles.physics.setups import ansatz, surrogate
+from qgptables.quasiparticles.physics.setups.network import Networks
+from qgptables.quasiparticles.physics.setups.surrogate import Surrogate
 from qgptables.quasiparticles.physics.thermodynamics import Integrals, closed_form
 from qgptables.quasiparticles.training.adam import Track, initial_networks, minimise
 from qgptables.quasiparticles.training.loss import Loss

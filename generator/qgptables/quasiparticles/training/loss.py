@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.quasiparticles.physics.dqpm import mass_factors, widths_over_t
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups.dqpm import mass_factors, widths_over_t
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.spec import Dqpm
 from qgptables.quasiparticles.physics.species import Partons
 from qgptables.quasiparticles.physics.thermodynamics import Integrals, thermodynamics

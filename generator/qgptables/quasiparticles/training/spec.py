@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from qgptables.core.spec import Interval, Many, NonNegative, Positive, Seed, Spec
-from qgptables.quasiparticles.physics.ansatz import NetworkAnsatz, Outputs
+from qgptables.quasiparticles.physics.setups.ansatz import NetworkAnsatz, Outputs
 from qgptables.quasiparticles.physics.spec import Domain, Dqpm, MassShift, Series, SurrogateCentre
 
 Steps = Annotated[int, Field(ge=1, le=10**6)]

@@ -5,7 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from qgptables.quasiparticles.physics.dqpm import LEAST_OVER_T
+from qgptables.quasiparticles.physics.setups.dqpm import LEAST_OVER_T
 from qgptables.quasiparticles.physics.thermodynamics import PerState, closed_form
 
 # The nodes are even in sqrt(m/T) and sqrt(gamma/T). These reach 36 T, and are good to 3e-4.

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.polynomial import chebyshev, polyutils
 
 from qgptables.core.arrays import Array
-from qgptables.quasiparticles.physics.dqpm import free_partons, mass_factors, widths_over_t
 from qgptables.quasiparticles.physics.namespace import Values
+from qgptables.quasiparticles.physics.setups.dqpm import free_partons, mass_factors, widths_over_t
 from qgptables.quasiparticles.physics.spec import Dqpm, Series
 from qgptables.quasiparticles.physics.species import Partons
 

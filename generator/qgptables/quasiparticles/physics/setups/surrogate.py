@@ -6,7 +6,7 @@ Ours do not take T, on which the integrals over powers of T do not depend.
 from dataclasses import dataclass
 
 from qgptables.quasiparticles.physics.namespace import Values, namespace_of
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.spec import SurrogateCentre
 from qgptables.quasiparticles.physics.thermodynamics import PerState
 

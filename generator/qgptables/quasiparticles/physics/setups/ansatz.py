@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.quasiparticles.physics.dqpm import (
+from qgptables.quasiparticles.physics.namespace import Values, namespace_of
+from qgptables.quasiparticles.physics.setups.dqpm import (
     coupling_squared,
     free_partons,
     partons_of_coupling,
 )
-from qgptables.quasiparticles.physics.namespace import Values, namespace_of
-from qgptables.quasiparticles.physics.network import Networks
+from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.spec import Dqpm, PlainSetup
 from qgptables.quasiparticles.physics.species import SPECIES, Partons
 

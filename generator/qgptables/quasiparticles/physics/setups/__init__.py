@@ -1,0 +1,1 @@
+"""How each setup gets its masses and widths."""
