@@ -14,7 +14,7 @@ def python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
-start_up = best_seconds(partial(python, "-c", "import qgptables.export.music_1d"), repeat=2)
+start_up = best_seconds(partial(python, "-c", "import qgptables.export.formats.music_1d"), repeat=2)
 print(f"start-up alone: {start_up:.1f} s")
 for name in (name for name in FORMATS if name != "csv"):
     with tempfile.TemporaryDirectory() as folder:

@@ -12,7 +12,8 @@ from support.exports import export_to, notes
 
 from qgptables import EquationOfState, QgpTablesError, __version__, open_table
 from qgptables.eos.product.results import model_from
-from qgptables.export import csv, music_1d, reading
+from qgptables.export import reading
+from qgptables.export.formats import csv, music_1d
 from qgptables.export.matter import Matter
 from qgptables.export.source import Source
 

@@ -34,7 +34,7 @@ _TEXT_WIDTH = 100
 def format_for(name: str, source: Source) -> Format:
     """Return the format, if it exists and takes the options that were given."""
     require_choice("format", name, FORMATS)
-    module = import_module(f"qgptables.export.{FORMATS[name]}")
+    module = import_module(f"qgptables.export.formats.{FORMATS[name]}")
     form: Format = getattr(module, name.upper().replace("-", "_"))
     for option in _OPTIONS:
         if getattr(source, option) not in (None, ()) and option not in form.options:

@@ -14,13 +14,13 @@ from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.export import line
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, save_binary
-from qgptables.export.matter import Matter, samples_in_four_dimensions
-from qgptables.export.music import (
+from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     MUSIC_GEV3_FM3,
     POINT_MUSIC_HERE,
     USUAL_AFTERBURNER,
 )
+from qgptables.export.matter import Matter, samples_in_four_dimensions
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import Source
 from qgptables.export.tilde_grid import TildeGrid, along_equal_charges, keep_temperature_rising

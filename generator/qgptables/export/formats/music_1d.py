@@ -8,8 +8,13 @@ import numpy as np
 from qgptables.eos.physics.model import Model
 from qgptables.export import line
 from qgptables.export.format import LIMIT, Format, save_binary
+from qgptables.export.formats.music import (
+    MUSIC_GEV3_FM3,
+    POINT_MUSIC_HERE,
+    T_POWER,
+    USUAL_AFTERBURNER,
+)
 from qgptables.export.matter import Matter
-from qgptables.export.music import MUSIC_GEV3_FM3, POINT_MUSIC_HERE, T_POWER, USUAL_AFTERBURNER
 from qgptables.export.reading import Answers, Reading, compare, line_faults
 from qgptables.export.source import Source
 

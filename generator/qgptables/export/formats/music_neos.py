@@ -16,13 +16,13 @@ from qgptables.core.arrays import Array
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.export import surface
 from qgptables.export.format import LIMIT, Format, load_text, save_text
-from qgptables.export.matter import Matter
-from qgptables.export.music import (
+from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     POINT_MUSIC_HERE,
     T_POWER,
     USUAL_AFTERBURNER,
 )
+from qgptables.export.matter import Matter
 from qgptables.export.reading import Answers, Reading, compare, plane_faults
 from qgptables.export.source import Source
 
