@@ -13,11 +13,11 @@ from qgptables.core.errors import FitWarning, QgpTablesError, require_choice
 from qgptables.pipeline.recipe import default_section
 from qgptables.spectra.methods.algorithms import TRUNCATED
 from qgptables.spectra.methods.correlator import Correlator
-from qgptables.spectra.methods.effective_mass import effective_mass
+from qgptables.spectra.methods.figures.effective_mass import effective_mass
+from qgptables.spectra.methods.figures.observables import CURVES
 from qgptables.spectra.methods.grid import closed_grid, open_grid
 from qgptables.spectra.methods.kernel import Kernel
 from qgptables.spectra.methods.names import PAPER_CUTOFF, Algorithm, Sign
-from qgptables.spectra.methods.observables import CURVES
 from qgptables.spectra.methods.preparation import prepare
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.reconstruction import SPREAD, Reconstruction, Request, analyse

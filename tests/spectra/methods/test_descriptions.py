@@ -5,8 +5,8 @@ from scipy.stats import norm
 from qgptables.spectra.data.families import draw_mock
 from qgptables.spectra.methods.descriptions.frame import Frame
 from qgptables.spectra.methods.descriptions.priors import positive_batches
+from qgptables.spectra.methods.figures.observables import smearing_matrix
 from qgptables.spectra.methods.grid import open_grid
-from qgptables.spectra.methods.observables import smearing_matrix
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.solvers import hlt
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.spectra.methods import algorithms, observables, partners, peaks, transport
+from qgptables.spectra.methods import algorithms, partners
 from qgptables.spectra.methods.algorithms import Options
 from qgptables.spectra.methods.estimate import NO_STATE, UNKNOWN, Estimate, Measured, State
+from qgptables.spectra.methods.figures import observables, peaks, transport
 from qgptables.spectra.methods.names import Algorithm, Sign
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.spec import Analysis, Solvers

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qgptables.pipeline.report import plotting
+from qgptables.spectra.methods.figures.transport import half_gaussian
 from qgptables.spectra.methods.reconstruction import SPREAD
-from qgptables.spectra.methods.transport import half_gaussian
 from qgptables.spectra.product.labels import INPUT_OMEGA, INPUT_TAU, RHO, SMEARED_RHO
 
 _DATA_COLOUR = plotting.DATA_COLOURS[0]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qgptables.spectra.methods.observables import CURVES
+from qgptables.spectra.methods.figures.observables import CURVES
 from qgptables.spectra.methods.reconstruction import FIGURES, SPREAD
 from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 

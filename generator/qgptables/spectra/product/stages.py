@@ -14,9 +14,9 @@ from qgptables.spectra.data import catalogue, mocks
 from qgptables.spectra.methods import algorithms
 from qgptables.spectra.methods.diffusion.estimators import by_model_fit, by_rbf
 from qgptables.spectra.methods.diffusion.model import thermal_kernel
+from qgptables.spectra.methods.figures.observables import CURVES, curves, smearing_matrix
 from qgptables.spectra.methods.grid import Grid, closed_grid, open_grid
 from qgptables.spectra.methods.names import Algorithm
-from qgptables.spectra.methods.observables import CURVES, curves, smearing_matrix
 from qgptables.spectra.methods.preparation import prepare
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.reconstruction import Request, analyse

@@ -14,8 +14,8 @@ from qgptables.spectra.data.families import Family
 from qgptables.spectra.data.mocks import Benchmark, breit_wigner
 from qgptables.spectra.methods.diffusion.estimators import ModelFit, is_on_edge
 from qgptables.spectra.methods.diffusion.model import DiffusionModel
+from qgptables.spectra.methods.figures.observables import smearing_matrix
 from qgptables.spectra.methods.grid import Grid
-from qgptables.spectra.methods.observables import smearing_matrix
 from qgptables.spectra.product import results as stored
 from qgptables.spectra.product import schemas
 from qgptables.spectra.product.examples import Example

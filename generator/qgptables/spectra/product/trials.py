@@ -10,11 +10,11 @@ from qgptables.core.arrays import Array
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.spectra.data.families import Family, Truth, draw_mock
 from qgptables.spectra.data.mocks import relative_error
+from qgptables.spectra.methods.figures.observables import SIGMAS_FOR_95_PERCENT
+from qgptables.spectra.methods.figures.transport import half_gaussian
 from qgptables.spectra.methods.grid import open_grid
-from qgptables.spectra.methods.observables import SIGMAS_FOR_95_PERCENT
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.reconstruction import Reconstruction, Request, analyse
-from qgptables.spectra.methods.transport import half_gaussian
 from qgptables.spectra.product import results
 from qgptables.spectra.product.results import TrialsStage
 from qgptables.spectra.product.settings import SpectraSettings

@@ -10,8 +10,8 @@ from scipy.special import roots_legendre, voigt_profile
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
+from qgptables.spectra.methods.figures.transport import half_gaussian
 from qgptables.spectra.methods.kernel import Kernel
-from qgptables.spectra.methods.transport import half_gaussian
 
 _COLOURS = 3
 _STATES = 4 * _COLOURS  # of quarks and antiquarks, with their spins

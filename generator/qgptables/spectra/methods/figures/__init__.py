@@ -1,0 +1,1 @@
+"""What is read off a spectrum or a correlator, and reported."""
