@@ -1,5 +1,6 @@
 """Dask workers, started only when there is work for them, and the progress bars of that work."""
 
+import gc
 import logging
 import operator
 import signal
@@ -34,6 +35,12 @@ _KEEP_FREED_MEMORY = {
 _NO_LOCKS = {"distributed.worker.use-file-locking": False}
 # Otherwise a task may wait behind a long one, while another worker is idle.
 _ONE_TASK_AT_A_TIME = {"distributed.scheduler.worker-saturation": 1.0}
+# Dask's watch on itself takes a tenth of a core, and nobody here reads it.
+_LITTLE_MONITORING = {
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1 s",
+    "distributed.admin.system-monitor.interval": "10 s",
+}
 
 
 class Workers:
@@ -143,11 +150,13 @@ class Workers:
             ) from error
 
     def _start_locally(self) -> Client:
-        settings = _KEEP_FREED_MEMORY | _NO_LOCKS | _ONE_TASK_AT_A_TIME
+        settings = _KEEP_FREED_MEMORY | _NO_LOCKS | _ONE_TASK_AT_A_TIME | _LITTLE_MONITORING
         self._open.enter_context(dask.config.set(settings))
         with _ctrl_c_held_back():
             cluster = self._open.enter_context(self._local_cluster())
-        return Client(cluster, set_as_default=False)
+        client = Client(cluster, set_as_default=False)
+        client.run(gc.set_threshold, *gc.get_threshold())  # the command collects garbage less often
+        return client
 
     def _local_cluster(self) -> LocalCluster:
         return LocalCluster(
