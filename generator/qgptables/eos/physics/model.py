@@ -18,7 +18,7 @@ from qgptables.eos.physics.spec import SPECIES, Features, Window
 from qgptables.eos.physics.state import State
 from qgptables.lattice.hadrons.gas import HadronGas
 
-_BATCH = 1024  # points at a time, so that the jets stay in the processor's cache
+_BATCH = 1920  # points at a time, so that the jets stay in the processor's cache
 
 
 class GasBlend(NamedTuple):

@@ -15,7 +15,9 @@ from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled
 from qgptables.eos.physics.evaluator.exponential import exponentiate
 
-_BLOCK = 128  # points at a time, so that a layer's jets stay in the processor's cache
+# Points at a time, so that a layer's jets stay in the processor's cache. With a power of two,
+# their rows would compete for the same lines of it.
+_BLOCK = 120
 _CARRIED = 5  # a jet's value and first derivatives; its second derivatives follow
 
 
