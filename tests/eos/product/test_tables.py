@@ -107,7 +107,7 @@ def test_the_cumulants_give_the_density_nearby(model):
     points = np.array([[0.11, 0.5, -0.01, 0.08], [0.16, 0.4, 0, 0.1], [0.3, 1.5, -0.03, 0.5]])
     step = 0.01  # in mu_B/T: the series' next term is 4e-10 chi_5, and its last one 2e-7 chi_4
     moved = points + step * points[:, :1] * [0, 1, 0, 0]
-    chi = baryon_cumulants(model, points)
+    chi = baryon_cumulants(model, model(points))
     series = chi.chi_b2 * step + chi.chi_b3 * step**2 / 2 + chi.chi_b4 * step**3 / 6
     gain = model(moved).baryons_over_t3 - model(points).baryons_over_t3
     np.testing.assert_allclose(gain, series, rtol=5e-7)

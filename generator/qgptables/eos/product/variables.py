@@ -50,7 +50,7 @@ def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
     is_tested = (np.abs(mu_b_gev) <= TESTED_MU_B_OVER_T * SLACK * t_gev) | model.is_gas(points)
     return {
         **thermodynamics(state),
-        **baryon_cumulants(model, points)._asdict(),
+        **baryon_cumulants(model, state)._asdict(),
         "mu_q": points[:, 2],
         "mu_s": points[:, 3],
         "status": status,

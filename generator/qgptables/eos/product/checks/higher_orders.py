@@ -38,7 +38,7 @@ def kurtosis(model: Model, curves: Curves, shift_bounds: tuple[float, float]) ->
     """A spike in this ratio would pass for a critical point."""
     t_gev, ratio = grid_points(_KURTOSIS_T_GEV, _KURTOSIS_MU_B_OVER_T).reshape(-1, 2).T
     points = points_at(t_gev, ratio[:, None] * _ALONG_MU_B)
-    chi = baryon_cumulants(model, points)
+    chi = baryon_cumulants(model, model.unchecked(points))
     distance = chi.chi_b4 / chi.chi_b2 - expanded_kurtosis(curves, t_gev, ratio, shift_bounds)
     name = (
         f"chi4_B/chi2_B against the T' expansion, from {mev(t_gev[0])} to {mev(t_gev[-1])} MeV "

@@ -168,7 +168,7 @@ def _cumulants(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
 
 
 def _cumulant_ratios(model: Model, state: State) -> dict[str, Array]:
-    chi = baryon_cumulants(model, state.points)
+    chi = baryon_cumulants(model, state)
     return {
         r"$\chi_1^B/\chi_2^B$": state.baryons_over_t3 / chi.chi_b2,
         r"$\chi_3^B/\chi_2^B$": chi.chi_b3 / chi.chi_b2,
