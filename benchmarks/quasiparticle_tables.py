@@ -24,9 +24,13 @@ if __name__ == "__main__":
         save_models(folder, shipped())
 
         def build():
+            slabs = [
+                task
+                for table in QUASIPARTICLES.tables
+                for task in prepare_zarr(folder, table, settings, StoredResults(folder), {})
+            ]
+            workers.run("tables", slabs)
             for table in QUASIPARTICLES.tables:
-                tasks = prepare_zarr(folder, table, settings, StoredResults(folder), {})
-                workers.run(table.name, tasks)
                 copy_to_netcdf(folder, table.schema)
 
         def write():

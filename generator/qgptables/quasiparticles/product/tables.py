@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.quasiparticles.physics.band import with_bands
@@ -19,9 +20,13 @@ def _coordinates(settings: QuasiparticleSettings) -> Arrays:
 
 
 def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
-    """Return the variables of both tables, for a slab of one setup."""
-    (setup,) = coordinates["setup"]
+    """Return the variables of both tables."""
     t_gev = coordinates["temperature"]
+    rows = [_row(settings, results, setup, t_gev) for setup in coordinates["setup"]]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def _row(settings: QuasiparticleSettings, results: Results, setup: str, t_gev: Array) -> Arrays:
     ensemble = ensemble_from(settings, results, setup)
     by_seed = ensemble(t_gev)
     is_calibrated = settings.is_calibrated(setup)
@@ -39,7 +44,7 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
     row["status"] = np.where(physical, status, Status.UNPHYSICAL)
     best_zeta_status = Status.CONSTRAINED if is_calibrated else Status.EXTRAPOLATED
     row["status_zeta"] = np.maximum(row["status"], best_zeta_status)
-    return {name: array[None] for name, array in row.items()}
+    return row
 
 
 TABLES = (
@@ -52,7 +57,6 @@ TABLES = (
             invariants.WITHIN_ENVELOPE,
             invariants.WITHIN_BAND,
         ),
-        slab_nodes=1,
         facts=schemas.facts,
     ),
     Table(
@@ -60,7 +64,6 @@ TABLES = (
         coordinates=_coordinates,
         evaluate=_evaluate,
         invariants=(invariants.NOT_NEGATIVE, invariants.WITHIN_ENVELOPE, invariants.WITHIN_BAND),
-        slab_nodes=1,
         facts=schemas.facts,
     ),
 )
