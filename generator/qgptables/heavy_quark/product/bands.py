@@ -61,7 +61,8 @@ class PotentialDraws(NamedTuple):
     def bands(self, t_gev: float, r_fm: Array) -> PotentialBands:
         some = self.parameters[:: math.ceil(len(self.parameters) / _MOST_DRAWS)]
         parts = Potential(*some.T).with_vacuum(self.vacuum)(t_gev, r_fm[:, None])
-        return PotentialBands(*(np.quantile(part, QUANTILES, axis=-1) for part in parts))
+        in_order = np.sort(parts)  # several times as fast as the search for each quantile
+        return PotentialBands(*(np.quantile(part, QUANTILES, axis=-1) for part in in_order))
 
 
 def median(bands: Array) -> Array:
