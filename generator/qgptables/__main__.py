@@ -1,17 +1,16 @@
 """The command's process. It is ready for Ctrl-C before it imports any library."""
 
-import atexit
-import gc
 import os
 import signal
 import sys
 import threading
 from types import FrameType
 
+from qgptables.core.garbage import collect_less_garbage
+
 _INTERRUPTED = 130  # as a shell reports it
 _STDERR = 2
 _RETRY_S = 0.05
-_OBJECTS_PER_COLLECTION = 100_000
 _stopping = threading.Event()
 
 
@@ -23,9 +22,7 @@ def main() -> None:
     os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
     # Our matrices are small, and we share the work among the cores ourselves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searching the libraries' many lasting objects for garbage would take half a second.
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)
+    collect_less_garbage()
     try:
         from qgptables.cli import app
 

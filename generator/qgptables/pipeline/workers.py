@@ -1,6 +1,5 @@
 """Dask workers, started only when there is work for them, and the progress bars of that work."""
 
-import gc
 import logging
 import operator
 import signal
@@ -19,6 +18,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.core.garbage import collect_less_garbage
 
 Task = Callable[[], Any]
 
@@ -155,7 +155,7 @@ class Workers:
         with _ctrl_c_held_back():
             cluster = self._open.enter_context(self._local_cluster())
         client = Client(cluster, set_as_default=False)
-        client.run(gc.set_threshold, *gc.get_threshold())  # the command collects garbage less often
+        client.run(collect_less_garbage)
         return client
 
     def _local_cluster(self) -> LocalCluster:
