@@ -35,7 +35,7 @@ from qgptables.store.migrations import FORMAT_VERSION
 from qgptables.store.recipe_file import RECIPE
 from qgptables.store.references import Reference, References
 from qgptables.store.result import Results
-from qgptables.store.writing.stamping import stamp
+from qgptables.store.writing.stamping import stamp_new
 from qgptables.store.writing.swapping import Swap, unvouched_files
 
 # Only training needs torch, so it may be absent.
@@ -108,8 +108,8 @@ def build(
                 results = compute_missing(plan.stages, existing, workers, references, again)
                 _write_zarr_tables(folder, plan, results, workers)
                 checks = _complete(folder, plan, results, files, workers)
+                stamp_new(folder, dict.fromkeys(plan.table_names), checks)
                 registry.write_registry(folder, registry.hash_files(folder))
-                stamp(folder, dict.fromkeys(plan.table_names), checks)
     return checks
 
 

@@ -21,6 +21,13 @@ def stamp_of(release: Path, table: str) -> str | None:
     return attributes.get(ATTRIBUTE)
 
 
+def stamp_new(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None:
+    """Write the verdicts in place, into a release that has no registry yet."""
+    for table in tables:
+        for suffix, edit in _EDITS.items():
+            edit(release / f"{table}{suffix}", _verdict_text(checks, table))
+
+
 def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None:
     """Bring these tables' verdicts, and their lines in the registry, up to date.
 
@@ -29,8 +36,7 @@ def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None
     hashes = read_registry(release / REGISTRY)
     with ExitStack() as moves:
         for table in tables:
-            # C's nc_get_att_text reads only ASCII attributes.
-            text = str(verdict_of(checks, table)).encode("ascii", "replace").decode()
+            text = _verdict_text(checks, table)
             if text == stamp_of(release, table):
                 continue
             for suffix, edit in _EDITS.items():
@@ -40,6 +46,11 @@ def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None
                 edit(copy, text)
                 hashes[name] = hash_files(copy.parent, [copy.name])[copy.name]
         write_registry(release, hashes)
+
+
+def _verdict_text(checks: Sequence[Check], table: str) -> str:
+    """C's nc_get_att_text reads only ASCII attributes."""
+    return str(verdict_of(checks, table)).encode("ascii", "replace").decode()
 
 
 def _edit_netcdf(path: Path, text: str) -> None:
