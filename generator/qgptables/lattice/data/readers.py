@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ def _bracketed(path: Path) -> Array:
     return np.loadtxt(re.sub(r"(\d+)\.(\d+)\((\d+)\)", as_pair, text).splitlines())
 
 
+@cache  # each is compared with dozens of times, and the parser is slow
 def _tabbed(path: Path) -> Array:
     """Read the leading columns by tabs: split at white space, empty cells would shift the rest."""
     return np.genfromtxt(path, delimiter="\t", usecols=range(14))
