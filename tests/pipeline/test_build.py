@@ -7,13 +7,14 @@ import subprocess
 import sys
 from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import xarray as xr
 from rich.console import Console
 from support.needs import need_programs
-from support.toy import TOY, build_toy
+from support.toy import TOY, build_toy, toy_recipe
 
 from qgptables import QgpTablesError, open_table
 from qgptables.pipeline import build, writing
@@ -196,6 +197,13 @@ def test_a_failed_invariant_stops_the_build_and_keeps_the_old_release(out, worke
         build_toy(out, workers, offset=-1.0, replace=True)
     assert hash_files(out / "v1") == before
     assert visible(out) == ["v1"]
+
+
+def test_a_failed_invariant_is_named_before_the_checks_that_it_breaks(out, dask_workers):
+    breaking = replace(toy_recipe(offset=-1.0), products=[replace(TOY, checks=lambda _: [1 / 0])])
+    with pytest.raises(QgpTablesError, match="negative heights"):
+        build.build("v1", out, breaking, dask_workers)
+    assert visible(out) == []
 
 
 def test_a_failed_validation_is_reported_and_stops_nothing(out, workers):

@@ -24,7 +24,7 @@ def save(path):
 
 
 def save_while_building(monkeypatch, path):
-    monkeypatch.setattr(build, "stamp", lambda *_: save(path))
+    monkeypatch.setattr(build, "stamp_new", lambda *_: save(path))
 
 
 @pytest.mark.parametrize("name", THEIRS)

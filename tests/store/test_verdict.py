@@ -31,7 +31,7 @@ def stamps(folder):
 @pytest.fixture(params=["stamped", "as in format 1"])
 def failed(request, tmp_path, workers, monkeypatch):
     if request.param != "stamped":
-        monkeypatch.setattr(build, "stamp", lambda *_: None)
+        monkeypatch.setattr(build, "stamp_new", lambda *_: None)
     build_toy(tmp_path, workers, slope=500.0)
     return tmp_path / "v1"
 

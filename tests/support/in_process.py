@@ -1,4 +1,5 @@
 from concurrent.futures import Future
+from contextlib import nullcontext
 
 from qgptables.pipeline.workers import Workers
 
@@ -8,8 +9,14 @@ class InProcess(Workers):
 
     def submit(self, task):
         future = Future()
-        future.set_result(task())
+        try:
+            future.set_result(task())
+        except Exception as error:  # as on a worker, it shows only when the result is asked for
+            future.set_exception(error)
         return future
+
+    def queued(self, tasks):
+        return nullcontext([self.submit(task) for task in tasks])
 
     def completed(self, futures):
         return iter(futures)
