@@ -29,7 +29,8 @@ if __name__ == "__main__":
                 for table in QUASIPARTICLES.tables
                 for task in prepare_zarr(folder, table, settings, StoredResults(folder), {})
             ]
-            workers.run("tables", slabs)
+            with workers.queued(slabs) as futures:
+                workers.gather("tables", futures)
             for table in QUASIPARTICLES.tables:
                 copy_to_netcdf(folder, table.schema)
 

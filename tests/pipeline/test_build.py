@@ -180,7 +180,19 @@ def test_local_workers_that_are_gone_for_good_end_the_wait(monkeypatch):
         pool.client.cluster.scale(0)
         pool.client.cluster.sync(pool.client.cluster._correct_state)
         with pytest.raises(QgpTablesError, match="workers died"):
-            pool.run("nothing", [int])
+            pool.gather("nothing", [pool.submit(int)])
+
+
+def test_gathered_tasks_do_not_run_again_when_their_worker_dies(tmp_path):
+    def leave_a_mark():
+        (tmp_path / str(os.getpid())).touch()
+
+    with Workers(Console(), count=1) as pool, pool.queued([leave_a_mark]) as futures:
+        pool.gather("mark", futures)
+        pool.client.restart_workers(list(pool.client.nthreads()))
+        with pool.queued([int]) as later:
+            pool.gather("later", later)
+    assert len(list(tmp_path.iterdir())) == 1
 
 
 def test_two_builds_at_once_give_one_release(out, workers):

@@ -74,7 +74,7 @@ def test_its_models_still_give_its_tables(release, tmp_path, workers):
     for product in PRODUCTS:
         for table in (table for table in product.tables if table.name in held):
             tasks = prepare_zarr(tmp_path, table, recipe.section(product), open_models(release), {})
-            workers.run(table.name, tasks)
+            workers.gather(table.name, [workers.submit(task) for task in tasks])
             copy_to_netcdf(tmp_path, table.schema)
             then, now = (xr.load_dataset(each / f"{table.name}.nc") for each in (release, tmp_path))
             for name in then:

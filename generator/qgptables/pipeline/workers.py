@@ -68,8 +68,11 @@ class Workers:
 
     @cached_property
     def client(self) -> Client:
-        client = self._connect(self._scheduler) if self._scheduler else self._start_locally()
-        return self._open.enter_context(client)
+        if self._scheduler:
+            return self._open.enter_context(self._connect(self._scheduler))
+        client = self._open.enter_context(self._start_locally())
+        client.run(collect_less_garbage)
+        return client
 
     def progress(self) -> Progress:
         return Progress(
@@ -96,11 +99,6 @@ class Workers:
         self.client.subscribe_topic(topic, receive)
         return partial(_send, topic)
 
-    def run(self, title: str, tasks: Sequence[Task]) -> list[Any]:
-        """Run the tasks behind a progress bar, and return their results in order."""
-        with self.queued(tasks) as futures:
-            return self.gather(title, futures)
-
     @contextmanager
     def queued(self, tasks: Sequence[Task]) -> Iterator[list[Future[Any]]]:
         """Queue the tasks, in order, behind all earlier ones. The block's end cancels the rest."""
@@ -108,8 +106,7 @@ class Workers:
         try:
             yield futures
         finally:
-            for future in futures:
-                future.cancel()
+            _let_go(futures)
 
     def gather(self, title: str, futures: Sequence[Future[Any]]) -> list[Any]:
         """Wait behind a progress bar, and return the results in order."""
@@ -117,7 +114,9 @@ class Workers:
             finished = self.completed(futures)
             for future in progress.track(finished, total=len(futures), description=title):
                 result_of(future)  # a failure ends the wait at once
-        return [result_of(future) for future in futures]
+        results = [result_of(future) for future in futures]
+        _let_go(futures)
+        return results
 
     def completed(self, futures: Sequence[Future[Any]]) -> Iterator[Future[Any]]:
         """Yield the futures as they finish."""
@@ -154,9 +153,7 @@ class Workers:
         self._open.enter_context(dask.config.set(settings))
         with _ctrl_c_held_back():
             cluster = self._open.enter_context(self._local_cluster())
-        client = Client(cluster, set_as_default=False)
-        client.run(collect_less_garbage)
-        return client
+        return Client(cluster, set_as_default=False)
 
     def _local_cluster(self) -> LocalCluster:
         return LocalCluster(
@@ -190,6 +187,12 @@ def result_of(future: Future[Any]) -> Any:
         raise QgpTablesError(
             "Workers keep dying, most likely for lack of memory. Try fewer --workers."
         ) from error
+
+
+def _let_go(futures: Sequence[Future[Any]]) -> None:
+    """Dask runs a task again if its worker dies while we hold it, which would rewrite its files."""
+    for future in futures:
+        future.cancel()
 
 
 def _send(topic: str, *arguments: Any) -> None:
