@@ -59,6 +59,7 @@ def train(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Run stages into the cache. With --retrain the named ones run again, not their inputs."""
+    from qgptables.pipeline.notice import require_extra
     from qgptables.pipeline.retraining import retraining
     from qgptables.pipeline.runner import obtain
     from qgptables.pipeline.workers import Workers
@@ -66,11 +67,11 @@ def train(
 
     loaded = _read_recipe(recipe)
     named = loaded.stages_named(stages) if stages else loaded.stages
-    with (
-        Workers(console, count=workers, scheduler=scheduler) as pool,
-        retraining(named if retrain else ()) as again,
-    ):
-        results = obtain(loaded.with_inputs(named), pool, References(), again)
+    needed = loaded.with_inputs(named)
+    with Workers(console, count=workers, scheduler=scheduler) as pool:
+        require_extra(needed, [stage.name for stage in named if retrain], pool)
+        with retraining(named if retrain else ()) as again:
+            results = obtain(needed, pool, References(), again)
     console.print(f"Ready: {', '.join(results)}.")
 
 

@@ -9,6 +9,7 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.cache import SHIPPED, ShippedResults, find, stage_cache, stored
 from qgptables.pipeline.fingerprint import leaves
 from qgptables.pipeline.stage import Stage
+from qgptables.pipeline.workers import Workers
 from qgptables.store.result import Result, Results
 
 _TRAINING_LIBRARIES = ("torch", "sklearn")  # the extra `train`
@@ -18,10 +19,11 @@ _MOST_KEYS_NAMED = 3
 _WIDTH = 100
 
 
-def require_extra(stages: Sequence[Stage], results: Results, retrain: Collection[str]) -> None:
+def require_extra(stages: Sequence[Stage], retrain: Collection[str], workers: Workers) -> None:
     """Refuse work that will have to train, if the libraries for that are not installed."""
-    if all(map(find_spec, _TRAINING_LIBRARIES)):
-        return
+    if not workers.are_local or all(map(find_spec, _TRAINING_LIBRARIES)):
+        return  # a cluster has libraries of its own
+    results = stored([stage for stage in stages if stage.name not in retrain])
     to_train = [stage for stage in stages if stage.needs_extra and stage.name not in results]
     if to_train:
         first, *others = to_train

@@ -11,7 +11,7 @@ from rich.progress import TaskID
 from qgptables.core.errors import DownloadError
 from qgptables.pipeline.cache import file_name, find, stage_cache, stored
 from qgptables.pipeline.fingerprint import agree, fingerprint
-from qgptables.pipeline.notice import require_extra, training_notice
+from qgptables.pipeline.notice import training_notice
 from qgptables.pipeline.retraining import Retraining
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.pipeline.workers import Workers, result_of
@@ -27,12 +27,6 @@ def obtain(
 ) -> Results:
     """Return every result. Each is cached once it is computed, so an interrupted run resumes."""
     retraining = retraining or Retraining(())
-    found = find_existing(stages, workers, retraining)
-    return compute_missing(stages, found, workers, references, retraining)
-
-
-def find_existing(stages: Sequence[Stage], workers: Workers, retraining: Retraining) -> Results:
-    """Return the results that need no work, unless the others need libraries that are absent."""
     if retraining.done:
         retraining.forget_lost(stored(stages))
         workers.console.print(
@@ -40,19 +34,6 @@ def find_existing(stages: Sequence[Stage], workers: Workers, retraining: Retrain
             f"To start afresh, delete {retraining.journal}."
         )
     results = stored([stage for stage in stages if stage.name not in retraining.pending])
-    if workers.are_local:  # a cluster has libraries of its own
-        require_extra(stages, results, retraining.pending)
-    return results
-
-
-def compute_missing(
-    stages: Sequence[Stage],
-    existing: Results,
-    workers: Workers,
-    references: References,
-    retraining: Retraining,
-) -> Results:
-    results = dict(existing)
     missing = [stage for stage in stages if stage.name not in results]
     if not missing:
         return results
