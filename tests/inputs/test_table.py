@@ -91,7 +91,8 @@ def test_the_user_can_name_and_leave_out_columns(read):
     }
     assert read("# T\n# [MeV]\n155\n", names=["T[MeV]"]) == {"temperature": [0.155]}
     with pytest.raises(QgpTablesError, match="units on a line of their own"):
-        read("# T\n# [1/fm]\n0.8\n", names=["T"])
+        read("# T muB\n# [MeV] [1/fm]\n155 0.5\n", names=["T[MeV]", "mu_b"])
+    assert read("# T\n# [run 2]\n0.2\n") == {"temperature": [0.2]}
     with pytest.raises(QgpTablesError, match="3 columns, but --columns names 2"):
         read("7 155 0.2\n", names=["T", "mu_b"])
 

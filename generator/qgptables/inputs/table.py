@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,20 @@ _CELLS_AT_ONCE = 100_000
 _FEWEST_NUMBERED = 3  # "0,1" is as likely a row as the header that pandas writes
 
 
+class _UnitsLine(NamedTuple):
+    """A comment that holds only units."""
+
+    number: int
+    units: int
+
+
 @dataclass(frozen=True)
 class UserTable:
     source: str
     columns: Sequence[Column]
     has_header: bool = False
     skipped: Sequence[str] = ()
-    units_line: int | None = None  # the number of a comment that holds only units
+    units_line: _UnitsLine | None = None
 
     @property
     def rows(self) -> int:
@@ -46,12 +54,13 @@ class UserTable:
         for column, heading in zip(self.columns, headings, strict=True):
             name, unit = text.split_heading(heading)
             renamed.append(replace(column, name=name, unit=unit or column.unit))
-        if self.units_line and not any(column.unit for column in renamed):
-            raise _units_apart(self.source, self.units_line)
         unwanted = [f"column {i}" for i, name in enumerate(headings, 1) if name == SKIP]
         kept = [column for column in renamed if column.name != SKIP]
         if not kept:
             raise QgpTablesError(f"--columns leaves out every column of {self.source}.")
+        with_unit = sum(bool(column.unit) for column in kept)
+        if self.units_line and with_unit < min(self.units_line.units, len(kept)):
+            raise _units_apart(self.source, self.units_line.number)
         return UserTable(self.source, kept, True, [*self.skipped, *unwanted])
 
     def without(self, column: Column, description: str) -> "UserTable":
@@ -111,7 +120,7 @@ class _TextFile:
             raise QgpTablesError(f"{self.source} has no rows.")
         self.separator = self._separator()
         self.skipped: Counter[str] = Counter()
-        self.units_line: int | None = None
+        self.units_line: _UnitsLine | None = None
 
     def table(self) -> UserTable:
         first_row = self._first_row()
@@ -235,10 +244,10 @@ class _TextFile:
 
     def _mind_units(self, line: int) -> None:
         """Skipped as a comment, they would leave the numbers in the wrong unit."""
-        if text.holds_only_units(self.lines[line]):
-            self.units_line = line + 1
+        if units := text.count_units(self.lines[line]):
+            self.units_line = _UnitsLine(line + 1, units)
             if not self.is_named:
-                raise _units_apart(self.source, self.units_line)
+                raise _units_apart(self.source, line + 1)
 
     def _refuse_another_header(self, line: int, header: Sequence[str], width: int) -> None:
         for cells in self._as_headings(line):

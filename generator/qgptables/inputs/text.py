@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#", re
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[\d)] +[-+]?\.?\d")
 _PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{_UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
 _ONE_UNIT = re.compile(rf"\[[^\]]*\]|(?<![a-z])\(?{_UNIT}[^\s,;|]*", re.IGNORECASE)
+_ANY_UNIT = re.compile(rf"(?<![a-z]){_UNIT}", re.IGNORECASE)
 _HEADINGS = (
     re.compile(r"(.*?)\s*\[(.*)\]"),
     re.compile(rf"(.+?)[\s_/(]+({_UNIT}[^)]*)\)?", re.IGNORECASE),
@@ -59,10 +60,12 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
 
 
-def holds_only_units(comment: str) -> bool:
-    """Return whether a comment is like "# [MeV] [-]" or "# GeV, 1/fm^3"."""
-    rest, count = _ONE_UNIT.subn("", comment.lstrip('#!% \t"'))
-    return count > 0 and plain_name(rest) in ("", "unit", "units")
+def count_units(comment: str) -> int:
+    """Return the units in a comment like "# [MeV] [-]" or "# GeV, 1/fm^3", or 0 for any other."""
+    content = comment.lstrip('#!% \t"')
+    if plain_name(_ONE_UNIT.sub("", content)) not in ("", "unit", "units"):
+        return 0
+    return sum(bool(_ANY_UNIT.search(each)) for each in _ONE_UNIT.findall(content))
 
 
 def is_number(cell: str) -> bool:
