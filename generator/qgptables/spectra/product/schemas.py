@@ -19,7 +19,7 @@ def _unitless(dims: tuple[str, ...], long_name: str, **more: Any) -> Variable:
     return Variable(dims=dims, long_name=long_name, units="1", **more)
 
 
-def _presence(dims: tuple[str, ...], subject: str, absent: str) -> Variable:
+def _presence_flag(dims: tuple[str, ...], subject: str, absent: str) -> Variable:
     return status_variable(dims, f"Of {subject}: 0, or 2 with zeros {absent}.", since_format=2)
 
 
@@ -102,8 +102,8 @@ SPECTRA_LATTICE = TableSchema(
         "positive_fits": _unitless(
             _CORRELATOR, "1 if some positive spectrum fits the data, else 0"
         ),
-        "status_peak": _presence(_CORRELATOR, "the lowest peak", "where the data name none"),
-        "status_transport": _presence(
+        "status_peak": _presence_flag(_CORRELATOR, "the lowest peak", "where the data name none"),
+        "status_transport": _presence_flag(
             _CORRELATOR, "transport and sigma_over_t", "where the data give none"
         ),
     },
@@ -162,7 +162,7 @@ DIFFUSION = TableSchema(
             "data do not constrain D. 2 where the fit ended on the edge of its search, a drag of "
             "T/$search_factor or $search_factor T.",
         ),
-        "status_smeared": _presence(
+        "status_smeared": _presence_flag(
             _DRAWN, "two_pi_t_d_smeared", "where the method was not run, or does not fit"
         ),
     },

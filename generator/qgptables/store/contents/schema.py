@@ -30,7 +30,8 @@ class Variable(BaseModel):
     notes: dict[str, str] = {}  # further attributes
     default: float | str | None = None  # of a coordinate, for a point that leaves it out
     discrete: bool = False  # of a coordinate: values between its nodes mean nothing
-    own_flag: str | None = None  # for a variable that the table's `status` does not hold for
+    # A stricter flag than the table's `status`. Where only this one is 2, `eval` just gives NaN.
+    own_flag: str | None = None
     since_format: int = 1
 
     @property

@@ -198,9 +198,8 @@ def _index(store: Any, root: str) -> list[dict[str, Any]]:
     """List all that is published, so that the next publisher mends whatever a race left out."""
     entries = []
     for folder in sorted(store.ls(root, detail=False)):
-        if _holder(store, claim_of(root, basename(folder))) and store.isfile(
-            f"{folder}/{REGISTRY}"
-        ):
+        is_claimed = _holder(store, claim_of(root, basename(folder)))
+        if is_claimed and store.isfile(f"{folder}/{REGISTRY}"):
             manifest = json.loads(store.cat_file(f"{folder}/{MANIFEST}"))
             entry = {key: manifest[key] for key in ("name", "format_version", "code_version")}
             pin = hashlib.sha256(store.cat_file(f"{folder}/{REGISTRY}")).hexdigest()
