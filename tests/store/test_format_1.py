@@ -91,6 +91,8 @@ def test_validate_finds_what_it_found(archive, tmp_path, files, workers):
     then = read_checks(release)
     now = {check.name: check for check in validate(release, without_plots(), workers)}
     for check in then:
+        if check.name not in now:  # an invariant, which is now measured on the other copy
+            now[check.name] = now[check.name.replace(".nc:", ".zarr:")]
         assert now[check.name].status == check.status, check.name
         is_rounding = check.kind == "invariant"
         has_another_estimator = "effective sample size" in check.name  # it is now ArviZ's

@@ -28,7 +28,7 @@ from qgptables.store.access.models import MODELS, StoredResults, save_models
 from qgptables.store.checking.release_checks import joined
 from qgptables.store.checking.table_checks import Outcome, check_table
 from qgptables.store.contents import registry
-from qgptables.store.contents.checks import Check, Invariant, require_invariants
+from qgptables.store.contents.checks import Check, require_invariants
 from qgptables.store.contents.manifest import MANIFEST, Manifest, TableEntry, read_manifest
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.files import release_name, write_text
@@ -253,16 +253,19 @@ def _complete(
 
 
 def _copying_tasks(folder: Path, plan: _Plan) -> Iterator[Task]:
-    """Yield two for each table: one gives the outcome of its NetCDF file, one that of its Zarr."""
+    """Yield two for each table: one gives the outcome of its NetCDF file, one that of its Zarr.
+
+    The invariants go with the Zarr, since the copying is the longest task.
+    """
     for table, settings in plan.tables:
         schema = table.schema_for(settings)
-        yield partial(_copy_and_check, folder, schema, table.invariants)
-        yield partial(check_table, folder / f"{table.name}.zarr", schema, ())
+        yield partial(_copy_and_check, folder, schema)
+        yield partial(check_table, folder / f"{table.name}.zarr", schema, table.invariants)
 
 
-def _copy_and_check(folder: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:
+def _copy_and_check(folder: Path, schema: TableSchema) -> Outcome:
     copy_to_netcdf(folder, schema)
-    return check_table(folder / f"{schema.name}.nc", schema, invariants)
+    return check_table(folder / f"{schema.name}.nc", schema, ())
 
 
 def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Manifest:

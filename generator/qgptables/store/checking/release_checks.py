@@ -77,8 +77,8 @@ def check_twins(
     recorded_sha256: str | None = None,
 ) -> Outcome:
     """Check both formats of a table. Equal values have equal invariants, so one copy shows them."""
-    netcdf = check_table(release / f"{schema.name}.nc", schema, invariants)
-    twin = check_table(release / f"{schema.name}.zarr", schema, ())
+    netcdf = check_table(release / f"{schema.name}.nc", schema, ())
+    twin = check_table(release / f"{schema.name}.zarr", schema, invariants)
     return joined(schema.name, netcdf, twin, recorded_sha256)
 
 
