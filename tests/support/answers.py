@@ -4,6 +4,7 @@ So the same questions can be put to any version of the package.
 """
 
 import io
+import re
 from contextlib import redirect_stdout, suppress
 
 import numpy as np
@@ -18,7 +19,33 @@ POINTS = {
     "hq_potential": "T=0.3 r=0.5",
     "hq_raa": "system=auau_200 state=2S pt=3.5",
 }
+FORMAT_2_POINTS = [
+    "eos T=0.031 mu_b=0.55 --nan",
+    "eos T=0.06 mu_b=0.55 mu_s=-0.2",
+    "eos T=0.24 mu_b=0.6 mu_q=0.1 mu_s=-0.25",
+    "eos T=0.53",
+    "eos e=0.7 nB=0.15 nQ=0.06",
+    "eos_neutral member=1 T=0.09 mu_b=0.15",
+    "eos_matched afterburner=urqmd T=0.14 mu_b=0.1",
+    "eos_matched afterburner=urqmd T=0.17 mu_b=0.3",
+    "eos_matched afterburner=urqmd T=0.3 mu_b=0.2",
+    "susceptibilities member=3 T=0.21",
+    "eos_inverse t_tilde=0.3 mu_b_tilde=0.05",
+    "quasiparticles setup=dqpm T=0.31",
+    "transport_dense T=0.23 mu_b=0.31",
+    "hq_posterior chain=1 draw=4",
+    "hq_states state=1S T=0.25 quantile=0.84",
+    "spectra case=para_i noise=1e-3 omega=2.03",
+    "spectra_lattice correlator=eta_s omega=0.5",
+    "diffusion T=0.2 noise=1e-6 --nan",
+]
+FORMAT_2_EXPORTS = [
+    "music-neos --charge-per-baryon 0.5",
+    "music-viscosity --member 2",
+    "music-viscosity --setup dqpm",
+]
 SAMPLES_PER_FILE = 100
+NUMBER = re.compile(r"-?\d+\.\d+")
 
 
 def printed_by(*arguments):
@@ -29,10 +56,14 @@ def printed_by(*arguments):
 
 def evaluated(release):
     for table, point in POINTS.items():
-        for line in printed_by("eval", release, table, *point.split()).splitlines():
-            name, value, *_ = line.split()
-            with suppress(ValueError):  # a label
-                yield f"eval {table} {name}", float(value)
+        yield from at_point(release, f"{table} {point}", title=table)
+
+
+def at_point(release, arguments, title):
+    for line in printed_by("eval", release, *arguments.split()).splitlines():
+        name, value, *_ = line.split()
+        with suppress(ValueError):  # a label
+            yield f"eval {title} {name}", float(value)
 
 
 def exported(release, to):
@@ -40,9 +71,12 @@ def exported(release, to):
         format, *options = arguments.split()
         printed_by("export", format, release, "--to", to, *options)
     for path in sorted((to / "EOS").rglob("*.*")):
-        numbers = np.fromfile(path)
-        every = len(numbers) // SAMPLES_PER_FILE | 1  # odd, so that it meets every column
-        yield f"export {path.name}", numbers[::every]
+        yield f"export {path.name}", sample_of(np.fromfile(path))
+
+
+def sample_of(numbers):
+    every = len(numbers) // SAMPLES_PER_FILE | 1  # odd, so that it meets every column
+    return numbers[::every]
 
 
 def looked_up(release):
@@ -77,3 +111,51 @@ def answers(release, scratch):
             *suppression(release),
         ]
     )
+
+
+def format_2_answers(release, scratch):
+    """Return the `answers`, and those to the questions that format 1 cannot be asked."""
+    found = answers(release, scratch / "first")
+    for arguments in FORMAT_2_POINTS:
+        found.update(at_point(release, arguments, title=arguments))
+    for index, arguments in enumerate(FORMAT_2_EXPORTS):
+        found.update(exported_alone(release, arguments, scratch / str(index)))
+    return found | dict([*of_each_model(release), *suppression_with_ingredients(release)])
+
+
+def exported_alone(release, arguments, to):
+    format, *options = arguments.split()
+    printed_by("export", format, release, "--to", to, *options)
+    for path in sorted((to / "EOS").rglob("*.*")):
+        numbers = np.fromfile(path, sep=" " if path.suffix == ".dat" else "")
+        yield f"export {arguments} {path.name}", sample_of(numbers)
+    notes = (to / f"{format}.txt").read_text().splitlines()
+    keys = [line for line in notes if line.startswith(("  shear_", "  kappa_"))]
+    yield f"export {arguments} keys", np.array(NUMBER.findall(" ".join(keys)), float)
+
+
+def of_each_model(release):
+    t_gev = np.array([0.01, 0.12, 0.16, 0.24, 0.7])
+    for member, afterburner in [(2, None), (0, "urqmd")]:
+        eos = qgptables.EquationOfState(
+            release.name, release.parent, member=member, afterburner=afterburner
+        )
+        states = {
+            "neutral": eos.neutral(t_gev, mu_b=0.75),
+            "isentrope": eos.isentrope(t_gev[1:], entropy_per_baryon=30),
+            "continued": eos.forward(t_gev, mu_b=0.2, mu_q=0.12, outside="continue"),
+        }
+        for name, state in states.items():
+            yield f"{name} {member} {afterburner}", np.array(state)
+
+
+def suppression_with_ingredients(release):
+    potential = qgptables.Potential(a0=1.2, a1=0.1, a2=0.5, a3=2.5, a4=0.6, t_switch=0.16)
+    calls = {
+        "own": {"potential": potential, "system": "oo_5360", "sigma_abs": 2, "regeneration": 0.05},
+        "joint": {"potential": "joint", "system": "pbpb_2760"},
+        "paper": {"potential": "paper", "system": "auau_200", "draws": 6},
+    }
+    for name, call in calls.items():
+        raa = qgptables.upsilon_raa(**call, centrality_bins=[0, 30, 60], release_dir=release)
+        yield f"upsilon_raa {name}", raa["raa_centrality_bin"].values
