@@ -2,17 +2,18 @@ import json
 import os
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Barrier
 from uuid import uuid4
 
 import fsspec
 import pytest
-from fsspec.implementations.local import LocalFileSystem
 from support.needs import need_programs
 from support.processes import free_port, running
 from support.toy import TOY, TOY_TABLES, build_toy
 
-from qgptables import QgpTablesError, open_table
+from qgptables import QgpTablesError, fetch, open_table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.validation import validate
 from qgptables.store.checking.difference import differences
@@ -240,41 +241,31 @@ def test_diff_says_what_moved_where(built):
     assert change.endswith("relative +0.333 at x=0.0 kind=plain")
 
 
-class LikeSftp(LocalFileSystem):
-    """As in paramiko, mode "x" creates a file that cannot be written."""
+def test_of_two_publishers_at_once_one_is_refused(built, site, monkeypatch):
+    together = Barrier(2)
+    monkeypatch.setattr(publishing, "check_path", lambda *_: [])  # HDF5 is not thread-safe
+    monkeypatch.setattr(publishing, "_is_there", lambda *_: together.wait() < 0)
 
-    is_full = False
+    def outcome(release):
+        try:
+            return publish(release, site[0], TOY_TABLES)
+        except QgpTablesError as error:
+            return error
 
-    @classmethod
-    def _strip_protocol(cls, path):
-        return super()._strip_protocol(str(path).removeprefix("likesftp://"))
-
-    def _open(self, path, mode="rb", **options):
-        file = super()._open(path, mode, **options)
-        if "x" in mode or (self.is_full and "w" in mode):
-            file.close()
-            raise OSError("File not open for writing" if "x" in mode else "No space left")
-        return file
-
-
-def test_a_failed_publish_blocks_no_retry_and_leaves_nothing(built, tmp_path, monkeypatch):
-    fsspec.register_implementation("likesftp", LikeSftp, clobber=True)
-    with monkeypatch.context() as patch:
-        patch.setattr(LikeSftp, "is_full", True)
-        with pytest.raises(QgpTablesError, match="No space left"):
-            publish(built / "other/v1", f"likesftp://{tmp_path}", TOY_TABLES)
-    assert not list((tmp_path / ".claims").iterdir())
-    (tmp_path / ".claims/v1").touch()  # as version 0.1.0 left it
-    pin = publish(built / "v1", f"likesftp://{tmp_path}", TOY_TABLES)
-    assert index(tmp_path) == {"v1": pin}
-    assert [path.name for path in (tmp_path / ".claims").iterdir()] == ["v1"]
+    with ThreadPoolExecutor() as pool:
+        outcomes = list(pool.map(outcome, [built / "v1", built / "other/v1"]))
+    (pin,) = (each for each in outcomes if isinstance(each, str))
+    assert index(site[0]) == {"v1": pin}
+    assert fetch("all", release="v1", source=site[1], registry_sha256=pin).is_dir()
 
 
-def test_a_rival_bid_stops_the_upload(built, site):
-    with fsspec.open(f"{site[0]}/.claims/v1@{'0' * 64}", "wb", skip_instance_cache=True):
-        pass
-    with pytest.raises(QgpTablesError, match="Someone is publishing"):
-        publish(built / "v1", site[0], TOY_TABLES)
+def test_a_claim_that_a_full_disk_left_empty_is_named(built, tmp_path):
+    (tmp_path / ".claims").mkdir()
+    (tmp_path / ".claims/v1").touch()
+    with pytest.raises(QgpTablesError, match=r"delete .*\.claims/v1"):
+        publish(built / "v1", str(tmp_path), TOY_TABLES)
+    (tmp_path / ".claims/v1").unlink()
+    assert publish(built / "v1", str(tmp_path), TOY_TABLES) == index(tmp_path)["v1"]
 
 
 def test_a_mistyped_bucket_is_not_created(built, s3_server):

@@ -7,14 +7,15 @@ written under it.
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from posixpath import basename, dirname
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import fsspec
+from fsspec.implementations.local import LocalFileSystem
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.access.flat import MARKER, flat_files, require_unpacked
@@ -115,20 +116,15 @@ def _is_there(store: Any, root: str, name: str, registry: bytes) -> bool:
 
 
 def _claim(store: Any, root: str, name: str, pin: str) -> None:
-    """Reserve the name for these contents.
-
-    Not every back end can create a file exclusively. So each publisher first places a bid, an
-    empty file named after its contents, and goes on only if it then sees no other.
-    """
+    """Reserve the name for these contents. Of two publishers, the second is refused."""
     claim = claim_of(root, name)
     store.makedirs(dirname(claim), exist_ok=True)
-    bid = f"{claim}@{pin}"
-    with _removed_afterwards(store, bid):
-        store.pipe_file(bid, b"")
-        if _holder(store, claim) is None:
-            _require_sole_bid(store, bid, name)
-            if _holder(store, claim) is None:  # a rival may have come and gone meanwhile
-                _put_whole(store, claim, pin.encode(), pin)
+    with suppress(FileExistsError):
+        if isinstance(store, LocalFileSystem):  # its `pipe_file` would first look, and then write
+            with store.open(claim, "xb") as file:
+                file.write(pin.encode())
+        elif not store.exists(claim):
+            store.pipe_file(claim, pin.encode(), mode="create")
     if _holder(store, claim) != pin.encode():
         raise QgpTablesError(
             f"An upload of other contents as {name} is under way, or was interrupted. "
@@ -137,25 +133,8 @@ def _claim(store: Any, root: str, name: str, pin: str) -> None:
 
 
 def _holder(store: Any, claim: str) -> bytes | None:
-    """Return the hash that a claim holds. An empty one, left by a failure, claims nothing."""
+    """Return the hash that a claim holds. An empty one is left by a failure."""
     return (store.cat_file(claim) or None) if store.exists(claim) else None
-
-
-def _require_sole_bid(store: Any, bid: str, name: str) -> None:
-    for path in store.ls(dirname(bid), detail=False):
-        if basename(path).startswith(f"{name}@") and basename(path) != basename(bid):
-            raise QgpTablesError(
-                f"Someone is publishing other contents as {name}. If nobody is, delete {path}."
-            )
-
-
-@contextmanager
-def _removed_afterwards(store: Any, path: str) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        with suppress(OSError):  # it is gone already, or a rerun will remove it
-            store.rm_file(path)
 
 
 def _files_of(release: Path) -> dict[str, Path]:
@@ -189,9 +168,8 @@ def _lacking(store: Any, files: Mapping[str, Path], target: str) -> dict[str, Pa
 def _put_whole(store: Any, path: str, content: bytes, pin: str) -> None:
     """The temporary name follows from the release, so a rerun takes over what was left."""
     partial = f"{dirname(path)}/.{basename(path)}.{pin}"
-    with _removed_afterwards(store, partial):
-        store.pipe_file(partial, content)
-        store.mv(partial, path)
+    store.pipe_file(partial, content)
+    store.mv(partial, path)
 
 
 def _index(store: Any, root: str) -> list[dict[str, Any]]:
