@@ -6,12 +6,13 @@ import pytest
 from support.serving import Quiet, serving
 from support.toy import TOY, TOY_TABLES, build_toy
 
-from qgptables import QgpTablesError, ValidationWarning, fetch, open_table
+from qgptables import QgpTablesError, fetch, open_table
 from qgptables.core.errors import DownloadError
 from qgptables.pipeline.validation import validate
 from qgptables.store import download
 from qgptables.store.checking.release_checks import check_path
 from qgptables.store.references import Reference, References
+from qgptables.store.writing.publishing import publish
 
 CONTENT = b"110 0.242\n"
 REFERENCE = Reference("owner/repo/abc/eos.dat", hashlib.sha256(CONTENT).hexdigest(), "someone")
@@ -70,18 +71,6 @@ def test_a_table_fetched_over_http_opens_offline_afterwards(tables, format):
         path = fetch("line", release="v1", source=url, format=format)
     assert tables not in path.parents
     assert open_table("line", release="v1", source=url, format=format)["y"].max() == 6
-
-
-def test_what_version_0_1_0_cached_opens_offline(tables, cache, closed_url):
-    key = hashlib.sha256(f"{closed_url}/v1".encode()).hexdigest()[:16]
-    cached = cache / "releases" / key / "v1"
-    cached.mkdir(parents=True)
-    for name in ("registry.txt", "line.nc"):
-        shutil.copy(tables / "v1" / name, cached)
-    with pytest.warns(ValidationWarning, match="not fully validated"):
-        assert open_table("line", release="v1", source=closed_url)["y"].max() == 6
-    with pytest.raises(QgpTablesError, match="Cannot reach"):
-        fetch("line", release="v1", source=closed_url, registry_sha256="0" * 64)
 
 
 def test_the_source_defaults_to_the_variable_and_then_to_the_working_folder(tables, monkeypatch):
@@ -214,9 +203,14 @@ def test_missing_references_are_all_named_and_hide_no_other(mirror, monkeypatch)
                 References().paths(lost)
 
 
-def test_a_registry_cut_at_any_line_is_not_kept(tables, cache):
+@pytest.mark.parametrize("is_of_an_earlier_format", [False, True])
+def test_a_registry_cut_at_any_line_is_not_kept(tables, cache, is_of_an_earlier_format):
     registry = tables / "v1" / "registry.txt"
     lines = registry.read_text().splitlines(keepends=True)
+    if is_of_an_earlier_format:  # only the index then shows a cut after the manifest
+        lines.sort()
+        registry.write_text("".join(lines))
+        publish(tables / "v1", str(tables), TOY_TABLES)
     with serving(tables) as url:
         for count in range(len(lines)):
             registry.write_text("".join(lines[:count]))
@@ -224,8 +218,6 @@ def test_a_registry_cut_at_any_line_is_not_kept(tables, cache):
                 fetch("line", release="v1", source=url)
             assert not list(cache.rglob("registry.txt"))
         registry.write_text("".join(lines))
-        cached = fetch("line", release="v1", source=url).with_name("registry.txt")
-        cached.write_text(lines[0])
         assert fetch("line", release="v1", source=url).exists()
 
 

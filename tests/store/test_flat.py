@@ -1,6 +1,5 @@
 """The flat layout, on hosts that have no folders or hide dotfiles."""
 
-import shutil
 import zipfile
 
 import pytest
@@ -88,12 +87,9 @@ def test_a_host_that_hides_dotfiles_names_the_cure(release, tmp_path):
     site = tmp_path / "site"
     publish(release, str(site), TOY_TABLES)
     with serving(site, Pages) as url:
-        for _ in range(2):  # the first try must keep no registry that it could not test
-            with pytest.raises(QgpTablesError, match="with --flat"):
-                fetch("line", release="v1", source=url)
-        shutil.rmtree(site)
-        publish(release, str(site), TOY_TABLES, is_flat=True)
-        assert fetch("line", release="v1", source=url, format="zarr").is_dir()
+        assert fetch("line", release="v1", source=url).exists()
+        with pytest.raises(QgpTablesError, match="with --flat"):
+            fetch("line", release="v1", source=url, format="zarr")
 
 
 @pytest.mark.parametrize("damage", ["web page", "cut off", "other chunk", "no chunk"])

@@ -29,7 +29,8 @@ from qgptables.store.checking.release_checks import joined
 from qgptables.store.checking.table_checks import Outcome, check_table
 from qgptables.store.contents import registry
 from qgptables.store.contents.checks import Check, require_invariants
-from qgptables.store.contents.manifest import MANIFEST, Manifest, TableEntry, read_manifest
+from qgptables.store.contents.manifest import Manifest, TableEntry, read_manifest
+from qgptables.store.contents.registry import MANIFEST
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.files import release_name, write_text
 from qgptables.store.migrations import FORMAT_VERSION

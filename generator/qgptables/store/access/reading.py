@@ -12,8 +12,14 @@ import xarray as xr
 
 from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice
 from qgptables.store.access.remote import is_local_and_flat, mirror, not_pinned, provide
-from qgptables.store.contents.manifest import MANIFEST, Manifest, read_manifest
-from qgptables.store.contents.registry import REGISTRY, REPORT_PAGE, read_registry, require_whole
+from qgptables.store.contents.manifest import Manifest, read_manifest
+from qgptables.store.contents.registry import (
+    MANIFEST,
+    REGISTRY,
+    REPORT_PAGE,
+    read_registry,
+    require_whole,
+)
 from qgptables.store.contents.verdict import ATTRIBUTE, Verdict, read_verdict
 from qgptables.store.download import local_folder
 from qgptables.store.files import release_name

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,21 +11,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pooch
-
 from qgptables.core.errors import (
     DownloadError,
     MismatchError,
     MissingFileError,
-    NoNetworkError,
     QgpTablesError,
 )
 from qgptables.store.access import flat
-from qgptables.store.contents.manifest import MANIFEST, read_manifest
+from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import (
+    INDEX,
+    MANIFEST,
     REGISTRY,
     REPORT_CHECKS,
-    REPORT_PAGE,
     file_faults,
     listed_entries,
     read_registry,
@@ -70,15 +67,9 @@ def mirror(source: str, release: str, pin: str | None) -> Path:
     key = hashlib.sha256(identity.encode()).hexdigest()[:_KEY_DIGITS]
     folder = _mirrors() / key / release
     known = _origin_of(folder)
-    try:
-        origin = known or _locate(source, release)
-    except NoNetworkError:
-        # Version 0.1.0 cached a registry and tables, and no origin. They must still open offline.
-        if not (folder / REGISTRY).is_file():
-            raise
-        _download_registry(_Origin(f"{source}/{release}"), folder, pin)
-        return folder
-    _download_registry(origin, folder, pin)
+    origin = known or _locate(source, release)
+    if pin or not known or not (folder / REGISTRY).exists():  # a published one never changes
+        _download_registry(origin, folder, pin)
     _download_files(origin, folder, MANIFEST)
     if origin.flat_sha256 and (name := read_manifest(folder).name) != release:
         raise QgpTablesError(f"{origin.base} holds the release {name}, not {release}.")
@@ -139,6 +130,9 @@ def _download_files(origin: _Origin, folder: Path, item: str) -> None:
     try:
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
             list(pool.map(partial(_download_group, origin.base, folder), groups, wanted))
+    except MissingFileError as error:
+        hint = " If this host hides dotfiles, publish the release with --flat."
+        raise MissingFileError(f"{error}{hint if '/.' in ''.join(groups) else ''}") from error
     except MismatchError as error:
         raise MismatchError(
             f"{error} If the release was rebuilt since you first used it, delete {folder.parent}."
@@ -159,62 +153,32 @@ def _download_group(base: str, folder: Path, served: str, hashes: Mapping[str, s
 
 
 def _download_registry(origin: _Origin, folder: Path, pin: str | None) -> None:
-    """A published release never changes, so a whole registry is downloaded once."""
     registry = folder / REGISTRY
-    if registry.exists() and pin is None:
-        with suppress(DownloadError):  # offline, it serves for what is cached
-            if not _is_whole(origin, folder):
-                registry.unlink()
-        if registry.exists():
-            return
     try:
-        download(origin.base, REGISTRY, pin, registry)
+        download(origin.base, REGISTRY, pin or origin.flat_sha256 or _indexed(origin), registry)
     except MismatchError as error:
-        raise not_pinned(origin.base) from error
+        raise (not_pinned(origin.base) if pin else _cut_off(origin)) from error
     except DownloadError as error:
         raise DownloadError(
-            f"{error} Check the source, whose index.json lists its releases."
+            f"{error} Check the source, whose {INDEX} lists its releases."
         ) from error
-    try:
-        if pin is None and not _is_whole(origin, folder):
-            raise QgpTablesError(
-                f"{origin.base}/{REGISTRY} is cut off, or is not a registry. "
-                "Check the source, and try again."
-            )
-    except QgpTablesError:  # also if it could not be tested, or the next call would trust it
-        registry.unlink(missing_ok=True)
-        raise
+    # The manifest has the last line, which shows a cut even where no index gives the hash.
+    if f"\n{MANIFEST} " not in registry.read_text(errors="replace"):
+        registry.unlink()
+        raise _cut_off(origin)
 
 
-def _is_whole(origin: _Origin, folder: Path) -> bool:
-    """A registry is sorted, so it is whole if it lists the report and all of the last table."""
-    if origin.flat_sha256:
-        return pooch.file_hash(folder / REGISTRY) == origin.flat_sha256
-    try:
-        listed = read_registry(folder / REGISTRY)
-    except QgpTablesError:
-        return False
-    if MANIFEST not in listed or REPORT_PAGE not in listed:
-        return False
-    _download_files(origin, folder, MANIFEST)
-    last_store = max(f"{table}.zarr/" for table in read_manifest(folder).tables)
-    summary = f"{last_store}.zmetadata"
-    if summary not in listed:
-        return False
-    try:
-        _download_files(origin, folder, summary)
-    except MissingFileError as error:
-        raise MissingFileError(
-            f"{error} If this host hides dotfiles, publish the release with --flat."
-        ) from error
-    return sum(name.startswith(last_store) for name in listed) >= _file_count(folder / summary)
+def _indexed(origin: _Origin) -> str | None:
+    """Return the registry's SHA-256 as `publish` listed it, if the source has such a list."""
+    source, _, release = origin.base.rpartition("/")
+    with suppress(MissingFileError, ValueError, KeyError, TypeError), TemporaryDirectory() as tmp:
+        index = json.loads(download(source, INDEX, None, Path(tmp, INDEX)).read_bytes())
+        return {entry["name"]: entry["registry_sha256"] for entry in index}[release]
+    return None
 
 
-def _file_count(summary: Path) -> int:
-    """Return how many files a Zarr store has, by its consolidated metadata."""
-    metadata = json.loads(summary.read_bytes())["metadata"]
-    chunks = 0
-    for array in (facts for name, facts in metadata.items() if name.endswith(".zarray")):
-        axes = zip(array["shape"], array["chunks"], strict=True)
-        chunks += math.prod(math.ceil(length / chunk) for length, chunk in axes)
-    return len([summary, *metadata]) + chunks
+def _cut_off(origin: _Origin) -> QgpTablesError:
+    return QgpTablesError(
+        f"{origin.base}/{REGISTRY} is cut off, or is not a registry. "
+        "Check the source, and try again."
+    )

@@ -10,8 +10,9 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.store.access.reading import is_table, open_path
 from qgptables.store.checking.table_checks import Outcome, check_table
 from qgptables.store.contents.checks import Check, Invariant, fault_check
-from qgptables.store.contents.manifest import MANIFEST, read_manifest
+from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import (
+    MANIFEST,
     REGISTRY,
     entries_of,
     file_faults,

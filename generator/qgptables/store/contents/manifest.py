@@ -9,11 +9,10 @@ import xarray as xr
 from pydantic import BaseModel, ValidationError
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.store.contents.registry import MANIFEST
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.migrations import require_known_format
 from qgptables.store.references import Reference
-
-MANIFEST = "manifest.json"
 
 
 class AxisSummary(BaseModel):

@@ -10,6 +10,8 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.store.files import write_text
 
 REGISTRY = "registry.txt"
+MANIFEST = "manifest.json"
+INDEX = "index.json"  # of the folder that holds published releases
 REPORT_CHECKS = "report/checks.json"
 REPORT_PAGE = "report/index.html"
 REPORT_FILES = (REPORT_CHECKS, REPORT_PAGE)
@@ -69,7 +71,9 @@ def require_unpublished(release: Path) -> None:
 
 
 def write_registry(release: Path, hashes: Mapping[str, str]) -> None:
-    write_text(release / REGISTRY, "".join(f"{name} {hashes[name]}\n" for name in sorted(hashes)))
+    """The manifest comes last, so that a registry that is cut off is no release."""
+    names = sorted(hashes, key=lambda name: (name == MANIFEST, name))
+    write_text(release / REGISTRY, "".join(f"{name} {hashes[name]}\n" for name in names))
 
 
 def entries_of(hashes: Mapping[str, str], name: str) -> dict[str, str]:

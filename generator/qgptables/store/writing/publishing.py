@@ -22,13 +22,12 @@ from qgptables.store.access.flat import MARKER, flat_files, require_unpacked
 from qgptables.store.access.models import MODELS
 from qgptables.store.checking.release_checks import KnownTables, check_path
 from qgptables.store.contents.checks import read_checks, require_invariants
-from qgptables.store.contents.manifest import MANIFEST, read_manifest
-from qgptables.store.contents.registry import REGISTRY, claim_of, read_registry
+from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.contents.registry import INDEX, MANIFEST, REGISTRY, claim_of, read_registry
 from qgptables.store.contents.verdict import verdict_of
 from qgptables.store.download import is_on_the_web
 from qgptables.store.files import release_name
 
-INDEX = "index.json"
 _FILES_AT_ONCE = 64
 
 
