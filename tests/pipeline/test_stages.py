@@ -9,8 +9,7 @@ from support.toy import build_toy, toy_recipe
 from qgptables import QgpTablesError, open_table
 from qgptables.pipeline import cache as stage_cache
 from qgptables.pipeline import notice
-from qgptables.pipeline.retraining import retraining
-from qgptables.pipeline.runner import obtain
+from qgptables.pipeline.runner import forget_retraining, obtain
 from qgptables.pipeline.settings import Axis
 from qgptables.store.access.models import open_models
 from qgptables.store.references import References
@@ -36,15 +35,14 @@ def shipped_toy(stages_run, tmp_path, cache, monkeypatch, capsys):
     """Make the toy's default results the shipped ones, and leave the cache empty."""
     stages_run()
     shutil.move(cache / "stages", tmp_path / "shipped")
-    for module in (stage_cache, notice):
-        monkeypatch.setattr(module, "SHIPPED", tmp_path / "shipped")
+    monkeypatch.setattr(stage_cache, "SHIPPED", tmp_path / "shipped")
     capsys.readouterr()
 
 
 def retrain_first(workers, **settings):
     stages = toy_recipe(**settings).stages_named(["first"])
-    with retraining(stages) as again:
-        obtain(stages, workers, References(), again)
+    obtain(stages, workers, References(), retrain=stages)
+    forget_retraining(stages)
 
 
 def test_only_stale_stages_run_again(stages_run):
@@ -78,17 +76,15 @@ def test_a_retraining_that_changes_only_rounding_changes_nothing(
     assert build_toy(tmp_path, workers, log=str(tmp_path / "log")) is None
 
 
-def test_own_results_that_hide_shipped_ones_are_named(
-    shipped_toy, stages_run, workers, cache, capsys
-):
+def test_the_way_back_from_own_results_is_named(shipped_toy, stages_run, workers, cache, capsys):
     retrain_first(workers, drift=0.1)
     (own,) = cache.glob("stages/*")
     capsys.readouterr()
     assert stages_run() == ["second"]
     before_training, _ = capsys.readouterr().out.split("Computed")
-    assert "roughly 60 seconds" in before_training
-    assert "second: the result of first is not the shipped one" in before_training
-    assert f"delete your own results, which hide them:\n  {own}\n" in before_training
+    assert "roughly 1 min" in before_training
+    assert "second: its inputs may not be the shipped ones" in before_training
+    assert f"empty {own.parent}." in before_training
     own.unlink()
     assert stages_run() == []
 
@@ -96,10 +92,10 @@ def test_own_results_that_hide_shipped_ones_are_named(
 def test_a_changed_recipe_says_what_it_retrains_and_why(shipped_toy, stages_run, capsys):
     stages_run(slope=3.0)
     before_training = capsys.readouterr().out.split("Computed")[0]
-    assert "roughly 3 minutes" in before_training
+    assert "roughly 3 min" in before_training
     assert "first: the recipe changes slope" in before_training
-    assert "second: unless their inputs come out as before" in before_training
-    assert "To return to the shipped models, use the default recipe." in before_training
+    assert "second: its inputs may not be the shipped ones" in before_training
+    assert "To return to the shipped models, use the default recipe" in before_training
 
 
 def test_the_shipped_results_need_no_notice(shipped_toy, stages_run, capsys):
@@ -120,13 +116,11 @@ def test_an_interrupted_run_resumes(stages_run, tmp_path, retrain):
     assert stages_run(retrain=True) == ["first", "second"]
 
 
-def test_a_resumed_retraining_does_not_count_on_deleted_results(
-    shipped_toy, stages_run, tmp_path, cache
-):
+def test_a_retraining_starts_afresh_in_an_emptied_cache(shipped_toy, stages_run, tmp_path, cache):
     (tmp_path / "trap").touch()
     with pytest.raises(KeyError, match="trapped"):
         stages_run(trap=str(tmp_path / "trap"), retrain=True, drift=0.1)
-    next(cache.glob("stages/first-*")).unlink()
+    shutil.rmtree(cache / "stages")
     assert stages_run(retrain=True) == ["first", "second"]
 
 
@@ -156,9 +150,3 @@ def test_without_the_extra_training_is_refused_before_any_work(
     assert not (tmp_path / "tables").exists()
     assert not cache.exists()
     assert run(capsys, "train", "eos")[0] == 0  # it is shipped
-
-
-def test_a_cached_copy_of_a_shipped_result_hides_nothing(shipped_toy, stages_run, cache, capsys):
-    shutil.copytree(notice.SHIPPED, cache / "stages", dirs_exist_ok=True)
-    assert stages_run(offset=0.5) == ["second"]
-    assert "To return to the shipped models, use the default recipe." in capsys.readouterr().out

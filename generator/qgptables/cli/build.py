@@ -60,18 +60,18 @@ def train(
 ) -> None:
     """Run stages into the cache. With --retrain the named ones run again, not their inputs."""
     from qgptables.pipeline.notice import require_extra
-    from qgptables.pipeline.retraining import retraining
-    from qgptables.pipeline.runner import obtain
+    from qgptables.pipeline.runner import forget_retraining, obtain
     from qgptables.pipeline.workers import Workers
     from qgptables.store.references import References
 
     loaded = _read_recipe(recipe)
     named = loaded.stages_named(stages) if stages else loaded.stages
     needed = loaded.with_inputs(named)
+    again = named if retrain else []
     with Workers(console, count=workers, scheduler=scheduler) as pool:
-        require_extra(needed, [stage.name for stage in named if retrain], pool)
-        with retraining(named if retrain else ()) as again:
-            results = obtain(needed, pool, References(), again)
+        require_extra(needed, [stage.name for stage in again], pool)
+        results = obtain(needed, pool, References(), again)
+    forget_retraining(again)
     console.print(f"Ready: {', '.join(results)}.")
 
 

@@ -18,8 +18,7 @@ from qgptables.pipeline.notice import require_extra
 from qgptables.pipeline.product import Product, Table, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe
 from qgptables.pipeline.report.page import render_data_sheet
-from qgptables.pipeline.retraining import retraining
-from qgptables.pipeline.runner import obtain
+from qgptables.pipeline.runner import forget_retraining, obtain
 from qgptables.pipeline.stage import Stage
 from qgptables.pipeline.validation import started_report
 from qgptables.pipeline.workers import Task, Workers
@@ -89,7 +88,8 @@ def build(
     """Write the release `out/name` and return its checks, or return None if it is up to date."""
     release = out / release_name(name)
     plan = _Plan(name, recipe, _chosen_tables(recipe, only))
-    require_extra(plan.stages, [stage.name for stage in plan.stages if retrain], workers)
+    again = plan.stages if retrain else []
+    require_extra(plan.stages, [stage.name for stage in again], workers)
     out.mkdir(parents=True, exist_ok=True)
     with locked(release, workers.console):
         swap = Swap(release, _built_names(recipe))
@@ -105,15 +105,13 @@ def build(
         files = _reference_files(plan, references, workers)  # their faults must show early
         # A build takes long, so what stands in its place is judged again at the end.
         require_free = partial(_require_replaceable, release, plan, allowed=replace)
-        with (
-            retraining(plan.stages if retrain else ()) as again,
-            swap.new_release(require_free) as folder,
-        ):
+        with swap.new_release(require_free) as folder:
             results = obtain(plan.stages, workers, references, again)
             _write_zarr_tables(folder, plan, results, workers)
             checks = _complete(folder, plan, results, files, workers)
             stamp_new(folder, dict.fromkeys(plan.table_names), checks)
             registry.write_registry(folder, registry.hash_files(folder))
+        forget_retraining(again)
     return checks
 
 
