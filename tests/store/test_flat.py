@@ -83,13 +83,17 @@ def test_a_mirror_finds_its_folder_from_anywhere(flat, monkeypatch):
     assert open_in(mirror, "line")["y"].max() == 6
 
 
-def test_a_host_that_hides_dotfiles_names_the_cure(release, tmp_path):
+def test_a_host_that_hides_dotfiles_names_the_cure(release, tmp_path, cache):
     site = tmp_path / "site"
     publish(release, str(site), TOY_TABLES)
     with serving(site, Pages) as url:
         assert fetch("line", release="v1", source=url).exists()
         with pytest.raises(QgpTablesError, match="with --flat"):
             fetch("line", release="v1", source=url, format="zarr")
+        shutil.rmtree(site)
+        shutil.rmtree(cache / "releases")
+        publish(release, str(site), TOY_TABLES, is_flat=True)
+        assert fetch("line", release="v1", source=url, format="zarr").is_dir()
 
 
 @pytest.mark.parametrize("damage", ["web page", "cut off", "other chunk", "no chunk"])

@@ -131,8 +131,9 @@ def _download_files(origin: _Origin, folder: Path, item: str) -> None:
         with ThreadPoolExecutor(_PARALLEL_DOWNLOADS) as pool:
             list(pool.map(partial(_download_group, origin.base, folder), groups, wanted))
     except MissingFileError as error:
-        hint = " If this host hides dotfiles, publish the release with --flat."
-        raise MissingFileError(f"{error}{hint if '/.' in ''.join(groups) else ''}") from error
+        raise MissingFileError(
+            f"{error} If this host hides dotfiles, publish with --flat, and delete {folder.parent}."
+        ) from error
     except MismatchError as error:
         raise MismatchError(
             f"{error} If the release was rebuilt since you first used it, delete {folder.parent}."
