@@ -81,5 +81,8 @@ def fast_integrals(mass, width):
         spectrum.entropy(boson=False),
         spectrum.susceptibility(),
     ]
-    kubo = [spectrum.kubo(vertex, boson=boson) for vertex, boson in VERTICES.values()]
+    kubo = [
+        spectrum.kubo_terms(vertex, boson=boson, mu=0).sum(axis=-1)
+        for vertex, boson in VERTICES.values()
+    ]
     return np.stack(thermal + kubo, axis=-1)

@@ -5,8 +5,8 @@ from scipy.integrate import simpson
 from qgptables import OutOfRangeError
 from qgptables.quasiparticles.data import catalogue
 from qgptables.quasiparticles.physics.ensemble import Ensemble, is_physical
+from qgptables.quasiparticles.physics.gas import Cooling, Gas
 from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
-from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3
 from qgptables.quasiparticles.product.results import ensemble_from
 
 
@@ -53,9 +53,9 @@ def test_zeta_takes_the_slopes_of_the_masses(settings):
     ensemble = toy_ensemble(settings, lambda t_gev: t_gev**-0.5, shift_gev=0)
     values = ensemble(t_gev)
     partons = ensemble.partons(t_gev)
-    zeta = bulk_viscosity_over_t3(
-        partons.masses, partons.widths, mass_slopes=partons.masses**2 / 2, cs2=values["cs2"]
-    )
+    cs2 = values["cs2"]
+    cooling = Cooling(cs2, 0 * cs2, squared_masses=cs2[..., None] * partons.masses**2)
+    zeta = Gas.of(partons.masses, partons.widths).bulk_viscosity(cooling)
     np.testing.assert_allclose(values["zeta_over_s"], zeta / values["entropy_over_t3"], rtol=1e-8)
 
 

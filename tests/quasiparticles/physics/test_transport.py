@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import quad
 from support.plain_quasiparticles import fast_integrals, slope
 
-from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3, kubo_transport
+from qgptables.quasiparticles.physics.gas import Cooling, Gas, kubo_transport
 
 
 def kinetic(mass, width, power, *, boson=False):
@@ -27,14 +27,22 @@ def kinetic_shear(masses, widths):
     return of_gluons, of_quarks
 
 
+def cooling(cs2, mass_slopes):
+    """At zero density T falls at the rate cs2. The slopes are dm^2/dT^2."""
+    return Cooling(np.array(cs2), np.zeros(()), 2 * cs2 * mass_slopes)
+
+
 def test_narrow_widths_give_kinetic_theory():
     masses = np.array([1e-3, 3.0, 3.5])
     widths = np.array([1e-5, 2e-3, 3e-3])
-    result = kubo_transport(masses, widths, entropy_over_t3=1.0)
+    gas = Gas.of(masses, widths)
+    result = kubo_transport(gas)
 
     gluons, quarks = kinetic_shear(masses, widths)
-    assert result["eta_over_s"] == pytest.approx(gluons + quarks, rel=1e-4)
-    assert result["eta_over_s_paper"] == pytest.approx(2 * gluons + quarks / 2, rel=1e-4)
+    assert result["eta_over_s"] * gas.entropy == pytest.approx(gluons + quarks, rel=1e-4)
+    assert result["eta_over_s_paper"] * gas.entropy == pytest.approx(
+        2 * gluons + quarks / 2, rel=1e-4
+    )
 
     def conductivity(charge, place):
         return 4 * np.pi / 137.036 * charge**2 * 12 * kinetic(masses[place], widths[place], 2) / 3
@@ -53,14 +61,14 @@ def test_one_narrow_quark_gives_kinetic_theory():
 def test_bulk_viscosity_vanishes_for_a_conformal_plasma():
     masses = np.array([3.0, 2.0, 2.0])
     widths = np.array([0.5, 0.2, 0.2])
-    zeta = bulk_viscosity_over_t3(masses, widths, mass_slopes=masses**2, cs2=np.array(1 / 3))
+    zeta = Gas.of(masses, widths).bulk_viscosity(cooling(1 / 3, mass_slopes=masses**2))
     assert zeta == pytest.approx(0, abs=1e-25)
 
 
 def test_massless_particles_give_weinbergs_bulk_viscosity():
     zeros = np.zeros(3)
     widths = np.array([0.5, 0.2, 0.2])
-    cs2 = np.array(0.3)
+    cs2 = 0.3
     eta = sum(kinetic_shear(zeros, widths))
-    zeta = bulk_viscosity_over_t3(zeros, widths, mass_slopes=zeros, cs2=cs2)
+    zeta = Gas.of(zeros + 1e-12, widths).bulk_viscosity(cooling(cs2, mass_slopes=zeros))
     assert zeta == pytest.approx(15 * eta * (1 / 3 - cs2) ** 2, rel=1e-8)

@@ -8,9 +8,8 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
-from qgptables.quasiparticles.physics.gas import CHARGES, Cooling, Gas, gas_of
+from qgptables.quasiparticles.physics.gas import CHARGES, E_SQUARED, Cooling, Gas, gas_of
 from qgptables.quasiparticles.physics.species import Partons, in_gev
-from qgptables.quasiparticles.physics.transport import E_SQUARED
 
 DIFFUSION = {
     f"kappa_{CHARGES[a]}{CHARGES[b]}": (a, b)

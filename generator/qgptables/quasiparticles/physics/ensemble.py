@@ -9,10 +9,10 @@ from scipy.interpolate import CubicSpline
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
+from qgptables.quasiparticles.physics.gas import Cooling, Gas, kubo_transport
 from qgptables.quasiparticles.physics.spec import Domain, PhysicalLimits
 from qgptables.quasiparticles.physics.species import SPECIES, Partons, in_gev
 from qgptables.quasiparticles.physics.thermodynamics import entropy_over_t3, thermodynamics
-from qgptables.quasiparticles.physics.transport import bulk_viscosity_over_t3, kubo_transport
 
 # In ln T, of the central differences that give cs2 and the masses' slopes. At this step their
 # truncation error and their rounding error are both near 1e-10.
@@ -40,9 +40,8 @@ class Ensemble:
         entropy = values["entropy_over_t3"]
         pressure = self._pressure_gev4(t_gev) / t_gev**4
         cs2 = entropy * t_gev**3 / _log_derivative(self._entropy_gev3, t_gev)
-        zeta_over_t3 = bulk_viscosity_over_t3(
-            partons.masses, partons.widths, mass_slopes=self._mass_slopes(t_gev), cs2=cs2
-        )
+        gas = Gas.of(partons.masses, partons.widths)
+        cooling = Cooling(cs2, np.zeros_like(cs2), cs2[..., None] * self._mass_slopes(t_gev))
         values |= {
             "g2": partons.g2,
             "mu_gain": partons.mu_gain,
@@ -52,10 +51,10 @@ class Ensemble:
             "energy_over_t4": entropy - pressure,
             "trace_anomaly": entropy - 4 * pressure,
             "cs2": cs2,
-            "zeta_over_s": zeta_over_t3 / entropy,
+            "zeta_over_s": gas.bulk_viscosity(cooling) / entropy,
         }
         values |= in_gev(partons.masses, partons.widths, t_gev)
-        return values | kubo_transport(partons.masses, partons.widths, entropy)
+        return values | kubo_transport(gas)
 
     @property
     def size(self) -> int:
@@ -80,12 +79,12 @@ class Ensemble:
         return self.pressure_at_t_c_gev4 + entropy.antiderivative()(t_gev)
 
     def _mass_slopes(self, t_gev: Array) -> Array:
-        """Return dm^2/dT^2, as (seeds, temperatures, species)."""
+        """Return d(m^2)/dT over T, as (seeds, temperatures, species)."""
 
         def squared_masses_gev2(t_gev: Array) -> Array:
             return (self.partons(t_gev).masses * t_gev[:, None]) ** 2
 
-        return _log_derivative(squared_masses_gev2, t_gev) / (2 * t_gev[:, None] ** 2)
+        return _log_derivative(squared_masses_gev2, t_gev) / t_gev[:, None] ** 2
 
 
 def _log_derivative(function: Callable[[Array], Array], t_gev: Array) -> Array:

@@ -1,6 +1,7 @@
 """Quasi-particles at a chemical potential that all quark flavours share, in units of T."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -8,22 +9,29 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.quasiparticles.physics.integrals import Spectrum, occupation_slope, spectra_of
+from qgptables.quasiparticles.physics.integrals import (
+    Spectrum,
+    Vertex,
+    momentum_quadrature,
+    occupation_slope,
+    spectra_of,
+)
 from qgptables.quasiparticles.physics.species import (
     GLUON,
     LIGHT,
     QUARK_BARYON_NUMBER,
+    SPECIES,
     STRANGE,
     Partons,
     Species,
 )
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
-from qgptables.quasiparticles.physics.transport import (
-    CURRENT,
-    GLUON_SHEAR,
-    QUARK_SHEAR,
-    momentum_quadrature,
-)
+
+E_SQUARED = 4 * math.pi / 137.036
+QUARK_SHEAR = Vertex(p4=1 / 15)
+GLUON_SHEAR = Vertex(w4=7 / 60, w2_p2=-10 / 60, p4=7 / 60)
+CURRENT = Vertex(p2=1 / 3)
+PAPER_CURRENT = Vertex(w2=1 / 6)  # half of ours, with w^2 in place of p^2
 
 CHARGES = "bqs"
 _QUARK_STATES = 6  # spins and colours
@@ -72,8 +80,8 @@ class Gas:
     spectra: Mapping[Species, Spectrum]
 
     @classmethod
-    def of(cls, masses: Array, widths: Array, mu: Array) -> Self:
-        return cls(masses, widths, mu, spectra_of(masses, widths))
+    def of(cls, masses: Array, widths: Array, mu: Array | float = 0.0) -> Self:
+        return cls(masses, widths, np.full(masses.shape[:-1], mu), spectra_of(masses, widths))
 
     @cached_property
     def entropy(self) -> Array:
@@ -97,12 +105,25 @@ class Gas:
     def baryons(self) -> Array:
         return self.densities[:, CHARGES.index("b")]
 
-    def shear_viscosity(self) -> Array:
+    def shear_viscosity(self, species: Collection[Species] = SPECIES) -> Array:
+        """Return the eta/T^3 that these species carry: arXiv:2311.15984, Eq. (21).
+
+        For narrow widths it is that of kinetic theory, with the relaxation time 1/(2 gamma).
+        """
         total = np.zeros_like(self.mu)
-        for kind, spectrum, mu in self._kinds():
+        for kind, spectrum, mu in self._kinds(species):
             vertex = QUARK_SHEAR if kind.quark_number else GLUON_SHEAR
             terms = spectrum.kubo_terms(vertex, boson=kind.species.is_boson, mu=mu)
             total += kind.all_states * terms.sum(axis=-1)
+        return total
+
+    def conductivity(self, quarks: Species, vertex: Vertex) -> Array:
+        """Return the sigma/T that these quarks carry, if there is no net charge: Eq. (25)."""
+        total = np.zeros_like(self.mu)
+        for kind, spectrum, mu in self._kinds([quarks]):
+            squared_charges = np.sum(kind.charges[:, CHARGES.index("q")] ** 2)
+            terms = spectrum.kubo_terms(vertex, boson=False, mu=mu)
+            total += E_SQUARED * kind.states * squared_charges * terms.sum(axis=-1)
         return total
 
     def diffusion(self) -> Array:
@@ -123,24 +144,46 @@ class Gas:
     def bulk_viscosity(self, cooling: Cooling) -> Array:
         """Return Sum d Int d^3p/(2 pi)^3 F Q^2/(2 gamma), of particles on their mass shell.
 
-        Q is how fast (E - mu)/T falls for a free particle, whose momentum shifts to the red.
+        Q is how fast (E - mu)/T falls for a free particle, whose momentum shifts to the red. The
+        paper has no bulk viscosity.
         """
         momentum, measure = momentum_quadrature()
         total = np.zeros_like(self.mu)
         for kind, _, mu in self._kinds():
             species = kind.species
-            energy = np.hypot(momentum, species.of(self.masses)[:, None])
-            of_mass = species.of(cooling.squared_masses)[:, None]
+            energy = np.hypot(momentum, species.of(self.masses)[..., None])
+            of_mass = species.of(cooling.squared_masses)[..., None]
             of_energy = (momentum**2 / 3 + of_mass / 2) / energy
-            of_mu = kind.quark_number * cooling.mu[:, None]
-            source = of_energy - of_mu - (energy - mu) * cooling.temperature[:, None]
+            of_mu = kind.quark_number * cooling.mu[..., None]
+            source = of_energy - of_mu - (energy - mu) * cooling.temperature[..., None]
             integral = (occupation_slope(energy - mu, boson=species.is_boson) * source**2) @ measure
             total += kind.all_states * integral / (2 * species.of(self.widths))
         return total
 
-    def _kinds(self) -> Iterator[tuple[_Kind, Spectrum, Array]]:
+    def _kinds(
+        self, species: Collection[Species] = SPECIES
+    ) -> Iterator[tuple[_Kind, Spectrum, Array]]:
         for kind in _KINDS:
-            yield kind, self.spectra[kind.species], kind.quark_number * self.mu[:, None]
+            if kind.species in species:
+                yield kind, self.spectra[kind.species], kind.quark_number * self.mu[..., None]
+
+
+def kubo_transport(gas: Gas) -> dict[str, Array]:
+    """Return eta/s and sigma/T at zero density, named as in the table `transport`.
+
+    Those named `_paper` are normalised as the paper's figures are, and have no kinetic limit.
+    """
+    of_gluons = gas.shear_viscosity([GLUON]) / gas.entropy
+    of_quarks = gas.shear_viscosity([LIGHT, STRANGE]) / gas.entropy
+    values = {
+        "eta_over_s": of_quarks + of_gluons,
+        "eta_over_s_paper": of_quarks / 2 + 2 * of_gluons,
+    }
+    for suffix, vertex in [("", CURRENT), ("_paper", PAPER_CURRENT)]:
+        strange = gas.conductivity(STRANGE, vertex)
+        values[f"sigma_over_t{suffix}"] = gas.conductivity(LIGHT, vertex) + strange
+        values[f"sigma_strange_over_t{suffix}"] = strange
+    return values
 
 
 def gas_of(partons: Partons, mu_b_over_t: Array) -> Gas:

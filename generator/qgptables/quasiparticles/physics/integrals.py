@@ -22,6 +22,8 @@ _REACH_OVER_T = 45.0  # energies this far above the mass are suppressed by exp(-
 # These give five digits for m/T from 0.2 to 10 and gamma/T from 0.02 to 6.2.
 _NODES_BELOW_MASS = 32
 _NODES_ABOVE_MASS = 48
+_MOMENTUM_NODES = 64
+_MOMENTUM_REACH_OVER_T = 60.0  # the occupation there is exp(-60)
 
 
 class Vertex(NamedTuple):
@@ -39,6 +41,15 @@ def unit_gauss(count: int) -> tuple[Array, Array]:
     """Return the nodes and weights of Gauss-Legendre quadrature from 0 to 1."""
     nodes, weights = np.polynomial.legendre.leggauss(count)
     return (nodes + 1) / 2, weights / 2
+
+
+def momentum_quadrature() -> tuple[Array, Array]:
+    """Return p/T, and the weights of Int d^3p/(2 pi)^3."""
+    # p goes as the square of the node, which crowds the nodes where light bosons peak.
+    nodes, weights = unit_gauss(_MOMENTUM_NODES)
+    momentum = _MOMENTUM_REACH_OVER_T * nodes**2
+    momentum_weights = 2 * _MOMENTUM_REACH_OVER_T * nodes * weights
+    return momentum, momentum_weights * momentum**2 / (2 * math.pi**2)
 
 
 def occupation_slope(energy: Values, *, boson: bool) -> Values:
@@ -95,12 +106,8 @@ class Spectrum:
         integrand = 2 * xp.tanh(self.energy / 2) * self._phase_space
         return self._terms(integrand, boson=False, mu=0).sum(axis=-1)
 
-    def kubo(self, vertex: Vertex, *, boson: bool) -> Values:
-        """Return K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2, over its power of T."""
-        return self.kubo_terms(vertex, boson=boson, mu=0).sum(axis=-1)
-
     def kubo_terms(self, vertex: Vertex, *, boson: bool, mu: Values) -> Values:
-        """Return what each node of the energy adds to K[v], at this mu/T."""
+        """Return each energy node's part of K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2."""
         w2 = self.energy**2
         modulus2 = self.real**2 + self.imaginary**2
         # By residues, Int dp p^2 rho^2 = (pi/2) (Im M)^2 / (|M|^2 Re M). With a further p^2 it is

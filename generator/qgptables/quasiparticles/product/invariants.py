@@ -9,10 +9,9 @@ import xarray as xr
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.quasiparticles.physics.dense import DIFFUSION
-from qgptables.quasiparticles.physics.gas import CHARGES
+from qgptables.quasiparticles.physics.gas import CHARGES, Gas, kubo_transport
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
-from qgptables.quasiparticles.physics.transport import kubo_transport
 from qgptables.store.contents.checks import Invariant
 
 # The relative error with which a variable must follow from the tabulated masses and widths.
@@ -21,12 +20,8 @@ CONSISTENCY_LIMIT = 1e-4
 
 def transport_error(quasiparticles: xr.Dataset, transport: xr.Dataset) -> float:
     """Return the largest relative distance of eta and sigma from the masses' and widths' own."""
-    expected = kubo_transport(
-        _over_t(quasiparticles, "mass"),
-        _over_t(quasiparticles, "width"),
-        quasiparticles["entropy_over_t3"].values,
-    )
-    return _largest_error(transport, expected)
+    gas = Gas.of(_over_t(quasiparticles, "mass"), _over_t(quasiparticles, "width"))
+    return _largest_error(transport, kubo_transport(gas))
 
 
 def zero_density_error(dense: xr.Dataset, setup: xr.Dataset) -> float | None:
