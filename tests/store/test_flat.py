@@ -1,5 +1,6 @@
 """The flat layout, on hosts that have no folders or hide dotfiles."""
 
+import shutil
 import zipfile
 
 import pytest

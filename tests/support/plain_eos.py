@@ -5,7 +5,7 @@ import torch
 from torch.nn.functional import silu, softplus
 
 from qgptables.eos.physics.evaluator.ideal_gas import MOMENTA, WEIGHTS
-from qgptables.eos.physics.spec import SPECIES
+from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.training import jet, network, pressure
 
 
@@ -27,7 +27,7 @@ def network_inputs(features, points):
 def masses_over_t(model, points):
     inputs = network_inputs(model.features, points) if model.features else points
     weights = network.weights_from(model.networks)
-    for species in SPECIES:
+    for species in MASS_NETWORKS:
         first, *residual, last = network.layers_of(weights, species)
         hidden = silu(inputs @ first.weight + first.bias)
         for weight, bias in residual:

@@ -94,8 +94,8 @@ def evaluate(settings, results, axes):
     return {"y": y, "status": np.zeros(y.shape)}
 
 
-def checks(evidence):
-    yield judge("y is small <b>", "validation", float(evidence.tables["line"]["y"].max()), 100)
+def checks(built):
+    yield judge("y is small <b>", "validation", float(built.tables["line"]["y"].max()), 100)
 
 
 SCHEMA = TableSchema(

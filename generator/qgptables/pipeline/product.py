@@ -51,7 +51,7 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Built:
     """What a product is judged on. Tables not built, and references not to be had, are absent."""
 
     settings: Any
@@ -68,8 +68,8 @@ class Product:
     stages: Callable[..., Sequence[Stage]]  # from its section; each stage after its inputs
     tables: Sequence[Table] = ()
     references: Sequence[Reference] = ()  # all that its stages, checks and plots read
-    checks: Callable[[Evidence], Iterable[Check]] = lambda _: ()
-    plots: Callable[[Evidence], Iterable[Plot]] = lambda _: ()
+    checks: Callable[[Built], Iterable[Check]] = lambda _: ()
+    plots: Callable[[Built], Iterable[Plot]] = lambda _: ()
     borrows: Sequence[str] = ()  # other products' stages that its tables read directly
     follows: Sequence[str] = ()  # other products' sections that `stages` takes after its own
 

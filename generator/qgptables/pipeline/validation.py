@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.pipeline.product import Evidence, Product, makers_of, references_of, tables_of
+from qgptables.pipeline.product import Built, Product, makers_of, references_of, tables_of
 from qgptables.pipeline.recipe import Recipe, load_recipe
 from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_picture
 from qgptables.pipeline.workers import Workers
@@ -96,12 +96,12 @@ def _write_report(release: Path, chapters: Sequence[Chapter]) -> list[Check]:
     return checks
 
 
-def _pictures(product: Product, evidence: Evidence) -> Iterator[Picture]:
-    return map(to_picture, product.plots(evidence))
+def _pictures(product: Product, built: Built) -> Iterator[Picture]:
+    return map(to_picture, product.plots(built))
 
 
 def _examine(
-    task: Callable[[Evidence], Iterable[Any]],
+    task: Callable[[Built], Iterable[Any]],
     release: Path,
     tables: Sequence[str],
     settings: Any,
@@ -109,4 +109,4 @@ def _examine(
 ) -> list[Any]:
     with ExitStack() as stack:
         opened = {name: stack.enter_context(open_path(release / f"{name}.zarr")) for name in tables}
-        return list(task(Evidence(settings, StoredResults(release), opened, files)))
+        return list(task(Built(settings, StoredResults(release), opened, files)))

@@ -13,7 +13,7 @@ from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 from qgptables.eos.physics.evaluator import ideal_gas
 from qgptables.eos.physics.evaluator.exponential import exponentiate
 from qgptables.eos.physics.model import GasBlend
-from qgptables.eos.physics.spec import SPECIES, Features, Window
+from qgptables.eos.physics.spec import MASS_NETWORKS, Features, Window
 from qgptables.eos.training import ideal_gas as torch_gas
 
 
@@ -25,7 +25,7 @@ def assert_equals_torch(model, points):
     for ours, theirs in [(state.gradient, gradient), (state.hessian, hessian)]:
         np.testing.assert_allclose(ours.T / pressure, theirs.T / pressure, rtol=1e-10, atol=1e-12)
     expected = np.where(model.is_gas(points), 0, torch_masses.T)
-    np.testing.assert_allclose([masses[name] for name in SPECIES], expected, rtol=1e-12)
+    np.testing.assert_allclose([masses[name] for name in MASS_NETWORKS], expected, rtol=1e-12)
 
 
 def test_the_exponential_is_exact_to_rounding():

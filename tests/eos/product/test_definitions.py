@@ -16,7 +16,7 @@ from qgptables.eos.product.results import all_models, model_from, model_result, 
 from qgptables.eos.product.stages import stages
 from qgptables.eos.training.network import weights_from
 from qgptables.lattice.product.results import gas_from
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store import format_1
 from qgptables.store.result import digest
 
@@ -120,15 +120,15 @@ def test_checks_plots_and_texts_follow_the_domain(shipped, files):
     settings = settings_with(NARROW)
     results = {name: shipped[name] for name in ("hadron_gas", "lattice_fit")}
     results["eos_central"] = redefined(shipped["eos_central"], settings)
-    evidence = Evidence(settings, results, tables={}, files=files)
+    built = Built(settings, results, tables={}, files=files)
 
-    checks = {check.name: check for check in EOS.checks(evidence)}
+    checks = {check.name: check for check in EOS.checks(built)}
     failed = [check for check in checks.values() if check.status != "passed"]
     assert [check.name for check in failed if check.kind != "finding"] == []
     for text in ("from 100 to 600 MeV", "above 450 MeV", "muB to 0.15 GeV", "muB/T = 1:"):
         assert any(text in name for name in checks), text
     assert not any("muB/T = 2" in name for name in checks)
-    plots = {plot.name: plot.figure for plot in EOS.plots(evidence)}
+    plots = {plot.name: plot.figure for plot in EOS.plots(built)}
     assert plots["sound"].axes[0].get_xlim() == pytest.approx((0.05, 0.6))
 
     settings = settings_with(NARROW, {"window": {"t_range_gev": [0.105, 0.14]}})

@@ -10,7 +10,7 @@ from support.recipes import FOLDER
 
 from qgptables import QgpTablesError
 from qgptables.heavy_quark.product.data_checks import fitted_sets
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store import format_1
 
 SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
@@ -155,7 +155,7 @@ def test_a_system_that_the_recipe_lacks_is_not_compared_with_data(recipe, load, 
     content = tomllib.loads(recipe.to_toml())
     del content["heavy_quark"]["systems"]["pbpb_2760"]
     settings = load(tomli_w.dumps(content)).settings.heavy_quark
-    sets = fitted_sets(Evidence(settings, results={}, tables={}, files=files))
+    sets = fitted_sets(Built(settings, results={}, tables={}, files=files))
     assert {data.system for data in sets} == {"pbpb_5020", "auau_200"}
 
 

@@ -21,13 +21,13 @@ import sys
 from pathlib import Path
 from qgptables import Potential, upsilon_raa
 from qgptables.heavy_quark.product.assembly import HEAVY_QUARK
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.pipeline.recipe import default_section
 from qgptables.store.access.models import open_models
 
 settings = HEAVY_QUARK.settings(**default_section("heavy_quark"))
 HEAVY_QUARK.stages(settings)
-assert list(HEAVY_QUARK.checks(Evidence(settings, open_models(Path(sys.argv[1])), {}, {})))
+assert list(HEAVY_QUARK.checks(Built(settings, open_models(Path(sys.argv[1])), {}, {})))
 upsilon_raa(Potential(1.2, 0.1, 0.5, 2.5, 0.6, 0.175), system="auau_200")
 assert not {"torch", "sklearn"} & set(sys.modules)
 """

@@ -7,7 +7,7 @@ import pytest
 
 from qgptables import open_table
 from qgptables.pipeline.build import build
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product import invariants
@@ -95,15 +95,15 @@ def test_the_report_copes_without_the_papers_setups_and_without_references(setti
     only_b = settings.model_copy(
         update={"recommended": "B", "setups": {"B": settings.setups["B"]}, "calibrated": None}
     )
-    evidence = Evidence(only_b, results, tables={}, files={})
-    statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(evidence)}
+    built = Built(only_b, results, tables={}, files={})
+    statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(built)}
     assert statuses == {"setup dqpm": "not_run", "setup B": "not_run"}
-    assert next(QUASIPARTICLES.plots(evidence)).name == "free_setups"
+    assert next(QUASIPARTICLES.plots(built)).name == "free_setups"
 
 
 def test_the_first_page_overlays_every_comparison(settings, results, files):
     only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}, "calibrated": None})
-    page = next(QUASIPARTICLES.plots(Evidence(only_a, results, tables={}, files=files)))
+    page = next(QUASIPARTICLES.plots(Built(only_a, results, tables={}, files=files)))
     (legend,) = page.figure.legends
     assert {text.get_text() for text in legend.get_texts()} == {
         *("setup A", "setup dqpm", "the authors' setup A", "Wuppertal-Budapest"),

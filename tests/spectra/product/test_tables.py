@@ -7,7 +7,7 @@ import xarray as xr
 from qgptables import open_table
 from qgptables.core.status import Status
 from qgptables.pipeline.build import build
-from qgptables.pipeline.product import Evidence, tables_of
+from qgptables.pipeline.product import Built, tables_of
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
 from qgptables.spectra.product.assembly import SPECTRA
@@ -48,8 +48,8 @@ def evaluated(name, settings, results):
 
 
 def checks_of(settings, results):
-    evidence = Evidence(settings, results, tables={}, files={})
-    return {check.name: check for check in SPECTRA.checks(evidence)}
+    built = Built(settings, results, tables={}, files={})
+    return {check.name: check for check in SPECTRA.checks(built)}
 
 
 def test_the_table_has_the_known_scores_of_the_linear_methods(settings, shipped_spectra):

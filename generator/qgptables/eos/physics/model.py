@@ -14,7 +14,7 @@ from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.evaluator import jet
 from qgptables.eos.physics.evaluator.network import Network
 from qgptables.eos.physics.evaluator.pressure import blend, quasi_partons
-from qgptables.eos.physics.spec import SPECIES, Features, Window
+from qgptables.eos.physics.spec import MASS_NETWORKS, Features, Window
 from qgptables.eos.physics.state import State
 from qgptables.lattice.hadrons.gas import HadronGas
 
@@ -53,7 +53,7 @@ class Model:
         pressure = np.empty(len(flat))
         gradient = np.empty((len(flat), 4))
         hessian = np.empty((len(flat), 4, 4))
-        masses_gev = np.empty((len(flat), len(SPECIES)))
+        masses_gev = np.empty((len(flat), len(MASS_NETWORKS)))
         for start in range(0, len(flat), _BATCH):
             batch = slice(start, start + _BATCH)
             jets, masses_gev[batch] = self._evaluate(flat[batch])
@@ -65,7 +65,9 @@ class Model:
             gradient=gradient.reshape(*shape, 4),
             hessian=hessian.reshape(*shape, 4, 4),
         )
-        return state, {name: masses_gev[:, i].reshape(shape) for i, name in enumerate(SPECIES)}
+        return state, {
+            name: masses_gev[:, i].reshape(shape) for i, name in enumerate(MASS_NETWORKS)
+        }
 
     @property
     def mirrors_antimatter(self) -> bool:
@@ -87,7 +89,7 @@ class Model:
     def _evaluate(self, points: Array) -> tuple[Array, Array]:
         """Return the jet of the pressure, and the masses (n, 3) in GeV."""
         jets = np.zeros((jet.SIZE, len(points)))
-        masses_gev = np.zeros((len(points), len(SPECIES)))
+        masses_gev = np.zeros((len(points), len(MASS_NETWORKS)))
         hot = np.flatnonzero(~self.is_gas(points))
         if len(hot):
             jets[:, hot], masses_gev[hot] = quasi_partons(self.networks, self.features, points[hot])

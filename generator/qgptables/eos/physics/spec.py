@@ -10,7 +10,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
 from qgptables.eos.physics.domain import Domain, in_range
 
-SPECIES = ("light", "strange", "gluon")  # each has a network for its mass
+MASS_NETWORKS = ("light", "strange", "gluon")  # the species, in the order of their networks
 
 
 class Features(Spec):

@@ -10,7 +10,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import MAX_CS2, is_positive_definite
-from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
+from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
 from qgptables.store.contents.checks import Invariant
 
 # Neutral matter may keep this much excess charge per baryon, and this much per unit of entropy.
@@ -27,7 +27,7 @@ def hessian_of(table: xr.Dataset) -> Array:
 
 
 def _euler_error(table: xr.Dataset) -> float:
-    products = [table[density] * table[x] for density, x in zip(DENSITIES, POINT, strict=True)]
+    products = [table[density] * table[x] for density, x in zip(GRADIENT, POINT, strict=True)]
     terms = np.array(xr.broadcast(-table["energy_density"], -table["pressure"], *products))
     return float(np.max(np.abs(terms.sum(axis=0)) / np.abs(terms).sum(axis=0)))
 

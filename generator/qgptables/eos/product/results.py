@@ -12,7 +12,7 @@ import xarray as xr
 
 from qgptables.eos.physics.evaluator.network import Network
 from qgptables.eos.physics.model import GasBlend, Model
-from qgptables.eos.physics.spec import SPECIES, BlendedModel, ModelSpec
+from qgptables.eos.physics.spec import MASS_NETWORKS, BlendedModel, ModelSpec
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.results import gas_from
 from qgptables.store.result import Result, Results
@@ -83,12 +83,17 @@ def networks_of(result: Result) -> dict[str, Network]:
         fields = {name: own[name].transpose(*dims).values.copy() for name, dims in _DIMS.items()}
         return Network(output_bias=fields.pop("output_bias").item(), **fields)
 
-    return {species: network(species) for species in SPECIES}
+    return {species: network(species) for species in MASS_NETWORKS}
 
 
 def model_result(networks: Mapping[str, Network], spec: ModelSpec) -> Result:
     variables = {
-        name: (("species", *dims), np.array([getattr(networks[each], name) for each in SPECIES]))
+        name: (
+            ("species", *dims),
+            np.array([getattr(networks[each], name) for each in MASS_NETWORKS]),
+        )
         for name, dims in _DIMS.items()
     }
-    return Result(xr.Dataset(variables, {"species": list(SPECIES), "input": list(spec.inputs)}))
+    return Result(
+        xr.Dataset(variables, {"species": list(MASS_NETWORKS), "input": list(spec.inputs)})
+    )

@@ -5,7 +5,7 @@ import numpy as np
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.physics.cumulants import TESTED_MU_B_OVER_T
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
-from qgptables.eos.physics.spec import SPECIES
+from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.physics.state import MAX_CS2
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, NAMES
 from qgptables.eos.physics.variables import COLDEST_GEV, HESSIAN, POINT
@@ -172,7 +172,7 @@ EOS = TableSchema(
     variables={
         **_thermodynamics(POINT),
         **_ratios(POINT),
-        **{f"mass_{species}": _mass(species) for species in SPECIES},
+        **{f"mass_{species}": _mass(species) for species in MASS_NETWORKS},
         "status": status_variable(POINT, _STATUS),
     },
 )

@@ -11,7 +11,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Seed, Spec
 from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.spec import (
-    SPECIES,
+    MASS_NETWORKS,
     BlendedModel,
     Features,
     ModelSpec,
@@ -67,7 +67,7 @@ class Training(Spec):
         """Of all three networks of the default method, but for the outputs' biases."""
         first = len(BlendedModel.inputs) + 1
         residual = (self.layers - 1) * (self.width + 1)
-        return len(SPECIES) * (first + residual + 1) * self.width
+        return len(MASS_NETWORKS) * (first + residual + 1) * self.width
 
 
 class MemberLoss(Spec):

@@ -13,7 +13,7 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.regions import SLACK
 from qgptables.eos.physics.state import State
-from qgptables.eos.physics.variables import DENSITIES, HESSIAN
+from qgptables.eos.physics.variables import GRADIENT, HESSIAN
 
 Values = dict[str, NDArray[Any]]
 
@@ -23,7 +23,7 @@ def thermodynamics(state: State) -> Values:
     return {
         "pressure": state.pressure_over_t4 * state.t_gev * t3_per_fm3,
         "energy_density": state.energy_over_t4 * state.t_gev * t3_per_fm3,
-        **{name: state.gradient[..., i] * t3_per_fm3 for i, name in enumerate(DENSITIES)},
+        **{name: state.gradient[..., i] * t3_per_fm3 for i, name in enumerate(GRADIENT)},
         "cs2": state.cs2,
         "c_bs": state.c_bs,
     }

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from qgptables.eos.physics.evaluator.network import Network
-from qgptables.eos.physics.spec import SPECIES
+from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.training import jet
 from qgptables.eos.training.spec import Shape, Start
 
@@ -38,11 +38,11 @@ def initial_weights(shape: Shape, start: Start, *, inputs: int, seed: int) -> We
         last = random_layer(shape.width, 1, gain=start.output_gain)
         return [first, *residual, Layer(last.weight, torch.full_like(last.bias, start.output))]
 
-    return _named({species: random_layers() for species in SPECIES})
+    return _named({species: random_layers() for species in MASS_NETWORKS})
 
 
 def layers_of(weights: Weights, species: str) -> list[Layer]:
-    count = len(weights) // (len(Layer._fields) * len(SPECIES))
+    count = len(weights) // (len(Layer._fields) * len(MASS_NETWORKS))
     return [
         Layer(weights[f"{species}_weight_{i}"], weights[f"{species}_bias_{i}"])
         for i in range(count)
@@ -60,7 +60,7 @@ def weights_from(networks: Mapping[str, Network]) -> Weights:
         ]
         return [Layer(torch.tensor(weight), torch.tensor(bias)) for weight, bias in arrays]
 
-    return _named({species: layers(networks[species]) for species in SPECIES})
+    return _named({species: layers(networks[species]) for species in MASS_NETWORKS})
 
 
 def networks_from(weights: Weights) -> dict[str, Network]:
@@ -80,18 +80,18 @@ def networks_from(weights: Weights) -> dict[str, Network]:
             output_bias=last.bias.item(),
         )
 
-    return {species: network(species) for species in SPECIES}
+    return {species: network(species) for species in MASS_NETWORKS}
 
 
 def outputs(weights: Weights, inputs: Tensor) -> Tensor:
     """Return the jets (15, 3, ...) of the positive outputs, from the inputs' (15, ..., inputs)."""
-    raw = [_output(layers_of(weights, species), inputs) for species in SPECIES]
+    raw = [_output(layers_of(weights, species), inputs) for species in MASS_NETWORKS]
     return jet.softplus(torch.stack(raw, dim=1))
 
 
 def _named(layers: Mapping[str, list[Layer]]) -> Weights:
     weights = {}
-    for species in SPECIES:
+    for species in MASS_NETWORKS:
         for i, layer in enumerate(layers[species]):
             weights[f"{species}_weight_{i}"] = layer.weight
             weights[f"{species}_bias_{i}"] = layer.bias

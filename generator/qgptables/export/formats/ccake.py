@@ -13,7 +13,7 @@ from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
-from qgptables.eos.physics.variables import DENSITIES, HESSIAN, POINT
+from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
 from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
 from qgptables.export.matter import Matter, require_physical, samples_in_four_dimensions
@@ -54,7 +54,7 @@ def _rows_at(model: Model, t_mev: float) -> Array:
     require_physical(np.isfinite(state.pressure_over_t4))
     columns = {
         **dict(zip(POINT, points_mev.T, strict=True)),
-        **dict(zip(DENSITIES, state.gradient.T, strict=True)),
+        **dict(zip(GRADIENT, state.gradient.T, strict=True)),
         **{name: state.hessian[:, i, j] for name, (i, j) in HESSIAN.items()},
         "pressure": state.pressure_over_t4,
         "energy_density": state.energy_over_t4,
@@ -73,7 +73,7 @@ def _read(source: Source, folder: Path) -> Reading:
     axes = tuple(np.unique(axis) for axis in np.moveaxis(nodes, -1, 0))
     t_gev = nodes[..., 0]
     pressure = columns["pressure"] * t_gev**4
-    scaled = np.stack([columns[name] for name in ("energy_density", *DENSITIES[1:])], axis=-1)
+    scaled = np.stack([columns[name] for name in ("energy_density", *GRADIENT[1:])], axis=-1)
     densities = scaled * axes[0][:, None, None, None, None] ** DENSITY_DIMENSIONS
     model = source.chosen(UNMATCHED).model
     first, last = ([axis[end] for axis in axes] for end in (0, -1))

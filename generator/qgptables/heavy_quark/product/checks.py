@@ -17,7 +17,7 @@ from qgptables.heavy_quark.product.results import (
     solved_from,
 )
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
 
@@ -32,14 +32,14 @@ _MOST_DISTANCE_FROM_PAPER = 0.35
 _COMPARISON_RADII_FM = np.linspace(0.2, 1, 17)
 
 
-def checks(evidence: Evidence) -> Iterator[Check]:
-    results = evidence.results
-    for system in evidence.settings.emulated_systems:
+def checks(built: Built) -> Iterator[Check]:
+    results = built.results
+    for system in built.settings.emulated_systems:
         yield from _emulator_error(results, system)
-    for fit in evidence.settings.fits:
+    for fit in built.settings.fits:
         yield from _convergence(fit, posterior_from(results, fit))
     yield _coverage(closure_from(results).ranks)
-    yield from data_checks(evidence)
+    yield from data_checks(built)
     yield from _goodness_of_fit(JOINT, posterior_from(results, JOINT))
     yield _distance(
         f"{PAPER}: median V_I against the paper's best fit",

@@ -13,7 +13,7 @@ from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import predicted_system
 from qgptables.heavy_quark.product.settings import JOINT
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
 
@@ -24,29 +24,29 @@ _MOST_NUISANCE_SIGMAS = 1
 _MOST_P_PB_SIGMAS = 2
 
 
-def data_checks(evidence: Evidence) -> Iterator[Check]:
-    yield from _median_against_data(evidence)
-    yield from _nuisances(evidence.results)
-    yield from _left_out(evidence)
-    yield from _cold_matter(evidence)
+def data_checks(built: Built) -> Iterator[Check]:
+    yield from _median_against_data(built)
+    yield from _nuisances(built.results)
+    yield from _left_out(built)
+    yield from _cold_matter(built)
 
 
-def fitted_sets(evidence: Evidence) -> list[DataSet] | None:
+def fitted_sets(built: Built) -> list[DataSet] | None:
     """Return None if some of the published ones are not to be had."""
-    data = evidence.settings.data
+    data = built.settings.data
     if not data.published:
         return list(data.sets)
-    references = catalogue.raa_references(evidence.settings.systems)
-    if not set(references) <= set(evidence.files):
+    references = catalogue.raa_references(built.settings.systems)
+    if not set(references) <= set(built.files):
         return None
-    published = catalogue.read_raa({each: evidence.files[each] for each in references})
+    published = catalogue.read_raa({each: built.files[each] for each in references})
     return [*published, *data.sets]
 
 
-def _median_against_data(evidence: Evidence) -> Iterator[Check]:
+def _median_against_data(built: Built) -> Iterator[Check]:
     overall = worst = None
-    if sets := fitted_sets(evidence):
-        squares = [_squared_pulls(evidence.results, data) for data in sets]
+    if sets := fitted_sets(built):
+        squares = [_squared_pulls(built.results, data) for data in sets]
         overall = np.concatenate(squares).mean()
         worst = max(each.mean() for each in squares)
     subject = "the median R_AA against data, with no shifts and point-to-point errors only"
@@ -74,10 +74,10 @@ def _nuisances(stored: Results) -> Iterator[Check]:
         yield judge(title, "finding", abs(shift), _MOST_NUISANCE_SIGMAS)
 
 
-def _left_out(evidence: Evidence) -> Iterator[Check]:
+def _left_out(built: Built) -> Iterator[Check]:
     scores = {
-        name: evidence.results[results.stage_name("left_out", name)].data
-        for name in evidence.settings.left_out_systems
+        name: built.results[results.stage_name("left_out", name)].data
+        for name in built.settings.left_out_systems
     }
     gains: dict[str, float] = {}
     for name, score in scores.items():
@@ -91,18 +91,18 @@ def _left_out(evidence: Evidence) -> Iterator[Check]:
         yield judge(title, "finding", gain, None, lower_limit=0)
 
 
-def _cold_matter(evidence: Evidence) -> Iterator[Check]:
+def _cold_matter(built: Built) -> Iterator[Check]:
     """Over all events and at mid-rapidity, the factor in A+A is the square of that in p+A."""
     name = comparisons.R_PPB_SYSTEM
-    if name not in evidence.settings.systems:
+    if name not in built.settings.systems:
         return
-    system, nodes = predicted_system(evidence.results, name)
-    in_aa = 1 + mean_shadowing_effect(system, nodes, results.dipoles_from(evidence.results, name))
+    system, nodes = predicted_system(built.results, name)
+    in_aa = 1 + mean_shadowing_effect(system, nodes, results.dipoles_from(built.results, name))
     ours = np.sqrt(in_aa)
     our_error = system.shadowing_error.size / (2 * ours)
     for state, reference in comparisons.R_PPB.items():
         pull = None
-        if path := evidence.files.get(reference):
+        if path := built.files.get(reference):
             measured, error = comparisons.read_r_ppb(path, state)
             pull = abs(measured - ours) / np.hypot(error, our_error)
         title = f"cold-matter factor against R_pPb of the {state}: pull ({reference.source})"

@@ -8,7 +8,7 @@ import xarray as xr
 from qgptables.core.arrays import Array, rms
 from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.quasiparticles.data.comparisons import jetscape_band
 from qgptables.quasiparticles.product import calibrated, dense_table
 from qgptables.quasiparticles.product.invariants import zero_density_error
@@ -28,13 +28,13 @@ _DENSE = dense_table.SCHEMA.name
 _OF_EOS = {"entropy_over_t3": "entropy_density", "baryon_density_over_t3": "baryon_density"}
 
 
-def checks(evidence: Evidence) -> Iterator[Check]:
-    ensemble = calibrated.ensemble_from(evidence.results, "seed")
+def checks(built: Built) -> Iterator[Check]:
+    ensemble = calibrated.ensemble_from(built.results, "seed")
     t_gev = ensemble.domain.even_temperatures_gev(_NODES)
     by_seed = ensemble(t_gev)
     best = ensemble.of_best(by_seed)
 
-    curves = curves_from(evidence.results)
+    curves = curves_from(built.results)
     for name, quantity in FITTED.items():
         error = np.abs(best[name] / curves(quantity, t_gev) - 1).max()
         title = f"setup {CALIBRATED}: {name}, largest relative distance from our lattice curve"
@@ -50,16 +50,16 @@ def checks(evidence: Evidence) -> Iterator[Check]:
     title = f"setup {CALIBRATED}: nodes above {_ZETA_FALLS_FROM_GEV:g} GeV at which zeta/s rises"
     yield judge(title, "validation", rises.sum(), limit=0)
 
-    yield from _against_jetscape(evidence, t_gev, best)
-    if _DENSE in evidence.tables:
-        yield from _of_the_dense_table(evidence)
+    yield from _against_jetscape(built, t_gev, best)
+    if _DENSE in built.tables:
+        yield from _of_the_dense_table(built)
 
 
-def _against_jetscape(evidence: Evidence, t_gev: Array, best: dict[str, Array]) -> Iterator[Check]:
-    by_member = calibrated.ensemble_from(evidence.results, "member")(t_gev)
+def _against_jetscape(built: Built, t_gev: Array, best: dict[str, Array]) -> Iterator[Check]:
+    by_member = calibrated.ensemble_from(built.results, "member")(t_gev)
     for name in ("eta_over_s", "zeta_over_s"):
         distance = None
-        if band := jetscape_band(name, evidence.files):
+        if band := jetscape_band(name, built.files):
             low, high = (np.interp(t_gev, band.t_gev, end, np.nan, np.nan) for end in band[1:])
             outside = np.log(best[name] / best[name].clip(low, high))
             sigma = rms(np.log(by_member[name] / best[name]), axis=0)
@@ -70,8 +70,8 @@ def _against_jetscape(evidence: Evidence, t_gev: Array, best: dict[str, Array]) 
         yield judge(title, "finding", distance, limit=1)
 
 
-def _of_the_dense_table(evidence: Evidence) -> Iterator[Check]:
-    tables = evidence.tables
+def _of_the_dense_table(built: Built) -> Iterator[Check]:
+    tables = built.tables
     for name in ("quasiparticles", "transport"):
         if name in tables:
             error = zero_density_error(tables[_DENSE], tables[name].sel(setup=CALIBRATED))
@@ -79,14 +79,14 @@ def _of_the_dense_table(evidence: Evidence) -> Iterator[Check]:
                 title = f"{_DENSE} at mu_B = 0 against {name}"
                 yield judge(title, "invariant", error, _ZERO_DENSITY_LIMIT, tables=(_DENSE,))
     if "eos" in tables:
-        yield from _against_the_equation_of_state(evidence, tables["eos"])
+        yield from _against_the_equation_of_state(built, tables["eos"])
 
 
-def _against_the_equation_of_state(evidence: Evidence, eos: xr.Dataset) -> Iterator[Check]:
+def _against_the_equation_of_state(built: Built, eos: xr.Dataset) -> Iterator[Check]:
     """Compare at the nodes of `eos` that would have status 0 in the dense table."""
     if 0 not in eos["mu_q"] or 0 not in eos["mu_s"]:
         return
-    grid = evidence.settings.dense
+    grid = built.settings.dense
     plane = eos[list(_OF_EOS.values())].sel(
         temperature=slice(grid.temperature.start, grid.temperature.stop),
         mu_b=slice(grid.mu_b.start, grid.mu_b.stop),
@@ -94,8 +94,8 @@ def _against_the_equation_of_state(evidence: Evidence, eos: xr.Dataset) -> Itera
         mu_s=0,
     )
     t_gev, mu_b_gev = np.meshgrid(plane["temperature"], plane["mu_b"], indexing="ij")
-    plasma = calibrated.plasma_from(evidence.results)
-    compared = dense_table.tested(evidence.settings, t_gev, mu_b_gev)
+    plasma = calibrated.plasma_from(built.results)
+    compared = dense_table.tested(built.settings, t_gev, mu_b_gev)
     compared &= (mu_b_gev > 0) & (t_gev >= plasma.lines.crossover_gev(mu_b_gev))
     if not compared.any():
         return

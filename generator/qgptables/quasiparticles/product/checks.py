@@ -10,7 +10,7 @@ import numpy as np
 from qgptables.core.arrays import Array, rms
 from qgptables.core.status import Status
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.quasiparticles.data.comparisons import (
     AUTHORS_SETUP,
     AUTHORS_T_C_GEV,
@@ -58,32 +58,32 @@ _SURROGATE_LIMIT = 0.022  # the error of the authors' own surrogate
 _SURROGATE_NODES = 50
 
 
-def checks(evidence: Evidence) -> Iterator[Check]:
-    if evidence.settings.calibrated:
-        yield from calibrated_checks.checks(evidence)
-    yield from _against_the_lattice(evidence)
-    if AUTHORS_SETUP in evidence.settings.names:
-        yield from _against_the_authors(evidence)
-    yield from _of_the_tables(evidence)
-    if SURROGATE_STAGE in evidence.results:
-        yield from _of_the_surrogate(evidence)
+def checks(built: Built) -> Iterator[Check]:
+    if built.settings.calibrated:
+        yield from calibrated_checks.checks(built)
+    yield from _against_the_lattice(built)
+    if AUTHORS_SETUP in built.settings.names:
+        yield from _against_the_authors(built)
+    yield from _of_the_tables(built)
+    if SURROGATE_STAGE in built.results:
+        yield from _of_the_surrogate(built)
 
 
-def _ensemble(evidence: Evidence, setup: str) -> Ensemble:
-    return ensemble_from(evidence.settings, evidence.results, setup)
+def _ensemble(built: Built, setup: str) -> Ensemble:
+    return ensemble_from(built.settings, built.results, setup)
 
 
-def _against_the_lattice(evidence: Evidence) -> Iterator[Check]:
-    points = lattice_points(evidence.files, evidence.settings.data)
+def _against_the_lattice(built: Built) -> Iterator[Check]:
+    points = lattice_points(built.files, built.settings.data)
     for setup, name, kind in _PULLS:
-        if setup in evidence.settings.names:
-            pulls = _pulls(_ensemble(evidence, setup), name, points)
+        if setup in built.settings.names:
+            pulls = _pulls(_ensemble(built, setup), name, points)
             rms_pull = None if pulls is None else rms(pulls)
             title = f"setup {setup}: {name}, rms pull (Wuppertal-Budapest)"
             yield judge(title, kind, rms_pull, _PULL_LIMIT)
     for setup in _OVERSHOOTING:
-        if setup in evidence.settings.names:
-            pulls = _pulls(_ensemble(evidence, setup), "entropy_over_t3", points)
+        if setup in built.settings.names:
+            pulls = _pulls(_ensemble(built, setup), "entropy_over_t3", points)
             mean = None if pulls is None else pulls.mean()
             title = f"setup {setup} overshoots the entropy, as in the paper: mean pull"
             yield judge(title, "finding", mean, limit=None, lower_limit=_PULL_LIMIT)
@@ -98,14 +98,14 @@ def _pulls(ensemble: Ensemble, name: str, points: Mapping[str, Measurement]) -> 
     return data.pulls(thermodynamics(best.masses, best.widths)[name])
 
 
-def _against_the_authors(evidence: Evidence) -> Iterator[Check]:
-    ensemble = _ensemble(evidence, AUTHORS_SETUP)
+def _against_the_authors(built: Built) -> Iterator[Check]:
+    ensemble = _ensemble(built, AUTHORS_SETUP)
     t_c_gev = ensemble.domain.t_c_gev
     t_gev = (_COMPARED_OVER_T_C * AUTHORS_T_C_GEV).clip(t_c_gev, ensemble.domain.highest_gev)
     span = f"from {t_gev[0] / t_c_gev:.3g} to {t_gev[-1] / t_c_gev:.3g} Tc"
     values = ensemble(t_gev)
     for name, limit in _DISTANCE_LIMITS.items():
-        band = authors_envelope(name, evidence.files)
+        band = authors_envelope(name, built.files)
         distance = _distance(np.median(values[name], axis=0), t_gev, band) if band else None
         title = (
             f"setup {AUTHORS_SETUP}: median {name} {span}, "
@@ -120,9 +120,9 @@ def _distance(values: Array, t_gev: Array, band: Band) -> float:
     return float(np.abs(values / values.clip(low, high) - 1).max())
 
 
-def _of_the_tables(evidence: Evidence) -> Iterator[Check]:
-    recommended = evidence.settings.recommended
-    tables = evidence.tables
+def _of_the_tables(built: Built) -> Iterator[Check]:
+    recommended = built.settings.recommended
+    tables = built.tables
     for name in ("quasiparticles", "transport"):
         if name in tables:
             status = tables[name]["status"].sel(setup=recommended)
@@ -135,13 +135,13 @@ def _of_the_tables(evidence: Evidence) -> Iterator[Check]:
         yield judge(title, "invariant", error, CONSISTENCY_LIMIT, tables=("transport",))
 
 
-def _of_the_surrogate(evidence: Evidence) -> Iterator[Check]:
-    settings = evidence.settings
+def _of_the_surrogate(built: Built) -> Iterator[Check]:
+    settings = built.settings
     setup = AUTHORS_SETUP if AUTHORS_SETUP in settings.names else settings.recommended
-    ensemble = _ensemble(evidence, setup)
+    ensemble = _ensemble(built, setup)
     partons = ensemble.partons(ensemble.domain.even_temperatures_gev(_SURROGATE_NODES))
     exact = thermodynamics(partons.masses, partons.widths)
-    estimates = thermodynamics(partons.masses, partons.widths, surrogate_from(evidence.results))
+    estimates = thermodynamics(partons.masses, partons.widths, surrogate_from(built.results))
     for name, estimate in estimates.items():
         error = float(np.abs(estimate / exact[name] - 1).max())
         title = (

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from qgptables.core.status import Status
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.spectra.data import catalogue
 from qgptables.spectra.data.mocks import relative_error
 from qgptables.spectra.product import results, trials
@@ -28,17 +28,17 @@ _MOST_RMS_PULL = 1.5
 _MOST_PAPER_ERROR = 0.3
 
 
-def checks(evidence: Evidence) -> Iterator[Check]:
-    yield from _mock_checks(evidence)
-    yield from _survey_checks(evidence)
-    if results.TRIALS in evidence.results:
-        yield from trials.checks(evidence.results[results.TRIALS])
-    yield from _ground_state_checks(evidence)
-    yield from _diffusion_checks(evidence)
+def checks(built: Built) -> Iterator[Check]:
+    yield from _mock_checks(built)
+    yield from _survey_checks(built)
+    if results.TRIALS in built.results:
+        yield from trials.checks(built.results[results.TRIALS])
+    yield from _ground_state_checks(built)
+    yield from _diffusion_checks(built)
 
 
-def _mock_checks(evidence: Evidence) -> Iterator[Check]:
-    data = mocks_with_truth(evidence.results)
+def _mock_checks(built: Built) -> Iterator[Check]:
+    data = mocks_with_truth(built.results)
     if "default" not in data["algorithm"]:
         return
     for case, noise in product(data["case"].values.tolist(), data["noise"].values.tolist()):
@@ -51,8 +51,8 @@ def _mock_checks(evidence: Evidence) -> Iterator[Check]:
         yield judge(name, "finding", errors.mean(), limit)
 
 
-def _survey_checks(evidence: Evidence) -> Iterator[Check]:
-    survey = evidence.results[results.SURVEY].data
+def _survey_checks(built: Built) -> Iterator[Check]:
+    survey = built.results[results.SURVEY].data
     yield judge(
         "default on random spectra: median relative error",
         "finding",
@@ -68,8 +68,8 @@ def _survey_checks(evidence: Evidence) -> Iterator[Check]:
     )
 
 
-def _ground_state_checks(evidence: Evidence) -> Iterator[Check]:
-    data = evidence.results[results.LATTICE].data
+def _ground_state_checks(built: Built) -> Iterator[Check]:
+    data = built.results[results.LATTICE].data
     for name in data["correlator"].values.tolist():
         published = catalogue.SOURCES[name].ground_state
         if published is None:
@@ -89,8 +89,8 @@ def _ground_state_checks(evidence: Evidence) -> Iterator[Check]:
             yield judge(title, "finding", error / known, _MOST_GROUND_STATE_UNCERTAINTY)
 
 
-def _diffusion_checks(evidence: Evidence) -> Iterator[Check]:
-    data = diffusion_with_status(evidence.settings, evidence.results)
+def _diffusion_checks(built: Built) -> Iterator[Check]:
+    data = diffusion_with_status(built.settings, built.results)
     pulls = (data["two_pi_t_d"] - data["two_pi_t_d_true"]) / data["two_pi_t_d_error"]
     is_constrained = data["status"] == Status.CONSTRAINED
     if is_constrained.any():

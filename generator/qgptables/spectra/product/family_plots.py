@@ -7,7 +7,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 from scipy.stats import norm
 
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.spectra.product import results
 from qgptables.spectra.product.drawing import draw_smeared
@@ -18,23 +18,23 @@ from qgptables.spectra.product.tables import mocks_with_truth
 _PULL_BINS = np.linspace(-4, 4, 25)
 
 
-def family_plots(evidence: Evidence) -> Iterator[Plot]:
-    mocks = evidence.results[results.MOCKS].spec_of("mocks", Mocks)
+def family_plots(built: Built) -> Iterator[Plot]:
+    mocks = built.results[results.MOCKS].spec_of("mocks", Mocks)
     if mocks.families and mocks.run_on_families:
         yield Plot(
             name="families",
             title="One spectrum of each family",
             caption=f"Smeared, with the 95% band, from one draw at noise {max(mocks.noise):g}. "
             "Dashed: the truth.",
-            figure=_examples_figure(mocks_with_truth(evidence.results), mocks),
+            figure=_examples_figure(mocks_with_truth(built.results), mocks),
         )
-    if results.TRIALS in evidence.results:
+    if results.TRIALS in built.results:
         yield Plot(
             name="trials",
             title="The default method on random spectra",
             caption="Left: the error of each smeared spectrum, against the half width of its band. "
             "Middle and right: pulls, with a unit Gaussian. The outer bins hold all beyond.",
-            figure=_trials_figure(evidence.results[results.TRIALS].data),
+            figure=_trials_figure(built.results[results.TRIALS].data),
         )
 
 

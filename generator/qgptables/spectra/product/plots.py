@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qgptables.core.status import Status
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.spectra.data import catalogue, mocks
 from qgptables.spectra.methods.diffusion.model import DiffusionModel
@@ -47,22 +47,22 @@ _MOST_OMEGA_OVER_T = 1.5
 _NOISE_OFFSET_GEV = 0.002  # keeps the points of one temperature apart
 
 
-def plots(evidence: Evidence) -> Iterator[Plot]:
-    yield from _mock_plots(evidence)
-    yield from family_plots(evidence)
+def plots(built: Built) -> Iterator[Plot]:
+    yield from _mock_plots(built)
+    yield from family_plots(built)
     yield Plot(
         name="picard",
         title="Bases and the Picard criterion",
         caption="Left and middle: the first singular vectors. Right: coefficients fall until the "
         "noise takes over.",
-        figure=_bases_figure(evidence.results[results.MOCKS]),
+        figure=_bases_figure(built.results[results.MOCKS]),
     )
     yield Plot(
         name="lattice_spectra",
         title="Real lattice correlators",
         caption="In lattice units. Above: pointwise. Below: smeared, with its band; dotted, the "
         "methods' spread.",
-        figure=_lattice_figure(evidence.results[results.LATTICE]),
+        figure=_lattice_figure(built.results[results.LATTICE]),
     )
     yield Plot(
         name="diffusion",
@@ -70,13 +70,13 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
         caption="Left: the paper's procedure with no noise; dashed, the truth. Middle: one draw of "
         "each constrained fit. Right: the smeared transport coefficient, which holds the peak's "
         "area and not D.",
-        figure=_diffusion_figure(evidence),
+        figure=_diffusion_figure(built),
     )
 
 
-def _mock_plots(evidence: Evidence) -> Iterator[Plot]:
-    data = mocks_with_truth(evidence.results)
-    cases = evidence.results[results.MOCKS].spec_of("mocks", Mocks).cases
+def _mock_plots(built: Built) -> Iterator[Plot]:
+    data = mocks_with_truth(built.results)
+    cases = built.results[results.MOCKS].spec_of("mocks", Mocks).cases
     for case in cases:
         rows = _SIGNED_ROWS if mocks.is_signed(cases[case]) else _POSITIVE_ROWS
         yield Plot(
@@ -160,9 +160,9 @@ def _lattice_figure(result: Result) -> Figure:
     return figure
 
 
-def _diffusion_figure(evidence: Evidence) -> Figure:
-    data = diffusion_with_status(evidence.settings, evidence.results)
-    model = evidence.results[results.DIFFUSION].spec_of("model", DiffusionModel)
+def _diffusion_figure(built: Built) -> Figure:
+    data = diffusion_with_status(built.settings, built.results)
+    model = built.results[results.DIFFUSION].spec_of("model", DiffusionModel)
     figure, (peaks, coefficients, smeared) = plotting.panels(3, columns=3)
     _draw_transport_peaks(peaks, data, model)
     _draw_diffusion_coefficients(coefficients, data, model)

@@ -9,7 +9,7 @@ import xarray as xr
 from qgptables.store.result import Result
 
 _CENTRAL = "eos_central"
-_SPECIES = ["light", "strange", "gluon"]
+_MASS_NETWORKS = ["light", "strange", "gluon"]
 _INPUTS = {
     "default": ["log_t", "light", "isospin", "strange", "mixed"],
     "paper": ["temperature", "mu_b", "mu_q", "mu_s"],
@@ -64,11 +64,11 @@ def _networks(arrays: Mapping[str, Any], method: str) -> xr.Dataset:
     units = len(arrays["light_bias_0"])
 
     def layer(kind: str, index: int) -> Any:
-        return np.array([arrays[f"{species}_{kind}_{index}"] for species in _SPECIES])
+        return np.array([arrays[f"{species}_{kind}_{index}"] for species in _MASS_NETWORKS])
 
     def residual(kind: str, *shape: int) -> Any:
-        layers = [[arrays[f"{each}_{kind}_{i}"] for i in range(1, last)] for each in _SPECIES]
-        return np.reshape(layers, (len(_SPECIES), last - 1, *shape))
+        layers = [[arrays[f"{each}_{kind}_{i}"] for i in range(1, last)] for each in _MASS_NETWORKS]
+        return np.reshape(layers, (len(_MASS_NETWORKS), last - 1, *shape))
 
     variables = {
         "first_weight": (("species", "input", "unit"), layer("weight", 0)),
@@ -81,4 +81,4 @@ def _networks(arrays: Mapping[str, Any], method: str) -> xr.Dataset:
         "output_weight": (("species", "unit"), layer("weight", last)[..., 0]),
         "output_bias": (("species",), layer("bias", last)[..., 0]),
     }
-    return xr.Dataset(variables, {"species": _SPECIES, "input": _INPUTS[method]})
+    return xr.Dataset(variables, {"species": _MASS_NETWORKS, "input": _INPUTS[method]})

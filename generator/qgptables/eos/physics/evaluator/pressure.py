@@ -11,7 +11,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.evaluator import ideal_gas, jet
 from qgptables.eos.physics.evaluator.network import Network, output
-from qgptables.eos.physics.spec import SPECIES, WINDOW_EDGE, Features, Window
+from qgptables.eos.physics.spec import MASS_NETWORKS, WINDOW_EDGE, Features, Window
 from qgptables.lattice.flavour import QUARK_MU
 
 
@@ -43,7 +43,7 @@ def blend(partons: Array, gas: Array, window: Window, points: Array) -> Array:
 
 
 def _positive_outputs(networks: Mapping[str, Network], inputs: Array) -> list[Array]:
-    return [jet.softplus(output(networks[species], inputs)) for species in SPECIES]
+    return [jet.softplus(output(networks[species], inputs)) for species in MASS_NETWORKS]
 
 
 def _invariant_inputs(features: Features, t_gev: Array, quark_mu: list[Array]) -> Array:

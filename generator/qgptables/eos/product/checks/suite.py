@@ -14,26 +14,26 @@ from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.own_hadrons import HadronStates
 from qgptables.lattice.product.results import curves_from
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check
 from qgptables.store.references import Reference
 
 
-def checks(evidence: Evidence) -> Iterator[Check]:
-    results = evidence.results
+def checks(built: Built) -> Iterator[Check]:
+    results = built.results
     models = all_models(results)
     central = models[0]
-    data_end_gev = evidence.settings.domain.tested.t_range_gev[1]
-    yield from of_any_model(models, gas_to_compare(central, results), evidence.files, data_end_gev)
+    data_end_gev = built.settings.domain.tested.t_range_gev[1]
+    yield from of_any_model(models, gas_to_compare(central, results), built.files, data_end_gev)
     if central.domain.band:
-        shift_bounds = evidence.settings.loss.t_prime.shift_bounds
+        shift_bounds = built.settings.loss.t_prime.shift_bounds
         yield from of_a_model_with_a_band(models, curves_from(results), shift_bounds)
     for afterburner in afterburners_in(results):
         matched = all_models(results, variant_of(afterburner))
-        hadron_list = evidence.settings.afterburners[afterburner].hadron_list
+        hadron_list = built.settings.afterburners[afterburner].hadron_list
         is_own_list = isinstance(hadron_list, HadronStates)
         yield from of_a_matched_model(afterburner, matched, central, is_own_list=is_own_list)
-    yield from table_checks(central, evidence)
+    yield from table_checks(central, built)
 
 
 def of_any_model(

@@ -9,11 +9,11 @@ from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.variables import DENSITIES, POINT
+from qgptables.eos.physics.variables import GRADIENT, POINT
 from qgptables.eos.product import inverse_table
 from qgptables.eos.product.checks.soundness import SEED
 from qgptables.eos.product.invariants import hessian_of
-from qgptables.pipeline.product import Evidence
+from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check, judge
 
 _SAMPLED_TEMPERATURES = 20
@@ -25,8 +25,8 @@ _FIRST_DIFFERENCE = np.array([1, -8, 0, 8, -1]) / 12
 _SECOND_DIFFERENCE = np.array([-1, 16, -30, 16, -1]) / 12
 
 
-def table_checks(model: Model, evidence: Evidence) -> Iterator[Check]:
-    tables = evidence.tables
+def table_checks(model: Model, built: Built) -> Iterator[Check]:
+    tables = built.tables
     for name in ("eos", "eos_neutral", "eos_matched", "susceptibilities"):
         if name in tables:
             count = float((tables[name]["status"] == Status.UNPHYSICAL).sum())
@@ -36,7 +36,7 @@ def table_checks(model: Model, evidence: Evidence) -> Iterator[Check]:
         error = derivative_error(model, tables["eos"])
         yield judge(name, "invariant", error, limit=1e-5, tables=("eos",))
     if "eos_inverse" in tables:
-        limits = evidence.settings.inverse.interpolation
+        limits = built.settings.inverse.interpolation
         yield from inverse_table.checks(model, tables["eos_inverse"], limits, seed=SEED)
 
 
@@ -55,7 +55,7 @@ def derivative_error(model: Model, table: xr.Dataset) -> float:
         points = np.column_stack(np.broadcast_arrays(*(nodes[name] for name in POINT)))
         t_gev = points[:, :1]
         pressure = nodes["pressure"].values[:, None] / to_per_fm3(t_gev**4)
-        gradient = np.column_stack([nodes[name] for name in DENSITIES]) / to_per_fm3(t_gev**3)
+        gradient = np.column_stack([nodes[name] for name in GRADIENT]) / to_per_fm3(t_gev**3)
         tabulated = np.hstack([pressure, gradient, hessian_of(nodes).reshape(len(points), -1)])
         size = np.maximum(np.abs(tabulated), pressure)
         errors.append(np.abs(_by_differences(model, points) - tabulated) / size)

@@ -25,7 +25,7 @@ from qgptables.eos.product.surfaces import (
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.hadrons.gas import HadronGas
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 
 _NEUTRAL = f"With n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B."
@@ -51,8 +51,8 @@ def energy_axis(axes: Axes) -> None:
     plotting.log_x_axis(axes, COLLISION_ENERGY, ticks=(10, 20, 50, 100, 200))
 
 
-def collision_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:
-    results = evidence.results
+def collision_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
+    results = built.results
     central = models[0]
     centrals = {"default": central} | {
         _AFTERBURNERS.get(name, name): model_from(results, 0, variant_of(name))
@@ -73,7 +73,7 @@ def collision_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plo
         "The model's bands are the members' rms spread.",
         _crossover(models),
     )
-    if path := evidence.files.get(catalogue.FREEZE_OUT):
+    if path := built.files.get(catalogue.FREEZE_OUT):
         yield Plot(
             "cumulants",
             "Net-baryon cumulant ratios on the freeze-out line",

@@ -17,7 +17,7 @@ from qgptables.lattice import flavour
 from qgptables.lattice.data import catalogue, fourth_order
 from qgptables.lattice.data.readers import read_parametrisation
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 
 _COLDEST_GEV = 0.1
@@ -35,17 +35,17 @@ def temperature_axis(axes: Axes) -> None:
     plotting.log_x_axis(axes, TEMPERATURE, _TICKS_GEV)
 
 
-def lattice_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]:
+def lattice_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
     def at_zero_density(name: str, title: str, quantities: Sequence[str]) -> Plot:
         caption = f"{_BAND} Open points were not trained on. {_PULLS}"
-        return Plot(name, title, caption, _at_zero_density(evidence, models, quantities))
+        return Plot(name, title, caption, _at_zero_density(built, models, quantities))
 
     def at_finite_density(name: str, condition: str, source: str, *, neutral: bool) -> Plot:
         return Plot(
             name,
             f"Finite density at {condition} and mu_Q = 0: not trained on",
             f"Lines are the model. Bands, where present, are {source}. {_PULLS}",
-            _at_finite_density(evidence, models[0], neutral=neutral),
+            _at_finite_density(built, models[0], neutral=neutral),
         )
 
     thermal = (flavour.PRESSURE, "entropy", "trace", "cs2")
@@ -60,7 +60,7 @@ def lattice_plots(evidence: Evidence, models: Sequence[Model]) -> Iterator[Plot]
         "The other fourth-order susceptibilities",
         f"The points are from {fourth_order.SOURCE}. The dashed parametrisation, which has no "
         f"errors, is a loose prior. {_BAND}",
-        _fourth_order(evidence, models),
+        _fourth_order(built, models),
     )
     source = catalogue.WB_FINITE_DENSITY.source
     yield at_finite_density("finite_density", "mu_S = 0", source, neutral=False)
@@ -71,9 +71,7 @@ def _temperatures(model: Model) -> Array:
     return np.geomspace(_COLDEST_GEV, model.domain.t_range_gev[1], num=130)
 
 
-def _at_zero_density(
-    evidence: Evidence, models: Sequence[Model], quantities: Sequence[str]
-) -> Figure:
+def _at_zero_density(built: Built, models: Sequence[Model], quantities: Sequence[str]) -> Figure:
     central = models[0]
     t_gev = _temperatures(central)
     figure, pairs = plotting.panels_with_pulls(len(quantities), columns=min(len(quantities), 4))
@@ -84,7 +82,7 @@ def _at_zero_density(
             each for each in COMPARISONS if each.quantity == quantity and not each.mu_b_over_t
         ]
         for comparison, colour in zip(relevant, plotting.DATA_COLOURS, strict=False):
-            data = comparison.data(evidence.files, central.domain)
+            data = comparison.data(built.files, central.domain)
             if data is None:
                 continue
             style: dict[str, Any] = {
@@ -111,15 +109,15 @@ def _short_source(data: Measurement) -> str:
     return f"{collaboration} {arxiv_number}"
 
 
-def _fourth_order(evidence: Evidence, models: Sequence[Model]) -> Figure:
+def _fourth_order(built: Built, models: Sequence[Model]) -> Figure:
     names = [name for name in flavour.FOURTH_ORDER if name != "BBBB"]
     t_gev = _temperatures(models[0])
     values = [susceptibilities(model, t_gev) for model in models]
-    gas = gas_to_compare(models[0], evidence.results)
+    gas = gas_to_compare(models[0], built.results)
     cold_gev = t_gev[t_gev < _GAS_UNTIL_GEV]
     low, high = _PARAMETRISATION_RANGE_GEV
     prior_gev = t_gev[(t_gev > low) & (t_gev < high)]
-    path = evidence.files.get(catalogue.PARAMETRISATION)
+    path = built.files.get(catalogue.PARAMETRISATION)
     prior = read_parametrisation(path, prior_gev) if path else None
 
     measured = {data.quantity: data for data in fourth_order.MEASUREMENTS}
@@ -142,7 +140,7 @@ def _fourth_order(evidence: Evidence, models: Sequence[Model]) -> Figure:
     return figure
 
 
-def _at_finite_density(evidence: Evidence, model: Model, *, neutral: bool) -> Figure:
+def _at_finite_density(built: Built, model: Model, *, neutral: bool) -> Figure:
     relevant = [each for each in COMPARISONS if each.mu_b_over_t and each.neutral == neutral]
     quantities = list(dict.fromkeys(each.quantity for each in relevant))
     colours = dict(plotting.shades(DENSITY_RATIOS))
@@ -156,7 +154,7 @@ def _at_finite_density(evidence: Evidence, model: Model, *, neutral: bool) -> Fi
         curve = np.full(len(t_gev), np.nan)
         curve[inside] = comparison.predict(model, t_gev[inside])
         main.plot(t_gev, curve, color=colour, label=rf"$\mu_B/T$ = {comparison.mu_b_over_t:g}")
-        if data := comparison.data(evidence.files, model.domain):
+        if data := comparison.data(built.files, model.domain):
             band = (data.value - data.error, data.value + data.error)
             main.fill_between(data.t_gev, *band, color=colour, alpha=0.2, linewidth=0)
             pulls = data.pulls(comparison.predict(model, data.t_gev))

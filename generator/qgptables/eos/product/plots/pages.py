@@ -13,7 +13,7 @@ from qgptables.core.status import Status
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.regions import points_at
-from qgptables.eos.physics.spec import SPECIES
+from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
 from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
@@ -27,7 +27,7 @@ from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.flavour import CHARGES, PRESSURE
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.results import curves_from
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 
 _THERMAL = (LABELS[PRESSURE], LABELS["energy"], LABELS["entropy"])
@@ -45,24 +45,24 @@ _PULL_UNIT = 0.02
 _LOG_T_STEP = 1e-4  # of the difference that gives the expansion's energy density
 
 
-def plots(evidence: Evidence) -> Iterator[Plot]:
-    models = all_models(evidence.results)
+def plots(built: Built) -> Iterator[Plot]:
+    models = all_models(built.results)
     central = models[0]
-    settings = evidence.settings
+    settings = built.settings
     yield Plot(
         "status",
         "Where to trust the tables",
         "The flag `status`, with the other two potentials at zero.",
         _status(central),
     )
-    yield from lattice_plots(evidence, models)
+    yield from lattice_plots(built, models)
     yield Plot(
         "diagonal",
         "Along muB/sqrt(2) = muQ = muS, against the T' expansion",
         "Dashed: the T' expansion of our lattice fit, which the default model takes as a soft "
         "prior. Lines stop where they leave the domain, as muQ nears the pion mass. Pulls are in "
         f"units of {_PULL_UNIT:.0%} of the expansion.",
-        _diagonal(central, curves_from(evidence.results), settings.loss.t_prime.shift_bounds),
+        _diagonal(central, curves_from(built.results), settings.loss.t_prime.shift_bounds),
     )
     yield Plot(
         "planes",
@@ -83,15 +83,15 @@ def plots(evidence: Evidence) -> Iterator[Plot]:
         "plays no part.",
         _masses(models, from_gev=settings.window.t_range_gev[1]),
     )
-    yield from collision_plots(evidence, models)
-    if path := evidence.files.get(catalogue.FREEZE_OUT):
+    yield from collision_plots(built, models)
+    if path := built.files.get(catalogue.FREEZE_OUT):
         yield Plot(
             "freeze_out",
             "On the freeze-out line of central Au+Au collisions",
             f"With n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B. Right: the jump that particlisation "
             "into the ideal hadron gas at the same T and mu would make. We lack STAR's C_BS points "
             "and the NEOS tables, which the paper overlays.",
-            _freeze_out(models, gas_to_compare(central, evidence.results), path),
+            _freeze_out(models, gas_to_compare(central, built.results), path),
         )
 
 
@@ -192,7 +192,7 @@ def _masses(models: Sequence[Model], *, from_gev: float) -> Figure:
     t_gev = np.geomspace(from_gev, central.domain.t_range_gev[1], num=100)
     mu_b_gev, points = _plane(central, CHARGES.index("B"), t_gev, lines=3)
     masses_gev = [model.with_masses(points)[1] for model in models]
-    for species, axes in zip(SPECIES, panels, strict=True):
+    for species, axes in zip(MASS_NETWORKS, panels, strict=True):
         for line, (mu, colour) in enumerate(plotting.shades(mu_b_gev.tolist())):
             curves = [masses[species][line] for masses in masses_gev]
             plotting.ensemble(axes, t_gev, curves, f"{mu:g}", colour)

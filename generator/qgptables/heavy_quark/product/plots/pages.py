@@ -34,7 +34,7 @@ from qgptables.heavy_quark.product.plots.raa import raa_plots
 from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
 from qgptables.heavy_quark.product.schemas import EXTRAS
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.store.result import Results
 
@@ -47,53 +47,53 @@ _TRACED_CHAINS = 4
 _COLUMNS = 3
 
 
-def plots(evidence: Evidence) -> Iterator[Plot]:
-    yield from raa_plots(evidence)
-    yield from physics_plots(evidence)
+def plots(built: Built) -> Iterator[Plot]:
+    yield from raa_plots(built)
+    yield from physics_plots(built)
     yield Plot(
         name="potential",
         title="The potential",
         caption=f"At T = {COMPARISON_T_GEV} GeV. {BANDS} "
         "The T-matrix curve is a model fitted to HotQCD data, not lattice points.",
-        figure=_potentials(evidence),
+        figure=_potentials(built),
     )
     yield Plot(
         name="corner",
         title="The posterior",
         caption="Contours hold 68% and 95%, and the diagonal has the marginal posteriors.",
-        figure=_corner(evidence.results),
+        figure=_corner(built.results),
     )
     yield Plot(
         name="systems",
         title="Each collision system on its own",
         caption="Marginal posteriors, across the prior.",
-        figure=_marginals(evidence.results, [JOINT, *evidence.settings.measured_systems]),
+        figure=_marginals(built.results, [JOINT, *built.settings.measured_systems]),
     )
     yield Plot(
         name="nuisances",
         title="What the joint fit finds beside the potential",
         caption="Marginal posteriors. Shifts are in units of their errors, so their prior is a "
         "unit Gaussian.",
-        figure=_extras(evidence.results),
+        figure=_extras(built.results),
     )
     yield Plot(
         name="traces",
         title="Traces of the joint fit",
         caption="Four of the chains.",
-        figure=_traces(evidence.results),
+        figure=_traces(built.results),
     )
     yield Plot(
         name="emulator",
         title="Emulator against truth",
         caption="Potentials that no emulator was trained on.",
-        figure=_emulator_errors(evidence.results, evidence.settings.emulated_systems),
+        figure=_emulator_errors(built.results, built.settings.emulated_systems),
     )
     yield Plot(
         name="closure",
         title="Closure tests",
         caption="Left: where the truth falls in the posteriors of noisy mock data; flat is right. "
         "Others: the paper's mock.",
-        figure=_closure(evidence.results),
+        figure=_closure(built.results),
     )
 
 
@@ -109,15 +109,15 @@ def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) ->
         axes.set(title=f"$T$ = {COMPARISON_T_GEV:g} GeV", xlabel=RADIUS, ylabel=part)
 
 
-def _potentials(evidence: Evidence) -> Figure:
+def _potentials(built: Built) -> Figure:
     figure, panels = plotting.panels(2, 2, height=4.2)
     real_panel = panels[0]
-    draws = {fit: PotentialDraws.of_fit(evidence.results, fit) for fit in _FIT_COLOURS}
+    draws = {fit: PotentialDraws.of_fit(built.results, fit) for fit in _FIT_COLOURS}
     for fit, colour in _FIT_COLOURS.items():
         _draw_potential(panels, draws[fit], colour, fit_label(fit))
     _draw_reference(panels, PAPER_BEST_FIT, _PUBLISHED)
     real_panel.plot(_RADII_FM, draws[JOINT].vacuum(_RADII_FM), "k:", label="vacuum")
-    if path := evidence.files.get(catalogue.T_MATRIX):
+    if path := built.files.get(catalogue.T_MATRIX):
         r_fm, real_gev = catalogue.read_t_matrix(path)
         shown = (r_fm >= _RADII_FM[0]) & (r_fm <= _RADII_FM[-1])
         label = f"T-matrix model at {catalogue.T_MATRIX_GEV} GeV, arXiv:2310.18864"

@@ -29,7 +29,7 @@ from qgptables.heavy_quark.product.plots.labels import (
 )
 from qgptables.heavy_quark.product.settings import JOINT
 from qgptables.heavy_quark.product.states_table import state_bands
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.store.result import Results
 
@@ -44,15 +44,15 @@ _STATE_DRAWS = 60
 _RADII_FM = np.linspace(0.15, 0.9, 30)
 
 
-def physics_plots(evidence: Evidence) -> Iterator[Plot]:
-    stored = evidence.results
+def physics_plots(built: Built) -> Iterator[Plot]:
+    stored = built.results
     yield Plot(
         name="medium",
         title="The medium",
         caption="The temperature at the centre, for every second impact parameter.",
-        figure=_medium(stored, list(evidence.settings.systems)),
+        figure=_medium(stored, list(built.settings.systems)),
     )
-    system = evidence.settings.measured_systems[0]
+    system = built.settings.measured_systems[0]
     yield Plot(
         name="wave_function",
         title="How a wave function evolves",
@@ -66,13 +66,13 @@ def physics_plots(evidence: Evidence) -> Iterator[Plot]:
         caption=f"From the joint posterior. {BANDS} A state with no binding energy has dissolved.",
         figure=_states(stored),
     )
-    if set(comparisons.WILSON_LINES.values()) <= set(evidence.files):
+    if set(comparisons.WILSON_LINES.values()) <= set(built.files):
         yield Plot(
             name="wilson_lines",
             title="V_R against lattice QCD",
             caption="Points are HotQCD's Wilson lines (arXiv:2308.16587), which no fit saw, with "
             f"one constant matched at the smallest r and T. {BANDS}",
-            figure=_wilson_lines(evidence),
+            figure=_wilson_lines(built),
         )
 
 
@@ -126,12 +126,12 @@ def _states(stored: Results) -> Figure:
     return figure
 
 
-def _wilson_lines(evidence: Evidence) -> Figure:
+def _wilson_lines(built: Built) -> Figure:
     lattice = {
-        place: comparisons.read_wilson_intercept(evidence.files[reference], place[0])
+        place: comparisons.read_wilson_intercept(built.files[reference], place[0])
         for place, reference in comparisons.WILSON_LINES.items()
     }
-    draws = PotentialDraws.of_fit(evidence.results, JOINT)
+    draws = PotentialDraws.of_fit(built.results, JOINT)
     coldest_gev, nearest_fm = min(lattice)
     ours_gev = median(draws.bands(coldest_gev, np.array([nearest_fm])).real).item()
     constant_gev = ours_gev - lattice[coldest_gev, nearest_fm].value

@@ -17,7 +17,7 @@ from qgptables.heavy_quark.product.data_checks import fitted_sets
 from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
 from qgptables.heavy_quark.product.plots.labels import LABELS, RAA, state_label, system_label
 from qgptables.heavy_quark.product.settings import PAPER
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.store.result import Results
 
@@ -25,28 +25,28 @@ _STATE_COLOURS = {state: f"C{index}" for index, state in enumerate(UPSILONS)}
 _EVERY_NTH_DRAW = 10
 
 
-def raa_plots(evidence: Evidence) -> Iterator[Plot]:
-    measured = evidence.settings.measured_systems
-    joint = partial(results.predictive_from, evidence.results)
+def raa_plots(built: Built) -> Iterator[Plot]:
+    measured = built.settings.measured_systems
+    joint = partial(results.predictive_from, built.results)
     yield Plot(
         name="raa",
         title="Upsilon suppression against data",
         caption=f"The joint posterior through the Schroedinger equation. {BANDS} "
         "Error bars leave out global errors.",
-        figure=_raa(evidence, measured, joint),
+        figure=_raa(built, measured, joint),
     )
-    if predicted := [name for name in evidence.settings.systems if name not in measured]:
+    if predicted := [name for name in built.settings.systems if name not in measured]:
         yield Plot(
             name="raa_predictions",
             title="Predictions",
             caption=f"The same for the systems of which no data were fitted. {BANDS}",
-            figure=_raa(evidence, predicted, joint),
+            figure=_raa(built, predicted, joint),
         )
     yield Plot(
         name="raa_paper",
         title="The fit with the paper's assumptions",
         caption=f"Its posterior through the emulators. {BANDS}",
-        figure=_raa(evidence, measured, partial(_of_paper_fit, evidence.results)),
+        figure=_raa(built, measured, partial(_of_paper_fit, built.results)),
     )
 
 
@@ -57,12 +57,12 @@ def _of_paper_fit(stored: Results, system: str) -> ByNode:
     return of_variant(emulator(to_scaled(draws, emulator.ranges)), assumptions.variant)
 
 
-def _raa(evidence: Evidence, names: Sequence[str], draws_of: Callable[[str], ByNode]) -> Figure:
+def _raa(built: Built, names: Sequence[str], draws_of: Callable[[str], ByNode]) -> Figure:
     """One column for each system: against N_part above, and against pT below."""
-    sets = fitted_sets(evidence) or []
+    sets = fitted_sets(built) or []
     figure, panels = plotting.panels(2 * len(names), len(names))
     for column, name in enumerate(names):
-        system, nodes = predicted_system(evidence.results, name)
+        system, nodes = predicted_system(built.results, name)
         n_part = np.linspace(3, glauber.participants(system, b_fm=0), 80)
         pt_gev = np.linspace(0, system.acceptance.pt_max_gev, 30)
         curves = raa_curves(draws_of(name), system, nodes, n_part, pt_gev)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.lattice.product.results import curves_from
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles.data.comparisons import jetscape_band
 from qgptables.quasiparticles.physics.band import with_bands
@@ -36,26 +36,26 @@ _BANDS: dict[calibrated.Family, tuple[str, float]] = {  # the label and the opac
 }
 
 
-def plots(evidence: Evidence) -> Iterator[Plot]:
+def plots(built: Built) -> Iterator[Plot]:
     yield Plot(
         "calibrated",
         "The setup calibrated",
         "The top row is fitted. Where the dark band is much narrower than the light one, the "
         "prior decides, and not the data.",
-        _at_zero_density(evidence),
+        _at_zero_density(built),
     )
-    if dense_table.SCHEMA.name in evidence.tables:
+    if dense_table.SCHEMA.name in built.tables:
         yield Plot(
             "calibrated_dense",
             "The setup calibrated at finite baryon density",
             "Each curve starts at Tc(mu_B), and is dotted where the status is 1. The band is that "
             "of the highest mu_B.",
-            _at_finite_density(evidence.tables[dense_table.SCHEMA.name]),
+            _at_finite_density(built.tables[dense_table.SCHEMA.name]),
         )
 
 
-def _at_zero_density(evidence: Evidence) -> Figure:
-    ensemble = calibrated.ensemble_from(evidence.results, "seed")
+def _at_zero_density(built: Built) -> Figure:
+    ensemble = calibrated.ensemble_from(built.results, "seed")
     t_gev = ensemble.domain.even_temperatures_gev(_NODES)
     best = ensemble.of_best(ensemble(t_gev))
     figure, all_axes = plotting.panels(len(_PANELS), _COLUMNS, height=2.6)
@@ -63,23 +63,23 @@ def _at_zero_density(evidence: Evidence) -> Figure:
     colour = plotting.MODEL_COLOUR
 
     for family, (label, alpha) in _BANDS.items():
-        band = with_bands(best, calibrated.ensemble_from(evidence.results, family)(t_gev))
+        band = with_bands(best, calibrated.ensemble_from(built.results, family)(t_gev))
         for name, axes in panels.items():
             ends = band[f"{name}_low"], band[f"{name}_high"]
             axes.fill_between(t_gev, *ends, color=colour, alpha=alpha, linewidth=0, label=label)
     for name, axes in panels.items():
         axes.plot(t_gev, best[name], color=colour)
         axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name], xlim=t_gev[[0, -1]])
-        _draw_comparison(axes, name, t_gev, evidence)
+        _draw_comparison(axes, name, t_gev, built)
     plotting.legend_above(figure)
     return figure
 
 
-def _draw_comparison(axes: Axes, name: str, t_gev: Array, evidence: Evidence) -> None:
+def _draw_comparison(axes: Axes, name: str, t_gev: Array, built: Built) -> None:
     if quantity := (FITTED | {"cs2": "cs2"}).get(name):
-        curve = curves_from(evidence.results)(quantity, t_gev)
+        curve = curves_from(built.results)(quantity, t_gev)
         axes.plot(t_gev, curve, "k--", linewidth=1, label="our lattice curve")
-    if band := jetscape_band(name, evidence.files):
+    if band := jetscape_band(name, built.files):
         axes.fill_between(*band, color="0.85", zorder=0, label="JETSCAPE, 90%")
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qgptables.core.arrays import Array
-from qgptables.pipeline.product import Evidence, Plot
+from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles.data import comparisons
 from qgptables.quasiparticles.data.comparisons import AUTHORS_SETUP, Points
@@ -48,15 +48,15 @@ class _Curves(NamedTuple):
     best: int
 
 
-def plots(evidence: Evidence) -> Iterator[Plot]:
-    settings = evidence.settings
+def plots(built: Built) -> Iterator[Plot]:
+    settings = built.settings
     if settings.calibrated:
-        yield from calibrated_plots.plots(evidence)
+        yield from calibrated_plots.plots(built)
     setups = [setup for setup in settings.names if not settings.is_calibrated(setup)]
-    curves = {setup: _curves(evidence, setup) for setup in setups}
+    curves = {setup: _curves(built, setup) for setup in setups}
     for page in _pages(setups):
         if shown := {setup: curves[setup] for setup in page.setups if setup in curves}:
-            yield Plot(page.name, page.title, _CAPTION, _figure(evidence, shown))
+            yield Plot(page.name, page.title, _CAPTION, _figure(built, shown))
 
 
 def _pages(setups: list[str]) -> list[_Page]:
@@ -74,26 +74,26 @@ def _pages(setups: list[str]) -> list[_Page]:
     ]
 
 
-def _curves(evidence: Evidence, setup: str) -> _Curves:
-    ensemble = ensemble_from(evidence.settings, evidence.results, setup)
+def _curves(built: Built, setup: str) -> _Curves:
+    ensemble = ensemble_from(built.settings, built.results, setup)
     t_gev = ensemble.domain.even_temperatures_gev(_NODES)
     values = ensemble(t_gev)
-    unphysical = ~is_physical(values, t_gev, evidence.settings.physical)
+    unphysical = ~is_physical(values, t_gev, built.settings.physical)
     masked = {name: np.ma.masked_where(unphysical, value) for name, value in values.items()}
     return _Curves(t_gev / ensemble.domain.t_c_gev, masked, ensemble.best)
 
 
-def _figure(evidence: Evidence, setups: Mapping[str, _Curves]) -> Figure:
+def _figure(built: Built, setups: Mapping[str, _Curves]) -> Figure:
     figure, all_axes = plotting.panels(len(_PANELS), _COLUMNS, height=2.5)
     panels = dict(zip(_PANELS, all_axes, strict=True))
     for name, axes in panels.items():
         _draw_setups(axes, name, setups)
         axes.set(xlabel="$T/T_c$", ylabel=LABELS[name])
-        axes.set_xlim(1, evidence.settings.domain.highest_over_t_c)
-    _draw_lattice(panels, evidence)
+        axes.set_xlim(1, built.settings.domain.highest_over_t_c)
+    _draw_lattice(panels, built)
     if AUTHORS_SETUP in setups:
-        _draw_authors(panels, evidence)
-    _draw_viscosities(panels, evidence)
+        _draw_authors(panels, built)
+    _draw_viscosities(panels, built)
     legend = plotting.legend_entries(all_axes)
     figure.legend(legend.values(), legend, loc="lower right", bbox_to_anchor=(0.95, 0.03), ncols=2)
     return figure
@@ -116,20 +116,20 @@ def _draw_setups(axes: Axes, name: str, setups: Mapping[str, _Curves]) -> None:
         axes.fill_between(curves.t_over_t_c, low, high, color=colour, alpha=0.25, linewidth=0)
 
 
-def _draw_lattice(panels: Mapping[str, Axes], evidence: Evidence) -> None:
-    for name, data in lattice_points(evidence.files, evidence.settings.data).items():
-        t_over_t_c = data.t_gev / evidence.settings.domain.t_c_gev
+def _draw_lattice(panels: Mapping[str, Axes], built: Built) -> None:
+    for name, data in lattice_points(built.files, built.settings.data).items():
+        t_over_t_c = data.t_gev / built.settings.domain.t_c_gev
         points = Points("Wuppertal-Budapest", t_over_t_c, data.value, data.error)
         _draw_points(panels[name], points, marker=".")
-    couplings = comparisons.lattice_couplings(evidence.files)
+    couplings = comparisons.lattice_couplings(built.files)
     for points, marker in zip(couplings, _COUPLING_MARKERS, strict=False):
         _draw_points(panels["g2"], points, marker)
 
 
-def _draw_authors(panels: Mapping[str, Axes], evidence: Evidence) -> None:
-    domain = evidence.settings.domain
+def _draw_authors(panels: Mapping[str, Axes], built: Built) -> None:
+    domain = built.settings.domain
     for name, axes in panels.items():
-        if band := comparisons.authors_envelope(name, evidence.files):
+        if band := comparisons.authors_envelope(name, built.files):
             shown = band.t_gev <= domain.highest_gev
             axes.fill_between(
                 band.t_gev[shown] / domain.t_c_gev,
@@ -143,10 +143,10 @@ def _draw_authors(panels: Mapping[str, Axes], evidence: Evidence) -> None:
             )
 
 
-def _draw_viscosities(panels: Mapping[str, Axes], evidence: Evidence) -> None:
+def _draw_viscosities(panels: Mapping[str, Axes], built: Built) -> None:
     for name, axes in panels.items():
-        if band := comparisons.jetscape_band(name, evidence.files):
-            t_over_t_c = band.t_gev / evidence.settings.domain.t_c_gev
+        if band := comparisons.jetscape_band(name, built.files):
+            t_over_t_c = band.t_gev / built.settings.domain.t_c_gev
             axes.fill_between(
                 t_over_t_c, band.low, band.high, color="0.88", zorder=0, label="JETSCAPE, 90%"
             )
