@@ -100,7 +100,7 @@ def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
         ("[[heavy_quark.data.sets]]\nsytem = 'auau_200'", "sytem: unknown key"),
         ("[spectra.diffusion]\ntemperature = [200]", "less than or equal to 0.5"),
         ('based_on = "slow"', "based_on must be one of"),
-        ("format_version = 3", "format_version 3. Upgrade"),
+        ("format_version = 4", "format_version 4. Upgrade"),
         ("format_version = true", "never existed"),
         ('based_on = "nothing"', "lattice: this key is needed"),
         ("steps: 3", "not TOML"),

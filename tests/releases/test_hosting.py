@@ -5,7 +5,7 @@ from support.command import run
 from support.hosts import MOST_ZENODO_FILES, Releases, recording
 from support.serving import serving
 
-from qgptables.pipeline.product import tables_of
+from qgptables.pipeline.product import invariants_by_table
 from qgptables.products import PRODUCTS
 from qgptables.store.writing.publishing import publish
 
@@ -16,7 +16,7 @@ EOS_MODELS = {"recipe.toml", "models-eos.zip", "models-hadron.zip"}
 @pytest.fixture(scope="module")
 def flat(default_release, files, tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
-    publish(default_release, str(site), tables_of(PRODUCTS), is_flat=True)
+    publish(default_release, str(site), invariants_by_table(PRODUCTS), is_flat=True)
     return site / "v1"
 
 

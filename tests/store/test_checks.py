@@ -96,7 +96,7 @@ def test_twins_that_differ_are_caught(release):
 
 
 def test_a_newer_format_asks_for_an_upgrade(release):
-    (release / "manifest.json").write_text('{"format_version": 3}')
+    (release / "manifest.json").write_text('{"format_version": 4}')
     with pytest.raises(QgpTablesError, match="Upgrade qgptables"):
         check_path(release, TOY_TABLES)
 

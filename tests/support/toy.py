@@ -12,7 +12,7 @@ import xarray as xr
 from qgptables.core.spec import Spec
 from qgptables.pipeline import recipe as recipes
 from qgptables.pipeline.build import build
-from qgptables.pipeline.product import Product, Table, tables_of
+from qgptables.pipeline.product import Product, Table, invariants_by_table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.stage import Input, Stage
 from qgptables.store.contents.checks import Invariant, judge
@@ -122,7 +122,7 @@ LINE = Table(
     facts=lambda settings: {"slope": settings.slope},
 )
 TOY = Product("toy", "Toy", ToySettings, stages, [LINE], checks=checks)
-TOY_TABLES = tables_of([TOY])
+TOY_TABLES = invariants_by_table([TOY])
 
 
 def toy_recipe(**settings):

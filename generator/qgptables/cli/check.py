@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 def check(path: PathArgument) -> None:
     """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
-    from qgptables.pipeline.product import tables_of
+    from qgptables.pipeline.product import invariants_by_table
     from qgptables.products import PRODUCTS
     from qgptables.store.access.flat import require_unpacked
     from qgptables.store.checking.release_checks import check_path
     from qgptables.store.contents.checks import require_invariants
 
     require_unpacked(path)
-    checks = check_path(path, tables_of(PRODUCTS))
+    checks = check_path(path, invariants_by_table(PRODUCTS))
     require_invariants(checks, f"{path} is faulty; copy or build it again")
     verdict = _verdict_on(path)
     if verdict.state == "passed":

@@ -17,11 +17,13 @@ def publish(
     ] = False,
 ) -> None:
     """Upload a validated release. It never overwrites one, and an interrupted upload resumes."""
-    from qgptables.pipeline.product import tables_of
+    from qgptables.pipeline.product import invariants_by_table
     from qgptables.products import PRODUCTS
     from qgptables.store.writing.publishing import publish
 
-    pin = publish(release, to, tables_of(PRODUCTS), partial(track, title="uploading"), is_flat=flat)
+    pin = publish(
+        release, to, invariants_by_table(PRODUCTS), partial(track, title="uploading"), is_flat=flat
+    )
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
 
 

@@ -20,10 +20,8 @@ _FORMULA = re.compile(r"(?![-+][\d.]+(e[-+]?\d+)?$)[-+=@]", re.IGNORECASE)
 
 
 def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
-    from qgptables.store.contents.schema import is_status
-
     for name, (value,) in values.items():
-        unit = Status(value).name.lower() if is_status(name) else schema.everything[name].units
+        unit = Status(value).name.lower() if name in schema.flags else schema.everything[name].units
         print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
 
 

@@ -25,7 +25,7 @@ from qgptables.pipeline.workers import Task, Workers
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr, raw_bytes
 from qgptables.store.access.models import MODELS, StoredResults, save_models
 from qgptables.store.checking.release_checks import joined
-from qgptables.store.checking.table_checks import Outcome, check_table
+from qgptables.store.checking.table_checks import Outcome, check_table, invariants_of
 from qgptables.store.contents import registry
 from qgptables.store.contents.checks import Check, require_invariants
 from qgptables.store.contents.manifest import Manifest, TableEntry, read_manifest
@@ -259,7 +259,8 @@ def _copying_tasks(folder: Path, plan: _Plan) -> Iterator[Task]:
     for table, settings in plan.tables:
         schema = table.schema_for(settings)
         yield partial(_copy_and_check, folder, schema)
-        yield partial(check_table, folder / f"{table.name}.zarr", schema, table.invariants)
+        invariants = invariants_of(schema, table.invariants)
+        yield partial(check_table, folder / f"{table.name}.zarr", schema, invariants)
 
 
 def _copy_and_check(folder: Path, schema: TableSchema) -> Outcome:

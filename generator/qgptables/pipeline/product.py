@@ -78,6 +78,10 @@ def tables_of(products: Iterable[Product]) -> dict[str, Table]:
     return {table.name: table for product in products for table in product.tables}
 
 
+def invariants_by_table(products: Iterable[Product]) -> dict[str, Sequence[Invariant]]:
+    return {name: table.invariants for name, table in tables_of(products).items()}
+
+
 def makers_of(tables: Iterable[str], products: Iterable[Product]) -> list[Product]:
     """Return the products that make any of these tables."""
     wanted = set(tables)

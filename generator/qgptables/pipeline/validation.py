@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.pipeline.product import Built, Product, makers_of, references_of, tables_of
+from qgptables.pipeline.product import (
+    Built,
+    Product,
+    invariants_by_table,
+    makers_of,
+    references_of,
+    tables_of,
+)
 from qgptables.pipeline.recipe import Recipe, load_recipe
 from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_picture
 from qgptables.pipeline.workers import Workers
@@ -40,7 +47,7 @@ def validate(release: Path, products: Sequence[Product], workers: Workers) -> li
     _clear_leftovers(release, listed)
     recipe = load_recipe(release / RECIPE, products)
     files = References().paths(references_of(makers_of(manifest.tables, products)))
-    invariants = check_tables(release, tables_of(products))
+    invariants = check_tables(release, invariants_by_table(products))
     with started_report(release, recipe, manifest.tables, files, workers) as finish_report:
         checks = finish_report(invariants)
     registry.write_registry(release, listed | registry.hash_files(release, registry.REPORT_FILES))

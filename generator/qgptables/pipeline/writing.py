@@ -93,7 +93,7 @@ def _create_zarr(
             name,
             shape=tuple(len(coordinates[dim]) for dim in variable.dims),
             compressors=_ZARR_COMPRESSOR,
-            attributes=variable.attributes(name) | {"_ARRAY_DIMENSIONS": list(variable.dims)},
+            attributes=variable.attributes() | {"_ARRAY_DIMENSIONS": list(variable.dims)},
             config=_KEEP_EVERY_CHUNK,
             **layout,
         )
@@ -139,7 +139,7 @@ def _copy_arrays(source: Any, target: Path, schema: TableSchema) -> None:
             file.createDimension(name, source[name].shape[0])
         for name, variable in schema.everything.items():
             array = source[name]
-            attributes = variable.attributes(name)
+            attributes = variable.attributes()
             if "flag_values" in attributes:
                 attributes["flag_values"] = np.array(attributes["flag_values"], variable.dtype)
             if variable.dtype == "str":

@@ -46,7 +46,7 @@ def evaluate(
 
     found = {name: getattr(state, name) for name in POINT}
     inside = {name: values[solved] for name, values in found.items()}
-    for name, values in in_batches(variables, inside, names, int(solved.sum())).items():
+    for name, values in in_batches(variables, inside, schema, names, int(solved.sum())).items():
         found[name] = np.full(points.count, np.nan)
         found[name][solved] = values
     return given | found | {"status": state.status}

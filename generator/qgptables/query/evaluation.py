@@ -10,7 +10,7 @@ from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
 from qgptables.query.points import Points, described
-from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Variable, is_status
+from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Variable
 
 Values = dict[str, NDArray[Any]]
 Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables
@@ -29,7 +29,7 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
             )
     defaults = {name for name, each in schema.coordinates.items() if each.default is not None}
     known = defaults | set(points.columns)
-    possible = [name for name in _variables_within(schema, known) if not is_status(name)]
+    possible = [name for name in _variables_within(schema, known) if name not in schema.flags]
     names = list(asked or possible)
     if not asked:
         # If none of these uses a given coordinate, one that does will show what else is missing.
@@ -50,7 +50,7 @@ def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) 
     wanted = {*names, *(schema.variables[name].own_flag for name in names)}
     unwanted = _own_flags(schema) - wanted
     within = _variables_within(schema, set(dims))
-    flags = [name for name in within if is_status(name) and name not in unwanted]
+    flags = [name for name in within if name in schema.flags and name not in unwanted]
     return [name for name in names if name not in flags] + flags
 
 
@@ -83,14 +83,16 @@ def evaluate(
                 raise _outside_error(column, given[dim], int(beyond.argmax()), axis, coordinate)
             outside |= beyond
             placed[dim] = np.where(beyond, axis[0], given[dim].clip(axis[0], axis[-1]))
-    values = in_batches(evaluator, placed, names, points.count)
+    values = in_batches(evaluator, placed, schema, names, points.count)
     _blank_stand_ins(values, schema, outside, points, allow_outside=allow_outside)
     return {dim: np.broadcast_to(x, points.count) for dim, x in given.items()} | values
 
 
-def in_batches(evaluator: Evaluator, given: Values, names: Sequence[str], count: int) -> Values:
+def in_batches(
+    evaluator: Evaluator, given: Values, schema: TableSchema, names: Sequence[str], count: int
+) -> Values:
     """Return the evaluator's variables at all points. Batches keep its working memory small."""
-    values = {name: np.empty(count, np.int8 if is_status(name) else float) for name in names}
+    values = {name: np.empty(count, np.int8 if name in schema.flags else float) for name in names}
     for start in range(0, count, _BATCH):
         rows = slice(start, start + _BATCH)
         found = evaluator({dim: np.broadcast_to(x, count)[rows] for dim, x in given.items()})
@@ -104,7 +106,9 @@ def flags_of(schema: TableSchema, name: str, among: Iterable[str]) -> list[str]:
     variable = schema.variables[name]
     of_others = _own_flags(schema) - {variable.own_flag}
     within = _variables_within(schema, set(variable.dims))
-    return [flag for flag in among if is_status(flag) and flag in within and flag not in of_others]
+    return [
+        flag for flag in among if flag in schema.flags and flag in within and flag not in of_others
+    ]
 
 
 def _own_flags(schema: TableSchema) -> set[str | None]:
@@ -166,7 +170,7 @@ def _blank_stand_ins(
     *,
     allow_outside: bool,
 ) -> None:
-    flags = [name for name in values if is_status(name)]
+    flags = [name for name in values if name in schema.flags]
     for flag in flags:
         values[flag][outside] = Status.UNPHYSICAL
     for name in (name for name in values if name not in flags):

@@ -9,18 +9,15 @@ import xarray as xr
 from qgptables.core.status import Status
 from qgptables.query.evaluation import Values, flags_of
 from qgptables.query.interpolation import Stencil, gather, interpolate, worst_status
-from qgptables.store.contents.schema import TableSchema, is_status
-
-_QUANTILE = "quantile"
-# X_min and X_low stay under X, and X_max and X_high over it.
-_BOUNDS = {"min": np.minimum, "low": np.minimum, "max": np.maximum, "high": np.maximum}
+from qgptables.store.contents.schema import TableSchema
 
 
 class Interpolator:
     def __init__(self, table: xr.Dataset, schema: TableSchema, names: Sequence[str]) -> None:
         self._schema = schema
         self._names = names
-        centres = [centre for name in names if (centre := self._centre_of(name))]
+        chosen = [schema.variables[name] for name in names]
+        centres = [centre for each in chosen if (centre := each.at_most or each.at_least)]
         self._table = table[list({*names, *centres})].compute()
 
     def __call__(self, points: Values) -> Values:
@@ -28,7 +25,7 @@ class Interpolator:
         stencils = {dim: self._stencil(dim, x) for dim, x in points.items()}
         values = {}
         is_clear = {}  # by flag: whether a point's cubic would reach no stand-in
-        for name in filter(is_status, self._names):
+        for name in (name for name in self._names if name in self._schema.flags):
             own = [stencils[dim] for dim in self._schema.variables[name].dims]
             block = gather(self._table[name].values, own)
             is_clear[name] = (block != Status.UNPHYSICAL).reshape(len(block), -1).all(axis=1)
@@ -38,15 +35,11 @@ class Interpolator:
             for flag in flags_of(self._schema, name, is_clear):
                 smooth &= is_clear[flag]
             values[name] = self._in_order(name, stencils, smooth)
-            if centre := self._centre_of(name):
-                bound = _BOUNDS[name.rpartition("_")[2]]
+            variable = self._schema.variables[name]
+            if centre := variable.at_most or variable.at_least:
+                bound = np.minimum if variable.at_most else np.maximum
                 values[name] = bound(values[name], self._in_order(centre, stencils, smooth))
         return values
-
-    def _centre_of(self, name: str) -> str | None:
-        """Return the variable that this one is a bound of, if any."""
-        centre, _, suffix = name.rpartition("_")
-        return centre if suffix in _BOUNDS and centre in self._schema.variables else None
 
     def _stencil(self, dim: str, x: np.ndarray) -> Stencil:
         axis = self._table[dim].values
@@ -56,12 +49,14 @@ class Interpolator:
 
     def _in_order(self, name: str, stencils: dict[str, Stencil], smooth: np.ndarray) -> np.ndarray:
         """Cubics through two quantiles can cross, so all are interpolated and then sorted."""
-        if _QUANTILE not in self._schema.variables[name].dims:
+        dims = self._schema.variables[name].dims
+        dim = next((dim for dim in dims if self._schema.coordinates[dim].is_quantile), None)
+        if dim is None:
             return self._interpolated(name, stencils, smooth)
-        wanted = stencils[_QUANTILE].indices[:, 0]
+        wanted = stencils[dim].indices[:, 0]
         at_each = [
-            self._interpolated(name, stencils | {_QUANTILE: Stencil.at(0 * wanted + index)}, smooth)
-            for index in range(self._table.sizes[_QUANTILE])
+            self._interpolated(name, stencils | {dim: Stencil.at(0 * wanted + index)}, smooth)
+            for index in range(self._table.sizes[dim])
         ]
         return np.sort(at_each, axis=0)[wanted, np.arange(len(wanted))]
 

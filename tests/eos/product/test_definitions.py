@@ -17,7 +17,7 @@ from qgptables.eos.product.stages import stages
 from qgptables.eos.training.network import weights_from
 from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Built
-from qgptables.store import format_1
+from qgptables.store.migrations import format_1
 from qgptables.store.result import digest
 
 CENTRAL = {"eos_central"}

@@ -13,7 +13,9 @@ from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product import invariants
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
 from qgptables.quasiparticles.product.settings import settings_of
+from qgptables.store.checking.table_checks import invariants_of
 from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.schema import TableSchema
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +70,17 @@ def test_setup_a_is_within_reach_of_the_authors_envelopes(release):
     assert {each.status for each in checks if each.kind != "finding"} == {"passed"}
 
 
+def outside_bounds(table):
+    (invariant,) = invariants_of(TableSchema.in_file(table), known=())
+    return invariant.measure(table)
+
+
 def test_the_invariants_notice_wrong_numbers(release, table):
     transport = open_table("transport", release="v1", source=release.parent).load()
     heavier = table.assign(mass_light=1.01 * table["mass_light"])
     assert invariants.THERMODYNAMICS_FOLLOW.measure(heavier) > invariants.CONSISTENCY_LIMIT
     assert invariants.transport_error(heavier, transport) > invariants.CONSISTENCY_LIMIT
-    assert invariants.WITHIN_ENVELOPE.measure(heavier) > 0
+    assert outside_bounds(heavier) > 0
     assert invariants.NOT_NEGATIVE.measure(-transport) > 0
 
 
@@ -161,4 +168,4 @@ def test_the_dense_tables_status(dense, t_gev, mu_b_gev, status):
 def test_the_dense_invariants_notice_wrong_numbers(dense):
     assert invariants.FLAGGED_BELOW_CROSSOVER.measure(dense.assign(status=0 * dense["status"])) > 0
     assert invariants.POSITIVE_DIFFUSION.measure(dense.assign(kappa_bs=9 * dense["kappa_bs"])) > 0
-    assert invariants.WITHIN_BAND.measure(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0
+    assert outside_bounds(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0

@@ -6,9 +6,9 @@ from scipy.optimize import brentq
 
 from qgptables import EquationOfState, QgpTablesError
 from qgptables.core.arrays import rms
+from qgptables.core.band import with_bands
 from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
-from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.physics.setups.calibrated import SeriesAnsatz
 from qgptables.quasiparticles.physics.thermodynamics import closed_form
 from qgptables.quasiparticles.product import calibrated
@@ -94,7 +94,8 @@ def test_the_band_is_mostly_the_priors(settings, families):
 def test_a_band_holds_68_percent_of_gaussian_members():
     draws = np.random.default_rng(0).normal(size=(4000, 1))
     members = {"eta_over_s": 0.2 * np.exp(0.4 * draws), "kappa_bq": 0.01 * draws}
-    band = with_bands({"eta_over_s": np.array([0.2]), "kappa_bq": np.zeros(1)}, members)
+    kinds = {"eta_over_s": "logarithmic", "kappa_bq": "linear"}
+    band = with_bands({"eta_over_s": np.array([0.2]), "kappa_bq": np.zeros(1)}, members, kinds)
     for name, values in members.items():
         inside = (band[f"{name}_low"] < values) & (values < band[f"{name}_high"])
         assert inside.mean() == pytest.approx(0.68, abs=0.02)

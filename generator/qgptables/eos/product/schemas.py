@@ -185,7 +185,6 @@ def _neutral_variables(dims: Dims, status: str) -> dict[str, Variable]:
             long_name=f"derivative of p/T^4 of order {order} in mu_B/T, at fixed T, mu_Q and mu_S",
             units="1",
             own_flag="status_cumulants" if order > 2 else None,
-            since_format=2,
         )
         for order in (2, 3, 4)
     }
@@ -197,7 +196,7 @@ def _neutral_variables(dims: Dims, status: str) -> dict[str, Variable]:
         "mu_q": Variable(dims=dims, long_name=_POINT_NAMES["mu_q"], units="GeV"),
         "mu_s": Variable(dims=dims, long_name=_POINT_NAMES["mu_s"], units="GeV"),
         "status": status_variable(dims, f"{status} Also 2 where no neutral state was found."),
-        "status_cumulants": status_variable(dims, _CUMULANTS_STATUS, since_format=2),
+        "status_cumulants": status_variable(dims, _CUMULANTS_STATUS),
     }
 
 

@@ -18,7 +18,9 @@ EXTRAS = {  # each with its unit
 
 _CITE = "arXiv:2604.09198"
 _FIT = coordinate("fit", "which data and which assumptions", None, dtype="str", default=JOINT)
-_QUANTILE = coordinate("quantile", "posterior quantile", "1", default=MEDIAN, discrete=True)
+_QUANTILE = coordinate(
+    "quantile", "posterior quantile", "1", default=MEDIAN, discrete=True, is_quantile=True
+)
 _MEANINGS = {
     "a0": "power of T in V_I",
     "a1": "coefficient of r in V_I",
@@ -105,7 +107,6 @@ POSTERIOR = TableSchema(
                 dims=_DRAWS,
                 long_name=f"{meaning}; 0 in a fit without it",
                 units=units,
-                since_format=2,
             )
             for name, (meaning, units) in EXTRAS.items()
         },
@@ -166,19 +167,16 @@ POTENTIAL = TableSchema(
             long_name="breadth of V_R's 68% band over the prior's; near 1, the data say nothing",
             units="1",
             own_flag="status_real",
-            since_format=2,
         ),
         "status": status_variable(
             _BEST_DIMS,
             f"Of V_I: {_HALVED}, in the logarithm, and within the r and T that they probe. "
             "1 where the band is mostly the prior's, or only the functional form speaks.",
-            since_format=2,
         ),
         "status_real": status_variable(
             _BEST_DIMS,
             "Of V_R: 1 everywhere. Where its band is narrower than the prior's, that rests on the "
             "model's assumptions, and lattice QCD finds less screening.",
-            since_format=2,
         ),
     },
     notes={"recommended_fit": JOINT},
@@ -225,7 +223,6 @@ RAA = TableSchema(
                 dims=("system", "state", "quantile", axis),
                 long_name=f"R_AA over that of the 1S, draw by draw, against {label}",
                 units="1",
-                since_format=2,
             )
             for axis, label in [("n_part", "N_part"), ("pt", "pT")]
         },
@@ -234,7 +231,6 @@ RAA = TableSchema(
             long_name="1 if no data of this system were fitted",
             units="1",
             dtype="int8",
-            since_format=2,
         ),
         "status": status_variable(
             ("system", "state", "n_part"),

@@ -175,7 +175,7 @@ def kubo_transport(gas: Gas) -> dict[str, Array]:
     """
     of_gluons = gas.shear_viscosity([GLUON]) / gas.entropy
     of_quarks = gas.shear_viscosity([LIGHT, STRANGE]) / gas.entropy
-    values = {
+    values: dict[str, Array] = {
         "eta_over_s": of_quarks + of_gluons,
         "eta_over_s_paper": of_quarks / 2 + 2 * of_gluons,
     }

@@ -4,10 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.core.band import BandKind, with_bands
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.physics.dense import DIFFUSION
+from qgptables.quasiparticles.physics.gas import CHARGES
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product import calibrated, invariants
 from qgptables.quasiparticles.product.schemas import BAND, with_band
@@ -18,26 +19,33 @@ from qgptables.store.result import Results
 _DIMS = ("temperature", "mu_b")
 _SLAB_NODES = 1250
 _SLACK = 1e-9  # so that rounding does not put a node on a limit beyond it
-_MEANINGS = {
-    **{f"mass_{each.name}": f"{each.name} pole mass" for each in SPECIES},
-    **{f"width_{each.name}": f"{each.name} half width" for each in SPECIES},
+_COEFFICIENTS = {
     "eta_over_s": "shear viscosity over entropy density",
     "zeta_over_s": "bulk viscosity over entropy density",
     "eta_t_over_enthalpy": "eta T/(e + p)",
     "zeta_t_over_enthalpy": "zeta T/(e + p)",
     "sigma_over_t": "electric conductivity over T, with e^2 = 4 pi/137",
-    **{name: f"diffusion coefficient {name[-2:].upper()} over T^2" for name in DIFFUSION},
-    "entropy_over_t3": "s/T^3 of the quasi-particles",
-    "baryon_density_over_t3": "n_B/T^3 of the quasi-particles",
 }
+
+
+def _banded(name: str, meaning: str, band: BandKind, units: str = "1") -> dict[str, Variable]:
+    return with_band(name, Variable(dims=_DIMS, long_name=meaning, units=units, band=band))
 
 
 def _variables() -> dict[str, Variable]:
     variables: dict[str, Variable] = {}
-    for name, meaning in _MEANINGS.items():
-        units = "GeV" if name.startswith(("mass", "width")) else "1"
-        variables |= with_band(name, Variable(dims=_DIMS, long_name=meaning, units=units))
-    return variables
+    for kind, meaning in [("mass", "pole mass"), ("width", "half width")]:
+        for each in SPECIES:
+            variables |= _banded(
+                f"{kind}_{each.name}", f"{each.name} {meaning}", "logarithmic", "GeV"
+            )
+    for name, meaning in _COEFFICIENTS.items():
+        variables |= _banded(name, meaning, "logarithmic")
+    for name, (a, b) in DIFFUSION.items():
+        meaning = f"diffusion coefficient {(CHARGES[a] + CHARGES[b]).upper()} over T^2"
+        variables |= _banded(name, meaning, "logarithmic" if a == b else "linear")
+    variables |= _banded("entropy_over_t3", "s/T^3 of the quasi-particles", "linear")
+    return variables | _banded("baryon_density_over_t3", "n_B/T^3 of the quasi-particles", "linear")
 
 
 SCHEMA = TableSchema(
@@ -103,7 +111,8 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
     held_gev = np.maximum(t_gev, t_c_gev)
     central, *others = (plasma(held_gev.ravel(), mu_b_gev.ravel()) for plasma in plasmas)
     by_member = {name: np.array([each[name] for each in others]) for name in central}
-    values = {name: x.reshape(t_gev.shape) for name, x in with_bands(central, by_member).items()}
+    banded = with_bands(central, by_member, SCHEMA.bands)
+    values = {name: x.reshape(t_gev.shape) for name, x in banded.items()}
 
     is_tested = tested(settings, t_gev, mu_b_gev)
     status = np.where(is_tested, Status.CONSTRAINED, Status.EXTRAPOLATED)
@@ -124,11 +133,7 @@ DENSE_TABLE = Table(
     schema=SCHEMA,
     coordinates=_coordinates,
     evaluate=_evaluate,
-    invariants=(
-        invariants.FLAGGED_BELOW_CROSSOVER,
-        invariants.POSITIVE_DIFFUSION,
-        invariants.WITHIN_BAND,
-    ),
+    invariants=[invariants.FLAGGED_BELOW_CROSSOVER, invariants.POSITIVE_DIFFUSION],
     slab_nodes=_SLAB_NODES,
     facts=_facts,
     is_defined=lambda settings: bool(settings.calibrated and settings.dense),

@@ -1,7 +1,6 @@
 """What the stored numbers must satisfy, judged from the tables alone."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -38,7 +37,7 @@ def zero_density_error(dense: xr.Dataset, setup: xr.Dataset) -> float | None:
 
 
 def _thermodynamics_error(table: xr.Dataset) -> float:
-    mu_gain = table["mu_gain"].values if "mu_gain" in table else 1  # format 1 has no mean field
+    mu_gain = table["mu_gain"].values
     expected = thermodynamics(_over_t(table, "mass"), _over_t(table, "width"), mu_gain=mu_gain)
     return _largest_error(table, expected)
 
@@ -52,16 +51,6 @@ def _over_t(table: xr.Dataset, kind: str) -> Array:
 def _largest_error(table: xr.Dataset, expected: Mapping[str, Array]) -> float:
     errors = [table[name].values / values - 1 for name, values in expected.items()]
     return float(np.abs(errors).max())
-
-
-def _count_outside(table: xr.Dataset, low: str, high: str) -> float:
-    count = 0
-    for name in table:
-        if f"{name}{low}" in table:
-            is_below = table[name] < table[f"{name}{low}"]
-            is_above = table[name] > table[f"{name}{high}"]
-            count += int((is_below | is_above).sum())
-    return count
 
 
 def _count_negative(table: xr.Dataset) -> float:
@@ -84,13 +73,10 @@ FLAGGED_BELOW_CROSSOVER = Invariant(
     "nodes below Tc(mu_B) without status 2, or above it with", 0, _count_wrongly_flagged
 )
 POSITIVE_DIFFUSION = Invariant("diffusion matrices that are not positive", 0, _count_not_positive)
-WITHIN_ENVELOPE = Invariant(
-    "values outside their own _min and _max", 0, partial(_count_outside, low="_min", high="_max")
-)
-WITHIN_BAND = Invariant(
-    "values outside their own band", 0, partial(_count_outside, low="_low", high="_high")
-)
 NOT_NEGATIVE = Invariant("negative coefficients", 0, _count_negative)
 THERMODYNAMICS_FOLLOW = Invariant(
-    "s and chi against the tabulated masses and widths", CONSISTENCY_LIMIT, _thermodynamics_error
+    "s and chi against the tabulated masses and widths",
+    CONSISTENCY_LIMIT,
+    _thermodynamics_error,
+    needs=("mu_gain",),
 )

@@ -2,9 +2,16 @@
 
 from typing import Any
 
+from qgptables.core.band import BandKind
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
-from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import (
+    TableSchema,
+    Variable,
+    bounds,
+    coordinate,
+    status_variable,
+)
 
 _DIMS = ("setup", "temperature")
 _COORDINATES = {
@@ -21,7 +28,6 @@ _ZETA_STATUS = status_variable(
     _DIMS,
     "Of zeta_over_s. It is never 0 for the paper's setups: they are not converged, and further "
     "training moves their zeta by factors of up to 4.",
-    since_format=2,
 )
 BAND = (
     "NAME_low to NAME_high is a 68% band: the rms distance of the members from the central fit, "
@@ -44,7 +50,7 @@ _RANGE = (
     "The model holds at zero density, from Tc = $t_c GeV to $highest_over_t_c Tc. It says nothing "
     "of the hadronic phase."
 )
-_PAPER = "Only for comparison with the paper's figures: this normalisation has no kinetic limit."
+_PAPER = {"comment": "Only for the paper's figures: this normalisation has no kinetic limit."}
 
 
 def facts(settings: QuasiparticleSettings) -> dict[str, str]:
@@ -59,29 +65,25 @@ def facts(settings: QuasiparticleSettings) -> dict[str, str]:
 
 
 def with_band(name: str, variable: Variable) -> dict[str, Variable]:
-    variables = {name: variable}
-    for suffix, which in [("low", "lower"), ("high", "upper")]:
-        end = {"long_name": f"{which} end of the 68% band of {name}", "since_format": 2}
-        variables[f"{name}_{suffix}"] = variable.model_copy(update=end | {"notes": {}})
-    return variables
+    return {name: variable} | bounds(name, variable, f"end of the 68% band of {name}")
 
 
-def _with_envelope(name: str, meaning: str, units: str = "1", **more: Any) -> dict[str, Variable]:
-    notes = {"comment": _PAPER} if name.endswith("_paper") else {}
-    variable = Variable(dims=_DIMS, long_name=meaning, units=units, notes=notes, **more)
-    variables = with_band(name, variable)
-    for suffix, which in [("min", "least"), ("max", "greatest")]:
-        long_name = f"{which} {name} over the seeds"
-        variables[f"{name}_{suffix}"] = Variable(
-            dims=_DIMS, long_name=long_name, units=units, **more
-        )
-    return variables
+def _with_envelope(
+    name: str, meaning: str, band: BandKind, units: str = "1", **more: Any
+) -> dict[str, Variable]:
+    variable = Variable(dims=_DIMS, long_name=meaning, units=units, band=band, **more)
+    over_seeds = bounds(
+        name, variable, f"end of the range of {name} over the seeds", ("min", "max")
+    )
+    return with_band(name, variable) | over_seeds
 
 
 def _of_each_species(kind: str, meaning: str) -> dict[str, Variable]:
     variables: dict[str, Variable] = {}
     for species in SPECIES:
-        variables |= _with_envelope(f"{kind}_{species.name}", f"{species.name} {meaning}", "GeV")
+        variables |= _with_envelope(
+            f"{kind}_{species.name}", f"{species.name} {meaning}", "logarithmic", "GeV"
+        )
     return variables
 
 
@@ -109,17 +111,17 @@ QUASIPARTICLES = TableSchema(
     cite="arXiv:2311.15984",
     coordinates=_COORDINATES,
     variables={
-        **_with_envelope("g2", "effective coupling g^2"),
+        **_with_envelope("g2", "effective coupling g^2", "logarithmic"),
         **_of_each_species("mass", "pole mass"),
         **_of_each_species("width", "half width"),
-        **_with_envelope("mu_gain", "mean field's factor on the quarks' mu", since_format=2),
-        **_with_envelope("entropy_over_t3", "s/T^3"),
-        **_with_envelope("pressure_over_t4", "p/T^4"),
-        **_with_envelope("energy_over_t4", "e/T^4"),
-        **_with_envelope("trace_anomaly", "(e - 3p)/T^4"),
-        **_with_envelope("cs2", "squared speed of sound"),
-        **_with_envelope("chi2_b", "second-order baryon susceptibility"),
-        **_with_envelope("chi2_s", "second-order strangeness susceptibility"),
+        **_with_envelope("mu_gain", "mean field's factor on the quarks' mu", "linear"),
+        **_with_envelope("entropy_over_t3", "s/T^3", "linear"),
+        **_with_envelope("pressure_over_t4", "p/T^4", "linear"),
+        **_with_envelope("energy_over_t4", "e/T^4", "linear"),
+        **_with_envelope("trace_anomaly", "(e - 3p)/T^4", "linear"),
+        **_with_envelope("cs2", "squared speed of sound", "linear"),
+        **_with_envelope("chi2_b", "second-order baryon susceptibility", "linear"),
+        **_with_envelope("chi2_s", "second-order strangeness susceptibility", "linear"),
         "status": _STATUS,
     },
     notes={"recommended_setup": "$recommended"},
@@ -149,20 +151,40 @@ TRANSPORT = TableSchema(
     coordinates=_COORDINATES,
     variables={
         **_with_envelope(
-            "eta_over_s", "shear viscosity over entropy density; at zero density also eta T/(e + p)"
+            "eta_over_s",
+            "shear viscosity over entropy density; at zero density also eta T/(e + p)",
+            "logarithmic",
         ),
         **_with_envelope(
-            "zeta_over_s", "bulk viscosity over entropy density", own_flag="status_zeta"
+            "zeta_over_s",
+            "bulk viscosity over entropy density",
+            "logarithmic",
+            own_flag="status_zeta",
         ),
-        **_with_envelope("sigma_over_t", "electric conductivity over T, with e^2 = 4 pi/137"),
-        **_with_envelope("sigma_strange_over_t", "strange quarks' part of sigma_over_t"),
-        **_with_envelope("eta_over_s_paper", "eta/s in the paper's normalisation"),
-        **_with_envelope("sigma_over_t_paper", "sigma/T in the paper's normalisation"),
         **_with_envelope(
-            "sigma_strange_over_t_paper", "strange quarks' part of sigma_over_t_paper"
+            "sigma_over_t", "electric conductivity over T, with e^2 = 4 pi/137", "logarithmic"
+        ),
+        **_with_envelope(
+            "sigma_strange_over_t", "strange quarks' part of sigma_over_t", "logarithmic"
+        ),
+        **_with_envelope(
+            "eta_over_s_paper", "eta/s in the paper's normalisation", "logarithmic", notes=_PAPER
+        ),
+        **_with_envelope(
+            "sigma_over_t_paper",
+            "sigma/T in the paper's normalisation",
+            "logarithmic",
+            notes=_PAPER,
+        ),
+        **_with_envelope(
+            "sigma_strange_over_t_paper",
+            "strange quarks' part of sigma_over_t_paper",
+            "logarithmic",
+            notes=_PAPER,
         ),
         "status": _STATUS,
         "status_zeta": _ZETA_STATUS,
     },
     notes={"recommended_setup": "$recommended"},
 )
+BANDS = QUASIPARTICLES.bands | TRANSPORT.bands

@@ -3,9 +3,9 @@
 import numpy as np
 
 from qgptables.core.arrays import Array
+from qgptables.core.band import with_bands
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.physics.ensemble import is_physical
 from qgptables.quasiparticles.product import calibrated, invariants, schemas
 from qgptables.quasiparticles.product.results import ensemble_from
@@ -33,7 +33,7 @@ def _row(settings: QuasiparticleSettings, results: Results, setup: str, t_gev: A
     # The paper's setups have only their seeds to span a band.
     by_member = calibrated.ensemble_from(results, "member")(t_gev) if is_calibrated else by_seed
 
-    row = with_bands(ensemble.of_best(by_seed), by_member)
+    row = with_bands(ensemble.of_best(by_seed), by_member, schemas.BANDS)
     for name, values in by_seed.items():
         row[f"{name}_min"] = values.min(axis=0)
         row[f"{name}_max"] = values.max(axis=0)
@@ -52,18 +52,14 @@ TABLES = (
         schema=schemas.QUASIPARTICLES,
         coordinates=_coordinates,
         evaluate=_evaluate,
-        invariants=(
-            invariants.THERMODYNAMICS_FOLLOW,
-            invariants.WITHIN_ENVELOPE,
-            invariants.WITHIN_BAND,
-        ),
+        invariants=[invariants.THERMODYNAMICS_FOLLOW],
         facts=schemas.facts,
     ),
     Table(
         schema=schemas.TRANSPORT,
         coordinates=_coordinates,
         evaluate=_evaluate,
-        invariants=(invariants.NOT_NEGATIVE, invariants.WITHIN_ENVELOPE, invariants.WITHIN_BAND),
+        invariants=[invariants.NOT_NEGATIVE],
         facts=schemas.facts,
     ),
 )

@@ -15,15 +15,18 @@ from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.spec import Analysis, Solvers
 
 SPREAD = "rho_smeared_spread"
-FIGURES = {
+PEAK_FIGURES = {
     "lowest_peak": "position of the lowest state or peak that the data need",
     "lowest_peak_error": "its error: one sigma, with the dependence on the model",
     "lowest_peak_weight": "its integral of rho",
     "lowest_peak_weight_error": "that integral's error",
+}
+TRANSPORT_FIGURES = {
     "transport": "mean of rho/omega under a half Gaussian at omega = 0",
     "transport_error": "its error: one sigma, with the dependence on the model",
     "transport_smearing": "standard deviation of that half Gaussian",
 }
+FIGURES = PEAK_FIGURES | TRANSPORT_FIGURES
 _LEAST_TRANSPORT_SMEARING_OVER_T = 0.5
 
 

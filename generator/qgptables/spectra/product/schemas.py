@@ -3,10 +3,11 @@
 from typing import Any
 
 from qgptables.spectra.methods.figures.observables import CURVES
-from qgptables.spectra.methods.reconstruction import FIGURES, SPREAD
+from qgptables.spectra.methods.reconstruction import PEAK_FIGURES, SPREAD, TRANSPORT_FIGURES
 from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
 
 _CITE = "arXiv:2106.08168"
+_BANDED = ("rho", "rho_smeared")
 _NOISE = coordinate("noise", "relative error of the correlator", "1", discrete=True)
 _DRAW = coordinate("draw", "draw of the noise", "1", dtype="int32", default=0)
 _SMEARED_ONLY = (
@@ -19,8 +20,21 @@ def _unitless(dims: tuple[str, ...], long_name: str, **more: Any) -> Variable:
     return Variable(dims=dims, long_name=long_name, units="1", **more)
 
 
+def _curves(dims: tuple[str, ...], **more: Any) -> dict[str, Variable]:
+    roles = {f"{name}_low": {"at_most": name} for name in _BANDED}
+    roles |= {f"{name}_high": {"at_least": name} for name in _BANDED}
+    return {
+        name: _unitless(dims, long_name, **roles.get(name, {}), **more)
+        for name, long_name in CURVES.items()
+    }
+
+
+def _figures(long_names: dict[str, str], flag: str) -> dict[str, Variable]:
+    return {name: _unitless(_CORRELATOR, text, own_flag=flag) for name, text in long_names.items()}
+
+
 def _presence_flag(dims: tuple[str, ...], subject: str, absent: str) -> Variable:
-    return status_variable(dims, f"Of {subject}: 0, or 2 with zeros {absent}.", since_format=2)
+    return status_variable(dims, f"Of {subject}: 0, or 2 with zeros {absent}.")
 
 
 _RUN = ("case", "algorithm", "noise", "draw")
@@ -46,10 +60,7 @@ SPECTRA = TableSchema(
         **coordinate("omega", "frequency", "1"),
     },
     variables={
-        **{
-            name: Variable(dims=(*_RUN, "omega"), long_name=long_name, units="1", dtype="float32")
-            for name, long_name in CURVES.items()
-        },
+        **_curves((*_RUN, "omega"), dtype="float32"),
         "rho_true": _unitless(("case", "omega"), "the mock spectrum"),
         "rho_smeared_true": _unitless(("case", "omega"), "the mock spectrum, smeared"),
         "chi2": _unitless(_RUN, "chi-squared against the points"),
@@ -86,17 +97,10 @@ SPECTRA_LATTICE = TableSchema(
         **coordinate("omega", "frequency times the lattice spacing", "1"),
     },
     variables={
-        **{name: _unitless(_CURVE, long_name) for name, long_name in CURVES.items()},
+        **_curves(_CURVE),
         SPREAD: _unitless(_CURVE, "range of rho_smeared over the methods that fit"),
-        **{
-            name: _unitless(
-                _CORRELATOR,
-                long_name,
-                own_flag="status_peak" if name.startswith("lowest_peak") else "status_transport",
-                since_format=1 if name == "lowest_peak" else 2,
-            )
-            for name, long_name in (FIGURES | _CONDUCTIVITY).items()
-        },
+        **_figures(PEAK_FIGURES, "status_peak"),
+        **_figures(TRANSPORT_FIGURES | _CONDUCTIVITY, "status_transport"),
         "smearing": _unitless(_CORRELATOR, "standard deviation of the smearing"),
         "chi2_per_point": _unitless(_CORRELATOR, "chi-squared per point"),
         "positive_fits": _unitless(
@@ -148,14 +152,9 @@ DIFFUSION = TableSchema(
             "Kubo's formula on the smeared transport coefficient of the default method, at noise "
             "$smeared_noise",
             own_flag="status_smeared",
-            since_format=2,
         ),
-        "two_pi_t_d_smeared_error": _unitless(
-            _DRAWN, "its error", own_flag="status_smeared", since_format=2
-        ),
-        "two_pi_t_d_smeared_true": _unitless(
-            _TEMPERATURE, "the same of the mock itself", since_format=2
-        ),
+        "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error", own_flag="status_smeared"),
+        "two_pi_t_d_smeared_true": _unitless(_TEMPERATURE, "the same of the mock itself"),
         "status": status_variable(
             _FIT,
             "0 where the error of every draw is under $constrained_within of its D. 1 where the "

@@ -20,7 +20,6 @@ from qgptables.spectra.product import results as stored
 from qgptables.spectra.product import schemas
 from qgptables.spectra.product.examples import Example
 from qgptables.spectra.product.settings import Mocks, SpectraSettings
-from qgptables.store.contents.checks import Invariant
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.result import Results
 
@@ -92,9 +91,9 @@ def _lattice_values(_settings: SpectraSettings, results: Results, labels: Arrays
 
 def _diffusion_values(settings: SpectraSettings, results: Results, labels: Arrays) -> Arrays:
     data = diffusion_with_status(settings, results)
-    smeared = {str(name): data[name].fillna(0) for name in data if "smeared" in str(name)}
-    smeared["status_smeared"] = _presence(data["two_pi_t_d_smeared"])
-    return _select(data.assign(smeared), schemas.DIFFUSION, labels)
+    flagged = data.assign(status_smeared=_presence(data["two_pi_t_d_smeared"]))
+    smeared = ["two_pi_t_d_smeared", "two_pi_t_d_smeared_error", "two_pi_t_d_smeared_true"]
+    return _select(flagged.fillna(dict.fromkeys(smeared, 0)), schemas.DIFFUSION, labels)
 
 
 def _presence(figure: xr.DataArray) -> xr.DataArray:
@@ -138,22 +137,11 @@ def _diffusion_facts(settings: SpectraSettings) -> dict[str, object]:
     }
 
 
-def _count_outside_bands(table: xr.Dataset) -> float:
-    count = 0.0
-    for name in ("rho", "rho_smeared"):
-        is_outside = (table[name] < table[f"{name}_low"]) | (table[name] > table[f"{name}_high"])
-        count += float(is_outside.sum())
-    return count
-
-
-_BANDS = Invariant("values outside their own bands", 0, _count_outside_bands)
-
 TABLES = (
     Table(
         schema=schemas.SPECTRA,
         coordinates=lambda settings: stored.mock_labels(settings.mocks, settings.method.nodes),
         evaluate=_mock_values,
-        invariants=[_BANDS],
         slab_nodes=None,
         facts=_mock_facts,
     ),
@@ -161,7 +149,6 @@ TABLES = (
         schema=schemas.SPECTRA_LATTICE,
         coordinates=lambda settings: stored.lattice_labels(settings.lattice, settings.method.nodes),
         evaluate=_lattice_values,
-        invariants=[_BANDS],
         slab_nodes=None,
     ),
     Table(

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Protocol
 
 import zarr
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.access.reading import is_table, open_path
-from qgptables.store.checking.table_checks import Outcome, check_table
+from qgptables.store.checking.table_checks import Outcome, check_table, invariants_of
 from qgptables.store.contents.checks import Check, Invariant, fault_check
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import (
@@ -21,18 +20,7 @@ from qgptables.store.contents.registry import (
 )
 from qgptables.store.contents.schema import TableSchema
 
-
-class KnownTable(Protocol):
-    """What today's code demands of the table of some name."""
-
-    @property
-    def schema(self) -> TableSchema: ...
-
-    @property
-    def invariants(self) -> Sequence[Invariant]: ...
-
-
-KnownTables = Mapping[str, KnownTable]
+KnownTables = Mapping[str, Sequence[Invariant]]  # what today's code demands of each table
 
 
 def check_path(path: Path, known: KnownTables) -> list[Check]:
@@ -46,9 +34,9 @@ def check_path(path: Path, known: KnownTables) -> list[Check]:
         schema = read_manifest(release).tables[path.stem].description
         whole = fault_check("checksums", list(file_faults(release, entries)))
     else:
-        schema = _schema_of(path, known)
+        schema = _schema_of(path)
         whole = fault_check("chunks", _missing_chunks(path))
-    return [whole, *check_table(path, schema, _invariants(known, schema.name)).checks]
+    return [whole, *check_table(path, schema, _invariants(known, schema)).checks]
 
 
 def check_files(release: Path, apart_from: Collection[str] = ()) -> Check:
@@ -65,8 +53,8 @@ def check_files(release: Path, apart_from: Collection[str] = ()) -> Check:
 def check_tables(release: Path, known: KnownTables) -> list[Check]:
     """Check every table of a release, by the schema that the release itself records."""
     checks = []
-    for name, entry in read_manifest(release).tables.items():
-        invariants = _invariants(known, name)
+    for entry in read_manifest(release).tables.values():
+        invariants = _invariants(known, entry.description)
         checks += check_twins(release, entry.description, invariants, entry.values_sha256).checks
     return checks
 
@@ -98,15 +86,15 @@ def joined(
     return Outcome(checks, netcdf.entry)
 
 
-def _schema_of(path: Path, known: KnownTables) -> TableSchema:
+def _schema_of(path: Path) -> TableSchema:
     with open_path(path) as table:
-        name = str(table.attrs.get("table"))
-        format_version = int(table.attrs.get("format_version", 1))  # format 1 did not state it
-    if name not in known:
-        raise QgpTablesError(
-            f"{path} is none of the tables {', '.join(known)}: its attribute `table` is {name!r}."
-        )
-    return known[name].schema.as_of(format_version)
+        try:
+            return TableSchema.in_file(table)
+        except (KeyError, ValueError) as error:
+            raise QgpTablesError(
+                f"{path} is no table of a release: its attribute `table` or `schema` is missing "
+                "or damaged. Copy it from its release again."
+            ) from error
 
 
 def _missing_chunks(path: Path) -> list[str]:
@@ -119,5 +107,5 @@ def _missing_chunks(path: Path) -> list[str]:
     ]
 
 
-def _invariants(known: KnownTables, name: str) -> Sequence[Invariant]:
-    return known[name].invariants if name in known else ()
+def _invariants(known: KnownTables, schema: TableSchema) -> Sequence[Invariant]:
+    return invariants_of(schema, known.get(schema.name, ()))

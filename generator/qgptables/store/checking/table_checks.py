@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,20 @@ class Outcome:
     entry: TableEntry | None  # None if the file is too faulty to summarise
 
 
+def invariants_of(schema: TableSchema, known: Sequence[Invariant]) -> list[Invariant]:
+    """Return those of today's invariants that bind this table, and that of its own bounds."""
+    binding = [each for each in known if set(each.needs) <= set(schema.variables)]
+    pairs = [(name, each.at_most) for name, each in schema.variables.items() if each.at_most]
+    pairs += [(each.at_least, name) for name, each in schema.variables.items() if each.at_least]
+    if pairs:
+        binding.append(Invariant("values outside their own bounds", 0, partial(_crossings, pairs)))
+    return binding
+
+
+def _crossings(pairs: Sequence[tuple[str, str]], slab: xr.Dataset) -> float:
+    return float(sum((slab[lower].values > slab[upper].values).sum() for lower, upper in pairs))
+
+
 def check_table(path: Path, schema: TableSchema, invariants: Sequence[Invariant]) -> Outcome:
     """Return the checks of a NetCDF or Zarr file, and its entry for a manifest."""
     scan = _Scan(schema, invariants)
@@ -30,7 +45,7 @@ def check_table(path: Path, schema: TableSchema, invariants: Sequence[Invariant]
         with open_path(path) as table:
             faults = list(schema.faults(table)) or scan.read(table)
             entry = None if faults else scan.entry(table)
-    except (QgpTablesError, OSError, RuntimeError, ValueError) as error:
+    except (QgpTablesError, OSError, RuntimeError, ValueError, KeyError) as error:
         faults = [f"cannot be read ({error})"]
         entry = None
     own = (schema.name,)

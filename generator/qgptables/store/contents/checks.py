@@ -27,6 +27,7 @@ class Invariant:
     name: str
     limit: float
     measure: Callable[["xr.Dataset"], float]  # the worst value in a slab
+    needs: tuple[str, ...] = ()  # variables that earlier releases lack; it does not bind those
 
 
 class Check(BaseModel):

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 import xarray as xr
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.contents.registry import MANIFEST
 from qgptables.store.contents.schema import TableSchema
-from qgptables.store.migrations import require_known_format
+from qgptables.store.migrations import current_manifest, require_known_format
 from qgptables.store.references import Reference
 
 
@@ -33,9 +33,7 @@ class TableEntry(BaseModel):
     values_sha256: str  # of the values alone: the same for both formats and for any compression
     axes: dict[str, AxisSummary]
     status_counts: dict[str, int]
-    description: (
-        TableSchema  # kept here, so that later versions check the release by its own schema
-    )
+    description: TableSchema
 
     @property
     def status_summary(self) -> str:
@@ -64,8 +62,7 @@ def read_manifest(release: Path) -> Manifest:
         )
     try:
         content = json.loads(path.read_bytes())
-        if isinstance(content, dict) and "format_version" in content:
-            require_known_format(content["format_version"], release)
-        return Manifest.model_validate(content)
-    except (ValidationError, ValueError) as error:
+        require_known_format(content["format_version"], release)
+        return Manifest.model_validate(current_manifest(content))
+    except (ValueError, KeyError, TypeError) as error:
         raise QgpTablesError(f"{path} is damaged. Fetch or build the release again.") from error

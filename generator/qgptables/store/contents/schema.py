@@ -9,15 +9,11 @@ import numpy as np
 import xarray as xr
 from pydantic import BaseModel, ConfigDict
 
+from qgptables.core.band import BandKind
 from qgptables.core.status import Status
-from qgptables.store.migrations import FORMAT_VERSION
+from qgptables.store.migrations import FORMAT_VERSION, schema_in_file
 
 UNPHYSICAL_WHERE = "unphysical_where"  # a flag's note, which completes an error message
-
-
-def is_status(name: str) -> bool:
-    """A table has `status`, and may have more flags, named `status_` and what they are for."""
-    return name.startswith("status")
 
 
 class Variable(BaseModel):
@@ -32,7 +28,11 @@ class Variable(BaseModel):
     discrete: bool = False  # of a coordinate: values between its nodes mean nothing
     # A stricter flag than the table's `status`. Where only this one is 2, `eval` just gives NaN.
     own_flag: str | None = None
-    since_format: int = 1
+    is_flag: bool = False  # its values are those of `Status`
+    is_quantile: bool = False  # of a coordinate: every variable rises along it
+    band: BandKind | None = None  # if it has one from members: how their distance is measured
+    at_most: str | None = None  # the variable that it is a lower bound of
+    at_least: str | None = None  # or an upper bound of
 
     @property
     def is_discrete(self) -> bool:
@@ -46,13 +46,13 @@ class Variable(BaseModel):
         """Return the name with its unit, for a CSV file."""
         return name if self.units in ("1", None) else f"{name} [{self.units}]"
 
-    def attributes(self, name: str) -> dict[str, Any]:
+    def attributes(self) -> dict[str, Any]:
         attributes: dict[str, Any] = {"long_name": self.long_name, **self.notes}
         if self.units:
             attributes["units"] = self.units
         if self.own_flag:
             attributes["ancillary_variables"] = self.own_flag
-        if is_status(name):
+        if self.is_flag:
             attributes["flag_values"] = [int(status) for status in Status]
             attributes["flag_meanings"] = " ".join(status.name.lower() for status in Status)
         return attributes
@@ -60,6 +60,19 @@ class Variable(BaseModel):
 
 def coordinate(name: str, long_name: str, units: str | None, **more: Any) -> dict[str, Variable]:
     return {name: Variable(dims=(name,), long_name=long_name, units=units, **more)}
+
+
+def bounds(
+    name: str, variable: Variable, long_name: str, suffixes: tuple[str, str] = ("low", "high")
+) -> dict[str, Variable]:
+    """Return a variable's lower and upper bound. `long_name` follows "lower" and "upper"."""
+    plain: dict[str, Any] = {"notes": {}, "band": None}
+    lower = plain | {"long_name": f"lower {long_name}", "at_most": name}
+    upper = plain | {"long_name": f"upper {long_name}", "at_least": name}
+    return {
+        f"{name}_{suffix}": variable.model_copy(update=changes)
+        for suffix, changes in zip(suffixes, (lower, upper), strict=True)
+    }
 
 
 def status_variable(
@@ -72,6 +85,7 @@ def status_variable(
         long_name="how far to trust the node",
         units="1",
         dtype="int8",
+        is_flag=True,
         notes={"comment": comment} | cause,
         **more,
     )
@@ -94,6 +108,14 @@ class TableSchema(BaseModel):
         return self.coordinates | self.variables
 
     @property
+    def flags(self) -> list[str]:
+        return [name for name, each in self.variables.items() if each.is_flag]
+
+    @property
+    def bands(self) -> dict[str, BandKind]:
+        return {name: each.band for name, each in self.variables.items() if each.band}
+
+    @property
     def slab_dim(self) -> str:
         return next(iter(self.coordinates))
 
@@ -102,14 +124,10 @@ class TableSchema(BaseModel):
         escaped = {name: json.dumps(str(fact))[1:-1] for name, fact in facts.items()}
         return self.model_validate_json(Template(self.model_dump_json()).substitute(escaped))
 
-    def as_of(self, format_version: int) -> Self:
-        """Return the schema without the variables that later formats added."""
-        variables = {
-            name: variable
-            for name, variable in self.variables.items()
-            if variable.since_format <= format_version
-        }
-        return self.model_copy(update={"variables": variables})
+    @classmethod
+    def in_file(cls, table: xr.Dataset) -> Self:
+        """Return the schema that a table's own file carries."""
+        return cls.model_validate(schema_in_file(table))
 
     def attributes(self) -> dict[str, str]:
         return {
@@ -118,6 +136,7 @@ class TableSchema(BaseModel):
             "title": self.title,
             "summary": self.summary,
             "references": self.cite,
+            "schema": json.dumps(self.model_dump(exclude_defaults=True)),
         } | self.notes
 
     def faults(self, table: xr.Dataset) -> Iterator[str]:

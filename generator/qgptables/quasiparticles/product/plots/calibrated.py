@@ -8,14 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from qgptables.core.arrays import Array
+from qgptables.core.band import with_bands
 from qgptables.core.status import Status
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.quasiparticles.data.comparisons import jetscape_band
-from qgptables.quasiparticles.physics.band import with_bands
 from qgptables.quasiparticles.product import calibrated, dense_table
 from qgptables.quasiparticles.product.plots.labels import LABELS, TEMPERATURE
+from qgptables.quasiparticles.product.schemas import BANDS
 from qgptables.quasiparticles.training.calibration import FITTED
 
 _NODES = 80
@@ -30,7 +31,7 @@ _DENSE_PANELS = (
     *("kappa_bb", "kappa_bq", "kappa_bs", "kappa_ss"),
 )
 _MOST_CURVES = 4
-_BANDS: dict[calibrated.Family, tuple[str, float]] = {  # the label and the opacity
+_FAMILIES: dict[calibrated.Family, tuple[str, float]] = {  # the label and the opacity
     "member": ("68%, with the prior's spread", 0.2),
     "lattice_member": ("68%, from the lattice errors alone", 0.45),
 }
@@ -62,8 +63,8 @@ def _at_zero_density(built: Built) -> Figure:
     panels = dict(zip(_PANELS, all_axes, strict=True))
     colour = plotting.MODEL_COLOUR
 
-    for family, (label, alpha) in _BANDS.items():
-        band = with_bands(best, calibrated.ensemble_from(built.results, family)(t_gev))
+    for family, (label, alpha) in _FAMILIES.items():
+        band = with_bands(best, calibrated.ensemble_from(built.results, family)(t_gev), BANDS)
         for name, axes in panels.items():
             ends = band[f"{name}_low"], band[f"{name}_high"]
             axes.fill_between(t_gev, *ends, color=colour, alpha=alpha, linewidth=0, label=label)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.format_1 import eos, heavy_quark, lattice, quasiparticles, spectra
+from qgptables.store.migrations.format_1 import eos, heavy_quark, lattice, quasiparticles, spectra
 from qgptables.store.recipe_file import NO_BASE, merged, read_sections, read_toml
 from qgptables.store.result import Result, read_archive
 
