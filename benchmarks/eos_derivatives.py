@@ -14,13 +14,13 @@ from timing import best_seconds
 from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
 from qgptables.eos.product.results import model_from
-from qgptables.pipeline.cache import ShippedResults
+from qgptables.store.access.models import shipped_results
 
 BATCHES = (1024, 4096)  # torch is given the better of these
 
-whole = model_from(ShippedResults())
+whole = model_from(shipped_results())
 model = replace(whole, blend=None)  # the gas has no network to differentiate
-points = model.domain.ball.sample(32_768, (0.17, 0.8), seed=0)
+points = model.domain.regions["ball"].sample(32_768, (0.17, 0.8), seed=0)
 baselines = {
     "jets in torch": lambda batch: torch_jets(model, batch)[:3],
     "nested autograd": partial(nested_autograd, partial(parton_pressure, model)),

@@ -10,13 +10,14 @@ import numpy as np
 
 from qgptables import EquationOfState
 from qgptables.core.units import GEV_PER_MEV
-from qgptables.eos.physics.variables import DENSITIES, POINT
+from qgptables.eos.physics.variables import GRADIENT, POINT
 from qgptables.eos.product.results import model_from
-from qgptables.pipeline.cache import ShippedResults
+from qgptables.store.access.models import shipped_results
 
 POINTS = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
 CONTINUED = 2000
 OVERCHARGE = 30
+CHARGES = GRADIENT[1:]
 
 
 def timed(function, **arguments):
@@ -28,13 +29,13 @@ def timed(function, **arguments):
 
 
 eos = EquationOfState()
-domain = model_from(ShippedResults()).domain
+domain = model_from(shipped_results()).domain
 on_edges = POINTS // 5
 points = np.vstack(
     [domain.sample(POINTS - on_edges, seed=1), domain.sample_edges(on_edges, seed=2)]
 )
 state, forward_us = timed(eos.forward, **dict(zip(POINT, points.T, strict=True)))
-densities = {name: getattr(state, name) for name in ("energy_density", *DENSITIES[1:])}
+densities = {name: getattr(state, name) for name in ("energy_density", *CHARGES)}
 back, inverse_us = timed(lambda **given: eos.inverse(**given, outside="nan"), **densities)
 print(f"forward: {forward_us:.1f} us per point")
 print(f"inverse: {inverse_us:.1f} us per point, {inverse_us / forward_us:.1f} times as much")
@@ -44,7 +45,7 @@ failures = np.isnan(back.temperature).sum()
 print(f"round trip: {failures} of {POINTS} fail; largest errors of T and mu in MeV: {errors_mev}")
 
 cells = {name: values[:: max(POINTS // CONTINUED, 1)] for name, values in densities.items()}
-cells |= {name: OVERCHARGE * cells[name] for name in DENSITIES[1:]}
+cells |= {name: OVERCHARGE * cells[name] for name in CHARGES}
 for when in ("first", "again"):  # the edge is solved where it is first needed
     past, cell_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
     print(f"continued, {when}: {cell_us / np.mean(past.status == 2):.0f} us per overcharged cell")

@@ -20,9 +20,8 @@ from qgptables.heavy_quark.inference.spec import Ascent
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.assembly import HEAVY_QUARK
 from qgptables.heavy_quark.product.stages.forward import forward_stages
-from qgptables.pipeline.recipe import default_section
 from qgptables.pipeline.stage import Job
-from qgptables.store.recipe_file import merged
+from qgptables.store.recipe_file import default_section, merged
 from qgptables.store.references import References
 
 ROUNDS = 3

@@ -17,7 +17,7 @@ from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, P
 from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
 from qgptables.heavy_quark.product.results import posterior_from
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
-from qgptables.pipeline.recipe import default_section
+from qgptables.store.recipe_file import default_section
 
 SETTINGS = HeavyQuarkSettings(**default_section("heavy_quark"))
 

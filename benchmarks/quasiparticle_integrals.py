@@ -8,9 +8,9 @@ from timing import best_seconds
 # isort: split
 from support.plain_quasiparticles import fast_integrals, slow_integrals
 
-from qgptables.pipeline.recipe import default_section
 from qgptables.quasiparticles.training.fits import sample_points
 from qgptables.quasiparticles.training.spec import SurrogateTraining
+from qgptables.store.recipe_file import default_section
 
 POINTS = 512
 SLOW_POINTS = 16

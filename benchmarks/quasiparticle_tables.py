@@ -12,7 +12,7 @@ from qgptables.pipeline.workers import Workers
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr
 from qgptables.products import PRODUCTS
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
-from qgptables.store.access.models import StoredResults, save_models
+from qgptables.store.access.models import results_in, save_models
 from qgptables.store.recipe_file import RECIPE
 
 if __name__ == "__main__":
@@ -27,7 +27,7 @@ if __name__ == "__main__":
             slabs = [
                 task
                 for table in QUASIPARTICLES.tables
-                for task in prepare_zarr(folder, table, settings, StoredResults(folder), {})
+                for task in prepare_zarr(folder, table, settings, results_in(folder), {})
             ]
             with workers.queued(slabs) as futures:
                 workers.gather("tables", futures)

@@ -14,10 +14,10 @@ from ana_cont.continuation import AnalyticContinuationProblem
 from threadpoolctl import threadpool_limits
 
 from qgptables import Kernel, reconstruct
-from qgptables.pipeline.recipe import default_section
 from qgptables.spectra.data import mocks
 from qgptables.spectra.data.families import draw_mock
 from qgptables.spectra.product.settings import SpectraSettings
+from qgptables.store.recipe_file import default_section
 
 COLD_BETA = 1000  # ana_cont's fermionic kernel at so low a temperature is exp(-w tau)
 SETTINGS = SpectraSettings.model_validate(default_section("spectra"))

@@ -13,6 +13,7 @@ These are all the names that `import qgptables` offers. Energies are in GeV and 
 [Reading and evaluating](reading.md) shows them in use.
 """
 LINE_WIDTH = 100
+INHERITED = {qgptables.Release: ("table", "verdict")}  # the rest of its base is for our own code
 
 
 def python_reference():
@@ -26,6 +27,7 @@ def python_reference():
 
 
 def members(owner):
+    yield from ((key, getattr(owner, key)) for key in INHERITED.get(owner, ()))
     for key, member in vars(owner).items():
         is_code = isinstance(member, property | classmethod) or inspect.isfunction(member)
         if is_code and (key == "__call__" or not key.startswith("_")):

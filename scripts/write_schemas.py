@@ -6,20 +6,21 @@ from pathlib import Path
 
 from python_reference import python_reference
 
-from qgptables.pipeline.recipe import BUILT_IN, load_recipe, recipe_model
+from qgptables.pipeline.recipe import load_recipe, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
 from qgptables.products import PRODUCTS
 from qgptables.store.contents.manifest import Manifest
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.recipe_file import NO_BASE
+from qgptables.store.recipe_file import BUILT_IN, NO_BASE
 
 ROOT = Path(__file__).parents[1]
 HEADER = """# Tables
 
 <!-- Written by scripts/write_schemas.py. -->
 
-`status` is 0 where data constrain a node, 1 where it is extrapolated, and 2 where it is unphysical
-and its values are only finite stand-ins. The ranges are those of the default [recipe](recipes.md).
+`status` is 0 where data test a node and agree with it, 1 where it is a prediction, and 2 where it
+is unphysical and its values are only finite stand-ins. A variable that the table's `status` does
+not hold for names its own flag. The ranges are those of the default [recipe](recipes.md).
 """
 
 

@@ -4,11 +4,12 @@ Usage: write_validation.py DEFAULT_RELEASE PAPER_RELEASE
 """
 
 import base64
+import json
 import re
 import sys
 from pathlib import Path
 
-from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.checks import Check
 
 FOLDER = Path(__file__).parents[1] / "validation"
 KEY_PLOTS = (
@@ -26,9 +27,13 @@ HEADER = """# Validation summary
 <!-- Written by scripts/write_validation.py. -->
 
 Every check of the `default` and `paper` recipes, from each release's `report/checks.json`. Bold
-figures miss their target. [The method](../docs/validation.md) defines pulls and kinds. The plots
-are those of the default release.
+figures miss their target. [The method](../docs/validation.md) defines pulls, kinds and evidence.
+The plots are those of the default release.
 """
+
+
+def checks_of(release):
+    return [Check(**keys) for keys in json.loads((release / "report/checks.json").read_text())]
 
 
 def cell(check):
@@ -38,17 +43,18 @@ def cell(check):
 
 
 def summary(default, paper):
-    others = {check.name: check for check in read_checks(paper)}
+    others = {check.name: check for check in checks_of(paper)}
     lines = [HEADER, *(f"![{name}]({name}.png)" for name in KEY_PLOTS)]
     for kind in ("validation", "finding", "invariant"):
         lines += [
             f"\n## {kind.capitalize()} checks\n",
-            "| Check | Target | `default` | `paper` |",
-            "|---|---|---|---|",
+            "| Check | Evidence | Target | `default` | `paper` |",
+            "|---|---|---|---|---|",
         ]
-        checks = [check for check in read_checks(default) if check.kind == kind]
+        checks = [check for check in checks_of(default) if check.kind == kind]
         lines += [
-            f"| {c.name} | {c.target} | {cell(c)} | {cell(others.get(c.name))} |" for c in checks
+            f"| {c.name} | {c.evidence} | {c.target} | {cell(c)} | {cell(others.get(c.name))} |"
+            for c in checks
         ]
     return "\n".join(lines) + "\n"
 

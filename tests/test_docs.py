@@ -52,7 +52,8 @@ def examples(text):
 
 def same_word(printed, expected):
     """A number may be off by one in its last digit, since processors round differently."""
-    if not (NUMBER.fullmatch(printed) and NUMBER.fullmatch(expected)):
+    is_flag = expected in ("0", "1", "2")
+    if is_flag or not (NUMBER.fullmatch(printed) and NUMBER.fullmatch(expected)):
         return printed == expected
     last_digit = Decimal(10) ** Decimal(expected).as_tuple().exponent
     return abs(Decimal(printed) - Decimal(expected)) <= last_digit

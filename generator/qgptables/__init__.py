@@ -3,25 +3,27 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qgptables.core.errors import OutOfRangeError, QgpTablesError, ValidationWarning
+from qgptables.core.errors import ExportWarning, OutOfRangeError, QgpTablesError, ValidationWarning
 
 if TYPE_CHECKING:
     from qgptables.eos.api import EquationOfState
     from qgptables.heavy_quark.api import upsilon_raa
     from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+    from qgptables.release import Release, fetch, open_table
     from qgptables.spectra.api import reconstruct
     from qgptables.spectra.methods.correlator import Correlator
     from qgptables.spectra.methods.kernel import Kernel
-    from qgptables.store.access.reading import fetch, open_table
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Correlator",
     "EquationOfState",
+    "ExportWarning",
     "Kernel",
     "OutOfRangeError",
     "Potential",
     "QgpTablesError",
+    "Release",
     "ValidationWarning",
     "fetch",
     "open_table",
@@ -37,8 +39,9 @@ _LAZY = {
     "Potential": "qgptables.heavy_quark.forward.quarkonium.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",
     "EquationOfState": "qgptables.eos.api",
-    "fetch": "qgptables.store.access.reading",
-    "open_table": "qgptables.store.access.reading",
+    "Release": "qgptables.release",
+    "fetch": "qgptables.release",
+    "open_table": "qgptables.release",
 }
 
 

@@ -122,7 +122,7 @@ def test_the_continuation_joins_the_model(eos, domain):
             [hottest, hottest, 0, 0],
             [0.12, 0.1, box.mu_q_gev, 0],
             [0.08, box.mu_b_gev, box.mu_q_gev, -box.mu_s_gev],  # no line from n = 0 leads here
-            [0.3, 0, 0, 0.3 * domain.ball.mu_over_t],
+            [0.3, 0, 0, 0.3 * domain.regions["ball"].mu_over_t],
         ]
     )
     state = forward(eos, edges)
@@ -219,6 +219,7 @@ def test_neutral_matter_and_its_isentropes(eos):
 
 def test_members_and_afterburners_are_chosen_or_listed(release, models):
     shutil.copy(release / "models/eos_member_1.npz", release / "models/eos_mine_central.npz")
+    shutil.copy(release / "models/eos_status.npz", release / "models/eos_mine_status.npz")
     write_registry(release, hash_files(release))
     matched = EquationOfState("v1", release.parent, afterburner="mine").forward(0.16)
     assert matched == EquationOfState(member=1).forward(0.16)
@@ -228,7 +229,7 @@ def test_members_and_afterburners_are_chosen_or_listed(release, models):
     for member in (len(models), -1, 1.0):
         with pytest.raises(QgpTablesError, match="Choose from 0, 1, 2"):
             EquationOfState(member=member)
-    with pytest.raises(QgpTablesError, match="Name the release"):
+    with pytest.raises(QgpTablesError, match="needs the release's name"):
         EquationOfState(source=release.parent)
 
 
@@ -246,5 +247,6 @@ def test_only_the_files_of_one_model_are_downloaded(coarse_release, cache):
     with serving(coarse_release.parent) as url:
         state = EquationOfState("v1", url, member=2).forward(0.2)
     assert state == EquationOfState(member=2).forward(0.2)
-    assert {path.stem for path in cache.rglob("*.npz")} == {"eos_member_2", "hadron_gas_other"}
+    downloaded = {path.stem for path in cache.rglob("*.npz")}
+    assert downloaded == {"eos_member_2", "eos_status", "hadron_gas_other"}
     assert not list(cache.rglob("*.nc"))

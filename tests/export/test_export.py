@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 from scipy.interpolate import CubicSpline
 from support.command import run
-from support.eos import TABLES, settings_with
+from support.eos import TABLES, settings_with, with_regions
 from support.exports import export_to, notes
 
-from qgptables import EquationOfState, QgpTablesError, __version__, open_table
+from qgptables import EquationOfState, QgpTablesError, Release, __version__, open_table
+from qgptables.eos.api import Matter
 from qgptables.eos.product.results import model_from
 from qgptables.export import reading
 from qgptables.export.formats import csv, music_1d
-from qgptables.export.matter import Matter
 from qgptables.export.source import Source
 
 EOS_9 = "EOS/hotQCD/hrg_hotqcd_eos_binary.dat"
@@ -60,7 +60,7 @@ def test_a_release_without_matched_models_says_what_that_costs(narrow_release, t
     assert "too little energy" in printed
     text = notes(tmp_path, "music-neos")
     assert "up to T = 0.6 GeV" in text
-    assert "follows the model to mu_B = 0.15 GeV" in text
+    assert "follows the model to mu_B = max(0.15 GeV, 0.1 T)" in text
     assert np.loadtxt(tmp_path / "EOS/neos_bqs/neos5qs_mub.dat", skiprows=2).max() == 0.15
 
 
@@ -117,13 +117,12 @@ def test_music_viscosity(exported, coarse_release):
         nodes = table.sel(temperature=slice(None, t_gev[-1] + 1e-9))
         found = CubicSpline(t_gev[t_gev >= 0.158], values[t_gev >= 0.158])(nodes["temperature"])
         np.testing.assert_allclose(found, nodes[name], rtol=1e-4, atol=1e-6)
-        assert t_gev[-1] == pytest.approx(0.4)  # where the data end, and so status 0
-        assert nodes["temperature"][-1] == table["temperature"].where(table["status"] == 0).max()
+        assert t_gev[-1] == pytest.approx(0.4)  # where the fitted data end
 
 
 def test_a_domain_with_no_room_for_neutrality_is_refused(model):
     box = model.domain.box.model_copy(update={"mu_s_gev": 0.05})
-    cramped = replace(model, domain=model.domain.model_copy(update={"box": box, "band": None}))
+    cramped = replace(model, domain=with_regions(model.domain, box=box, band=None))
     with pytest.raises(QgpTablesError, match="no neutral state"):
         Matter.neutral(cramped, np.array([0.15]), np.array([0.5]), charge_per_baryon=0.4)
 
@@ -155,7 +154,7 @@ def test_members_export_their_own_numbers(exported, coarse_release):
     ("arguments", "message"),
     [
         ("music", "Choose from music-1d"),
-        ("music-1d --member 9", "members are 0 to 8"),
+        ("music-1d --member 9", "no member 9. Choose from 0, 1"),
         ("music-1d --member -1", "a number from 0 up, or all"),
         ("music-1d --afterburner jam", "Choose from smash, urqmd, none"),
         ("music-1d --charge-per-baryon 0.5", "takes no --charge-per-baryon"),
@@ -163,7 +162,7 @@ def test_members_export_their_own_numbers(exported, coarse_release):
         ("music-neos --charge-per-baryon 1", "no neutral state"),
         ("music-1d --setup A", "takes no --setup"),
         ("music-viscosity --setup C", "no setup 'C'"),
-        ("music-viscosity --member 9", "members are 0 to 8"),
+        ("music-viscosity --member 9", "no member 9. Choose from 0, 1"),
         ("music-viscosity --setup A --member 21", "members are 0 to 20"),
         ("csv --table eos --member 1", "has no member 1"),
         ("csv --table nothing", "has no table 'nothing'"),
@@ -209,6 +208,6 @@ def test_csv_leaves_out_large_tables(coarse_release, monkeypatch):
         assert np.prod([len(axis) for axis in default_axes]) > csv._MOST_NODES_BY_DEFAULT
     nodes = open_table("eos", release="v1", source=coarse_release.parent)["cs2"].size
     monkeypatch.setattr(csv, "_MOST_NODES_BY_DEFAULT", nodes - 1)
-    names = csv._small_tables(Source(coarse_release))
+    names = csv._tables(Source(release=Release(coarse_release)))
     assert "susceptibilities" in names
     assert "eos" not in names

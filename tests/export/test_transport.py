@@ -9,7 +9,7 @@ import yaml
 from support.command import run
 from support.exports import notes
 
-from qgptables import open_table
+from qgptables import Release, open_table
 from qgptables.export import transport_keys
 from qgptables.export.source import Source
 from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
@@ -71,7 +71,7 @@ def test_musics_keys(exported, dense):
 
 
 def test_vhlles_keys(dense):
-    source = Source()
+    source = Source(release=Release())
     keys = keys_in(transport_keys.for_vhlle(source, source.chosen("smash").model))
     line = keys["etaSMin"] + keys["ah"] * (dense["temperature"] - keys["T0"])
     shear = line * (1 + keys["etaSScaleMuB"] * dense["mu_b"] / 0.938)
@@ -79,14 +79,14 @@ def test_vhlles_keys(dense):
 
 
 def test_a_setup_that_ends_too_cold_gives_no_keys_and_stops_no_export(monkeypatch):
-    plasma = calibrated.plasma_from(Source().results)
+    plasma = calibrated.plasma_from(Source(release=Release()).results)
     lines = CouplingLines.of(plasma.partons, t_c_gev=0.158, highest_gev=0.3)
     monkeypatch.setattr(calibrated, "plasma_from", lambda *_: replace(plasma, lines=lines))
-    assert "no transport keys" in transport_keys.for_ccake(Source())
+    assert "no transport keys" in transport_keys.for_ccake(Source(release=Release()))
 
 
 def test_ccakes_matrix_is_in_its_own_order():
-    _, block, _ = transport_keys.for_ccake(Source()).split("\n\n")
+    _, block, _ = transport_keys.for_ccake(Source(release=Release())).split("\n\n")
     keys = yaml.safe_load(block)["hydro"]["viscous_parameters"]
     matrix = np.array(keys["diffusion"]["constant_kappa_over_T2"])
     (_, baryon_strange, _), (_, strange, strange_charge), _ = matrix

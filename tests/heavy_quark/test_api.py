@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from qgptables import OutOfRangeError, Potential, QgpTablesError, open_table, upsilon_raa
+from qgptables import OutOfRangeError, Potential, QgpTablesError, Release, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.inference.design import from_scaled
-from qgptables.store.access.models import open_models
 
 pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 
@@ -35,7 +34,7 @@ def test_a_release_of_the_shipped_models_gives_the_same(settings, shipped_releas
 
 def test_a_release_is_evaluated_by_its_own_specs(settings, altered_release):
     options = {"system": "auau_200", "release_dir": altered_release}
-    design = open_models(altered_release)["hq_design_auau_200"]
+    design = Release(altered_release).models()["hq_design_auau_200"]
     assert_gives_its_design(design, settings.design.ranges, **options)
 
     early_switch = PAPER_MOCK._replace(t_switch=0.153)

@@ -11,7 +11,7 @@ from qgptables.lattice.data.hadron_files import read_hadrons
 from qgptables.lattice.data.hadron_lists import HADRON_LISTS, read_built_in
 from qgptables.lattice.hadrons.gas import GasTable, HadronGas
 from qgptables.lattice.product.own_hadrons import HadronStates
-from qgptables.pipeline.recipe import default_section
+from qgptables.store.recipe_file import default_section
 
 TABLE = GasTable(**default_section("lattice")["gas_table"])
 ISS_HOTTEST_GEV = 0.19  # past which its table for UrQMD repeats the last row

@@ -255,7 +255,8 @@ def test_validate_restores_the_report_and_blesses_nothing_else(out, workers):
     checks = build_toy(out, workers)
     before = hash_files(out / "v1")
     shutil.rmtree(out / "v1" / "report")
-    assert validate(out / "v1", [TOY], workers) == checks == read_checks(out / "v1")
+    assert validate(out / "v1", [TOY], workers) == checks
+    assert [check.value for check in read_checks(out / "v1")] == [check.value for check in checks]
     (out / "v1" / "report" / "index (1).html").touch()
     validate(out / "v1", [TOY], workers)
     assert read_registry(out / "v1" / "registry.txt") == before

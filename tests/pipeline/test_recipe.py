@@ -26,11 +26,8 @@ def test_a_written_recipe_reads_back_the_same(tmp_path, name):
     assert load(tmp_path, recipe.to_toml()).model_dump() == recipe.settings.model_dump()
 
 
-@pytest.mark.parametrize("stored", ["today's", "format 1's"])
-def test_a_stored_recipe_takes_nothing_from_later_defaults(tmp_path, monkeypatch, stored):
+def test_a_stored_recipe_takes_nothing_from_later_defaults(tmp_path, monkeypatch):
     text = load_recipe("quick", PRODUCTS).to_toml()
-    if stored == "format 1's":
-        text = 'format_version = 1\nbased_on = "quick"'
     before = load(tmp_path, text)
     later = shutil.copytree(BUILT_IN["default"], tmp_path / "later")
     with (later / "quasiparticles.toml").open("a") as file:
@@ -102,7 +99,7 @@ def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
         ('based_on = "slow"', "based_on must be one of"),
         ("format_version = 4", "format_version 4. Upgrade"),
         ("format_version = true", "never existed"),
-        ('based_on = "nothing"', "lattice: this key is needed"),
+        ('based_on = "nothing"\nheavy_quark = 3', "heavy_quark: should be a table of keys"),
         ("steps: 3", "not TOML"),
     ],
 )

@@ -6,12 +6,12 @@ import pytest
 from support.command import run
 from support.toy import build_toy, toy_recipe
 
-from qgptables import QgpTablesError, open_table
+from qgptables import QgpTablesError, Release, open_table
 from qgptables.pipeline import cache as stage_cache
 from qgptables.pipeline import notice
 from qgptables.pipeline.runner import forget_retraining, obtain
 from qgptables.pipeline.settings import Axis
-from qgptables.store.access.models import open_models
+from qgptables.store.access import models
 from qgptables.store.references import References
 
 pytestmark = pytest.mark.usefixtures("cache")
@@ -35,7 +35,8 @@ def shipped_toy(stages_run, tmp_path, cache, monkeypatch, capsys):
     """Make the toy's default results the shipped ones, and leave the cache empty."""
     stages_run()
     shutil.move(cache / "stages", tmp_path / "shipped")
-    monkeypatch.setattr(stage_cache, "SHIPPED", tmp_path / "shipped")
+    for module in (stage_cache, models):
+        monkeypatch.setattr(module, "SHIPPED", tmp_path / "shipped")
     capsys.readouterr()
 
 
@@ -63,7 +64,7 @@ def test_a_stage_depends_only_on_the_part_that_it_uses(stages_run):
 
 def test_a_result_holds_its_spec_and_a_table_its_facts(stages_run, tmp_path):
     stages_run(slope=3.0)
-    assert open_models(tmp_path / "v1")["first"].spec_of("slope", float) == 3.0
+    assert Release(tmp_path / "v1").models()["first"].spec_of("slope", float) == 3.0
     assert open_table("line", release="v1", source=tmp_path).summary == "y = 3.0 x + offset."
 
 

@@ -6,9 +6,9 @@ import pytest
 from support.command import run
 
 from qgptables import open_table
+from qgptables.eos.api import Matter
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product.results import model_from
-from qgptables.export.matter import Matter
 from qgptables.heavy_quark.product.schemas import QUANTILES
 from qgptables.query.interpolation import Stencil, gather, interpolate
 
@@ -123,7 +123,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
     assert (printed["setup"], printed["temperature"], printed["status"]) == (
         "calibrated",
         "0.194 GeV",
-        "0 constrained",
+        "1 extrapolated",
     )
     assert float(printed["eta_over_s"]) == pytest.approx(node["eta_over_s"].item(), rel=1e-8)
     assert "1 extrapolated" in evaluate("eos_neutral", "member=2", "temperature=0.511")[1]
@@ -144,7 +144,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
         ("hq_raa system=pbpb_5020 pt=5", "needs a value of state,"),
         ("hq_posterior chain=1", "needs a value of draw"),
         ("transport_dense T=0.2 --variables t_c", "t_c does not depend on temperature"),
-        ("eos temperature=0.2 mu_x=0", "Cannot use 'mu_x=0'"),
+        ("eos temperature=0.2 mu_x=0", "Cannot use 'mu_x'"),
         ("eos T=0.2 temperature=0.3", "once"),
         ("eos temperature=0.2 --variables presure", "no variable 'presure'"),
         ("eos_neutral temperature=0.2 member=1.5", "is not one of 0, 1"),

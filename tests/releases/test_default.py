@@ -1,6 +1,7 @@
 """The one whole build of the default recipe."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import jsonschema
@@ -17,6 +18,16 @@ SCHEMAS = Path(__file__).parents[2] / "schemas"
 def test_it_passes_every_validation(files, default_release):
     checks = [check for check in read_checks(default_release) if check.kind != "finding"]
     assert [check.describe() for check in checks if check.status != "passed"] == []
+
+
+def test_the_report_counts_each_kind_of_evidence_on_its_first_screen(files, default_release):
+    checks = json.loads((default_release / "report/checks.json").read_text())
+    counts = Counter(check["evidence"] for check in checks if check["kind"] != "finding")
+    first_screen, *_ = (default_release / "report/index.html").read_text().split("<img")
+    assert set(counts) == {"identity", "fitted", "prior", "independent"}
+    for evidence, count in counts.items():
+        assert f"{evidence}</strong></td><td>{count} of {count} passed" in first_screen
+    assert all("floor" in check["name"] for check in checks if "rms pull" in check["name"])
 
 
 def test_it_obeys_the_published_schemas(default_release):

@@ -32,7 +32,7 @@ def test_it_fits_a_record_of_zenodo(flat):
         ("eval {} eos e=1", EOS_MODELS),
         ("export music-1d {}", EOS_MODELS),
         ("export music-viscosity {}", {"recipe.toml", "models-quasiparticles.zip"}),
-        ("export csv {} --table diffusion", {"diffusion.nc"}),
+        ("export csv {} --table diffusion", {"recipe.toml", "diffusion.nc"}),
     ],
 )
 def test_a_command_fetches_what_it_needs(

@@ -9,9 +9,8 @@ from support.hosts import DOI, Pages, Releases, Zenodo, recording, route_to
 from support.serving import serving
 from support.toy import TOY_TABLES, build_toy
 
-from qgptables import QgpTablesError, fetch, open_table
+from qgptables import QgpTablesError, Release, fetch, open_table
 from qgptables.store import download
-from qgptables.store.access.reading import open_in
 from qgptables.store.checking.release_checks import check_path
 from qgptables.store.writing.publishing import publish
 
@@ -81,7 +80,7 @@ def test_a_mirror_finds_its_folder_from_anywhere(flat, monkeypatch):
     monkeypatch.chdir(flat.parent.parent)
     mirror = fetch("report", release="v1", source="site").parents[1]
     monkeypatch.chdir(flat)
-    assert open_in(mirror, "line")["y"].max() == 6
+    assert Release(mirror).table("line")["y"].max() == 6
 
 
 def test_a_host_that_hides_dotfiles_names_the_cure(release, tmp_path, cache):

@@ -164,7 +164,9 @@ def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
     with pytest.raises(QgpTablesError, match="FAILED validation: y is small"):
         publish(built / "bad", str(tmp_path / "site"), TOY_TABLES)
     build_toy(tmp_path, workers)
-    unmeasured = replace(TOY, checks=lambda _: [judge("y is right", "validation", None, 1)])
+    unmeasured = replace(
+        TOY, checks=lambda _: [judge("y is right", "validation", "identity", None, 1)]
+    )
     validate(tmp_path / "v1", [unmeasured], workers)
     with pytest.raises(QgpTablesError, match="not fully validated"):
         publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)
@@ -177,7 +179,9 @@ def test_what_is_not_validated_is_not_published(built, tmp_path, workers):
 
 def test_an_invariant_that_validate_found_broken_stops_it(tmp_path, workers):
     build_toy(tmp_path, workers)
-    broken = replace(TOY, checks=lambda _: [judge("the table is its model", "invariant", 2, 1)])
+    broken = replace(
+        TOY, checks=lambda _: [judge("the table is its model", "invariant", "identity", 2, 1)]
+    )
     validate(tmp_path / "v1", [broken], workers)
     with pytest.raises(QgpTablesError, match="FAILED validation: the table is its model"):
         publish(tmp_path / "v1", str(tmp_path / "site"), TOY_TABLES)

@@ -3,9 +3,7 @@ import shutil
 import pytest
 from support.toy import build_toy
 
-from qgptables import QgpTablesError
-from qgptables.export.format import Source
-from qgptables.export.run import export
+from qgptables import QgpTablesError, Release
 from qgptables.pipeline import build
 from qgptables.store.contents.registry import hash_files
 
@@ -71,13 +69,13 @@ def test_leftovers_are_cleared_of_all_but_the_users_files(release, workers, left
 def test_an_export_replaces_only_its_own_unchanged_files(release, workers, tmp_path):
     to = tmp_path / "out"
     save(to / ".export-csv.killed/csv/line.csv")
-    export("csv", Source(release), to, replace=False)
+    Release(release).export("csv", to, replace=False)
     assert {path.name for path in to.iterdir()} == {"csv.sha256", "csv.txt", "line.csv"}
     before = (to / "line.csv").read_text()
     build_toy(release.parent, workers, slope=3.0, replace=True)
-    export("csv", Source(release), to, replace=True)
+    Release(release).export("csv", to, replace=True)
     assert (to / "line.csv").read_text() != before
     save(to / "line.csv")
     with pytest.raises(QgpTablesError, match="changed since"):
-        export("csv", Source(release), to, replace=True)
+        Release(release).export("csv", to, replace=True)
     assert (to / "line.csv").read_text() == "mine"

@@ -64,7 +64,7 @@ def test_the_files_hold_the_verdict_and_validate_keeps_it_true(tmp_path, workers
     assert stamps(release) == {"passed"}
     (release / f".line.nc.{'0' * 32}").touch()  # of a killed run
     for value, state in [(None, "incomplete"), (2, "failed"), (0, "passed")]:
-        checks = [judge("small", "validation", value, 1)]
+        checks = [judge("small", "validation", "identity", value, 1)]
         validate(release, [replace(TOY, checks=lambda _, checks=checks: checks)], workers)
         assert stamps(shutil.copytree(release, tmp_path / state)) == {state}
         assert read_registry(release / "registry.txt") == hash_files(release)
@@ -84,8 +84,8 @@ def test_an_edited_report_passes_nothing(failed, capsys):
 
 def test_a_table_is_judged_by_its_own_checks_and_not_by_findings():
     checks = [
-        judge("a", "validation", 2, 1, tables=("bad",)),
-        judge("b", "finding", 2, 1, tables=("good",)),
+        judge("a", "validation", "identity", 2, 1, tables=("bad",)),
+        judge("b", "finding", "identity", 2, 1, tables=("good",)),
     ]
     states = [verdict_of(checks, table).state for table in ("bad", "good", None)]
     assert states == ["failed", "passed", "failed"]

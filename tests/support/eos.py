@@ -7,16 +7,15 @@ import xarray as xr
 
 from qgptables.eos.physics.model import Model
 from qgptables.eos.product.assembly import EOS
+from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.training import network
 from qgptables.eos.training.spec import Shape, Start
-from qgptables.pipeline.cache import ShippedResults
 from qgptables.pipeline.product import tables_of
-from qgptables.pipeline.recipe import default_section
-from qgptables.store.access.models import save_models
+from qgptables.store.access.models import save_models, shipped_results
 from qgptables.store.contents import registry
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.recipe_file import merged, read_toml
+from qgptables.store.recipe_file import default_section, merged, read_toml
 from support.recipes import FOLDER
 
 TABLES = tables_of([EOS])
@@ -27,9 +26,8 @@ NARROW = {
         "t_range_gev": [0.04, 0.6],
         "box": {"mu_b_gev": 0.15, "mu_q_gev": 0.025, "mu_s_gev": 0.075},
         "ball": {"from_gev": 0.2, "mu_over_t": 1.2},
-        "small_ball": None,
-        "band": None,
-        "tested": {"t_range_gev": [0.0, 0.45], "mu_b_over_t": 0.5},
+        "small_ball": {"from_gev": 0.18, "mu_over_t": 0.9},
+        "band": {"mu_b_gev": 0.15, "mu_b_over_t": 0.1},
     },
     "grid": {
         "temperature": {"start": 0.04, "stop": 0.6},
@@ -54,18 +52,10 @@ def redefined(result, settings):
     return replace(result, spec={**result.spec, "model": settings.model.plain()})
 
 
-def widened(model):
-    """Return the model with a band, and down to 5 MeV. Its hadron gas holds there untrained."""
-    band = {
-        "mu_b_gev": 0.8,
-        "mu_b_over_t": 7.0,
-        "mu_q_over_mu_b": [-0.05, 0.0],
-        "mu_s_over_mu_b": [0.0, 0.35],
-        "mu_q_margin_gev": 0.03,
-        "mu_s_margin_gev": 0.05,
-    }
-    changes = {"t_range_gev": [0.005, model.domain.t_range_gev[1]], "band": band}
-    return replace(model, domain=model.domain.model_validate(model.domain.plain() | changes))
+def with_regions(domain, **changes):
+    """Return the domain with these regions replaced, or left out where they are None."""
+    regions = {name: region for name, region in (domain.regions | changes).items() if region}
+    return domain.model_copy(update={"regions": regions})
 
 
 def random_model(method, *, layers=3, output=0.1, factor=3):
@@ -79,6 +69,7 @@ def random_model(method, *, layers=3, output=0.1, factor=3):
         domain=spec.domain,
         features=getattr(spec, "features", None),
         blend=None,
+        trust=model_from(shipped_results()).trust,
     )
 
 
@@ -102,7 +93,7 @@ def models_release(release):
     """Make a folder hold a few shipped models, with no table and no report, and return it."""
     (release / "models").mkdir(parents=True, exist_ok=True)
     (release / "recipe.toml").write_text(f"format_version = {FORMAT_VERSION}\n")
-    names = ("hadron_gas", "eos_central", "eos_member_1")
-    save_models(release, {name: ShippedResults()[name] for name in names})
+    names = ("hadron_gas", "eos_central", "eos_status", "eos_member_1")
+    save_models(release, {name: shipped_results()[name] for name in names})
     registry.write_registry(release, registry.hash_files(release))
     return release

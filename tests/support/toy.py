@@ -95,7 +95,9 @@ def evaluate(settings, results, axes):
 
 
 def checks(built):
-    yield judge("y is small <b>", "validation", float(built.tables["line"]["y"].max()), 100)
+    yield judge(
+        "y is small <b>", "validation", "identity", float(built.tables["line"]["y"].max()), 100
+    )
 
 
 SCHEMA = TableSchema(

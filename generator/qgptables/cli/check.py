@@ -10,7 +10,7 @@ from qgptables.cli.options import (
     ReleaseArgument,
     SchedulerOption,
     WorkersOption,
-    folder_of,
+    unpacked,
 )
 from qgptables.cli.output import console, print_checks, print_manifest, print_table, warn_of
 
@@ -22,14 +22,14 @@ def check(path: PathArgument) -> None:
     """Verify checksums, schemas and physical invariants. Exits with 1 on any fault."""
     from qgptables.pipeline.product import invariants_by_table
     from qgptables.products import PRODUCTS
-    from qgptables.store.access.flat import require_unpacked
+    from qgptables.store.access.reading import is_table
     from qgptables.store.checking.release_checks import check_path
     from qgptables.store.contents.checks import require_invariants
 
-    require_unpacked(path)
-    checks = check_path(path, invariants_by_table(PRODUCTS))
+    place = Path(path) if is_table(Path(path)) else unpacked(path)
+    checks = check_path(place, invariants_by_table(PRODUCTS))
     require_invariants(checks, f"{path} is faulty; copy or build it again")
-    verdict = _verdict_on(path)
+    verdict = _verdict_on(place)
     if verdict.state == "passed":
         console.print(f"{path} passed all {len(checks)} checks, and validation.")
     else:
@@ -44,31 +44,31 @@ def validate(
     from qgptables.pipeline.validation import validate
     from qgptables.pipeline.workers import Workers
     from qgptables.products import PRODUCTS
-    from qgptables.store.access.flat import require_unpacked
     from qgptables.store.contents.registry import REPORT_PAGE
 
-    require_unpacked(release)
+    folder = unpacked(release)
     with Workers(console, count=workers, scheduler=scheduler) as pool:
-        checks = validate(release, PRODUCTS, pool)
+        checks = validate(folder, PRODUCTS, pool)
     print_checks(checks, release)
-    console.print(f"Rewrote {release / REPORT_PAGE}.")
+    console.print(f"Rewrote {folder / REPORT_PAGE}.")
     if any(check.kind != "finding" and check.status != "passed" for check in checks):
         raise typer.Exit(1)
 
 
 def info(path: PathArgument) -> None:
     """Show what a release or a table holds."""
-    from qgptables.store.access.reading import is_table, manifest_in, open_path
+    from qgptables.release import Release
+    from qgptables.store.access.reading import is_table, open_path
     from qgptables.store.contents.checks import read_checks
 
-    if is_table(path):
-        with open_path(path) as table:
+    if is_table(Path(path)):
+        with open_path(Path(path)) as table:
             print_table(table)
-        console.print(f"Validation {_verdict_on(path)}")
+        console.print(f"Validation {_verdict_on(Path(path))}")
     else:
-        release = folder_of(path, source=None, registry_sha256=None)
-        manifest = manifest_in(release)
-        checks = read_checks(release)
+        release = Release(path)
+        manifest = release.manifest
+        checks = read_checks(release.folder)
         print_manifest(manifest, checks)
         print_checks(checks, path)
 

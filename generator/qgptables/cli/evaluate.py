@@ -10,10 +10,9 @@ from qgptables.cli.options import (
     PinOption,
     ReleaseArgument,
     SourceOption,
-    folder_of,
     split_names,
 )
-from qgptables.cli.output import warn_of
+from qgptables.cli.output import plain_warnings
 from qgptables.cli.values import print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
 
@@ -41,27 +40,32 @@ def evaluate(
 
     eos also takes energy_density, with baryon_density, charge_density and strangeness_density.
     """
-    from qgptables.query.lookup import schema_in, values_at
-    from qgptables.query.points import DENSITIES, listed_points, typed_point
-    from qgptables.store.contents.verdict import read_verdict
+    from qgptables.query.points import coordinates_of, listed_points, typed_point
+    from qgptables.release import Release
 
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")
     if (columns or keep) and not points:
         raise QgpTablesError("--columns and --keep are for a file of --points.")
-    release = folder_of(release, source, registry_sha256)
-    schema = schema_in(release, table)
-    coordinates = [*schema.coordinates, *(DENSITIES if table == "eos" else ())]
+    found = Release(release, source, registry_sha256)
+    schema = found.schema(table)
+    coordinates = coordinates_of(schema)
     if points:
         given = listed_points(
             coordinates, points, names=split_names(columns), keep=split_names(keep)
         )
     else:
         given = typed_point(coordinates, point or [])
-    values = values_at(release, schema, given, split_names(variables), allow_outside=nan)
-    warn_of(read_verdict(release, table), f"{table} of {release}")
+    with plain_warnings():
+        result = found.evaluate(
+            table,
+            variables=split_names(variables),
+            outside="nan" if nan else "raise",
+            **given.columns,
+        )
+    values = {str(name): variable.values for name, variable in result.variables.items()}
     if points:
-        print_account(given, values, schema)
+        print_account(given, {str(name): values[str(name)] for name in result.coords})
         print_csv(given.kept, values, schema)
     else:
         print_point(values, schema)

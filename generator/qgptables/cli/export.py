@@ -6,11 +6,8 @@ from typing import Annotated
 
 import typer
 
-from qgptables.cli.options import PinOption, SourceOption, folder_of
-from qgptables.cli.output import console, track, warn_of
-from qgptables.core.errors import QgpTablesError
-
-_ALL_MEMBERS = "all"
+from qgptables.cli.options import PinOption, SourceOption
+from qgptables.cli.output import console, plain_warnings, track
 
 
 def export(
@@ -23,7 +20,8 @@ def export(
     ],
     to: Annotated[Path, typer.Option(help="The folder to write into.")],
     release: Annotated[
-        Path | None, typer.Argument(help="A release folder. Default: the package's own models.")
+        str | None,
+        typer.Argument(help="A release's folder or name. Default: the package's models."),
     ] = None,
     member: Annotated[
         str,
@@ -50,40 +48,21 @@ def export(
     registry_sha256: PinOption = None,
 ) -> None:
     """Write files that an unmodified hydro code reads, and check them against the model."""
-    from qgptables.export import run
-    from qgptables.export.source import Source
-    from qgptables.store.contents.verdict import read_verdict
+    from qgptables.export.run import describe
+    from qgptables.release import Release
 
-    if charge_per_baryon is not None and not 0 <= charge_per_baryon <= 1:
-        raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
-    if release:
-        release = folder_of(release, source, registry_sha256)
-    elif source or registry_sha256 is not None:
-        raise QgpTablesError("Name the release too, as in: export FORMAT v1 --source URL.")
-    source_of = partial(
-        Source,
-        release=release,
-        afterburner=afterburner and afterburner.lower(),
-        charge_per_baryon=charge_per_baryon,
-        setup=setup,
-        table=tuple(table or ()),
-        track=partial(track, title=format),
-    )
-    if member.lower() == _ALL_MEMBERS:
-        count = run.member_count(format, source_of())
-        folders = {index: to / f"member_{index}" for index in range(count)}
-    elif member.isdecimal():
-        folders = {int(member): to}
-    else:
-        raise QgpTablesError(f"--member must be a number from 0 up, or all; not {member!r}.")
-    for index, folder in folders.items():
-        wanted = source_of(member=index)
-        reading = run.export(format, wanted, folder, replace=replace)
-        console.print(
-            f"Largest relative errors on reading it back: {run.describe(reading.errors)}."
+    with plain_warnings():
+        errors = Release(release, source, registry_sha256).export(
+            format,
+            to,
+            member=member,
+            afterburner=afterburner,
+            charge_per_baryon=charge_per_baryon,
+            setup=setup,
+            table=table or None,
+            replace=replace,
+            track=partial(track, title=format),
         )
-        console.print(f"Exported to {folder}. {folder / f'{format}.txt'} says how to use it.")
-    for notice in run.notices(format, wanted):
-        console.print(notice, style="yellow")
-    if release:
-        warn_of(read_verdict(release), release)
+        for folder, of_folder in errors.items():
+            console.print(f"Largest relative errors on reading it back: {describe(of_folder)}.")
+            console.print(f"Exported to {folder}. {folder / f'{format}.txt'} says how to use it.")

@@ -17,8 +17,8 @@ SchedulerOption = Annotated[
 RetrainOption = Annotated[
     bool, typer.Option("--retrain", help="Train again what is cached or shipped. It resumes.")
 ]
-PathArgument = Annotated[Path, typer.Argument(help="A release folder, or one .nc or .zarr table.")]
-ReleaseArgument = Annotated[Path, typer.Argument(help="A release folder, such as tables/v1.")]
+PathArgument = Annotated[str, typer.Argument(help="A release, or one .nc or .zarr table.")]
+ReleaseArgument = Annotated[str, typer.Argument(help="A release's folder, or its name.")]
 SourceOption = Annotated[
     str | None,
     typer.Option(help="The folder, URL or doi: that holds the release, which is then only a name."),
@@ -34,16 +34,10 @@ def split_names(listed: str) -> list[str]:
     return [name.strip() for name in listed.split(",") if name.strip()]
 
 
-def folder_of(release: Path, source: str | None, registry_sha256: str | None) -> Path:
-    """Return a release's folder. That of a published one fills with what the command needs."""
-    from qgptables.store.access.flat import MARKER
-    from qgptables.store.access.reading import release_folder
-    from qgptables.store.contents.manifest import read_manifest
+def unpacked(release: str) -> Path:
+    """Return the folder of a release, for a command that works on all of its files in place."""
+    from qgptables.release import Release
+    from qgptables.store.access.flat import require_unpacked
 
-    if source:
-        return release_folder(str(release), source, registry_sha256)
-    if (release / MARKER).is_file():
-        return release_folder(read_manifest(release).name, release.absolute(), registry_sha256)
-    if registry_sha256 is not None:
-        return release_folder(release.resolve().name, release.resolve().parent, registry_sha256)
-    return release
+    require_unpacked(Path(release))
+    return Release(release).folder

@@ -1,18 +1,21 @@
 """What the commands print."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from rich import progress
 from rich.console import Console
 from rich.table import Table
 
+from qgptables.core.errors import ExportWarning, ValidationWarning
+
 if TYPE_CHECKING:
     import xarray as xr
 
-    from qgptables.store.contents.checks import Check
+    from qgptables.store.contents.checks import CheckResult
     from qgptables.store.contents.manifest import Manifest
     from qgptables.store.contents.verdict import Verdict
 
@@ -33,7 +36,7 @@ def print_error(message: str) -> None:
     _errors.print(f"Error: {message}", style="red")
 
 
-def print_checks(checks: Sequence["Check"], release: Path) -> None:
+def print_checks(checks: Sequence["CheckResult"], release: object) -> None:
     for kind in ("invariant", "validation", "finding"):
         if counts := Counter(
             check.status.replace("_", " ") for check in checks if check.kind == kind
@@ -45,7 +48,7 @@ def print_checks(checks: Sequence["Check"], release: Path) -> None:
     print_verdict(checks, release)
 
 
-def print_verdict(checks: Sequence["Check"], release: Path) -> None:
+def print_verdict(checks: Sequence["CheckResult"], release: object) -> None:
     """Say nothing of a release that passed."""
     blocking = [check for check in checks if check.kind != "finding"]
     if failed := [check for check in blocking if check.status == "failed"]:
@@ -69,7 +72,18 @@ def warn_of(verdict: "Verdict", subject: object) -> None:
         _errors.print(warning, style="bold red" if verdict.state == "failed" else "yellow")
 
 
-def print_manifest(manifest: "Manifest", checks: Sequence["Check"]) -> None:
+@contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Print the warnings of `Release` as they would be said, without Python's file and line."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ValidationWarning)
+        warnings.simplefilter("always", ExportWarning)
+        yield
+    for warning in caught:
+        _errors.print(str(warning.message), style="yellow")
+
+
+def print_manifest(manifest: "Manifest", checks: Sequence["CheckResult"]) -> None:
     from qgptables.store.contents.verdict import verdict_of
 
     console.print(

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from qgptables.cli.options import PinOption, ReleaseArgument
-from qgptables.cli.output import console, track, warn_of
+from qgptables.cli.options import PinOption, ReleaseArgument, unpacked
+from qgptables.cli.output import console, plain_warnings, track
 
 
 def publish(
@@ -22,7 +22,11 @@ def publish(
     from qgptables.store.writing.publishing import publish
 
     pin = publish(
-        release, to, invariants_by_table(PRODUCTS), partial(track, title="uploading"), is_flat=flat
+        unpacked(release),
+        to,
+        invariants_by_table(PRODUCTS),
+        partial(track, title="uploading"),
+        is_flat=flat,
     )
     console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
 
@@ -31,7 +35,7 @@ def fetch(
     table: Annotated[
         str, typer.Argument(help="A table's name, report, or all for the whole release.")
     ],
-    release: Annotated[str, typer.Option(help="The release's name, such as v1.")],
+    release: Annotated[str, typer.Option(help="The release's name, such as v1, or its folder.")],
     source: Annotated[
         str | None,
         typer.Option(help="A folder, URL or doi:. Default: QGPTABLES_SOURCE, or tables."),
@@ -40,8 +44,10 @@ def fetch(
     registry_sha256: PinOption = None,
 ) -> None:
     """Download a table into the cache, verify it, and print its path."""
-    from qgptables.store.access.reading import locate
+    from qgptables.release import fetch
 
-    path, verdict = locate(table, release, source, format, registry_sha256)
-    console.print(str(path))
-    warn_of(verdict, path)
+    with plain_warnings():
+        path = fetch(
+            table, release=release, source=source, format=format, registry_sha256=registry_sha256
+        )
+        console.print(str(path))

@@ -25,16 +25,13 @@ def print_point(values: Mapping[str, Any], schema: "TableSchema") -> None:
         print(f"{name:<28} {_cell(value)} {'' if unit in ('1', None) else unit}".rstrip())
 
 
-def print_account(points: "Points", values: Mapping[str, Any], schema: "TableSchema") -> None:
+def print_account(points: "Points", coordinates: Mapping[str, Any]) -> None:
     """Say on standard error what was read, and which coordinates took their defaults."""
-    from qgptables.query.points import DENSITIES
-
-    is_by_densities = DENSITIES[0] in points.columns
-    inputs = DENSITIES if is_by_densities else schema.coordinates
-    left_out = [name for name in inputs if name in values and name not in points.columns]
-    defaults = [f"{name} = {_cell(values[name][0])}" for name in left_out]
-    by_default = f" By default, {', '.join(defaults)}." if defaults else ""
-    print(points.account + by_default, file=sys.stderr)
+    defaults = {name: _cell(x[0]) for name, x in coordinates.items() if name not in points.columns}
+    for name, default in defaults.items():
+        points.require_not_kept(name, default)
+    listed = ", ".join(f"{name} = {default}" for name, default in defaults.items())
+    print(points.account + (f" By default, {listed}." if defaults else ""), file=sys.stderr)
 
 
 def print_csv(kept: Sequence["Column"], values: Mapping[str, Any], schema: "TableSchema") -> None:

@@ -1,6 +1,10 @@
 """Errors that a user can cure. The command line prints them without a traceback."""
 
+import inspect
+import traceback
+import warnings
 from collections.abc import Collection
+from itertools import takewhile
 
 
 class QgpTablesError(Exception):
@@ -33,6 +37,18 @@ class ValidationWarning(UserWarning):
 
 class FitWarning(UserWarning):
     """A reconstructed spectrum does not describe its data."""
+
+
+class ExportWarning(UserWarning):
+    """An export is not what was asked for, or leaves the user a choice to make."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Warn at the user's own line, however deep in the package this is called."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    ours = takewhile(lambda module: module.partition(".")[0] == "qgptables", callers)
+    warnings.warn(message, category, stacklevel=1 + len(list(ours)))
 
 
 def require_choice(what: str, given: object, choices: Collection[str]) -> None:

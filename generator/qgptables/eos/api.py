@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -11,25 +11,58 @@ from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.eos.physics import tilde
 from qgptables.eos.physics.arguments import stacked
 from qgptables.eos.physics.continuation.by_densities import Continuation
+from qgptables.eos.physics.continuation.by_points import at_points
+from qgptables.eos.physics.domain import grid_points
+from qgptables.eos.physics.hydro import line, surface, tilde_grid
+from qgptables.eos.physics.hydro.matter import Matter, require_physical, samples_in_four_dimensions
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
-from qgptables.eos.physics.variables import POINT
-from qgptables.eos.product import lookup, results
+from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
+from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
+from qgptables.eos.product import lookup
+from qgptables.eos.product.exact import ExactTable
 from qgptables.eos.product.lookup import Thermodynamics
-from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.access.models import open_models
-from qgptables.store.access.reading import release_folder
-from qgptables.store.result import Results
+from qgptables.eos.product.results import afterburners_in, chosen_model, model_count, variant_of
+from qgptables.eos.product.schemas import package_schema
+from qgptables.store.access.release import ReleaseLike, StoredRelease
+
+# `EquationOfState` is for users. The others are all that exports and queries may take.
+__all__ = [
+    "CHARGE_PER_BARYON",
+    "DENSITY_DIMENSIONS",
+    "GRADIENT",
+    "HESSIAN",
+    "POINT",
+    "EquationOfState",
+    "ExactTable",
+    "Matter",
+    "Model",
+    "afterburners_in",
+    "at_points",
+    "chosen_model",
+    "grid_points",
+    "is_positive_definite",
+    "line",
+    "model_count",
+    "package_schema",
+    "require_physical",
+    "samples_in_four_dimensions",
+    "surface",
+    "tilde",
+    "tilde_grid",
+    "variant_of",
+]
 
 Outside = Literal["raise", "nan", "continue"]
 RaiseOrNan = Literal["raise", "nan"]
 
 
 class EquationOfState:
-    """Evaluates a model: the package's own, or that of a release, which is found as by `fetch`.
+    """Evaluates a model: the package's own, or that of a release, which is named as for `Release`.
 
     `member` 0 is the central model. `afterburner` names a model matched to that code's hadrons.
     Arguments of the methods broadcast against each other. A point for which the model has no
@@ -39,20 +72,15 @@ class EquationOfState:
 
     def __init__(
         self,
-        release: str | None = None,
+        release: ReleaseLike | None = None,
         source: str | Path | None = None,
         registry_sha256: str | None = None,
         member: int = 0,
         afterburner: str | None = None,
     ) -> None:
-        if release is None:
-            if source is not None or registry_sha256 is not None:
-                raise QgpTablesError('Name the release to take from there, as in release="v1".')
-            self._model = _chosen(ShippedResults(), "The package", member, afterburner)
-        else:
-            stored = open_models(release_folder(release, source, registry_sha256))
-            self._model = _chosen(stored, f"Release {release}", member, afterburner)
-            stored.warn_of("eos_matched" if afterburner else "eos")
+        found = StoredRelease(release, source, registry_sha256)
+        self._model = chosen_model(found.models(), str(found), member, afterburner)
+        found.warn_of("eos_matched" if afterburner else "eos")
 
     @property
     def domain(self) -> str:
@@ -162,25 +190,6 @@ class EquationOfState:
             f"The model has no physical state at {names} = {first} "
             f"({len(failed)} of {given[0].size} points fail). {cure}"
         )
-
-
-def _chosen(stored: Results, holder: str, member: int, afterburner: str | None) -> Model:
-    if results.stage_name() not in stored:
-        raise QgpTablesError(f"{holder} has no equation of state. Build one with the table eos.")
-    afterburners = results.afterburners_in(stored)
-    if afterburner is not None and afterburner not in afterburners:
-        raise QgpTablesError(
-            f"{holder} has no model for the afterburner {afterburner!r}. "
-            f"Its matched models: {', '.join(afterburners) or 'none'}. "
-            "Leave afterburner out for the default model."
-        )
-    variant = results.variant_of(afterburner)
-    members = range(results.model_count(stored, variant))
-    if not isinstance(member, Integral) or member not in members:
-        raise QgpTablesError(
-            f"{holder} has no member {member!r}. Choose from {', '.join(map(str, members))}."
-        )
-    return results.model_from(stored, member, variant)
 
 
 def _one_number(charge_per_baryon: float) -> float:

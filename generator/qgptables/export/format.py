@@ -1,6 +1,6 @@
 """What every export format must provide, and how its numbers are written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Format:
     afterburners: tuple[str, ...] = ()  # those that its files are usually matched to
     options: tuple[str, ...] = ()  # the fields of `Source` that it takes, of the optional ones
     member_count: Callable[[Source], int] | None = None  # unless they are its models'
+    tables: Callable[[Source], Sequence[str]] = lambda _: ()  # those of the release that it reads
     notice: str = ""  # what the user must decide before a run
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV
-from qgptables.export.matter import Matter
+from qgptables.eos.api import Matter, surface
 
 _REGIONS_T_GEV = (0.05, 0.08, 0.12, 0.14, 0.2, 0.5, 1.2)
 _SOFTEST = -1e-4  # a cs2 that is zero but for rounding
@@ -111,17 +111,5 @@ def plane_faults(
     heat = energy + pressure - mu_gev * baryons
     with np.errstate(divide="ignore", invalid="ignore"):  # T may be 0 in the vacuum
         t_ratio = t_gev[1:] / t_gev[:-1]
-    slopes = slope_faults(plane_cs2(energies, baryons, pressure), t_ratio)
+    slopes = slope_faults(surface.plane_cs2(energies, baryons, pressure), t_ratio)
     return node_faults(energy, pressure, t_gev, heat) + slopes
-
-
-def plane_cs2(energies: Array, baryons: Array, pressure: Array) -> Array:
-    """Return dp/de + n/(e + p) dp/dn of the bilinear interpolant, at the centre of each cell."""
-    by_energy = _middles(np.diff(pressure, axis=0), axis=1) / np.diff(energies)[:, None]
-    by_baryons = _middles(np.diff(pressure, axis=1), axis=0) / np.diff(baryons)
-    enthalpy = _middles(energies, axis=0)[:, None] + _middles(_middles(pressure, axis=0), axis=1)
-    return by_energy + _middles(baryons, axis=0) / enthalpy * by_baryons
-
-
-def _middles(values: Array, *, axis: int) -> Array:
-    return np.delete(values, 0, axis) - np.diff(values, axis=axis) / 2

@@ -3,18 +3,20 @@
 import shutil
 import textwrap
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
+from numbers import Real
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from qgptables import __version__
-from qgptables.core.errors import QgpTablesError, require_choice
+from qgptables.core.errors import ExportWarning, QgpTablesError, require_choice, warn
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
-from qgptables.store.access.reading import manifest_in
+from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.registry import file_faults, hash_files
-from qgptables.store.contents.verdict import read_verdict
 
 # The module of each format, which is imported only on demand. It names the format in capitals.
 FORMATS = {
@@ -27,37 +29,73 @@ FORMATS = {
     "ccake": "ccake",
     "csv": "csv",
 }
-_OPTIONS = ("afterburner", "charge_per_baryon", "setup", "table")
+_ALL_MEMBERS = "all"
 _TEXT_WIDTH = 100
 
 
-def format_for(name: str, source: Source) -> Format:
-    """Return the format, if it exists and takes the options that were given."""
+def export(
+    release: StoredRelease, name: str, to: Path, *, replace: bool = False, **options: Any
+) -> dict[Path, dict[str, float]]:
+    """Write a format's files. Return each folder, with the errors on reading it back."""
     require_choice("format", name, FORMATS)
     module = import_module(f"qgptables.export.formats.{FORMATS[name]}")
     form: Format = getattr(module, name.upper().replace("-", "_"))
-    for option in _OPTIONS:
-        if getattr(source, option) not in (None, ()) and option not in form.options:
-            raise QgpTablesError(f"The format {name} takes no --{option.replace('_', '-')}.")
-    return form
-
-
-def member_count(name: str, source: Source) -> int:
-    """Return how many members the format can export, the central model included."""
-    form = format_for(name, source)
-    if form.member_count:
-        return form.member_count(source)
-    return min(map(source.member_count, form.afterburners))
-
-
-def export(name: str, source: Source, to: Path, *, replace: bool) -> Reading:
-    """Write a format's files under `to`, and return what reading them back showed."""
-    form = format_for(name, source)
-    origin = _origin(source)
-    if source.release and to.resolve().is_relative_to(source.release.resolve()):
+    if not release.is_package and to.resolve().is_relative_to(release.folder.resolve()):
         raise QgpTablesError(
             f"{to} is inside the release, which must not change. Choose another --to."
         )
+    member = str(options.pop("member", 0)).lower()
+    source_of = partial(Source, release=release, **_checked(options, name, form))
+    if member == _ALL_MEMBERS:
+        folders = {
+            index: to / f"member_{index}" for index in range(_member_count(form, source_of()))
+        }
+    elif member.isdecimal():
+        folders = {int(member): to}
+    else:
+        raise QgpTablesError(f"--member must be a number from 0 up, or all; not {member!r}.")
+    errors = {}
+    for index, folder in folders.items():
+        source = source_of(member=index)
+        errors[folder] = dict(_write(name, form, source, folder, replace=replace).errors)
+    for notice in _notices(form, source):
+        warn(notice, ExportWarning)
+    return errors
+
+
+def _checked(options: dict[str, Any], name: str, form: Format) -> dict[str, Any]:
+    """Return the options that were given, as `Source` takes them."""
+    given = {key: value for key, value in options.items() if value is not None}
+    for key in given.keys() - {*form.options, "track"}:
+        taken = ", ".join(["member", "replace", *form.options])
+        raise QgpTablesError(
+            f"The format {name} takes no --{key.replace('_', '-')}. Its options are {taken}."
+        )
+    ratio = given.get("charge_per_baryon", 0)
+    if not (isinstance(ratio, Real) and 0 <= float(ratio) <= 1):
+        raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
+    if "afterburner" in given:
+        given["afterburner"] = str(given["afterburner"]).lower()
+    if isinstance(given.get("table"), str):
+        given["table"] = [given["table"]]
+    return given
+
+
+def _member_count(form: Format, source: Source) -> int:
+    """The central model counts too, so that a release without it is refused for that."""
+    counts = [form.member_count(source)] if form.member_count else []
+    return max(min([*counts, *map(source.member_count, form.afterburners)]), 1)
+
+
+def _notices(form: Format, source: Source) -> list[str]:
+    """Return what the user must be told even without reading the export's text file."""
+    chosen = [source.chosen(usual) for usual in form.afterburners]
+    unwanted = [each for each in chosen if each.afterburner != each.wanted]
+    told = [f"This is {each.description}. {each.cost}" for each in unwanted]
+    return [*told, form.notice] if form.notice else told
+
+
+def _write(name: str, form: Format, source: Source, to: Path, *, replace: bool) -> Reading:
     checksums = f"{name}.sha256"
     if (to / checksums).exists() and not replace:
         raise QgpTablesError(
@@ -75,7 +113,7 @@ def export(name: str, source: Source, to: Path, *, replace: bool) -> Reading:
         form.write(source, folder)
         reading = form.read_back(source, folder)
         _require_sound(reading, form.limit)
-        (folder / f"{name}.txt").write_text(_notes(name, origin, source, reading))
+        (folder / f"{name}.txt").write_text(_notes(name, form, source, reading))
         hashes = hash_files(folder)
         lines = [f"{hashes[file]}  {file}\n" for file in sorted(hashes)]
         (folder / checksums).write_text("".join(lines))
@@ -92,15 +130,6 @@ def describe(errors: Mapping[str, float]) -> str:
     return ", ".join(f"{error:.1e} in {quantity}" for quantity, error in errors.items())
 
 
-def notices(name: str, source: Source) -> list[str]:
-    """Return what the user must be told even without reading the export's text file."""
-    form = format_for(name, source)
-    chosen = [source.chosen(usual) for usual in form.afterburners]
-    unwanted = [each for each in chosen if each.afterburner != each.wanted]
-    told = [f"This is {each.description}. {each.cost}" for each in unwanted]
-    return [*told, form.notice] if form.notice else told
-
-
 def _require_sound(reading: Reading, limit: float) -> None:
     if not all(error <= limit for error in reading.errors.values()):
         raise QgpTablesError(
@@ -114,20 +143,35 @@ def _require_sound(reading: Reading, limit: float) -> None:
         )
 
 
-def _origin(source: Source) -> str:
-    if source.release is None:
-        return "the models that it ships"
-    manifest = manifest_in(source.release)
-    return f"release {manifest.name}, which qgptables {manifest.code_version} built"
+def _origin(release: StoredRelease) -> list[str]:
+    """Return what an export was made from, and the verdict on that."""
+    if release.is_package:
+        return ["the models that it ships"]
+    manifest = release.manifest
+    verdict = release.verdict()
+    return [
+        f"release {manifest.name}, which qgptables {manifest.code_version} built",
+        verdict.warning("This release") or f"Validation {verdict}",
+    ]
 
 
-def _notes(name: str, origin: str, source: Source, reading: Reading) -> str:
-    form = format_for(name, source)
+def _hashes(form: Format, source: Source) -> dict[str, str]:
+    """Return those of the models and tables that were read, as their release lists them."""
+    read = source.results.loaded
+    if source.release.is_package:
+        return {name: result.sha256 for name, result in read.items()}
+    manifest = source.release.manifest
+    tables = {f"table {name}": manifest.tables[name].values_sha256 for name in form.tables(source)}
+    return {name: sha256 for name, sha256 in manifest.stages.items() if name in read} | tables
+
+
+def _notes(name: str, form: Format, source: Source, reading: Reading) -> str:
+    origin, *verdict = _origin(source.release)
     setup = f", setup {source.setup}" if source.setup else ""
     paragraphs = [
         f"qgptables {__version__} wrote this from {origin}: member {source.member}{setup}, "
         f"as {name}.",
-        _verdict(source),
+        *verdict,
         *form.instructions(source).split("\n\n"),
         *{source.chosen(usual).cost for usual in form.afterburners},
         f"Largest relative errors of a sample, on reading it back: {describe(reading.errors)}.",
@@ -136,7 +180,7 @@ def _notes(name: str, origin: str, source: Source, reading: Reading) -> str:
     if reading.remarks:
         heading = "Errors of random states in all that the files cover (median; largest):"
         blocks.append("\n".join([heading, *reading.remarks]))
-    hashes = [f"  {sha256}  {part}" for part, sha256 in sorted(source.hashes.items())]
+    hashes = [f"  {sha256}  {part}" for part, sha256 in sorted(_hashes(form, source).items())]
     blocks.append("\n".join(["SHA-256 of the contents of what it was made from:", *hashes]))
     blocks.append(f"Verify the files with: sha256sum -c {name}.sha256")
     return "\n\n".join(blocks) + "\n"
@@ -147,13 +191,6 @@ def _wrapped(paragraph: str) -> str:
     if paragraph.startswith(" "):
         return paragraph
     return textwrap.fill(" ".join(paragraph.split()), _TEXT_WIDTH, break_on_hyphens=False)
-
-
-def _verdict(source: Source) -> str:
-    if source.release is None:
-        return ""
-    verdict = read_verdict(source.release)
-    return verdict.warning("This release") or f"Validation {verdict}"
 
 
 def _earlier_export(checksums: Path) -> dict[str, str]:

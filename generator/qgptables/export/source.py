@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.threads import threaded_map
-from qgptables.eos.physics.model import Model
-from qgptables.eos.product.results import afterburners_in, model_count, model_from, variant_of
-from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.access.models import open_models
-from qgptables.store.result import Result, Results
+from qgptables.eos.api import (
+    Model,
+    afterburners_in,
+    chosen_model,
+    model_count,
+    variant_of,
+)
+from qgptables.store.access.models import LazyResults
+from qgptables.store.access.release import StoredRelease
 
 UNMATCHED = "none"  # the afterburner that names the default model
 _COST = (
@@ -44,48 +47,20 @@ class Chosen(NamedTuple):
         return f"The unmatched model differs from an afterburner's hadron gas. {_COST}"
 
 
-class _Recorded(Results):
-    """Notes the hash of each result that is read."""
-
-    def __init__(self, results: Results, hashes: dict[str, str]) -> None:
-        self._results = results
-        self._hashes = hashes
-
-    def __getitem__(self, name: str) -> Result:
-        result = self._results[name]
-        self._hashes[name] = result.sha256
-        return result
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._results
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._results)
-
-    def __len__(self) -> int:
-        return len(self._results)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Source:
-    release: Path | None = None  # None for the package's models
+    release: StoredRelease
     member: int = 0
     afterburner: str | None = None  # None for the format's own choice
     charge_per_baryon: float | None = None
     setup: str | None = None
-    table: tuple[str, ...] = ()
+    table: Sequence[str] = ()
     track: Callable[[Sequence[Any]], Iterable[Any]] = iter  # wraps a long loop in a progress bar
-    hashes: dict[str, str] = field(default_factory=dict, init=False)  # of all that was read
     _chosen: dict[str, Chosen] = field(default_factory=dict, init=False)
 
-    @property
-    def holder(self) -> str:
-        return str(self.release or "The package")
-
     @cached_property
-    def results(self) -> Results:
-        stored = open_models(self.release) if self.release else ShippedResults()
-        return _Recorded(stored, self.hashes)
+    def results(self) -> LazyResults:
+        return self.release.models()
 
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         """Apply a function on all cores, with a progress bar."""
@@ -94,37 +69,24 @@ class Source:
 
     def member_count(self, usual: str) -> int:
         """Return how many models there are, the central one included."""
-        count = model_count(self.results, _variant(self._afterburner_for(usual)))
-        if not count:
-            raise QgpTablesError(
-                f"{self.holder} holds no equation of state. Build it without --only."
-            )
-        return count
+        return model_count(self.results, variant_of(self._matched_to(usual)))
 
     def chosen(self, usual: str) -> Chosen:
         """Return the model for a file that is usually matched to this afterburner."""
         if usual not in self._chosen:
-            count = self.member_count(usual)
-            if self.member >= count:
-                raise QgpTablesError(
-                    f"{self.holder} has no member {self.member}: its members are 0 to {count - 1}."
-                )
-            afterburner = self._afterburner_for(usual)
-            model = model_from(self.results, self.member, _variant(afterburner))
-            self._chosen[usual] = Chosen(model, afterburner, wanted=self.afterburner or usual)
+            afterburner = self._matched_to(usual)
+            model = chosen_model(self.results, str(self.release), self.member, afterburner)
+            self._chosen[usual] = Chosen(model, afterburner or UNMATCHED, self.afterburner or usual)
         return self._chosen[usual]
 
-    def _afterburner_for(self, usual: str) -> str:
-        choices = [*afterburners_in(self.results), UNMATCHED]
+    def _matched_to(self, usual: str) -> str | None:
+        """Return the afterburner of the model to take, or None for the unmatched one."""
+        held = afterburners_in(self.results)
         if self.afterburner is None:
-            return usual if usual in choices else UNMATCHED
-        if self.afterburner not in choices:
+            return usual if usual in held else None
+        if self.afterburner not in (*held, UNMATCHED):
             raise QgpTablesError(
-                f"{self.holder} has no model for the afterburner {self.afterburner!r}. "
-                f"Choose from {', '.join(choices)}."
+                f"{self.release} has no model for the afterburner {self.afterburner!r}. "
+                f"Choose from {', '.join([*held, UNMATCHED])}."
             )
-        return self.afterburner
-
-
-def _variant(afterburner: str) -> str:
-    return variant_of(None if afterburner == UNMATCHED else afterburner)
+        return None if self.afterburner == UNMATCHED else self.afterburner

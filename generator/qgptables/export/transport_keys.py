@@ -11,9 +11,9 @@ from scipy.optimize import least_squares
 
 from qgptables.core.arrays import Array, rms
 from qgptables.core.errors import OutOfRangeError
-from qgptables.eos.physics.model import Model
+from qgptables.eos.api import Model
 from qgptables.export.source import Source
-from qgptables.quasiparticles.product import calibrated
+from qgptables.quasiparticles.api import calibrated
 
 _HOTTEST_GEV = 0.35  # a collision spends little of its volume and time above
 _TEMPERATURES = 20
@@ -48,7 +48,7 @@ def for_ccake(source: Source) -> str:
 
 def _paragraphs(source: Source, of_code: Callable[[_Samples], list[str]]) -> str:
     if calibrated.STAGE not in source.results:
-        return f"{source.holder} lacks the setup calibrated, so no transport keys are given."
+        return f"{source.release} lacks the setup calibrated, so no transport keys are given."
     if source.member > calibrated.member_count(source.results):
         return (
             f"The setup calibrated has no member {source.member}, so no transport keys are given."

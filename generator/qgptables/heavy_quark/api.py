@@ -11,14 +11,13 @@ from numpy.typing import ArrayLike
 from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.bins import Bins
-from qgptables.heavy_quark.forward.cold_matter import Combination, Ingredients
+from qgptables.heavy_quark.forward.cold_matter import Combination, ForwardAssumptions, Ingredients
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential, Ranges
 from qgptables.heavy_quark.forward.quarkonium.schroedinger import crank_nicolson, split_operator
 from qgptables.heavy_quark.forward.suppression import ForwardModel
-from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product.results import (
     dipoles_from,
     draws_from,
@@ -27,9 +26,8 @@ from qgptables.heavy_quark.product.results import (
     subjects_in,
 )
 from qgptables.heavy_quark.product.schemas import QUANTILES
-from qgptables.heavy_quark.product.stages.predictive import PredictiveStage, raa_of_draws
-from qgptables.pipeline.cache import ShippedResults
-from qgptables.store.access.models import open_models
+from qgptables.heavy_quark.product.stages.predictive import Forward, raa_of_draws
+from qgptables.store.access.release import ReleaseLike, StoredRelease
 from qgptables.store.result import Results
 
 _SOLVERS = {"fast": split_operator, "crank_nicolson": crank_nicolson}
@@ -51,6 +49,7 @@ def upsilon_raa(
     draws: int | None = None,
     variant: Variant = "full",
     solver: Literal["fast", "crank_nicolson"] = "fast",
+    release: ReleaseLike | None = None,
     release_dir: str | Path | None = None,
 ) -> xr.Dataset:
     """Return `raa_n_part` and `raa_pt` of prompt Upsilon states, from the Schroedinger equation.
@@ -66,16 +65,21 @@ def upsilon_raa(
         regeneration: As in the table `hq_posterior`.
         draws: How many of a fit's are run. By default 400, or as for `hq_raa` if that is fewer.
         variant: "paper" leaves out transitions between states, and the size of shadowing.
-        release_dir: The model is that of this release, or else the package's own.
+        release: A `Release`, or its name or folder. Without it, the model is the package's own.
+        release_dir: The same as `release`, for a folder.
     """
     require_choice("variant", variant, VARIANTS)
     require_choice("solver", solver, _SOLVERS)
-    results = open_models(Path(release_dir)) if release_dir else ShippedResults()
+    if release and release_dir:
+        raise QgpTablesError("Give release or release_dir, not both.")
+    found = StoredRelease(Path(release_dir) if release_dir else release)
+    results = found.models()
     systems = subjects_in(results, "dipoles")
     if not systems:
-        raise QgpTablesError(f"{release_dir} holds no heavy-quark model. Build it without --only.")
+        raise QgpTablesError(f"{found} holds no heavy-quark model. Build it without --only.")
     require_choice("system", system, systems)
-    spec = PredictiveStage.model_validate(predictive_of(results, system).spec)
+    found.warn_of("hq_raa")
+    spec = Forward.picked_from(predictive_of(results, system).spec)
     bins = [
         Bins.of(axis, given, spec.nodes)
         for axis, given in [("centrality", centrality_bins), ("pt", pt_bins)]
@@ -97,7 +101,7 @@ def upsilon_raa(
     tested = _tested_ranges(results)
     _require_absorbing(potential, model, tested)
     _require_tested(potential, tested, solver)
-    _require_ingredients(sigma_abs, regeneration, model)
+    _require_ingredients(sigma_abs, regeneration)
     absorbs_below_gev = np.inf if sigma_abs else 0
     combine = Combination.of(spec.systems[system], spec.nodes, model, variant, absorbs_below_gev)
     ingredients = Ingredients(np.array(sigma_abs), np.array(regeneration))
@@ -105,17 +109,15 @@ def upsilon_raa(
     return _labelled(raa, spec.systems[system], spec.nodes, bins, ("state",))
 
 
-def _of_fit(
-    results: Results, fit: str, system: str, spec: PredictiveStage, draws: int | None
-) -> ByNode:
+def _of_fit(results: Results, fit: str, system: str, spec: Forward, draws: int | None) -> ByNode:
     require_choice("fit", fit, subjects_in(results, "fit"))
     count = min(spec.draws, _USUAL_DRAWS) if draws is None else draws
     stored = len(np.concatenate(draws_from(results, fit)))
     if not (isinstance(count, int) and _FEWEST_DRAWS <= count <= stored):
         raise QgpTablesError(f"draws must be a whole number from {_FEWEST_DRAWS} to {stored}.")
-    assumptions = results[stage_name("fit", fit)].spec_of("assumptions", Assumptions)
-    wanted = spec.model_copy(update={"assumptions": assumptions, "draws": count})
-    return raa_of_draws(results, fit, system, wanted)
+    assumptions = results[stage_name("fit", fit)].spec["assumptions"]
+    wanted = spec.model_copy(update={"draws": count})
+    return raa_of_draws(results, fit, system, wanted, ForwardAssumptions.picked_from(assumptions))
 
 
 def _tested_ranges(results: Results) -> Ranges:
@@ -149,13 +151,11 @@ def _labelled(
     return dataset.isel(n_part=has_collisions).sortby("n_part")
 
 
-def _require_ingredients(sigma_abs: float, regeneration: float, model: ForwardModel) -> None:
+def _require_ingredients(sigma_abs: float, regeneration: float) -> None:
     if not 0 <= sigma_abs <= MOST_SIGMA_MB:
         raise OutOfRangeError(f"sigma_abs must be from 0 to {MOST_SIGMA_MB:g} mb, not {sigma_abs}.")
     if not 0 <= regeneration < np.inf:
         raise OutOfRangeError(f"regeneration must be 0 or more, not {regeneration}.")
-    if regeneration and not model.bottomonium.regeneration:
-        raise QgpTablesError("This release has no regeneration. Leave that out, or build anew.")
 
 
 def _require_absorbing(potential: Potential, model: ForwardModel, tested: Ranges) -> None:

@@ -23,7 +23,7 @@ from qgptables.pipeline.stage import Stage
 from qgptables.pipeline.validation import started_report
 from qgptables.pipeline.workers import Task, Workers
 from qgptables.pipeline.writing import copy_to_netcdf, prepare_zarr, raw_bytes
-from qgptables.store.access.models import MODELS, StoredResults, save_models
+from qgptables.store.access.models import MODELS, results_in, save_models
 from qgptables.store.checking.release_checks import joined
 from qgptables.store.checking.table_checks import Outcome, check_table, invariants_of
 from qgptables.store.contents import registry
@@ -71,8 +71,7 @@ class _Plan:
 
     @cached_property
     def stages(self) -> list[Stage]:
-        names = [name for product in self.products for name in (product.name, *product.borrows)]
-        return self.recipe.with_inputs(self.recipe.stages_named(names))
+        return self.recipe.stages_for(self.table_names)
 
 
 def build(
@@ -222,7 +221,7 @@ def _write_zarr_tables(folder: Path, plan: _Plan, results: Results, workers: Wor
     with ExitStack() as queue:
         futures = {}
         for table, settings in plan.tables:
-            tasks = prepare_zarr(folder, table, settings, StoredResults(folder), attributes)
+            tasks = prepare_zarr(folder, table, settings, results_in(folder), attributes)
             futures[table.name] = queue.enter_context(workers.queued(tasks))
         for name in futures:
             workers.gather(name, futures[name])

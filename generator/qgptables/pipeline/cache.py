@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qgptables.pipeline.stage import Stage
-from qgptables.store.access.models import ResultFiles
+from qgptables.store.access.models import SHIPPED
 from qgptables.store.download import cache_dir
 from qgptables.store.result import Result, Results, digest
 
-SHIPPED = Path(__file__).parents[1] / "data" / "models"
 _INPUT_DIGITS = 8
 
 
@@ -44,11 +43,3 @@ def stored(stages: Sequence[Stage], folders: Sequence[Path] | None = None) -> di
         if stage.is_ready(results) and (found := find(stage, results, folders)):
             results[stage.name] = found.result
     return results
-
-
-class ShippedResults(ResultFiles):
-    """All that the package ships."""
-
-    def __init__(self) -> None:
-        paths = {path.name.rsplit("-", 2)[0]: path for path in SHIPPED.glob("*.npz")}
-        super().__init__(paths, Result.load)

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from importlib.util import find_spec
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.pipeline.cache import ShippedResults, stage_cache, stored
+from qgptables.pipeline.cache import stage_cache, stored
 from qgptables.pipeline.fingerprint import leaves
 from qgptables.pipeline.stage import Stage
 from qgptables.pipeline.workers import Workers
+from qgptables.store.access.models import shipped_results
 
 _TRAINING_LIBRARIES = ("torch", "sklearn")  # the extra `train`
 
@@ -39,7 +40,7 @@ def training_notice(missing: Sequence[Stage], retrain: Collection[str]) -> str:
 def _why(stage: Stage, retrain: Collection[str]) -> str:
     if stage.name in retrain:
         return "--retrain asks for it"
-    shipped = ShippedResults().get(stage.name)
+    shipped = shipped_results().get(stage.name)
     if shipped is None:
         return "it is not shipped"
     ours = dict(leaves(stage.spec.plain()))

@@ -1,11 +1,11 @@
 """Recipes: TOML files with one typed section per product.
 
 A user's recipe changes some keys of a built-in one. The recipe that a release stores is complete,
-and takes nothing from today's defaults.
+and takes from today's defaults only the keys that it could not know.
 """
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,25 +17,18 @@ from pydantic_core import ErrorDetails
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import Spec
-from qgptables.pipeline.product import Product
+from qgptables.pipeline.product import Product, makers_of
 from qgptables.pipeline.settings import Loading
 from qgptables.pipeline.stage import Stage
-from qgptables.store.migrations import FORMAT_VERSION, current_recipe
-from qgptables.store.recipe_file import NO_BASE, merged, read_sections, read_toml
-
-_FOLDER = Path(__file__).parents[1] / "data" / "recipes"
-BUILT_IN = {
-    "default": _FOLDER / "default",  # a folder, with one file for each product
-    "paper": _FOLDER / "paper.toml",
-    "quick": _FOLDER / "quick.toml",
-}
+from qgptables.store.migrations import FORMAT_VERSION, nearest_recipe
+from qgptables.store.recipe_file import BUILT_IN, NO_BASE, merged, read_sections, read_toml
 
 
 @dataclass(frozen=True)
 class Recipe:
     products: Sequence[Product]
     settings: Spec
-    readings: Sequence[str] = ()  # what was read from the files that it names
+    readings: Sequence[str] = ()  # what a migration changed, and what its files were read as
 
     def section(self, product: Product) -> Any:
         return getattr(self.settings, product.name)
@@ -68,6 +61,12 @@ class Recipe:
             chosen.update(stage.name for stage in groups[name])
         return [stage for stage in self.stages if stage.name in chosen]
 
+    def stages_for(self, tables: Iterable[str]) -> list[Stage]:
+        """Return the stages that a release with these tables holds."""
+        makers = makers_of(tables, self.products)
+        names = [name for product in makers for name in (product.name, *product.borrows)]
+        return self.with_inputs(self.stages_named(names))
+
     def with_inputs(self, stages: Iterable[Stage]) -> list[Stage]:
         """Return these stages, and all that they are built on."""
         needed = {stage.name for stage in stages}
@@ -87,39 +86,52 @@ def recipe_model(products: Sequence[Product]) -> type[Spec]:
 
 
 def load_recipe(name_or_path: str | Path, products: Sequence[Product]) -> Recipe:
-    """Return a built-in recipe, a user's file, or what a release of any format stores."""
-    keys = _all_keys(name_or_path)
+    """Return a built-in recipe, a user's file, or today's nearest to what a release stores."""
+    model = recipe_model(products)
+    keys, differences = _all_keys(name_or_path, model)
     loading = Loading(Path(name_or_path).parent)
     try:
-        settings = recipe_model(products).model_validate(keys, context=loading)
+        settings = model.model_validate(keys, context=loading)
     except ValidationError as error:
         faults = "".join(f"\n  {_explain(fault)}" for fault in error.errors())
         raise QgpTablesError(f"Recipe {name_or_path} is not valid:{faults}") from error
-    return Recipe(products, settings, loading.readings)
+    notes = [f"Recipe {name_or_path} builds today's nearest model: {each}." for each in differences]
+    return Recipe(products, settings, [*notes, *loading.readings])
 
 
-def default_section(name: str) -> dict[str, Any]:
-    """Return one product's keys in the default recipe, for code that runs outside a build."""
-    return read_toml(BUILT_IN["default"] / f"{name}.toml")[name]
-
-
-def _all_keys(name_or_path: str | Path) -> dict[str, Any]:
-    """Return a recipe's keys, over those of the recipe that it is based on."""
+def _all_keys(name_or_path: str | Path, model: type[Spec]) -> tuple[dict[str, Any], list[str]]:
+    """Return a recipe's keys over those of its base, and how they differ from what it meant."""
     if name_or_path == "default":
-        return read_sections(BUILT_IN["default"])
+        return read_sections(BUILT_IN["default"]), []
     path = BUILT_IN.get(str(name_or_path), Path(name_or_path))
     if not path.is_file():
         raise QgpTablesError(
             f"There is no recipe {path}. Give a TOML file, or one of {', '.join(BUILT_IN)}."
         )
-    keys = current_recipe(read_toml(path), path)
-    del keys["format_version"]
+    keys, differences = nearest_recipe(read_toml(path), path)
     base = keys.pop("based_on", "default")
-    if base == NO_BASE:
-        return keys
-    if base not in list(BUILT_IN):
+    if base not in [*BUILT_IN, NO_BASE]:
         raise QgpTablesError(f"Recipe {path}: based_on must be one of {', '.join(BUILT_IN)}.")
-    return merged(_all_keys(base), keys)
+    if base != NO_BASE:
+        return merged(_all_keys(base, model)[0], keys), differences
+    if added := list(_add_newer_keys(keys, read_sections(BUILT_IN["default"]), model)):
+        differences.append(f"it takes today's defaults for {', '.join(added)}")
+    return keys, differences
+
+
+def _add_newer_keys(keys: dict[str, Any], defaults: Any, model: type[Spec]) -> Iterator[str]:
+    """Give a complete recipe the fields that the specs have gained since, and yield their names.
+
+    Entries of a table of setups or the like are no fields, so it gains none of those.
+    """
+    for name, field in model.model_fields.items():
+        kind = field.annotation
+        if name not in keys and name in defaults:
+            keys[name] = defaults[name]
+            yield name
+        elif isinstance(kind, type) and issubclass(kind, Spec) and isinstance(keys.get(name), dict):
+            within = _add_newer_keys(keys[name], defaults.get(name, {}), kind)
+            yield from (f"{name}.{each}" for each in within)
 
 
 def _explain(fault: ErrorDetails) -> str:
@@ -139,7 +151,7 @@ def _explain(fault: ErrorDetails) -> str:
 
 def _suggestion(location: Sequence[str | int]) -> str:
     *tables, unknown = map(str, location)
-    known: Any = _all_keys("default") | {"based_on": None, "format_version": None}
+    known: Any = read_sections(BUILT_IN["default"]) | {"based_on": None, "format_version": None}
     for name in tables:
         known = known[name] if name in known else _keys_of_siblings(known)
     close = difflib.get_close_matches(unknown.lower(), list(map(str, known)), n=1)

@@ -18,7 +18,7 @@ from qgptables.pipeline.product import (
 from qgptables.pipeline.recipe import Recipe, load_recipe
 from qgptables.pipeline.report.page import Chapter, Picture, render_page, to_picture
 from qgptables.pipeline.workers import Workers
-from qgptables.store.access.models import StoredResults
+from qgptables.store.access.models import results_in
 from qgptables.store.access.reading import open_path
 from qgptables.store.access.remote import is_mirror
 from qgptables.store.checking.release_checks import check_files, check_tables
@@ -46,6 +46,7 @@ def validate(release: Path, products: Sequence[Product], workers: Workers) -> li
     )
     _clear_leftovers(release, listed)
     recipe = load_recipe(release / RECIPE, products)
+    _require_todays_stages(release, recipe, manifest.tables)
     files = References().paths(references_of(makers_of(manifest.tables, products)))
     invariants = check_tables(release, invariants_by_table(products))
     with started_report(release, recipe, manifest.tables, files, workers) as finish_report:
@@ -53,6 +54,17 @@ def validate(release: Path, products: Sequence[Product], workers: Workers) -> li
     registry.write_registry(release, listed | registry.hash_files(release, registry.REPORT_FILES))
     stamp(release, [table for table in manifest.tables if stamp_of(release, table)], checks)
     return checks
+
+
+def _require_todays_stages(release: Path, recipe: Recipe, tables: Collection[str]) -> None:
+    """The checks are those of today's models. They cannot judge models of an earlier kind."""
+    held = results_in(release)
+    for stage in recipe.stages_for(tables):
+        if stage.name not in held:
+            raise QgpTablesError(
+                f"Today's checks need the stage {stage.name}, which {release} is too old to have. "
+                f"It keeps its verdict. For a new one, build with --recipe {release / RECIPE}."
+            )
 
 
 def _clear_leftovers(release: Path, listed: Mapping[str, str]) -> None:
@@ -116,4 +128,4 @@ def _examine(
 ) -> list[Any]:
     with ExitStack() as stack:
         opened = {name: stack.enter_context(open_path(release / f"{name}.zarr")) for name in tables}
-        return list(task(Built(settings, StoredResults(release), opened, files)))
+        return list(task(Built(settings, results_in(release), opened, files)))

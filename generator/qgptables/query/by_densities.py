@@ -1,26 +1,25 @@
 """The table `eos` at given energy and charge densities: the exact inverse of its model."""
 
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
-from qgptables.eos.physics.inverse import Solver
-from qgptables.eos.physics.variables import POINT
-from qgptables.eos.product import lookup
-from qgptables.eos.product.results import model_from
-from qgptables.eos.product.variables import eos_variables
-from qgptables.query.evaluation import Values, in_batches
+from qgptables.eos.api import POINT, ExactTable
+from qgptables.query.evaluation import FOR_NAN, Values, in_batches
 from qgptables.query.points import DENSITIES, Points, described
-from qgptables.store.access.models import open_models
+from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 
 
 def evaluate(
-    release: Path, schema: TableSchema, points: Points, asked: Sequence[str], *, allow_outside: bool
+    release: StoredRelease,
+    schema: TableSchema,
+    points: Points,
+    asked: Sequence[str],
+    *,
+    allow_outside: bool,
 ) -> Values:
     """Return the densities, T and mu, and the variables asked for, or else all."""
     _require_densities_alone(points)
@@ -31,23 +30,21 @@ def evaluate(
         numbers = column.numbers(schema.variables[name].units, allow_missing=allow_outside)
         given[name] = np.broadcast_to(numbers, points.count)
 
-    model = model_from(open_models(release))
-    state = lookup.look_up(partial(lookup.inverse, Solver(model)), np.array(list(given.values())))
+    exact = ExactTable(release, schema.name)
+    state = exact.inverse(np.array(list(given.values())))
     solved = state.status != Status.UNPHYSICAL
     if not solved.all() and not allow_outside:
         raise OutOfRangeError(
             f"The model has no physical state at {described(points, int(solved.argmin()))}. "
-            f"Its domain is {model.domain.description}. Densities that are left out are 0, "
-            "and the units are GeV and fm. For NaN there, pass --nan."
+            f"Its domain is {exact.domain}. Densities that are left out are 0, "
+            f"and the units are GeV and fm. {FOR_NAN}"
         )
-
-    def variables(at: Values) -> Values:
-        return eos_variables(model, np.column_stack(list(at.values())))
 
     found = {name: getattr(state, name) for name in POINT}
     inside = {name: values[solved] for name, values in found.items()}
-    for name, values in in_batches(variables, inside, schema, names, int(solved.sum())).items():
-        found[name] = np.full(points.count, np.nan)
+    for name, values in in_batches(exact, inside, schema, names, int(solved.sum())).items():
+        blank = Status.UNPHYSICAL if name in schema.flags else np.nan
+        found[name] = np.full(points.count, blank, values.dtype)
         found[name][solved] = values
     return given | found | {"status": state.status}
 
@@ -71,4 +68,6 @@ def _chosen_variables(schema: TableSchema, asked: Sequence[str]) -> list[str]:
                 f"eos has no variable {name!r}. Choose from {', '.join(schema.everything)}."
             )
     printed = (*DENSITIES, *POINT, "status")
-    return [name for name in asked or schema.variables if name not in printed]
+    names = [name for name in asked or schema.variables if name not in printed]
+    flags = [schema.variables[name].own_flag for name in names]
+    return list(dict.fromkeys([*names, *filter(None, flags)]))

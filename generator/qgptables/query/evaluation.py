@@ -15,6 +15,7 @@ from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Varia
 Values = dict[str, NDArray[Any]]
 Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables
 
+FOR_NAN = 'For NaN there, pass --nan, or in Python outside="nan".'
 _BATCH = 5000
 _SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 
@@ -148,7 +149,7 @@ def _nodes(column: Column, axis: NDArray[Any], coordinate: Variable) -> NDArray[
                 f"is not one of {', '.join(map(str, listed))}."
             )
         indices.append(matches.argmax())
-    return axis[np.array(indices)[places]]
+    return axis[np.array(indices, int)[places]]
 
 
 def _outside_error(
@@ -158,7 +159,7 @@ def _outside_error(
     hint = "Write out other units, as in 155MeV. " if coordinate.units == "GeV" else ""
     return OutOfRangeError(
         f"{column.place(row)} = {x[row]:.9g}{unit} is outside the table, which runs from "
-        f"{axis[0]:g} to {axis[-1]:g}{unit}. {hint}For NaN there, pass --nan."
+        f"{axis[0]:g} to {axis[-1]:g}{unit}. {hint}{FOR_NAN}"
     )
 
 
@@ -183,7 +184,7 @@ def _blank_stand_ins(
                 cause = schema.variables[flag].notes.get(UNPHYSICAL_WHERE, "unphysical")
                 raise OutOfRangeError(
                     f"{schema.name} has no {name} at {point}: its status there is 2, {cause}. "
-                    "For NaN there, pass --nan."
+                    + FOR_NAN
                 )
             values[name][is_stand_in] = np.nan
         values[name][outside] = np.nan

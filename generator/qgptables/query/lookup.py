@@ -1,45 +1,62 @@
 """Chooses how a table of a release is evaluated: by its model, or between its nodes."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from qgptables.query import evaluation
+import xarray as xr
+
+from qgptables.core.errors import require_choice
+from qgptables.query import arrays, evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
-from qgptables.query.points import DENSITIES, Points
-from qgptables.store.access.reading import manifest_in, open_in
-from qgptables.store.contents.registry import listed_entries
+from qgptables.query.points import DENSITIES, by_coordinate, coordinates_of
+from qgptables.store.access.reading import open_path
+from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 
-_EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")
+_EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")  # no interpolation keeps Euler's relation
 
 
-def schema_in(release: Path, table: str) -> TableSchema:
-    tables = manifest_in(release).tables
-    listed_entries(release, f"{table}.nc")  # it says so if there is no such table
-    return tables[table].description
-
-
-def values_at(
-    release: Path, schema: TableSchema, points: Points, asked: Sequence[str], *, allow_outside: bool
-) -> Values:
+def evaluate(
+    release: StoredRelease,
+    table: str,
+    given: Mapping[str, Any],
+    variables: str | Sequence[str],
+    outside: str,
+) -> xr.Dataset:
     """Return the points' coordinates, and the variables asked for, or else all that they allow."""
+    require_choice("outside", outside, ("raise", "nan"))
+    allowed = outside == "nan"
+    asked = [variables] if isinstance(variables, str) else variables
+    schema = _schema(release, table)
+    points, layout = arrays.flattened(by_coordinate(coordinates_of(schema), given.items()))
     if any(name in DENSITIES for name in points.columns):
         from qgptables.query import by_densities  # it loads the compiler
 
-        return by_densities.evaluate(release, schema, points, asked, allow_outside=allow_outside)
+        values = by_densities.evaluate(release, schema, points, asked, allow_outside=allowed)
+        return arrays.as_dataset(values, schema, layout, DENSITIES)
     names = evaluation.chosen_variables(schema, points, asked)
     axes, evaluator = _evaluator(release, schema, names)
-    return evaluation.evaluate(axes, schema, points, names, evaluator, allow_outside=allow_outside)
+    values = evaluation.evaluate(axes, schema, points, names, evaluator, allow_outside=allowed)
+    return arrays.as_dataset(values, schema, layout, [dim for dim in axes if dim in values])
+
+
+def _schema(release: StoredRelease, table: str) -> TableSchema:
+    if release.is_package and table in _EXACT_TABLES:
+        from qgptables.eos.api import package_schema
+
+        return package_schema(table)
+    return release.schema(table)
 
 
 def _evaluator(
-    release: Path, schema: TableSchema, names: Sequence[str]
+    release: StoredRelease, schema: TableSchema, names: Sequence[str]
 ) -> tuple[Values, Evaluator]:
     if schema.name in _EXACT_TABLES:
-        from qgptables.query import exact  # so does this
+        from qgptables.eos.api import ExactTable  # it loads the compiler
 
-        return exact.axes_of(release, schema.name), exact.exact_evaluator(release, schema.name)
-    with open_in(release, schema.name) as table:
+        exact = ExactTable(release, schema.name)
+        return exact.axes(), exact
+    with open_path(release.table_path(schema.name)) as table:
         axes = {name: table[name].values for name in schema.coordinates}
         return axes, Interpolator(table, schema, names)

@@ -1,13 +1,15 @@
 """The points that a user typed, or listed in a file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.column import Column
 from qgptables.inputs.table import read_table
 from qgptables.inputs.text import plain_name
+from qgptables.store.contents.schema import TableSchema
 
 # They can stand for the coordinates of `eos`.
 DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
@@ -31,8 +33,10 @@ class Points:
 
     def column(self, name: str, default: float | str | None) -> Column:
         """Return a coordinate's column, or else one cell that holds its default."""
-        if name in self.columns:
-            return self.columns[name]
+        return self.columns.get(name) or Column(name, [str(default)])
+
+    def require_not_kept(self, name: str, default: object) -> None:
+        """Refuse to print a user's column of this coordinate beside values at its default."""
         for column in self.kept:
             if plain_name(column.name) in _names([name]):
                 raise QgpTablesError(
@@ -40,7 +44,6 @@ class Points:
                     f"{default} at every point. Leave it out of --keep to use it as {name}, "
                     "or give it another name with --columns."
                 )
-        return Column(name, [str(default)])
 
 
 def described(points: Points, row: int) -> str:
@@ -56,17 +59,26 @@ def _names(coordinates: Sequence[str]) -> dict[str, str]:
     return names | {short: name for short, name in _SHORT_NAMES.items() if name in coordinates}
 
 
-def typed_point(coordinates: Sequence[str], words: Sequence[str]) -> Points:
-    columns = {}
-    for word in words:
-        key, equals, text = word.partition("=")
+def coordinates_of(schema: TableSchema) -> list[str]:
+    return [*schema.coordinates, *(DENSITIES if schema.name == "eos" else ())]
+
+
+def by_coordinate(coordinates: Sequence[str], given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Return the values by the coordinates that their keys name."""
+    found = {}
+    for key, value in given:
         name = _names(coordinates).get(plain_name(key))
-        if not equals or name is None or name in columns:
+        if name is None or name in found:
             raise QgpTablesError(
-                f"Cannot use {word!r}. Give each of {', '.join(coordinates)} once, as NAME=VALUE."
+                f"Cannot use {key!r}. Give each of {', '.join(coordinates)} once, as NAME=VALUE."
             )
-        columns[name] = Column(name, [text])
-    return Points(columns)
+        found[name] = value
+    return found
+
+
+def typed_point(coordinates: Sequence[str], words: Sequence[str]) -> Points:
+    texts = by_coordinate(coordinates, (word.partition("=")[::2] for word in words))
+    return Points({name: Column(name, [text]) for name, text in texts.items()})
 
 
 def listed_points(

@@ -10,7 +10,6 @@ import xarray as xr
 
 from qgptables import __version__
 from qgptables.core.errors import FitWarning, QgpTablesError, require_choice
-from qgptables.pipeline.recipe import default_section
 from qgptables.spectra.methods.algorithms import TRUNCATED
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.figures.effective_mass import effective_mass
@@ -22,6 +21,7 @@ from qgptables.spectra.methods.preparation import prepare
 from qgptables.spectra.methods.problem import Problem
 from qgptables.spectra.methods.reconstruction import SPREAD, Reconstruction, Request, analyse
 from qgptables.spectra.methods.spec import MethodSpec
+from qgptables.store.recipe_file import default_section
 
 _LONG_NAMES = CURVES | {
     SPREAD: "range of rho_smeared over the methods that fit the data",

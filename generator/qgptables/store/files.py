@@ -9,8 +9,12 @@ from pathlib import Path
 from qgptables.core.errors import QgpTablesError
 
 
+def is_release_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?", name))
+
+
 def release_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,62}[A-Za-z0-9])?", name):
+    if not is_release_name(name):
         raise QgpTablesError(
             f"{name!r} is not a release name. Use up to 64 letters, digits, '.', '_' and '-', "
             "such as v1; the folder that holds the releases is given apart."

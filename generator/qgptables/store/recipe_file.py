@@ -8,8 +8,15 @@ from typing import Any
 from qgptables.core.errors import QgpTablesError
 
 RECIPE = "recipe.toml"
-NO_BASE = "nothing"  # the `based_on` of a complete recipe, which takes no key from another
+# The `based_on` of a complete recipe, which takes from the default only the keys that are newer.
+NO_BASE = "nothing"
 _MAX_BYTES = 1_000_000
+_FOLDER = Path(__file__).parents[1] / "data" / "recipes"
+BUILT_IN = {
+    "default": _FOLDER / "default",  # a folder, with one file for each product
+    "paper": _FOLDER / "paper.toml",
+    "quick": _FOLDER / "quick.toml",
+}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -25,6 +32,11 @@ def read_sections(folder: Path) -> dict[str, Any]:
     """Return the keys of a folder that has one TOML file for each section."""
     parts = [read_toml(path) for path in sorted(folder.glob("*.toml"))]
     return {name: section for part in parts for name, section in part.items()}
+
+
+def default_section(name: str) -> dict[str, Any]:
+    """Return one product's keys in the default recipe."""
+    return read_toml(BUILT_IN["default"] / f"{name}.toml")[name]
 
 
 def merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

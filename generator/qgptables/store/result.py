@@ -4,7 +4,7 @@ import hashlib
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
-from pydantic import TypeAdapter
 
 from qgptables.core.errors import QgpTablesError
+from qgptables.core.spec import stored_as
 from qgptables.store.files import replacing
 
 Part = TypeVar("Part")
@@ -41,9 +41,12 @@ class Result:
         """The variables of `data`, without their labels."""
         return {str(name): variable.values for name, variable in self.data.data_vars.items()}
 
-    def spec_of(self, name: str, kind: type[Part]) -> Part:
-        """Return one field of the stored spec, as this type."""
-        return TypeAdapter(kind).validate_python(self.spec[name])
+    def spec_of(self, path: str, kind: type[Part]) -> Part:
+        """Return one part of the stored spec, such as "calibration.series", and read no other."""
+        keys: Any = self.spec
+        for name in path.split("."):
+            keys = keys[name]
+        return stored_as(kind, keys)
 
     @cached_property
     def sha256(self) -> str:
@@ -82,6 +85,7 @@ class Result:
 
 
 Results = Mapping[str, Result]  # by the name of the stage
+Loaders = Mapping[str, Callable[[], Result]]  # each reads one of them
 
 
 def read_archive(path: Path, json_name: str) -> tuple[Any, dict[str, NDArray[Any]]]:

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 import torch
 from scipy.integrate import quad
-from support.eos import random_model
+from support.eos import random_model, with_regions
 from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
 from qgptables.eos.physics.evaluator import ideal_gas
 from qgptables.eos.physics.evaluator.exponential import exponentiate
 from qgptables.eos.physics.model import GasBlend
-from qgptables.eos.physics.spec import MASS_NETWORKS, Features, Window
+from qgptables.eos.physics.spec import MASS_NETWORKS, Features
 from qgptables.eos.training import ideal_gas as torch_gas
 
 
@@ -60,7 +60,7 @@ def test_the_quadrature_equals_the_partition_function(mass, mu):
 
 
 def test_massless_partons_are_the_free_gas(domain):
-    points = domain.ball.sample(50, (0.17, 0.8), seed=0)
+    points = domain.regions["ball"].sample(50, (0.17, 0.8), seed=0)
     state = random_model("default", layers=1, output=-40, factor=1)(points)
     mu_b, mu_q, mu_s = (points[:, 1:] / points[:, :1]).T
     quarks = np.array([mu_b / 3 + 2 * mu_q / 3, mu_b / 3 - mu_q / 3, mu_b / 3 - mu_q / 3 - mu_s])
@@ -98,10 +98,11 @@ def test_both_follow_other_features_and_another_window(model, domain):
         strange_scale=7,
         mixed_scale=6,
     )
-    window = Window(t_range_gev=(0.12, 0.165), curvature_per_gev=0.2, steepness=2)
+    changes = {"t_range_gev": (0.12, 0.165), "curvature_per_gev": 0.2, "steepness": 2}
+    window = model.blend.window.model_copy(update=changes)
     other = replace(model, features=features, blend=GasBlend(model.blend.gas, window))
     # In the small ball, so high a window would have pions condense.
-    points = domain.model_copy(update={"small_ball": None}).sample(500, seed=3)
+    points = with_regions(domain, small_ball=None).sample(500, seed=3)
     assert_equals_torch(other, points)
     hot = points[~window.needs_gas(points)]
     np.testing.assert_allclose(

@@ -1,5 +1,4 @@
 import numpy as np
-from support.eos import widened
 
 from qgptables.eos.physics import inverse, tilde
 
@@ -17,10 +16,9 @@ def test_tilde_variables_are_those_of_music():
 
 
 def test_cold_matter_is_found_though_its_densities_span_decades(model):
-    wide = widened(model)
-    points = np.vstack([wide.domain.sample(8000, seed=4), wide.domain.sample_edges(8000, seed=5)])
+    points = np.vstack([model.domain.sample(8000, seed=4), model.domain.sample_edges(8000, seed=5)])
     corner = [0.0066, -0.6, -0.1, 0.25]  # one hyperon carries nearly all of B and S
-    state = wide(np.vstack([points[points[:, 0] < 0.02], corner]))
-    solution = inverse.Solver(wide).solve(state.densities)
+    state = model(np.vstack([points[points[:, 0] < 0.02], corner]))
+    solution = inverse.Solver(model).solve(state.densities)
     assert solution.is_solved().all()
     np.testing.assert_allclose(solution.state.points, state.points, rtol=0, atol=1e-10)

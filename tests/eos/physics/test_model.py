@@ -75,7 +75,7 @@ def test_cs2_and_heat_capacity_follow_their_definitions(model, point):
 
 def test_every_member_is_stable_and_causal_even_in_the_corners(models, domain):
     corners = domain.box.sample(10_000, (0.05, 0.2), seed=2**33, reach=3)
-    rim = domain.ball.sample(10_000, (0.17, 0.4), seed=2**33)
+    rim = domain.regions["ball"].sample(10_000, (0.17, 0.4), seed=2**33)
     rim[:, 1:] *= 4 * rim[:, :1] / np.linalg.norm(rim[:, 1:], axis=1, keepdims=True)
     points = np.vstack([corners, rim, domain.sample(100_000, seed=2**34)])
     for member in models:
@@ -104,16 +104,25 @@ def test_the_model_is_not_evaluated_outside_its_domain(model, point):
 
 def test_status_follows_the_data(model):
     cases = {
-        (0.05, 0.6, 0.1, 0): 0,
-        (0.2, 0.6, 0.1, 0.24): 0,
+        (0.05, 0.6, 0.1, 0): 0,  # a dilute gas
+        (0.01, 0.8, 0, 0): 1,  # baryons alone, whose forces the gas lacks
+        (0.125, 0, 0, 0): 0,
+        (0.125, 0.1, 0, 0): 1,  # the lattice has no susceptibilities so cold
+        (0.2, 0.5, 0, 0): 0,
+        (0.2, 0.5, -0.02, 0.15): 0,  # near neutral matter
+        (0.2, 0.6, 0, 0): 1,
+        (0.24, 0.84, 0, 0): 1,  # the lattice has data, and they disagree
         (0.51, 0, 0, 0): 0,
         (0.515, 0, 0, 0): 1,
-        (0.15, 0.6, 0, 0): 1,
         (0.15, 0, 0.1, 0): 1,
         (0.2, 0, 0, 0.25): 1,
     }
     state = model(np.array(list(cases)))
     assert model.status(state.points, state.is_physical).tolist() == list(cases.values())
+
+
+def test_an_unstable_or_acausal_state_has_status_2(model):
+    state = model(np.array([[0.05, 0.6, 0.1, 0], [0.2, 0.5, 0, 0], [0.515, 0, 0, 0]]))
     for hessian in (
         state.hessian * (1 - 2 * np.diag([0, 1, 0, 0])),
         state.hessian / 10,

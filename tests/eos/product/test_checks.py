@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from support.eos import with_regions
 from support.plots import without_plots
 from support.recipes import recipe_from_parts
 
@@ -79,8 +80,8 @@ def test_a_narrow_window_makes_a_spike(smash, model):
 
 def test_a_band_that_misses_cold_matter_is_noticed(model):
     assert not failed(soundness.room_in_the_band([model]))
-    band = model.domain.band.model_copy(update={"mu_s_over_mu_b": (0.05, 0.35)})
-    narrow = replace(model, domain=model.domain.model_copy(update={"band": band}))
+    band = model.domain.regions["band"].model_copy(update={"mu_s_over_mu_b": (0.05, 0.35)})
+    narrow = replace(model, domain=with_regions(model.domain, band=band))
     (fault,) = failed(soundness.room_in_the_band([narrow]))
     assert "room in muS" in fault
 

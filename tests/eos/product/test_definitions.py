@@ -1,5 +1,6 @@
 """What defines a model travels with it, and is in the keys of the stages that use it."""
 
+import json
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,13 +13,12 @@ from support.eos import NARROW, TABLES, random_model, redefined, settings_with
 from qgptables import OutOfRangeError
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.assembly import EOS
-from qgptables.eos.product.results import all_models, model_from, model_result, networks_of
+from qgptables.eos.product.results import all_models, model_from, networks_of
 from qgptables.eos.product.stages import stages
 from qgptables.eos.training.network import weights_from
 from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Built
-from qgptables.store.migrations import format_1
-from qgptables.store.result import digest
+from qgptables.store.migrations import current_results
 
 CENTRAL = {"eos_central"}
 MEMBERS = {f"eos_member_{index}" for index in range(1, 9)}
@@ -92,7 +92,6 @@ def test_a_stored_model_is_evaluated_by_its_own_spec(shipped, model):
     gas = State(points[:1], *model.blend.gas.derivatives(points[:1]))
     assert other(points).pressure_over_t4[0] == gas.pressure_over_t4[0]
     assert model(points).pressure_over_t4[0] != pytest.approx(gas.pressure_over_t4[0], rel=1e-4)
-    assert other.status(points, True).tolist() == [0, 1]
     with pytest.raises(OutOfRangeError, match=r"T from 0.04 to 0.6 GeV with \|mu_B\| <= 0.15"):
         other(np.array([0.7, 0, 0, 0]))
 
@@ -118,14 +117,14 @@ def test_a_variant_has_its_own_stages_and_its_own_gas(shipped):
 
 def test_checks_plots_and_texts_follow_the_domain(shipped, files):
     settings = settings_with(NARROW)
-    results = {name: shipped[name] for name in ("hadron_gas", "lattice_fit")}
+    results = {name: shipped[name] for name in ("hadron_gas", "lattice_fit", "eos_status")}
     results["eos_central"] = redefined(shipped["eos_central"], settings)
     built = Built(settings, results, tables={}, files=files)
 
     checks = {check.name: check for check in EOS.checks(built)}
     failed = [check for check in checks.values() if check.status != "passed"]
     assert [check.name for check in failed if check.kind != "finding"] == []
-    for text in ("from 100 to 600 MeV", "above 450 MeV", "muB to 0.15 GeV", "muB/T = 1:"):
+    for text in ("from 100 to 600 MeV", "muB to 0.15 GeV", "muB/T = 1:"):
         assert any(text in name for name in checks), text
     assert not any("muB/T = 2" in name for name in checks)
     plots = {plot.name: plot.figure for plot in EOS.plots(built)}
@@ -133,8 +132,7 @@ def test_checks_plots_and_texts_follow_the_domain(shipped, files):
 
     settings = settings_with(NARROW, {"window": {"t_range_gev": [0.105, 0.14]}})
     schema = TABLES["eos"].schema_for(settings).model_dump_json()
-    for text in ("T <= 0.45 GeV, |mu_B|/T <= 0.5,", "Below T = 0.105 GeV"):
-        assert text in schema
+    assert "Below T = 0.105 GeV" in schema
 
 
 @pytest.mark.parametrize(
@@ -160,15 +158,14 @@ def test_a_definition_that_cannot_work_is_refused(change, message):
 
 @pytest.mark.parametrize("method", ["default", "paper"])
 @pytest.mark.parametrize("layers", [1, 3])
-def test_format_1_becomes_what_the_stages_store(method, layers):
-    user = {"eos": {"training": {"method": method, "layers": layers, "width": 6, "density": 2}}}
-    recipe = format_1.upgrade_recipe(user, "a test")
+def test_the_networks_of_format_1_are_read_at_any_depth(method, layers, tmp_path):
     networks = random_model(method, layers=layers).networks
     arrays = {name: weight.numpy() for name, weight in weights_from(networks).items()}
-    for stage in stages(EOS.settings.model_validate(recipe["eos"])):
-        result = format_1.eos.upgrade(stage.name, arrays, {"method": method}, recipe)
-        assert digest(result.spec) == digest(stage.spec.plain())
-        assert result.data.identical(model_result(networks, stage.spec.model).data)
+    np.savez(tmp_path / "old.npz", info_json=json.dumps({"method": method}), **arrays)
+    paths = {"eos_central": lambda: tmp_path / "old.npz"}
+    result = current_results(paths, {"format_version": 1})["eos_central"]()
+    np.testing.assert_equal(networks_of(result), networks)
+    assert result.spec["model"]["method"] == method
 
 
 def test_stored_models_are_evaluated_without_torch():
@@ -177,9 +174,9 @@ import sys
 import numpy as np
 import qgptables.eos.api, qgptables.eos.product.assembly, qgptables.export.run
 from qgptables.eos.product.results import model_from
-from qgptables.pipeline.cache import ShippedResults
+from qgptables.store.access.models import shipped_results
 
-model = model_from(ShippedResults())
+model = model_from(shipped_results())
 print(model(np.array([0.12, 0, 0, 0])).is_physical, "torch" in sys.modules)
 """
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -78,7 +78,7 @@ def test_the_cumulants_start_at_the_susceptibilities(neutral, chi):
 
 
 def test_the_higher_cumulants_are_flagged_where_no_data_test_them(shipped):
-    axes = {"member": [0], "temperature": [0.08, 0.16], "mu_b": [0.15, 0.3]}
+    axes = {"member": [0], "temperature": [0.08, 0.16], "mu_b": [0.03, 0.3]}
     table = evaluate_table("eos_neutral", shipped, **axes).squeeze()
     assert table["status"].values.tolist() == [[0, 0], [0, 0]]
     assert table["status_cumulants"].values.tolist() == [[0, 0], [0, 1]]
@@ -94,7 +94,7 @@ def test_the_coldest_cumulants_are_those_of_a_boltzmann_gas(shipped):
     cold = evaluate_table(
         "eos_neutral", shipped, member=[0], temperature=[0.005], mu_b=[0, 0.01, 0.4, 0.8]
     )
-    assert (cold["status"] == 0).all()
+    assert cold["status"].values.ravel().tolist() == [0, 0, 0, 1]  # the last has only baryons
     # Fermi statistics adds about exp((mu_B - m_N)/T), which is 1e-12 at most.
     baryons_over_t3 = cold["baryon_density"] / to_per_fm3(0.005**3)
     np.testing.assert_allclose(
@@ -187,7 +187,7 @@ def test_status_0_of_the_inverse_means_that_interpolation_holds(shipped, model):
     axes = {name: axis[abs(axis) < 0.3] for name, axis in grid.axes().items()}
     axes["t_tilde"] = axes["t_tilde"][(axes["t_tilde"] > 0.06) & (axes["t_tilde"] < 0.17)]
     table = evaluate_table("eos_inverse", shipped, **axes)
-    state = model(model.domain.box.sample(20_000, (0.11, 0.18), seed=1))
+    state = model(model.domain.box.sample(80_000, (0.11, 0.18), seed=1))
     places = tilde.tilde_of(state.densities)
 
     def linear(name):

@@ -147,10 +147,10 @@ def test_training_is_repeatable(shipped):
     assert first.data.identical(second.data)
 
 
-def test_the_papers_method_nears_the_curves_and_its_members_start_from_it(shipped):
+def test_the_papers_method_nears_the_curves_and_its_members_start_from_it(shipped, files):
     def trained(steps):
         settings = tiny_settings({"training": {"method": "paper", "steps": steps}})
-        return compute_all(stages(settings)[:2], {}, shipped)
+        return compute_all(stages(settings)[:3], files, shipped)
 
     def misfit(model):
         loss = paper.loss_function(curves_from(shipped), SETTINGS.paper, SETTINGS.masses, density=1)
@@ -160,7 +160,6 @@ def test_the_papers_method_nears_the_curves_and_its_members_start_from_it(shippe
     central, member = (model_from(results, index) for index in (0, 1))
     assert misfit(central) < 0.9 * misfit(model_from(trained(steps=1)))
     assert central.blend is None
-    assert central.domain.tested.t_range_gev == (0.05, 0.4)
     # Adam's first step moves each weight by the learning rate.
     moves = member.networks["light"].first_bias - central.networks["light"].first_bias
     np.testing.assert_allclose(np.abs(moves), SETTINGS.paper.first_learning_rate, rtol=1e-3)

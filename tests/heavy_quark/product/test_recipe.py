@@ -1,6 +1,5 @@
 """Which stages a change of the recipe makes stale, and which changes are refused."""
 
-import json
 import shutil
 import tomllib
 
@@ -11,7 +10,6 @@ from support.recipes import FOLDER
 from qgptables import QgpTablesError
 from qgptables.heavy_quark.product.data_checks import fitted_sets
 from qgptables.pipeline.product import Built
-from qgptables.store import format_1
 
 SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
 ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_paper", "hq_closure"} | {
@@ -159,17 +157,15 @@ def test_a_system_that_the_recipe_lacks_is_not_compared_with_data(recipe, load, 
     assert {data.system for data in sets} == {"pbpb_5020", "auau_200"}
 
 
-def test_format_1_with_own_files_gets_the_specs_of_its_recipe(tmp_path, load):
+def test_a_recipe_of_format_1_keeps_its_own_files(tmp_path, load):
     shutil.unpack_archive(FOLDER.parent / "format_1_whole.tar.xz", tmp_path)
     content = tomllib.loads((tmp_path / "whole" / "recipe.toml").read_text())
     section = content["heavy_quark"]
     section["data"] = tomllib.loads(OWN_SET)["heavy_quark"]["data"] | {"published": False}
     section["medium"]["music"] = {"pbpb_2760": [{"path": "gone.dat", "sha256": "0" * 64}] * 13}
-    upgraded = format_1.upgrade_recipe(content, "a test")
-    stages = load(tomli_w.dumps(content)).stages_named(["heavy_quark"])
-    for stage in (each for each in stages if "states" not in each.name):  # format 1 had none
-        result = format_1.load_result(tmp_path / "whole" / "models" / f"{stage.name}.npz", upgraded)
-        found, expected = (
-            json.dumps(spec, sort_keys=True) for spec in (result.spec, stage.spec.plain())
-        )
-        assert found == expected
+    settings = load(tomli_w.dumps(content)).settings.heavy_quark
+    assert [data.name for data in settings.data.sets] == [section["data"]["sets"][0]["name"]]
+    assert [file.plain() for file in settings.medium.music["pbpb_2760"]] == (
+        section["medium"]["music"]["pbpb_2760"]
+    )
+    assert settings.paper_prior == settings.prior

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qgptables import Potential, open_table, upsilon_raa
+from qgptables import Potential, Release, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.tables import TABLES
-from qgptables.store.access.models import open_models
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.manifest import read_manifest
 
@@ -18,16 +17,14 @@ pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 
 WITHOUT_TRAINING_LIBRARIES = """
 import sys
-from pathlib import Path
-from qgptables import Potential, upsilon_raa
+from qgptables import Potential, Release, upsilon_raa
 from qgptables.heavy_quark.product.assembly import HEAVY_QUARK
 from qgptables.pipeline.product import Built
-from qgptables.pipeline.recipe import default_section
-from qgptables.store.access.models import open_models
+from qgptables.store.recipe_file import default_section
 
 settings = HEAVY_QUARK.settings(**default_section("heavy_quark"))
 HEAVY_QUARK.stages(settings)
-assert list(HEAVY_QUARK.checks(Built(settings, open_models(Path(sys.argv[1])), {}, {})))
+assert list(HEAVY_QUARK.checks(Built(settings, Release(sys.argv[1]).models(), {}, {})))
 upsilon_raa(Potential(1.2, 0.1, 0.5, 2.5, 0.6, 0.175), system="auau_200")
 assert not {"torch", "sklearn"} & set(sys.modules)
 """
@@ -40,6 +37,12 @@ def table(release, name):
 def test_the_shipped_models_pass_validation(shipped_release):
     checks = [check for check in read_checks(shipped_release) if check.kind != "finding"]
     assert {check.status for check in checks} == {"passed"}
+
+
+def test_the_report_shows_that_v_r_misses_the_wilson_lines(shipped_release):
+    (check,) = [each for each in read_checks(shipped_release) if "Wilson" in each.name]
+    assert (check.kind, check.status) == ("finding", "failed")
+    assert (table(shipped_release, "hq_potential")["status_real"] != 0).all()
 
 
 def test_the_posterior_opens_in_arviz_with_the_diagnostics_of_the_report(shipped_release):
@@ -102,7 +105,7 @@ def test_results_are_read_by_their_labels(shipped):
 def test_the_predicted_raa_is_that_of_each_draw_with_its_own_nuisances(altered_release):
     draw = table(altered_release, "hq_posterior").sel(fit="joint").isel(chain=-1, draw=-1)
     potential = Potential(*(draw[name].item() for name in PARAMETERS))
-    stored = open_models(altered_release)
+    stored = Release(altered_release).models()
     for system, group in [("pbpb_2760", "lhc"), ("auau_200", "rhic"), ("cucu_200", "rhic")]:
         unshifted = upsilon_raa(
             potential,
@@ -154,7 +157,7 @@ def test_a_system_without_data_is_a_prediction(altered_release):
 
 def test_tables_follow_the_stored_specs_and_not_todays(settings, altered_release):
     _, potential, raa, _ = TABLES
-    stored = open_models(altered_release)
+    stored = Release(altered_release).models()
 
     cold = {"fit": ["joint"], "temperature": np.array([0.1]), "radius": np.array([1.0])}
     values = potential.evaluate(settings, stored, cold)

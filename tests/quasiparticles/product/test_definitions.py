@@ -11,8 +11,7 @@ from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_f
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 
 T_GEV = np.array([0.2, 0.3])
-WITH_PRIOR = {"A", "B", "A_dm0", "A_dm90", "A_dm150"}
-TRAINED = WITH_PRIOR | {"I", "II", "III"}
+TRAINED = {"I", "II", "III", "A", "B", "A_dm0", "A_dm90", "A_dm150"}
 
 
 @pytest.fixture
@@ -34,7 +33,7 @@ def stale_stages(stages_of):
         ({"surrogate": {"steps": 5}}, set()),
         ({"setups": {"B": {"entropy": 400}}}, {"B"}),
         ({"setups": {"mine": {}}}, {"mine"}),
-        ({"prior": {"factor_weight": 5}}, WITH_PRIOR),
+        ({"prior": {"factor_weight": 5}}, TRAINED),
         ({"domain": {"t_c_gev": 0.157}}, TRAINED | {"calibrated"}),
         ({"dqpm": {"magnetic_cutoff": 10}}, TRAINED | {"calibrated"}),
         ({"calibrated": {"spread": {"width": 0.1}}}, {"calibrated"}),
@@ -119,7 +118,7 @@ def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, c
         ({"dense": {"mu_b": {"stop": 600, "step": 50}}}, "between 0 and 0.6; give GeV"),
         ({"dense": {"temperature": {"stop": 0.15}}}, r"dense.temperature runs .* from Tc = 0\.158"),
         ({"calibrated": {"series": {"highest_gev": 0.4}}}, "must cover the domain"),
-        ({"setups": {"Calibrated": {}}}, "the name calibrated is taken"),
+        ({"setups": {"Calibrated": {}}}, "the name Calibrated is taken"),
     ],
 )
 def test_a_wrong_section_names_the_cause(changed, change, message):

@@ -12,7 +12,6 @@ from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product import invariants
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
-from qgptables.quasiparticles.product.settings import settings_of
 from qgptables.store.checking.table_checks import invariants_of
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.schema import TableSchema
@@ -52,16 +51,25 @@ def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(settings, t
     assert table["g2"].sel(setup=["II", "III"]).min() > 0.8
 
 
-def test_status_follows_the_data(settings, results):
-    of_a = evaluate(settings, results, "A", [0.4, 0.402, 0.46])
-    assert of_a["status"].tolist() == [[0, 1, 2]]
-    assert of_a["status_zeta"].tolist() == [[1, 1, 2]]
-    assert not evaluate(settings, results, "calibrated", [0.158, 0.5])["status_zeta"].any()
+def test_only_the_fitted_thermodynamics_have_status_0(settings, results):
+    """No data test a mass, a width or a viscosity."""
+    of_a = evaluate(settings, results, "A", [0.3, 0.402, 0.46])
+    assert of_a["status_thermodynamics"].tolist() == [[0, 1, 2]]
+    assert of_a["status"].tolist() == of_a["status_zeta"].tolist() == [[1, 1, 2]]
+    calibrated = evaluate(settings, results, "calibrated", [0.4, 0.402])
+    assert calibrated["status_thermodynamics"].tolist() == [[0, 1]]
+    assert calibrated["status"].tolist() == [[1, 1]]
+
+
+def test_a_setup_that_misses_the_lattice_has_no_status_0(table):
+    """The paper's setup I is fitted to the entropy, and falls short in chi2_B."""
+    has_some = (table["status_thermodynamics"] == 0).any("temperature")
+    assert has_some.sel(setup=["I", "dqpm", "A", "calibrated"]).values.tolist() == [0, 0, 1, 1]
 
 
 def test_status_follows_the_recipes_limits(changed, results):
     strict = changed(physical={"highest_cs2": 0.25})
-    assert evaluate(strict, results, "dqpm", [0.16, 0.4])["status"].tolist() == [[0, 2]]
+    assert evaluate(strict, results, "dqpm", [0.16, 0.4])["status"].tolist() == [[1, 2]]
 
 
 def test_setup_a_is_within_reach_of_the_authors_envelopes(release):
@@ -84,10 +92,6 @@ def test_the_invariants_notice_wrong_numbers(release, table):
     assert invariants.NOT_NEGATIVE.measure(-transport) > 0
 
 
-def test_a_release_gives_back_its_settings(release, own_recipe):
-    assert settings_of(release) == own_recipe("coarse").section(QUASIPARTICLES)
-
-
 def test_the_schemas_follow_the_recipe(changed):
     settings = changed(recommended="B", domain={"highest_over_t_c": 4})
     for table in QUASIPARTICLES.tables[:2]:
@@ -99,18 +103,17 @@ def test_the_schemas_follow_the_recipe(changed):
 
 
 def test_the_report_copes_without_the_papers_setups_and_without_references(settings, results):
-    only_b = settings.model_copy(
-        update={"recommended": "B", "setups": {"B": settings.setups["B"]}, "calibrated": None}
-    )
+    only_b = settings.model_copy(update={"recommended": "B", "setups": {"B": settings.setups["B"]}})
     built = Built(only_b, results, tables={}, files={})
     statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(built)}
-    assert statuses == {"setup dqpm": "not_run", "setup B": "not_run"}
-    assert next(QUASIPARTICLES.plots(built)).name == "free_setups"
+    assert statuses == dict.fromkeys(["setup dqpm", "setup B", "setup calibrated"], "not_run")
+    assert "free_setups" in [page.name for page in QUASIPARTICLES.plots(built)]
 
 
-def test_the_first_page_overlays_every_comparison(settings, results, files):
-    only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}, "calibrated": None})
-    page = next(QUASIPARTICLES.plots(Built(only_a, results, tables={}, files=files)))
+def test_the_page_of_setup_a_overlays_every_comparison(settings, results, files):
+    only_a = settings.model_copy(update={"setups": {"A": settings.setups["A"]}})
+    pages = QUASIPARTICLES.plots(Built(only_a, results, tables={}, files=files))
+    page = next(page for page in pages if page.name == "free_setups")
     (legend,) = page.figure.legends
     assert {text.get_text() for text in legend.get_texts()} == {
         *("setup A", "setup dqpm", "the authors' setup A", "Wuppertal-Budapest"),
@@ -121,14 +124,12 @@ def test_the_first_page_overlays_every_comparison(settings, results, files):
 
 def test_a_stored_setup_is_evaluated_without_torch(release):
     script = """
-import sys, pathlib, numpy
+import sys, numpy
+from qgptables import Release
+from qgptables.quasiparticles.api import Viscosities
 from qgptables.quasiparticles.product import assembly
-from qgptables.quasiparticles.product import results
-from qgptables.quasiparticles.product import settings
-from qgptables.store.access.models import open_models
-release = pathlib.Path(sys.argv[1])
-ensemble = results.ensemble_from(settings.settings_of(release), open_models(release), "A")
-ensemble(numpy.array([0.2]))
+release = Release(sys.argv[1])
+Viscosities(release, release.models(), "A", member=0)(numpy.array([0.2]))
 print("torch" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script, release], text=True) == "False\n"
@@ -155,10 +156,8 @@ def test_the_dense_table_starts_as_the_one_at_zero_density(release, dense):
     [
         (0.14, 0, 2),
         (0.14, 0.6, 1),
-        (0.158, 0.2, 0),
-        (0.158, 0.4, 1),
-        (0.194, 0.6, 1),
-        (0.212, 0.6, 0),
+        (0.158, 0, 1),
+        (0.212, 0.6, 1),
     ],
 )
 def test_the_dense_tables_status(dense, t_gev, mu_b_gev, status):

@@ -10,7 +10,6 @@ from qgptables.eos.physics.state import State
 
 # In mu_B/T. Five-point differences then err by about 1e-6 of chi_2, most of it in the window.
 _STEP = 2e-3
-TESTED_MU_B_OVER_T = 1.0  # so far, the lattice's chi_4 to chi_8 fix the third and fourth order
 
 
 class BaryonCumulants(NamedTuple):

@@ -1,4 +1,4 @@
-"""Where a model is defined, and where data test it.
+"""Where a model is defined.
 
 Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV.
 """
@@ -8,42 +8,15 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import model_validator
 
 from qgptables.core.arrays import Array
-from qgptables.core.spec import Interval, Positive, Spec
+from qgptables.core.spec import Interval, Spec
 from qgptables.eos.physics.regions import SLACK, Ball, Band, Box, Region, points_at
 
 _T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
-# The checks and the exports rely on these temperatures, and the lattice curves end at the last.
-_NEEDED_T_GEV = (0.04, 0.6)
-_WIDEST_T_GEV = (0.001, 2.0)
 # Edges are sampled by drawing from a region this much larger, and moving the points back.
 _EDGE_REACH = 2.0
 _EDGE_REACH_IN_T = 1.1
-
-
-class TestedRegion(Spec):
-    """Where lattice data test the networks, so that a table's status can be 0."""
-
-    t_range_gev: Interval
-    mu_b_over_t: Positive
-    mu_q_over_t: Positive
-    mu_s_over_t: Positive
-
-    def contains(self, points: Array) -> NDArray[np.bool_]:
-        corner = np.array([self.mu_b_over_t, self.mu_q_over_t, self.mu_s_over_t])
-        is_dilute = (np.abs(points[..., 1:]) <= corner * SLACK * points[..., :1]).all(axis=-1)
-        return in_range(points[..., 0], self.t_range_gev) & is_dilute
-
-    @property
-    def description(self) -> str:
-        low, high = self.t_range_gev
-        temperatures = f"T from {low:g} to {high:g}" if low > 0 else f"T <= {high:g}"
-        return (
-            f"{temperatures} GeV, |mu_B|/T <= {self.mu_b_over_t:g}, "
-            f"|mu_Q|/T <= {self.mu_q_over_t:g} and |mu_S|/T <= {self.mu_s_over_t:g}"
-        )
 
 
 # What a hydrodynamic simulation of a collision needs most. Tables' errors are measured there.
@@ -55,35 +28,25 @@ class Domain(Spec):
     """A range of temperatures, with the chemical potentials in any of its regions."""
 
     t_range_gev: Interval
-    box: Box
-    ball: Ball
-    tested: TestedRegion
-    small_ball: Ball | None = None
-    """A smaller ball that starts at a lower temperature."""
-    band: Band | None = None
-
-    @model_validator(mode="after")
-    def _has_usable_temperatures(self) -> Self:
-        low, high = self.t_range_gev
-        lows = (_WIDEST_T_GEV[0], _NEEDED_T_GEV[0])
-        highs = (_NEEDED_T_GEV[1], _WIDEST_T_GEV[1])
-        if not (lows[0] <= low <= lows[1] and highs[0] <= high <= highs[1]):
-            raise ValueError(
-                f"t_range_gev must start between {lows[0]:g} and {lows[1]:g} GeV, "
-                f"and end between {highs[0]:g} and {highs[1]:g} GeV"
-            )
-        if not all(low <= ball.from_gev < high for ball in (self.ball, self.small_ball) if ball):
-            raise ValueError("a ball's from_gev must lie within t_range_gev")
-        return self
+    regions: dict[str, Region]
+    """By name. There is always a `box`."""
 
     @property
-    def regions(self) -> list[Region]:
-        return [each for each in (self.box, self.ball, self.small_ball, self.band) if each]
+    def box(self) -> Box:
+        box = self.regions["box"]
+        assert isinstance(box, Box)
+        return box
+
+    @property
+    def neutral_region(self) -> Box | Band:
+        """The one that is made to hold neutral matter."""
+        bands = (region for region in self.regions.values() if isinstance(region, Band))
+        return next(bands, self.box)
 
     @property
     def description(self) -> str:
         low, high = self.t_range_gev
-        regions = ", and ".join(region.description for region in self.regions)
+        regions = ", and ".join(region.description for region in self.regions.values())
         return f"T from {low:g} to {high:g} GeV with {regions}"
 
     def t_range_of(self, region: Region) -> tuple[float, float]:
@@ -92,9 +55,7 @@ class Domain(Spec):
 
     def neutral_reach_gev(self, t_gev: Array) -> Array:
         """Return the mu_B up to which the domain is made to hold neutral matter, at each T."""
-        if self.band:
-            return self.band.most_mu_b_gev(t_gev)
-        return np.full(t_gev.shape, self.box.mu_b_gev)
+        return self.neutral_region.most_mu_b_gev(t_gev)
 
     def contains(self, points: Array) -> NDArray[np.bool_]:
         with np.errstate(all="ignore"):  # the points may be any numbers
@@ -104,13 +65,15 @@ class Domain(Spec):
         """Return the factor by which the domain must be `widened` to hold points with T > 0."""
         low, high = self.t_range_gev
         in_t = np.maximum(low / points[..., 0], points[..., 0] / high)
-        in_mu = np.min([region.reach_to(points) for region in self.regions], axis=0)
+        in_mu = np.min([region.reach_to(points) for region in self.regions.values()], axis=0)
         return np.maximum(in_t, in_mu)
 
     def widened(self, reach: float) -> Self:
         low, high = self.t_range_gev
-        regions = {name: each.widened(reach) for name, each in self if isinstance(each, Region)}
-        return self.model_copy(update={"t_range_gev": (low / reach, high * reach), **regions})
+        regions = {name: region.widened(reach) for name, region in self.regions.items()}
+        return self.model_copy(
+            update={"t_range_gev": (low / reach, high * reach), "regions": regions}
+        )
 
     def nearest(self, points: Array) -> Array:
         """Return the points (n, 4), with those outside moved onto the domain.
@@ -118,7 +81,7 @@ class Domain(Spec):
         This is for solvers. A result must never be moved.
         """
         start = np.hstack([points[:, :1].clip(*self.t_range_gev), points[:, 1:]])
-        moved = np.array([region.nearest(start) for region in self.regions])
+        moved = np.array([region.nearest(start) for region in self.regions.values()])
         # From just below a ball, the shorter way may be up in T.
         lift_gev = moved[..., 0] - start[:, 0]
         distance = np.linalg.norm(moved[..., 1:] - start[:, 1:], axis=-1) + _T_LEVERAGE * lift_gev
@@ -144,7 +107,8 @@ class Domain(Spec):
         return np.vstack(parts)
 
     def _shares(self, count: int) -> Iterator[tuple[Region, NDArray[np.intp]]]:
-        return zip(self.regions, np.array_split(np.arange(count), len(self.regions)), strict=True)
+        shares = np.array_split(np.arange(count), len(self.regions))
+        return zip(self.regions.values(), shares, strict=True)
 
     def sample_collisions(self, count: int, *, seed: int) -> Array:
         """Return quasi-random points (count, 4) in the part that collisions need most."""

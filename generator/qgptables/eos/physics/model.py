@@ -1,6 +1,6 @@
 """A trained equation of state, evaluated on arrays of points."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.status import Status
-from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.evaluator import jet
 from qgptables.eos.physics.evaluator.network import Network
 from qgptables.eos.physics.evaluator.pressure import blend, quasi_partons
 from qgptables.eos.physics.spec import MASS_NETWORKS, Features, Window
 from qgptables.eos.physics.state import State
+from qgptables.eos.physics.trust import Flag, Trust
 from qgptables.lattice.hadrons.gas import HadronGas
 
 _BATCH = 1920  # points at a time, so that the jets stay in the processor's cache
@@ -32,6 +33,7 @@ class Model:
     domain: Domain
     features: Features | None  # None for the paper's networks, from T and mu to masses in GeV
     blend: GasBlend | None  # None for quasi-partons at every T
+    trust: Trust
 
     def __call__(self, points: Array) -> State:
         """Return the state at points (..., 4) of the domain: T, mu_B, mu_Q and mu_S, in GeV."""
@@ -80,11 +82,31 @@ class Model:
             return np.zeros(points.shape[:-1], dtype=bool)
         return self.blend.window.is_gas(points)
 
-    def status(self, points: Array, is_physical: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """Return how far the states at these points can be trusted, as values of `Status`."""
-        is_constrained = self.domain.tested.contains(points) | self.is_gas(points)
-        trust = np.where(is_constrained, Status.CONSTRAINED, Status.EXTRAPOLATED)
-        return np.where(is_physical, trust, Status.UNPHYSICAL)
+    def status(self, points: Array, is_physical: NDArray[np.bool_]) -> NDArray[np.int8]:
+        """Return how far the thermodynamics at these points can be trusted, as a `Status`."""
+        return self.flags(points, is_physical, ["status"])["status"]
+
+    def flags(
+        self, points: Array, is_physical: NDArray[np.bool_], names: Iterable[Flag]
+    ) -> dict[str, NDArray[np.int8]]:
+        """Return each of these flags at the points."""
+        sound = points[is_physical]
+        is_dilute_gas = self._is_dilute_gas(sound)
+        flags: dict[str, NDArray[np.int8]] = {}
+        for name in names:
+            is_earned = is_dilute_gas | self.trust.tested[name].contains(sound)
+            flags[name] = np.full(is_physical.shape, Status.UNPHYSICAL, np.int8)
+            flags[name][is_physical] = np.where(is_earned, Status.CONSTRAINED, Status.EXTRAPOLATED)
+        return flags
+
+    def _is_dilute_gas(self, points: Array) -> NDArray[np.bool_]:
+        if self.blend is None:
+            return np.zeros(len(points), dtype=bool)
+        gas, window = self.blend
+        found = in_range(window.shifted_temperature(points), (0, self.trust.gas.until_gev))
+        if found.any():
+            found[found] = self.trust.gas.holds(gas, points[found])
+        return found
 
     def _evaluate(self, points: Array) -> tuple[Array, Array]:
         """Return the jet of the pressure, and the masses (n, 3) in GeV."""

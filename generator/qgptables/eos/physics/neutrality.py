@@ -93,7 +93,7 @@ def solve_isentrope(
 
 def most_mu_b_gev(domain: Domain, t_gev: Array) -> Array:
     """Return the largest |mu_B| that the domain holds at each of its temperatures."""
-    return np.max([_reach_gev(region, t_gev) for region in domain.regions], axis=0)
+    return np.max([_reach_gev(region, t_gev) for region in domain.regions.values()], axis=0)
 
 
 def _reach_gev(region: Region, t_gev: Array) -> Array:
@@ -109,7 +109,7 @@ def _onto_cross_section(domain: Domain, points: Array) -> Array:
     """Return the nearest points of the domain that have the same T and mu_B, if there are any."""
     nearest = points.copy()
     least_gev = np.full(len(points), np.inf)
-    for region in domain.regions:
+    for region in domain.regions.values():
         others_gev = _clipped(region, points)
         distance_gev = np.linalg.norm(others_gev - points[:, 2:], axis=1)
         holds_mu_b = np.abs(points[:, 1]) <= _reach_gev(region, points[:, 0]) * SLACK

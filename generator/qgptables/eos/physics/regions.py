@@ -37,6 +37,13 @@ class Box(Spec):
             f"and |mu_S| <= {self.mu_s_gev:g} GeV"
         )
 
+    @property
+    def mu_b_description(self) -> str:
+        return f"{self.mu_b_gev:g} GeV"
+
+    def most_mu_b_gev(self, t_gev: Array) -> Array:
+        return np.full(t_gev.shape, self.mu_b_gev)
+
     def reach_to(self, points: Array) -> Array:
         return (np.abs(points[..., 1:]) / self.corner_gev).max(axis=-1)
 
@@ -121,10 +128,14 @@ class Band(Spec):
         q_low, q_high = self.mu_q_over_mu_b
         s_low, s_high = self.mu_s_over_mu_b
         return (
-            f"for |mu_B| <= max({self.mu_b_gev:g} GeV, {self.mu_b_over_t:g} T) also mu_Q within "
+            f"for |mu_B| <= {self.mu_b_description} also mu_Q within "
             f"{self.mu_q_margin_gev:g} GeV of {q_low:g} to {q_high:g} mu_B, with mu_S within "
             f"{self.mu_s_margin_gev:g} GeV of {s_low:g} to {s_high:g} mu_B"
         )
+
+    @property
+    def mu_b_description(self) -> str:
+        return f"max({self.mu_b_gev:g} GeV, {self.mu_b_over_t:g} T)"
 
     def most_mu_b_gev(self, t_gev: Array) -> Array:
         return np.maximum(self.mu_b_gev, self.mu_b_over_t * t_gev)

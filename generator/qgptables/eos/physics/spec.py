@@ -50,15 +50,16 @@ class Window(Spec):
     """In the shifted temperature, T + curvature mu_B^2."""
     curvature_per_gev: float = Field(ge=0, le=1)
     steepness: float = Field(ge=1.5, le=20)
-    charges: ChargeCurvatures | None = None
+    charges: ChargeCurvatures
     """Further terms of the shifted temperature, for a window that follows the energy density."""
 
     @property
     def curvatures_per_gev(self) -> Array:
         """The symmetric matrix C in (B, Q, S) of the shifted temperature, T + mu C mu."""
-        upper = np.diag([self.curvature_per_gev, 0.0, 0.0])
-        if more := self.charges:
-            upper += [[0, more.bq, more.bs], [0, more.qq, more.qs], [0, 0, more.ss]]
+        more = self.charges
+        upper = np.array(
+            [[self.curvature_per_gev, more.bq, more.bs], [0, more.qq, more.qs], [0, 0, more.ss]]
+        )
         return (upper + upper.T) / 2
 
     def shifted_temperature(self, points: Array) -> Array:

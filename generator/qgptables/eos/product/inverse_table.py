@@ -17,8 +17,9 @@ from qgptables.eos.physics.inverse.interpolation import interpolation_errors, si
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.variables import COLDEST_GEV, POINT
 from qgptables.eos.product import invariants, schemas
+from qgptables.eos.product.grid import InterpolationLimits
 from qgptables.eos.product.results import model_from
-from qgptables.eos.product.settings import EosSettings, InterpolationLimits
+from qgptables.eos.product.settings import EosSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.access.reading import slabs
 from qgptables.store.contents.checks import Check, judge
@@ -49,14 +50,14 @@ def _layer(
 ) -> Arrays:
     solution = inverse.solve_on_grid(solver, t_tilde, mu_tildes)
     status = solver.model.status(solution.points, solution.solved)
-    if (most_quarks := settings.inverse.edge_search_quarks) and not solution.solved.any():
+    if not solution.solved.any():
+        most_quarks = settings.inverse.edge_search_quarks
         solution = search_on_grid(solver.model, t_tilde, mu_tildes, most_quarks)
-    if limits := settings.inverse.interpolation:
-        trusted = status == Status.CONSTRAINED
-        t_tildes = settings.inverse.axes()["t_tilde"]
-        errors = interpolation_errors(solver, t_tilde, (t_tildes, *mu_tildes), solution, trusted)
-        holds = _excess(errors, limits) <= 1
-        status[trusted] = np.where(holds, Status.CONSTRAINED, Status.EXTRAPOLATED)
+    trusted = status == Status.CONSTRAINED
+    t_tildes = settings.inverse.axes()["t_tilde"]
+    errors = interpolation_errors(solver, t_tilde, (t_tildes, *mu_tildes), solution, trusted)
+    holds = _excess(errors, settings.inverse.interpolation) <= 1
+    status[trusted] = np.where(holds, Status.CONSTRAINED, Status.EXTRAPOLATED)
     return {
         **{name: solution.points[..., i] for i, name in enumerate(POINT)},
         "pressure": solution.pressure_over_energy * to_per_fm3(tilde.energy_at(t_tilde)),
@@ -81,22 +82,21 @@ TABLE = Table(
 
 
 def checks(
-    model: Model, table: xr.Dataset, limits: InterpolationLimits | None, *, seed: int
+    model: Model, table: xr.Dataset, limits: InterpolationLimits, *, seed: int
 ) -> Iterator[Check]:
     worst = np.max([_residual(model, slab) for slab in slabs(table, "t_tilde")])
     name = "eos_inverse: the model's e, n and p at every solved node"
-    yield judge(name, "invariant", worst, _RESIDUAL_LIMIT, tables=_OWN)
+    yield judge(name, "invariant", "identity", worst, _RESIDUAL_LIMIT, tables=_OWN)
 
     name = (
         f"eos_inverse: random points of the domain, from {COLDEST_GEV / GEV_PER_MEV:g} MeV, "
         "off its axes or not found by its solver"
     )
-    yield judge(name, "validation", _missed_states(model, table, seed), 0, tables=_OWN)
+    yield judge(name, "validation", "identity", _missed_states(model, table, seed), 0, tables=_OWN)
 
-    if limits:
-        name = "eos_inverse: largest multilinear error among nodes of status 0, over its limit"
-        excess = _excess(_errors_at_status_0(model, table, seed), limits).max(initial=0)
-        yield judge(name, "validation", excess, 1, tables=_OWN)
+    name = "eos_inverse: largest multilinear error among nodes of status 0, over its limit"
+    excess = _excess(_errors_at_status_0(model, table, seed), limits).max(initial=0)
+    yield judge(name, "validation", "identity", excess, 1, tables=_OWN)
 
     state = model(model.domain.sample_collisions(_SAMPLES, seed=seed))
     axes = tuple(table[axis].values for axis in _AXES)
@@ -109,7 +109,7 @@ def checks(
             f"eos_inverse: largest relative error of multilinear {variable}, "
             "in the range of collisions"
         )
-        yield judge(name, "finding", error, _INTERPOLATION_LIMIT, tables=_OWN)
+        yield judge(name, "finding", "identity", error, _INTERPOLATION_LIMIT, tables=_OWN)
 
 
 def _missed_states(model: Model, table: xr.Dataset, seed: int) -> int:

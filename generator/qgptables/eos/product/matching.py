@@ -4,7 +4,15 @@ from pydantic import Field, field_validator
 
 from qgptables.core.spec import Positive, Spec
 from qgptables.eos.physics.spec import BlendedModel, Window
-from qgptables.eos.training.loss.spec import GasMatch, Leeway, Loss, Mixing, Patches, RisingHeat
+from qgptables.eos.training.loss.spec import (
+    GasMatch,
+    Leeway,
+    Loss,
+    MatchedLoss,
+    Mixing,
+    Patches,
+    RisingHeat,
+)
 from qgptables.lattice.hadrons.gas import GasTable
 from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.lattice.product.settings import HadronList
@@ -35,8 +43,6 @@ class Matching(Spec):
     window: Window
     ball_from_gev: Positive
     """The ball starts above the window: in its far parts the gas's pions would condense."""
-    tested_from_gev: Positive
-    """Between its gas and this temperature a matched model is off the lattice, and has status 1."""
     gas_table: GasTable
     gas: GasMatch
     leeway: Leeway
@@ -49,16 +55,15 @@ class Matching(Spec):
     smoothness_patches: Patches
 
     def model(self, default: BlendedModel, afterburner: str) -> BlendedModel:
-        ball = default.domain.ball.model_copy(update={"from_gev": self.ball_from_gev})
-        t_range_gev = (self.tested_from_gev, default.domain.tested.t_range_gev[1])
-        tested = default.domain.tested.model_copy(update={"t_range_gev": t_range_gev})
-        regions = {"ball": ball, "small_ball": None, "tested": tested}
-        domain = default.domain.model_copy(update=regions)
+        regions = dict(default.domain.regions)
+        regions["ball"] = regions["ball"].model_copy(update={"from_gev": self.ball_from_gev})
+        del regions["small_ball"]
+        domain = default.domain.model_copy(update={"regions": regions})
         gas_stage = f"{GAS_STAGE}_{afterburner}"
         changes = {"domain": domain, "window": self.window, "gas_stage": gas_stage}
         return default.model_copy(update=changes)
 
-    def loss(self, default: Loss) -> Loss:
+    def loss(self, default: Loss) -> MatchedLoss:
         changes = {
             "second_order": {"pressure_tolerance": self.pressure_tolerance},
             "t_prime": {"patches": self.t_prime_patches},
@@ -69,4 +74,4 @@ class Matching(Spec):
             name: getattr(default, name).model_copy(update=keys) for name, keys in changes.items()
         }
         own = {name: getattr(self, name) for name in ("gas", "leeway", "rising_heat", "mixing")}
-        return default.model_copy(update=terms | own)
+        return MatchedLoss(**dict(default) | terms | own)

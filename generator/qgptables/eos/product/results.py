@@ -5,19 +5,24 @@ A variant is a family of stages: its central model, and the members around it.
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import count
+from numbers import Integral
 
 import numpy as np
 import xarray as xr
 
+from qgptables.core.errors import QgpTablesError
 from qgptables.eos.physics.evaluator.network import Network
 from qgptables.eos.physics.model import GasBlend, Model
 from qgptables.eos.physics.spec import MASS_NETWORKS, BlendedModel, ModelSpec
+from qgptables.eos.physics.trust import DiluteGas, TestedRegion, Trust
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.results import gas_from
 from qgptables.store.result import Result, Results
 
 DEFAULT_VARIANT = "eos"
+_BOUNDS = TestedRegion._fields[1:]
 
 # The axes of each field of `Network`. Hidden units mean nothing, so they have no labels.
 _DIMS = {
@@ -45,15 +50,44 @@ def stage_name(member: int = 0, variant: str = DEFAULT_VARIANT) -> str:
     return f"{variant}_member_{member}" if member else f"{variant}_central"
 
 
+def status_stage_name(variant: str) -> str:
+    return f"{variant}_status"
+
+
 def model_from(results: Results, member: int = 0, variant: str = DEFAULT_VARIANT) -> Model:
-    """Return a stored model. Member 0 is the central one."""
-    result = results[stage_name(member, variant)]
+    """Return a stored model. Member 0 is the central one, whose flags all members share."""
+    trust = _trust_of(results[status_stage_name(variant)])
+    return model_with(trust, results, stage_name(member, variant))
+
+
+def model_with(trust: Trust, results: Results, stage: str) -> Model:
+    result = results[stage]
     spec = model_spec_of(result)
-    networks = networks_of(result)
+    model = partial(Model, networks=networks_of(result), domain=spec.domain, trust=trust)
     if not isinstance(spec, BlendedModel):
-        return Model(networks=networks, domain=spec.domain, features=None, blend=None)
+        return model(features=None, blend=None)
     blend = GasBlend(gas_from(results, spec.gas_stage), spec.window)
-    return Model(networks=networks, domain=spec.domain, features=spec.features, blend=blend)
+    return model(features=spec.features, blend=blend)
+
+
+def chosen_model(stored: Results, holder: str, member: int, afterburner: str | None) -> Model:
+    """Return the model that a user asks for, or say what the `holder` of these results has."""
+    if stage_name() not in stored:
+        raise QgpTablesError(f"{holder} has no equation of state. Build one with the table eos.")
+    afterburners = afterburners_in(stored)
+    if afterburner is not None and afterburner not in afterburners:
+        raise QgpTablesError(
+            f"{holder} has no model for the afterburner {afterburner!r}. "
+            f"Its matched models: {', '.join(afterburners) or 'none'}. "
+            "Leave afterburner out for the default model."
+        )
+    variant = variant_of(afterburner)
+    members = range(model_count(stored, variant))
+    if not isinstance(member, Integral) or member not in members:
+        raise QgpTablesError(
+            f"{holder} has no member {member!r}. Choose from {', '.join(map(str, members))}."
+        )
+    return model_from(stored, member, variant)
 
 
 def all_models(results: Results, variant: str = DEFAULT_VARIANT) -> list[Model]:
@@ -96,4 +130,25 @@ def model_result(networks: Mapping[str, Network], spec: ModelSpec) -> Result:
     }
     return Result(
         xr.Dataset(variables, {"species": list(MASS_NETWORKS), "input": list(spec.inputs)})
+    )
+
+
+def trust_result(trust: Trust) -> Result:
+    """All regions have the same temperatures."""
+    t_gev, *bounds = np.swapaxes(list(trust.tested.values()), 0, 1)
+    dims = ("flag", "temperature")
+    variables = {name: (dims, each) for name, each in zip(_BOUNDS, bounds, strict=True)}
+    labels = {"flag": list(trust.tested), "temperature": t_gev[0]}
+    return Result(xr.Dataset(variables | trust.gas.plain(), labels))
+
+
+def _trust_of(result: Result) -> Trust:
+    arrays = result.arrays
+    t_gev = result.data["temperature"].values
+    tested = {
+        flag: TestedRegion(t_gev, *(arrays[name][row] for name in _BOUNDS))
+        for row, flag in enumerate(result.data["flag"].values.tolist())
+    }
+    return Trust(
+        tested, DiluteGas(**{name: float(arrays[name]) for name in DiluteGas.model_fields})
     )

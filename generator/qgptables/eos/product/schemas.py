@@ -3,7 +3,6 @@
 import numpy as np
 
 from qgptables.core.units import GEV_PER_MEV
-from qgptables.eos.physics.cumulants import TESTED_MU_B_OVER_T
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.physics.state import MAX_CS2
@@ -11,28 +10,21 @@ from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, NAMES
 from qgptables.eos.physics.variables import COLDEST_GEV, HESSIAN, POINT
 from qgptables.eos.product.settings import EosSettings
 from qgptables.lattice.data import fourth_order
+from qgptables.lattice.data.catalogue import WB_EOS_UNTIL_GEV
 from qgptables.lattice.fit.measurement import Measurement
-from qgptables.lattice.flavour import PRESSURE, table_name
+from qgptables.lattice.flavour import PRESSURE, SECOND_ORDER, table_name
 from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.recipe_file import default_section
 
 Dims = tuple[str, ...]
 
 
 def facts(settings: EosSettings) -> dict[str, str]:
     """Return the values of the placeholders in the texts below."""
-    tested = settings.model.domain.tested
-    inverse_limits = ""
-    if limits := settings.inverse.interpolation:
-        inverse_limits = (
-            ", but 1 for 0 where multilinear interpolation around the node may be off by "
-            f"{100 * limits.relative:g}% in T or p, or by {limits.mu_gev:g} GeV in a mu"
-        )
+    limits = settings.inverse.interpolation
     return {
-        "inverse_limits": inverse_limits,
-        "matched_from_gev": f"{settings.matching.tested_from_gev:g}" if settings.matching else "",
-        "tested": tested.description,
-        "tested_gev": f"{tested.t_range_gev[1]:g}",
-        "tested_mu_b_over_t": f"{tested.mu_b_over_t:g}",
+        "inverse_percent": f"{100 * limits.relative:g}",
+        "inverse_mu_gev": f"{limits.mu_gev:g}",
         "gas_below_gev": np.format_float_positional(settings.window.t_range_gev[0], min_digits=2),
         "window_curvature": f"{settings.window.curvature_per_gev:g}",
     }
@@ -40,12 +32,22 @@ def facts(settings: EosSettings) -> dict[str, str]:
 
 _CITE = "arXiv:2604.22352 for the model and arXiv:2504.01881 for the T' expansion"
 _STATUS = (
-    "0 where the hadron gas alone applies, or $tested; "
-    f"2 where the state is unstable or cs2 is not between 0 and {MAX_CS2}; else 1."
+    "Of the thermodynamics: 0 where lattice data test the model and agree with it, or it is a cold "
+    f"and dilute hadron gas; 2 where it is unstable or cs2 is not between 0 and {MAX_CS2}; else 1."
 )
+_OWN_FLAGS = {
+    "status_second_order": "Of the charges' second-order susceptibilities and c_bs, which lattice "
+    "data test only near zero density. Otherwise as `status`.",
+    "status_cumulants": "Of the third and fourth order in mu_B, which lattice data test only near "
+    "zero density. Otherwise as `status`.",
+    "status_higher_orders": "Of the other fourth and higher orders, which have a few second-hand "
+    "lattice points or none: 0 only in the dilute gas.",
+    "status_masses": "Of the masses, which no data test: 1, or 2 as in `status`.",
+}
 _TRUST = (
-    "Fitted to lattice QCD at zero density up to T = $tested_gev GeV, and tested against it up to "
-    "mu_B/T = $tested_mu_b_over_t. Elsewhere it is a smooth extrapolation with no critical point."
+    f"Fitted to lattice QCD at zero density up to T = {WB_EOS_UNTIL_GEV} GeV. At finite density it "
+    "follows the T' expansion of that fit, and `status` says where the lattice agrees. Elsewhere "
+    "it is a smooth extrapolation with no critical point."
 )
 _FOURTH_ORDER = (
     "The fourth-order susceptibilities follow Wuppertal-Budapest values, most of them only from "
@@ -77,14 +79,6 @@ _CUMULANTS = (
     "chi_b2 to chi_b4 are derivatives at fixed mu_Q and mu_S, not along the neutral surface. At "
     "finite mu_B, chi_b3 and chi_b4 follow the T' expansion, and lattice data do not test them "
     "directly, so they have their own flag. Their shape is no sign of a critical point."
-)
-_CUMULANTS_STATUS = (
-    f"For chi_b3 and chi_b4: as `status`, but 1 for 0 past |mu_B|/T = {TESTED_MU_B_OVER_T:g}, "
-    "unless the hadron gas alone applies."
-)
-_MATCHED_STATUS = (
-    "As in `eos_neutral`, but 1 for 0 between the afterburner's gas and T = $matched_from_gev GeV, "
-    "where the model departs from the lattice."
 )
 _MASS = (
     "A model parameter, with no meaning where the hadron gas takes over; 0 where it alone applies."
@@ -130,19 +124,25 @@ def _thermodynamics(dims: Dims) -> dict[str, Variable]:
     }
 
 
+def _flags(dims: Dims, *own: str, comment: str = _STATUS) -> dict[str, Variable]:
+    comments = {"status": comment} | {name: _OWN_FLAGS[name] for name in own}
+    return {name: status_variable(dims, text) for name, text in comments.items()}
+
+
 def _ratios(dims: Dims) -> dict[str, Variable]:
-    long_names = {
-        "trace_anomaly": "(e - 3p)/T^4",
-        "cs2": _CS2,
-        "heat_capacity": "C_V/T^3 at fixed densities",
-        "c_bs": _C_BS,
+    def ratio(long_name: str, flag: str | None = None) -> Variable:
+        return Variable(dims=dims, long_name=long_name, units="1", dtype="float32", own_flag=flag)
+
+    ratios = {
+        "trace_anomaly": ratio("(e - 3p)/T^4"),
+        "cs2": ratio(_CS2),
+        "heat_capacity": ratio("C_V/T^3 at fixed densities"),
+        "c_bs": ratio(_C_BS, "status_second_order"),
     }
     for name, (i, j) in HESSIAN.items():
-        long_names[name] = f"d2p/(d{_POINT_SYMBOLS[i]} d{_POINT_SYMBOLS[j]}) over T^2"
-    return {
-        name: Variable(dims=dims, long_name=text, units="1", dtype="float32")
-        for name, text in long_names.items()
-    }
+        long_name = f"d2p/(d{_POINT_SYMBOLS[i]} d{_POINT_SYMBOLS[j]}) over T^2"
+        ratios[name] = ratio(long_name, "status_second_order" if i and j else None)
+    return ratios
 
 
 def _mass(species: str) -> Variable:
@@ -152,6 +152,7 @@ def _mass(species: str) -> Variable:
         units="GeV",
         dtype="float32",
         notes={"comment": _MASS},
+        own_flag="status_masses",
     )
 
 
@@ -173,30 +174,34 @@ EOS = TableSchema(
         **_thermodynamics(POINT),
         **_ratios(POINT),
         **{f"mass_{species}": _mass(species) for species in MASS_NETWORKS},
-        "status": status_variable(POINT, _STATUS),
+        **_flags(POINT, "status_second_order", "status_masses"),
     },
 )
 
 
-def _neutral_variables(dims: Dims, status: str) -> dict[str, Variable]:
+def _neutral_variables(dims: Dims) -> dict[str, Variable]:
     cumulants = {
         f"chi_b{order}": Variable(
             dims=dims,
             long_name=f"derivative of p/T^4 of order {order} in mu_B/T, at fixed T, mu_Q and mu_S",
             units="1",
-            own_flag="status_cumulants" if order > 2 else None,
+            own_flag="status_cumulants" if order > 2 else "status_second_order",
         )
         for order in (2, 3, 4)
     }
     return {
         **_thermodynamics(dims),
         "cs2": Variable(dims=dims, long_name=_CS2, units="1"),
-        "c_bs": Variable(dims=dims, long_name=_C_BS, units="1"),
+        "c_bs": Variable(dims=dims, long_name=_C_BS, units="1", own_flag="status_second_order"),
         **cumulants,
         "mu_q": Variable(dims=dims, long_name=_POINT_NAMES["mu_q"], units="GeV"),
         "mu_s": Variable(dims=dims, long_name=_POINT_NAMES["mu_s"], units="GeV"),
-        "status": status_variable(dims, f"{status} Also 2 where no neutral state was found."),
-        "status_cumulants": status_variable(dims, _CUMULANTS_STATUS),
+        **_flags(
+            dims,
+            "status_cumulants",
+            "status_second_order",
+            comment=f"{_STATUS} Also 2 where no neutral state was found.",
+        ),
     }
 
 
@@ -211,7 +216,7 @@ EOS_NEUTRAL = TableSchema(
     limits=(_TRUST, _MEMBERS, _CUMULANTS, _GAS),
     cite=_CITE,
     coordinates=_MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables=_neutral_variables(_NEUTRAL, _STATUS),
+    variables=_neutral_variables(_NEUTRAL),
 )
 
 _AFTERBURNER = coordinate("afterburner", "the hadron list that is matched", None, dtype="str")
@@ -225,7 +230,7 @@ EOS_MATCHED = TableSchema(
     limits=(_MATCHED, _TRUST, _MATCHED_MEMBERS, _CUMULANTS),
     cite=_CITE,
     coordinates=_AFTERBURNER | _MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables=_neutral_variables(("afterburner", *_NEUTRAL), _MATCHED_STATUS),
+    variables=_neutral_variables(("afterburner", *_NEUTRAL)),
 )
 
 _OFF_DIAGONAL = (
@@ -253,6 +258,11 @@ _CONSTRAINED_BY = {
     "BBBB": "arXiv:1805.04445 from 135 to 220 MeV, and a Wuppertal-Budapest table to 500 MeV.",
     **dict.fromkeys(HIGHER_ORDER, _T_PRIME_ONLY),
 }
+_FLAGS_BY_CHARGES = {
+    PRESSURE: None,
+    **dict.fromkeys(SECOND_ORDER, "status_second_order"),
+    "BBBB": "status_cumulants",
+}
 _DILUTE = ("member", "temperature")
 
 
@@ -262,6 +272,7 @@ def _susceptibility(name: str) -> Variable:
         long_name="p/T^4" if name == PRESSURE else f"susceptibility of order {len(name)} in {name}",
         units="1",
         notes={"constrained_by": _CONSTRAINED_BY[name]},
+        own_flag=_FLAGS_BY_CHARGES.get(name, "status_higher_orders"),
     )
 
 
@@ -274,14 +285,14 @@ SUSCEPTIBILITIES = TableSchema(
         "chi_600 and chi_800 are indicative only.",
         _FOURTH_ORDER,
         _MEMBERS,
-        "`status` describes the temperature. "
-        "Each variable's `constrained_by` says which data it has.",
+        "`status` is that of chi_000. Each other variable has a stricter flag of its own, and its "
+        "`constrained_by` says which data it has.",
     ),
     cite=_CITE,
     coordinates=_MEMBER | _TEMPERATURE,
     variables={
         **{table_name(name): _susceptibility(name) for name in NAMES},
-        "status": status_variable(_DILUTE, "That of `eos` at zero chemical potential."),
+        **_flags(_DILUTE, "status_second_order", "status_cumulants", "status_higher_orders"),
     },
 )
 
@@ -315,7 +326,15 @@ EOS_INVERSE = TableSchema(
         "cs2": Variable(dims=_TILDE, long_name=_CS2, units="1", dtype="float32"),
         "status": status_variable(
             _TILDE,
-            "That of `eos` at the solution$inverse_limits; 2 where the model's domain holds none.",
+            "That of `eos` at the solution, but 1 for 0 where multilinear interpolation around the "
+            "node may be off by $inverse_percent% in T or p, or by $inverse_mu_gev GeV in a mu; 2 "
+            "where the model's domain holds none.",
         ),
     },
 )
+
+
+def package_schema(name: str) -> TableSchema:
+    """Return the schema that the default recipe gives a table which is evaluated by its model."""
+    (schema,) = (each for each in (EOS, EOS_NEUTRAL, EOS_MATCHED) if each.name == name)
+    return schema.filled(facts(EosSettings.model_validate(default_section("eos"))))

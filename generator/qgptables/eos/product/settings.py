@@ -4,12 +4,11 @@ import math
 import re
 from typing import Any, Literal, Self
 
-import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Seed, Spec
-from qgptables.eos.physics.domain import Domain, in_range
+from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.regions import Ball, Band, Box, Region
 from qgptables.eos.physics.spec import (
     MASS_NETWORKS,
     BlendedModel,
@@ -18,22 +17,21 @@ from qgptables.eos.physics.spec import (
     PaperModel,
     Window,
 )
+from qgptables.eos.product.grid import Grid, InverseGrid
 from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
-from qgptables.eos.training.loss.spec import Loss, Mixing, Patches, Search
+from qgptables.eos.product.trust import StatusRules
+from qgptables.eos.training.loss.spec import Loss, LossWithMixing, Mixing, Patches, Search
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
 from qgptables.lattice.product.results import GAS_STAGE
-from qgptables.pipeline.settings import Axis
 
 _MOST_NODES = 50_000_000
 _MOST_NEUTRAL_NODES = 5_000_000
 _MOST_NODES_PER_SLAB = 1_000_000
 _MOST_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square of this
-_PION_MASS_GEV = 0.1396
-_SURELY_MEV = 10  # a larger T or mu was not meant in GeV
 _TAKEN_NAMES = ("none", "other")
-_STRETCH_POWER = 4
-_MU_TILDE_DECIMALS = 4
-_T_TILDE_DECIMALS = 6
+# The checks and the exports rely on these temperatures, and the lattice curves end at the last.
+_NEEDED_T_GEV = (0.04, 0.6)
+_WIDEST_T_GEV = (0.001, 2.0)
 
 
 class Training(Spec):
@@ -70,6 +68,35 @@ class Training(Spec):
         return len(MASS_NETWORKS) * (first + residual + 1) * self.width
 
 
+class DomainKeys(Spec):
+    """A range of temperatures, with the chemical potentials in any of four regions."""
+
+    t_range_gev: Interval
+    box: Box
+    ball: Ball
+    small_ball: Ball
+    """A smaller ball that starts at a lower temperature."""
+    band: Band
+
+    @model_validator(mode="after")
+    def _has_usable_temperatures(self) -> Self:
+        low, high = self.t_range_gev
+        lows = (_WIDEST_T_GEV[0], _NEEDED_T_GEV[0])
+        highs = (_NEEDED_T_GEV[1], _WIDEST_T_GEV[1])
+        if not (lows[0] <= low <= lows[1] and highs[0] <= high <= highs[1]):
+            raise ValueError(
+                f"t_range_gev must start between {lows[0]:g} and {lows[1]:g} GeV, "
+                f"and end between {highs[0]:g} and {highs[1]:g} GeV"
+            )
+        if not all(low <= ball.from_gev < high for ball in (self.ball, self.small_ball)):
+            raise ValueError("a ball's from_gev must lie within t_range_gev")
+        return self
+
+    def as_domain(self) -> Domain:
+        regions = {name: region for name, region in self if isinstance(region, Region)}
+        return Domain(t_range_gev=self.t_range_gev, regions=regions)
+
+
 class MemberLoss(Spec):
     """What a member's loss adds. Its shifted targets pull it towards the limits of soundness."""
 
@@ -83,12 +110,13 @@ class MemberLoss(Spec):
         search = self.search
         gas = loss.gas
         if has_other_gas:  # relearning the cold gas unsettles them most
-            search = search.model_copy(update={"by_sound": True})
+            search = search.model_copy(update={"rank_by": "sound"})
             gas = gas.model_copy(update={"patches": (*gas.patches, *self.other_gas_patches)})
         stricter = {"search": search, "tolerance": self.stability_tolerance}
         stability = loss.stability.model_copy(update=stricter)
-        mixing = loss.mixing or self.mixing  # a matched model has its own
-        return loss.model_copy(update={"stability": stability, "mixing": mixing, "gas": gas})
+        if not isinstance(loss, LossWithMixing):  # a matched model has its own
+            loss = LossWithMixing(**dict(loss), mixing=self.mixing)
+        return loss.model_copy(update={"stability": stability, "gas": gas})
 
 
 class Members(Spec):
@@ -97,11 +125,11 @@ class Members(Spec):
     steps: int = Field(ge=1, le=10**6)
     """Optimiser steps from the central model to each member."""
     seed: Seed
-    next_order: float | None = Field(None, ge=0, le=0.1)
+    next_order: float = Field(ge=0, le=0.1)
     """The members' rms kappa_4/kappa_2 in the T' expansion, which spans its error in mu."""
-    use_other_gas: bool | None = None
+    use_other_gas: bool
     """Whether every second member has the gas of lattice.other_hadron_list."""
-    loss: MemberLoss | None = None
+    loss: MemberLoss
 
     @field_validator("count")
     @classmethod
@@ -109,112 +137,22 @@ class Members(Spec):
         return require_enough_members(count)
 
 
-class Grid(Spec):
-    """Axes in GeV. `neutral_mu_b` is that of `eos_neutral`. Three tables share `temperature`."""
-
-    temperature: Axis
-    mu_b: Axis
-    mu_q: Axis
-    mu_s: Axis
-    neutral_mu_b: Axis
-
-    def require_inside(self, domain: Domain) -> None:
-        low, high = domain.t_range_gev
-        if not in_range(self.temperature.nodes(), domain.t_range_gev).all():
-            hint = "; give GeV, not MeV" if self.temperature.stop > _SURELY_MEV else ""
-            raise ValueError(f"grid.temperature must lie between {low} and {high} GeV{hint}")
-
-        reach = {name: max(abs(axis.start), abs(axis.stop)) for name, axis in self}
-        corner = np.array([self.temperature.start, reach["mu_b"], reach["mu_q"], reach["mu_s"]])
-        if not domain.contains(corner):
-            hint = ""
-            if corner.max() > _SURELY_MEV:
-                hint = "; give GeV, not MeV"
-            elif reach["mu_q"] > _PION_MASS_GEV:
-                hint = (
-                    f"; at low T pions condense once mu_q passes their mass, {_PION_MASS_GEV} GeV"
-                )
-            raise ValueError(
-                f"the grid's node (T, mu_b, mu_q, mu_s) = {corner.tolist()} GeV is outside the "
-                f"model's domain{hint}. The domain is {domain.description}"
-            )
-        most_gev = max(region.mu_b_gev for region in (domain.box, domain.band) if region)
-        if reach["neutral_mu_b"] > most_gev:
-            raise ValueError(f"grid.neutral_mu_b must lie within +-{most_gev} GeV")
-
-
-class StretchedAxis(Spec):
-    """Nodes on both sides of zero: evenly spaced near it, then ever wider."""
-
-    step: float = Field(ge=0.001, le=1)
-    """The spacing near zero, in GeV."""
-    nodes: int = Field(ge=1, le=200)
-    """How many on each side of zero."""
-    reach_gev: Positive
-    """The last node, unless even steps reach further."""
-
-    def values(self) -> Array:
-        k = np.arange(-self.nodes, self.nodes + 1)
-        last_stretch = max(self.reach_gev / (self.step * self.nodes), 1)
-        stretch = last_stretch ** ((k / self.nodes) ** _STRETCH_POWER)
-        return (self.step * k * stretch).round(_MU_TILDE_DECIMALS) + 0.0  # turns -0.0 into 0.0
-
-
-class InterpolationLimits(Spec):
-    """The largest errors of multilinear interpolation, in a cell with only status 0."""
-
-    relative: float = Field(gt=0, le=1)
-    """Of the temperature and of the pressure."""
-    mu_gev: Positive
-
-
-class InverseGrid(Spec):
-    """The axes of `eos_inverse`. A check confirms that they enclose the domain from T = 0.1 GeV."""
-
-    t_tilde_nodes: int = Field(ge=2, le=1000)
-    """Evenly spaced in the logarithm."""
-    t_tilde_range_gev: Interval
-    mu_b_tilde: StretchedAxis
-    mu_q_tilde: StretchedAxis
-    mu_s_tilde: StretchedAxis
-    interpolation: InterpolationLimits | None = None
-    """Without it, a node's status says nothing of the cells around it."""
-    edge_search_quarks: Positive | None = None
-    """A t_tilde with no solved node gets the stand-ins of zero density. With this key it gets the
-    ends of searches, from the nodes whose |n_quark| / e^(3/4) is smaller."""
-
-    @field_validator("t_tilde_range_gev")
-    @classmethod
-    def _is_positive(cls, ends: tuple[float, float]) -> tuple[float, float]:
-        if ends[0] <= 0:
-            raise ValueError("it must start above 0")
-        return ends
-
-    def axes(self) -> dict[str, Array]:
-        t_tilde = np.geomspace(*self.t_tilde_range_gev, self.t_tilde_nodes)
-        return {
-            "t_tilde": t_tilde.round(_T_TILDE_DECIMALS),
-            "mu_b_tilde": self.mu_b_tilde.values(),
-            "mu_q_tilde": self.mu_q_tilde.values(),
-            "mu_s_tilde": self.mu_s_tilde.values(),
-        }
-
-
 class EosSettings(Spec):
     training: Training
     members: Members
     grid: Grid
     inverse: InverseGrid
-    domain: Domain
+    domain: DomainKeys
+    status: StatusRules
     window: Window
     features: Features
     masses: MassConstraints
     schedule: Schedule
     loss: Loss
     paper: PaperTraining
-    afterburners: dict[str, Afterburner] = Field({}, max_length=8)
+    afterburners: dict[str, Afterburner] = Field(max_length=8)
     """The models to match, by name; NAME = false leaves one out. The method `paper` makes none."""
-    matching: Matching | None = None
+    matching: Matching
 
     @model_validator(mode="before")
     @classmethod
@@ -238,26 +176,21 @@ class EosSettings(Spec):
                     f"{name!r} cannot name an afterburner; use small letters, digits and '_', "
                     f"and not {' or '.join(_TAKEN_NAMES)}"
                 )
-        if self.afterburners and self.matching is None:
-            raise ValueError("afterburners need [eos.matching]; remove format_version = 1")
         return self
 
     def members_of(self, afterburner: str) -> Members:
         """A matched model's members all have its gas, and are no more than the default model's."""
         count = min(self.afterburners[afterburner].members, self.members.count)
-        return self.members.model_copy(update={"count": count, "use_other_gas": None})
+        return self.members.model_copy(update={"count": count, "use_other_gas": False})
 
     @property
     def model(self) -> ModelSpec:
         """The spec that each trained model will carry."""
         if self.training.method == "paper":
-            tested = self.domain.tested.model_copy(update={"t_range_gev": self.paper.t_range_gev})
-            return PaperModel(
-                method="paper", domain=self.domain.model_copy(update={"tested": tested})
-            )
+            return PaperModel(method="paper", domain=self.domain.as_domain())
         return BlendedModel(
             method="default",
-            domain=self.domain,
+            domain=self.domain.as_domain(),
             features=self.features,
             window=self.window,
             gas_stage=GAS_STAGE,
@@ -265,7 +198,7 @@ class EosSettings(Spec):
 
     @model_validator(mode="after")
     def _is_trained_and_tabulated_in_the_domain(self) -> Self:
-        self.grid.require_inside(self.domain)
+        self.grid.require_inside(self.model.domain)
         hottest_gev = self.domain.t_range_gev[1]
         if self.training.method == "default" and self.loss.hottest_gev < hottest_gev:
             raise ValueError(

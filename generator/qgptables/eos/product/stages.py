@@ -10,7 +10,8 @@ from qgptables.core.spec import Seed, Spec
 from qgptables.eos.physics.spec import BlendedModel, ModelSpec
 from qgptables.eos.product import results
 from qgptables.eos.product.settings import EosSettings, Members, Training
-from qgptables.eos.training.loss.spec import Loss
+from qgptables.eos.product.trust import status_stage
+from qgptables.eos.training.loss.spec import Loss, LossWithMixing, MatchedLoss
 from qgptables.eos.training.spec import MassConstraints, PaperTraining, Run, Schedule, Shape, Start
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.product.results import (
@@ -38,7 +39,7 @@ _STEP_SECONDS = {"default": (0.6, 1.3), "paper": (0.02, 0.003)}
 
 class DefaultMethod(Spec):
     masses: MassConstraints
-    loss: Loss
+    loss: Loss | LossWithMixing | MatchedLoss
     schedule: Schedule
 
     @property
@@ -64,10 +65,10 @@ class Draw(Spec):
     member: int
     count: int
     seed: Seed
-    next_order: float | None = None
+    next_order: float
     """The member's own kappa_4/kappa_2 in the T' expansion."""
-    fit_stage: str | None = None
-    """The lattice fit that it follows, if that is not the usual one."""
+    fit_stage: str
+    """The lattice fit that it follows."""
 
 
 class ModelStage(Spec):
@@ -106,7 +107,11 @@ def stages(settings: EosSettings) -> list[Stage]:
         shape=training.shape,
     )
     central = _stage(results.stage_name(), spec, _train_central, training, [CURVES])
-    found = [central, *_member_stages(results.DEFAULT_VARIANT, spec, training, settings.members)]
+    found = [
+        central,
+        status_stage(results.DEFAULT_VARIANT, spec.model, settings.status),
+        *_member_stages(results.DEFAULT_VARIANT, spec, training, settings.members),
+    ]
     for afterburner in settings.afterburners:
         found += _matched_stages(settings, afterburner, spec)
     return found
@@ -115,7 +120,6 @@ def stages(settings: EosSettings) -> list[Stage]:
 def _matched_stages(settings: EosSettings, afterburner: str, default: CentralStage) -> list[Stage]:
     """Return the stages of an afterburner's gas, of the model that meets it, and of its members."""
     matching = settings.matching
-    assert matching is not None
     assert isinstance(default.model, BlendedModel)
     variant = results.variant_of(afterburner)
     model = matching.model(default.model, afterburner)
@@ -130,6 +134,7 @@ def _matched_stages(settings: EosSettings, afterburner: str, default: CentralSta
     return [
         gas_stage(model.gas_stage, hadron_list, matching.gas_table),
         _stage(results.stage_name(0, variant), spec, _train_matched, settings.training, inputs),
+        status_stage(variant, model, settings.status),
         *_member_stages(variant, spec, settings.training, settings.members_of(afterburner)),
     ]
 
@@ -142,15 +147,15 @@ def _member_stages(
         has_other_gas = members.use_other_gas and takes_other_gas(member)
         has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
         method = central.method
-        if members.loss and isinstance(method, DefaultMethod):
-            loss = members.loss.added_to(method.loss, has_other_gas=bool(has_other_gas))
+        if isinstance(method, DefaultMethod):
+            loss = members.loss.added_to(method.loss, has_other_gas=has_other_gas)
             method = method.model_copy(update={"loss": loss})
         draw = Draw(
             member=member,
             count=members.count,
             seed=members.seed,
             next_order=_next_order(member, members),
-            fit_stage=OTHER_FIT_STAGE if has_other_gas else None,
+            fit_stage=OTHER_FIT_STAGE if has_other_gas else FIT.stage,
         )
         other_gas = {"gas_stage": OTHER_GAS_STAGE} if has_other_gas else {}
         spec = MemberStage(
@@ -161,16 +166,14 @@ def _member_stages(
             central_stage=central_stage,
         )
         inputs = [
-            replace(FIT, stage=draw.fit_stage or FIT.stage),
+            replace(FIT, stage=draw.fit_stage),
             Input(central_stage, spec=["model"]),
         ]
         yield _stage(results.stage_name(member, variant), spec, _train_member, training, inputs)
 
 
-def _next_order(member: int, members: Members) -> float | None:
+def _next_order(member: int, members: Members) -> float:
     """Values at even angles of a cosine have no mean, and the rms that the recipe asks for."""
-    if members.next_order is None:
-        return None
     angle = 2 * math.pi * (member - 1 / 2) / members.count
     return round(members.next_order * math.sqrt(2) * math.cos(angle), _KEY_DECIMALS)
 
@@ -223,9 +226,9 @@ def _train_member(spec: MemberStage, job: Job) -> Result:
 
     start = weights_from(results.networks_of(job.results[spec.central_stage]))
     draw = spec.draw
-    fit = fit_from(job.results, draw.fit_stage or FIT.stage)
+    fit = fit_from(job.results, draw.fit_stage)
     curves = fit.member(draw.member, count=draw.count, seed=draw.seed)
-    return _train(spec, job, start, curves, draw.next_order or 0.0)
+    return _train(spec, job, start, curves, draw.next_order)
 
 
 def _train(
@@ -254,7 +257,7 @@ def _train(
                 gas=gas,
                 density=run.density,
                 seed=run.seed,
-                leeway_spec=method.loss.leeway,
+                leeway_spec=method.loss.leeway if isinstance(method.loss, MatchedLoss) else None,
                 next_order=next_order,
             ),
             method.loss,

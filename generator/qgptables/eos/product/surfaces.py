@@ -23,7 +23,7 @@ def neutral_state(model: Model, t_gev: Array, mu_b_gev: Array) -> State:
 
 def common_reach_gev(model: Model) -> float:
     """Return the mu_B up to which the domain holds neutral matter at every temperature."""
-    return (model.domain.band or model.domain.box).mu_b_gev
+    return model.domain.neutral_region.mu_b_gev
 
 
 def energy_gev_fm3(state: State) -> Array:

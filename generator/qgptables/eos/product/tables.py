@@ -1,10 +1,13 @@
 """Evaluates the models on the recipe's grids, in the tables' units."""
 
+from typing import get_args
+
 import numpy as np
 
 from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.susceptibilities import susceptibilities
+from qgptables.eos.physics.trust import Flag
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import invariants, schemas
 from qgptables.eos.product.results import model_from, variant_of
@@ -72,7 +75,7 @@ def _susceptibilities(_settings: EosSettings, results: Results, coordinates: Arr
     points = at_zero_density(t_gev)
     values: Arrays = {
         **{table_name(name): chi for name, chi in susceptibilities(model, t_gev).items()},
-        "status": model.status(points, model(points).is_physical),
+        **model.flags(points, model(points).is_physical, get_args(Flag)),
     }
     return {name: array[None] for name, array in values.items()}
 

@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.units import to_per_fm3
-from qgptables.eos.physics.cumulants import TESTED_MU_B_OVER_T, baryon_cumulants
+from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.eos.physics.regions import SLACK
 from qgptables.eos.physics.state import State
+from qgptables.eos.physics.trust import Flag
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN
 
 Values = dict[str, NDArray[Any]]
+_NEUTRAL_FLAGS: list[Flag] = ["status", "status_cumulants", "status_second_order"]
 
 
 def thermodynamics(state: State) -> Values:
@@ -32,13 +33,15 @@ def thermodynamics(state: State) -> Values:
 def eos_variables(model: Model, points: Array) -> Values:
     """Return the variables of `eos` at points (..., 4): T, mu_B, mu_Q and mu_S, in GeV."""
     state, masses_gev = model.with_masses(points)
+    flags = model.flags(points, state.is_physical, ["status", "status_second_order"])
     return {
         **thermodynamics(state),
         "trace_anomaly": state.trace_over_t4,
         "heat_capacity": state.heat_capacity_over_t3,
         **{name: state.hessian[..., i, j] for name, (i, j) in HESSIAN.items()},
         **{f"mass_{species}": mass_gev for species, mass_gev in masses_gev.items()},
-        "status": model.status(points, state.is_physical),
+        **flags,
+        "status_masses": np.maximum(flags["status"], Status.EXTRAPOLATED),
     }
 
 
@@ -46,13 +49,10 @@ def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
     """Return the variables of `eos_neutral` and `eos_matched` at flat arrays of T and mu_B."""
     points, solved = solve_neutral(model, t_gev, mu_b_gev)
     state = model(points)
-    status = model.status(points, solved & state.is_physical)
-    is_tested = (np.abs(mu_b_gev) <= TESTED_MU_B_OVER_T * SLACK * t_gev) | model.is_gas(points)
     return {
         **thermodynamics(state),
         **baryon_cumulants(model, state)._asdict(),
         "mu_q": points[:, 2],
         "mu_s": points[:, 3],
-        "status": status,
-        "status_cumulants": np.where(is_tested, status, np.maximum(status, Status.EXTRAPOLATED)),
+        **model.flags(points, solved & state.is_physical, _NEUTRAL_FLAGS),
     }

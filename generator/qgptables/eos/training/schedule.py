@@ -8,7 +8,7 @@ from qgptables.eos.training.least_squares import Term, minimise
 from qgptables.eos.training.loss import finite_density, penalties, zero_density
 from qgptables.eos.training.loss.cumulants import cumulants
 from qgptables.eos.training.loss.points import Problem
-from qgptables.eos.training.loss.spec import Loss
+from qgptables.eos.training.loss.spec import Loss, LossWithMixing, MatchedLoss
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.spec import MassConstraints, Schedule
 
@@ -53,16 +53,15 @@ def train(
 
     # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
     smoothness = [penalties.smoothness(problem, loss.smoothness)]
-    if loss.rising_heat:
+    if isinstance(loss, MatchedLoss):
         smoothness.append(penalties.rising_heat(problem, loss.rising_heat))
 
     search = loss.stability.search
-    overtime = (search.overtime or 0) if search else 0
     last_steps = steps - coarse_steps - stability_steps
 
     def with_unstable_points(step: int, weights: Weights) -> list[Term] | None:
         nonlocal stability
-        if search is None or step % search.every != search.every - 1:
+        if step % search.every != search.every - 1:
             return None
         finer = replace(
             problem, density=search.density * problem.density, seed=problem.seed + step + 1
@@ -75,14 +74,14 @@ def train(
         fresh = penalties.stability(finer, loss.stability, edges)
         if step >= last_steps and penalties.is_slow_enough(fresh, weights, loss.stability):
             return []
-        judged = penalties.SOUND if search.by_sound else slice(None)
+        judged = penalties.SOUND if search.rank_by == "sound" else slice(None)
         stability = stability.with_worst_of(fresh, weights, search.most_added, judged)
         return [*terms, stability, *smoothness]
 
     return phase(
         weights,
         [*terms, stability, *smoothness],
-        last_steps + overtime,
+        last_steps + search.overtime,
         problem.density,
         revise=with_unstable_points,
     )
@@ -96,9 +95,8 @@ def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> lis
         zero_density.higher_orders(problem, loss),
         finite_density.gas_match(problem, loss.gas),
         finite_density.t_prime(problem, loss.t_prime),
+        cumulants(problem, loss.cumulants, loss.t_prime),
     ]
-    if loss.cumulants:
-        terms.append(cumulants(problem, loss.cumulants, loss.t_prime))
-    if loss.mixing:
+    if isinstance(loss, LossWithMixing):
         terms.append(penalties.mixing(problem, loss.mixing))
     return terms

@@ -9,14 +9,21 @@ from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
-from qgptables.eos.physics.continuation.by_points import at_points
-from qgptables.eos.physics.domain import grid_points
-from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
-from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
+from qgptables.eos.api import (
+    DENSITY_DIMENSIONS,
+    GRADIENT,
+    HESSIAN,
+    POINT,
+    Matter,
+    Model,
+    at_points,
+    grid_points,
+    is_positive_definite,
+    require_physical,
+    samples_in_four_dimensions,
+)
 from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
-from qgptables.export.matter import Matter, require_physical, samples_in_four_dimensions
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import UNMATCHED, Source
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,9 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import UNMATCHED, Source
-from qgptables.store.access.reading import manifest_in, open_in
+from qgptables.store.access.reading import open_path
 from qgptables.store.contents.manifest import TableEntry
-from qgptables.store.contents.verdict import ATTRIBUTE, read_verdict
+from qgptables.store.contents.verdict import ATTRIBUTE
 
 _MOST_NODES_BY_DEFAULT = 1_000_000
 _LIMIT = 1e-7  # float32 is printed to its own precision
@@ -24,11 +24,9 @@ _NEGLIGIBLE = 1e-30  # smaller values are judged by their absolute error
 
 def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
     """Yield a file name and its variables. Those on other dimensions get a file of their own."""
-    release = _release(source)
-    for name in source.table or _small_tables(source):
-        table = open_in(release, name)
-        table.attrs[ATTRIBUTE] = read_verdict(release, name).state
-        source.hashes[f"table {name}"] = manifest_in(release).tables[name].values_sha256
+    for name in _tables(source):
+        table = open_path(source.release.table_path(name))
+        table.attrs[ATTRIBUTE] = source.release.verdict(name).state
         has_members = "member" in table.dims
         if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
@@ -43,20 +41,16 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
             yield f"{name}_{variables[0]}.csv", table[variables]
 
 
-def _release(source: Source) -> Path:
-    if source.release is None:
-        raise QgpTablesError("csv copies the tables of a release. Name one, such as tables/v1.")
-    return source.release
+def _tables(source: Source) -> Sequence[str]:
+    """Return those that were asked for, or else the small ones."""
 
-
-def _small_tables(source: Source) -> list[str]:
     def is_wanted(entry: TableEntry) -> bool:
         is_small = math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
         has_the_member = source.member == 0 or "member" in entry.axes
         return is_small and has_the_member
 
-    entries = manifest_in(_release(source)).tables
-    return [name for name, entry in entries.items() if is_wanted(entry)]
+    entries = source.release.manifest.tables
+    return source.table or [name for name, entry in entries.items() if is_wanted(entry)]
 
 
 def _frame(part: xr.Dataset) -> pd.DataFrame:
@@ -104,5 +98,6 @@ CSV = Format(
     limit=_LIMIT,
     instructions=_explain,
     options=("table",),
+    tables=_tables,
     member_count=lambda source: source.member_count(UNMATCHED),
 )

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qgptables.eos.physics.model import Model
-from qgptables.export import line
+from qgptables.eos.api import Matter, Model, line
 from qgptables.export.format import LIMIT, Format, save_binary
 from qgptables.export.formats.music import (
     MUSIC_GEV3_FM3,
@@ -14,7 +13,6 @@ from qgptables.export.formats.music import (
     T_POWER,
     USUAL_AFTERBURNER,
 )
-from qgptables.export.matter import Matter
 from qgptables.export.reading import Answers, Reading, compare, line_faults
 from qgptables.export.source import Source
 

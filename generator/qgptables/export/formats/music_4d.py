@@ -9,10 +9,15 @@ from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import from_per_fm3
-from qgptables.eos.physics import tilde
-from qgptables.eos.physics.domain import at_zero_density, grid_points
-from qgptables.eos.physics.model import Model
-from qgptables.export import line
+from qgptables.eos.api import (
+    Matter,
+    Model,
+    grid_points,
+    line,
+    samples_in_four_dimensions,
+    tilde,
+    tilde_grid,
+)
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, save_binary
 from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
@@ -20,10 +25,8 @@ from qgptables.export.formats.music import (
     POINT_MUSIC_HERE,
     USUAL_AFTERBURNER,
 )
-from qgptables.export.matter import Matter, samples_in_four_dimensions
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import Source
-from qgptables.export.tilde_grid import TildeGrid, along_equal_charges, keep_temperature_rising
 
 
 class TildeAxis(NamedTuple):
@@ -55,7 +58,7 @@ _OURS_PER_MUSIC = from_per_fm3(1 / MUSIC_GEV3_FM3)
 
 def _t_axis(model: Model) -> TildeAxis:
     """Return the axis of T~, cut short if the model ends sooner."""
-    hottest = model(at_zero_density(np.array(model.domain.t_range_gev[1:])))
+    hottest = model(np.array([[model.domain.t_range_gev[1], 0, 0, 0]]))
     top_gev = tilde.tilde_of(hottest.densities / _OURS_PER_MUSIC)[0, 0]
     return _LONGEST_T_AXIS._replace(steps=np.sum(_LONGEST_T_AXIS.nodes()[1:] <= top_gev))
 
@@ -64,12 +67,12 @@ def _write(source: Source, folder: Path) -> None:
     model = source.chosen(USUAL_AFTERBURNER).model
     t_axis = _t_axis(model)
     our_t = t_axis.nodes() * _OURS_PER_MUSIC**0.25
-    grid = TildeGrid(model, [axis.nodes() * _OURS_PER_MUSIC**0.5 for axis in _MU_AXES])
+    grid = tilde_grid.TildeGrid(model, [axis.nodes() * _OURS_PER_MUSIC**0.5 for axis in _MU_AXES])
     traits = np.empty((len(_QUANTITIES), len(our_t), *grid.shape), dtype="float32")
     for index, row in enumerate(source.map(grid.row, list(our_t))):
         traits[:, index] = row
     t_gev, *_, pressure_over_energy, cs2 = traits
-    keep_temperature_rising(t_gev, our_t, grid.mu_tildes)
+    tilde_grid.keep_temperature_rising(t_gev, our_t, grid.mu_tildes)
     traits[1:4, 0] = 0
     pressure_over_energy[0] = _FIRST_PRESSURE_OVER_ENERGY
     energy = tilde.energy_at(t_axis.nodes()) / MUSIC_GEV3_FM3
@@ -106,7 +109,8 @@ def _read(source: Source, folder: Path) -> Reading:
         energy, n_b, n_q, n_s = np.moveaxis(densities / MUSIC_GEV3_FM3, -1, 0)
         heat = energy + row["p"] - row["mub"] * n_b - row["muq"] * n_q - row["mus"] * n_s
         above = min(index + 1, len(t_tilde) - 1)
-        hotter = along_equal_charges(fields["t"][above], t_tilde[index] / t_tilde[above], mu_tildes)
+        ratio = t_tilde[index] / t_tilde[above]
+        hotter = tilde_grid.along_equal_charges(fields["t"][above], ratio, mu_tildes)
         slopes = slope_faults(row["cs"] * np.abs(row["cs"]), hotter / row["t"])
         return node_faults(energy, row["p"], row["t"], heat) + slopes
 

@@ -13,8 +13,7 @@ import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
-from qgptables.export import surface
+from qgptables.eos.api import CHARGE_PER_BARYON, Matter, surface
 from qgptables.export.format import LIMIT, Format, load_text, save_text
 from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
@@ -22,7 +21,6 @@ from qgptables.export.formats.music import (
     T_POWER,
     USUAL_AFTERBURNER,
 )
-from qgptables.export.matter import Matter
 from qgptables.export.reading import Answers, Reading, compare, plane_faults
 from qgptables.export.source import Source
 

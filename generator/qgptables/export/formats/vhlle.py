@@ -10,10 +10,9 @@ from scipy.interpolate import CubicSpline, PchipInterpolator, RegularGridInterpo
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV
-from qgptables.eos.physics.model import Model
-from qgptables.export import line, surface, transport_keys
+from qgptables.eos.api import Matter, Model, line, surface
+from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT, Format, load_text, save_text
-from qgptables.export.matter import Matter
 from qgptables.export.reading import Answers, Reading, compare, line_faults, plane_faults
 from qgptables.export.source import Source
 

@@ -1,5 +1,6 @@
 """Data that no fit sees: HotQCD's Wilson lines, and CMS's R_pPb."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,9 +30,10 @@ _WILSON_HASHES = {  # by T in MeV, and r in thousandths of a fm
     (352, 505): "38cc3c523f3863fe8a1e0d79f9158fa290577d89fe9827b1474b6f49df671f31",
     (352, 757): "e130dfaa1d2027f3121fb032e44fac0b615aa5dcb7778edde1069aecd6d62ac9",
 }
+WILSON_SOURCE = "HotQCD, arXiv:2308.16587"
 WILSON_LINES = {  # by T in GeV, and r in fm
     (t_mev * GEV_PER_MEV, radius / 1000): Reference(
-        f"{_WILSON_FOLDER}/Meff_sub_T{t_mev}_r0p{radius}.txt", sha256, "HotQCD, arXiv:2308.16587"
+        f"{_WILSON_FOLDER}/Meff_sub_T{t_mev}_r0p{radius}.txt", sha256, WILSON_SOURCE
     )
     for (t_mev, radius), sha256 in _WILSON_HASHES.items()
 }
@@ -59,6 +61,16 @@ ALL = (*WILSON_LINES.values(), *R_PPB.values())
 class Value(NamedTuple):
     value: float
     error: float
+
+
+def wilson_intercepts(files: Mapping[Reference, Path]) -> dict[tuple[float, float], Value]:
+    """Return V_R by T and r, or nothing if a file is missing."""
+    if not set(WILSON_LINES.values()) <= set(files):
+        return {}
+    return {
+        (t_gev, r_fm): read_wilson_intercept(files[reference], t_gev)
+        for (t_gev, r_fm), reference in WILSON_LINES.items()
+    }
 
 
 def read_wilson_intercept(path: Path, t_gev: float) -> Value:

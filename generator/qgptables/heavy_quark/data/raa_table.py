@@ -12,7 +12,7 @@ from pydantic import Field, PositiveInt
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.core.spec import Many, Spec
+from qgptables.core.spec import Keys, Many
 from qgptables.heavy_quark.data import qualifiers
 from qgptables.heavy_quark.data.hepdata import Block, Qualifier, read_blocks
 from qgptables.heavy_quark.data.qualifiers import AXES, NUMBER, RAPIDITY, UPSILON, is_a
@@ -56,7 +56,7 @@ _Role = Literal[
 _Columns = dict[str, list[Column]]
 
 
-class RaaFile(Spec):
+class RaaFile(Keys):
     """A table in HEPData's CSV or YAML. A release stores its numbers in place of these keys."""
 
     file: str
@@ -145,7 +145,7 @@ def _read_block(
         "raa": raa.tolist(),
         "error": np.linalg.norm(list(errors.values()), axis=0).tolist(),
         "global_error": _global_error(block, wanted),
-        "common_errors": common or None,
+        "common_errors": common,
     }, used
 
 

@@ -2,17 +2,47 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
+from pydantic import Field
 
 from qgptables.core.arrays import Array
+from qgptables.core.spec import NonNegative, Positive, Spec
 from qgptables.heavy_quark.forward import absorption
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.dipoles import Dipoles
 from qgptables.heavy_quark.forward.observables import PARTS, REGENERATED, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.suppression import ForwardModel, of_variant
+
+
+class Absorption(Spec):
+    """The Gaussian prior of the cross section for break-up on a nucleon, from p+A data."""
+
+    mean_mb: NonNegative
+    error_mb: Positive
+    most_mb: float = Field(gt=0, le=absorption.MOST_SIGMA_MB)
+    """The prior is cut here, and at zero."""
+    below_gev: Positive
+    """At higher energies the nuclei have crossed before a pair has any size."""
+
+
+class ForwardAssumptions(Spec):
+    """Those of a fit's assumptions that decide the R_AA of its draws."""
+
+    variant: Variant
+    """Only "full" counts transitions between states, and the size of shadowing."""
+    correlated_errors: bool
+    """Whether each set's global error, and the error of shadowing, scale the prediction."""
+    log_normal: bool
+    """Whether those errors scale by exp(shift), and each draw keeps its own; else by 1 + shift."""
+    absorption: Absorption | Literal[False]
+    """With false, nothing is absorbed."""
+
+    @property
+    def absorbs_below_gev(self) -> float:
+        return self.absorption.below_gev if self.absorption else 0
 
 
 class Ingredients(NamedTuple):
@@ -27,7 +57,7 @@ class Combination:
     """Takes R_AA from (..., PARTS, UPSILONS, node) to (..., UPSILONS, node), in one system."""
 
     variant: Variant
-    regeneration_unit: float | None  # None if there is no regeneration
+    regeneration_unit: float
     log_survival: Any  # (absorption.POWERS, impact parameter); None if nothing is absorbed
     over_impact: Any  # averages R_AA - 1 over the centralities that the pT nodes hold
     exp: Callable[[Any], Any] = np.exp
@@ -41,12 +71,11 @@ class Combination:
         variant: Variant,
         absorbs_below_gev: float,
     ) -> Self:
-        regeneration = model.bottomonium.regeneration
         absorbs = system.energy_gev < absorbs_below_gev
         centralities = glauber.centrality_bin(system, 0, system.acceptance.centrality_max_percent)
         return cls(
             variant=variant,
-            regeneration_unit=regeneration.unit if regeneration else None,
+            regeneration_unit=model.bottomonium.regeneration.unit,
             log_survival=absorption.log_coefficients(system.nucleus, nodes.impact_fm)
             if absorbs
             else None,
@@ -64,8 +93,6 @@ class Combination:
         raa = of_variant(parts, self.variant)
         if self.log_survival is not None:
             raa = self._absorbed(raa, sigma_mb)
-        if not self.regeneration_unit:
-            return raa
         size = regeneration / self.regeneration_unit
         gains = parts.map(lambda part: part[..., PARTS.index(REGENERATED), :, :])
         return raa.map(lambda first, gain: first + size * gain, gains)

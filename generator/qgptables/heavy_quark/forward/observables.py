@@ -21,7 +21,7 @@ UPSILONS: tuple[Upsilon, ...] = get_args(Upsilon)
 # "full" counts transitions between states and the size of shadowing; "paper" has neither.
 Variant = Literal["full", "paper"]
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
-# Beside the variants, a model with regeneration gives that part of R_AA on its own.
+# Beside the variants, the model gives the regenerated part of R_AA on its own.
 REGENERATED = "regenerated"
 PARTS = (*VARIANTS, REGENERATED)
 

@@ -61,8 +61,7 @@ class Bottomonium(Spec):
     vacuum: Cornell
     schroedinger: Schroedinger
     feed_down: FeedDown
-    regeneration: Regeneration | None = None
-    """Without it, no fit can have regeneration."""
+    regeneration: Regeneration
 
 
 @dataclass(frozen=True)
@@ -73,26 +72,23 @@ class ForwardModel:
     dipoles: Dipoles
 
     def raa(self, potential: Potential, solver: Solver = split_operator) -> ByNode:
-        """Return R_AA as (PARTS, UPSILONS, node). With no regeneration, the last is left out."""
+        """Return R_AA as (PARTS, UPSILONS, node)."""
         spec = self.bottomonium
         potential = potential.with_vacuum(spec.vacuum)
         histories = self.dipoles.histories
         probabilities = solver(spec.schroedinger, potential, histories)
         unchanged = np.eye(len(STATES))
         direct_nb = spec.feed_down.direct()
-        gains = None
-        if spec.regeneration:
-            gains = regenerated(spec.regeneration, spec.schroedinger, potential, histories)
+        gains = regenerated(spec.regeneration, spec.schroedinger, potential, histories)
 
         def at_nodes(weights: Array, shadowing: Array) -> Array:
             mean = unchanged + np.tensordot(weights, probabilities - unchanged, 1)
+            gains_nb = weights @ gains * spec.feed_down.direct_nb["2S"]
             parts = [
                 self._prompt_raa(mean @ direct_nb) * shadowing,
                 self._prompt_raa(mean * unchanged @ direct_nb),
+                self._prompt_raa(gains_nb) * shadowing,
             ]
-            if gains is not None:
-                gains_nb = weights @ gains * spec.feed_down.direct_nb["2S"]
-                parts.append(self._prompt_raa(gains_nb) * shadowing)
             return np.array(parts)
 
         return self.dipoles.weights.map(at_nodes, self.dipoles.shadowing)

@@ -89,7 +89,7 @@ def closure(
     tempering: Tempering,
     *,
     assumptions: FitAssumptions,
-    paper_prior: Ranges | None,
+    paper_prior: Ranges,
     steps: int,
     seed: int,
     report: Report,
@@ -112,7 +112,7 @@ def closure(
     unit = sampling.metropolis_langevin(noisy, run, tempering, report, one_posterior=False).points
     ranks = (space.point(unit).scaled.numpy() < truth[:, None]).mean(axis=1)
 
-    space = space_of(paper, paper_prior or design, assumptions.paper)
+    space = space_of(paper, paper_prior, assumptions.paper)
     nothing = Ingredients(torch.zeros(()), torch.zeros(()))
     noiseless = target_of(paper, space, paper.predict_exactly(PAPER_MOCK, nothing))
     run = run._replace(chains=_PAPER_MOCK_CHAINS)

@@ -238,7 +238,7 @@ def _binning(data: DataSet, model: SystemModel) -> Array:
 
 def _common_shifts(data: DataSet, is_shape_only: bool) -> Array:
     """Return (nuisance, point). Where the normalisation is free, only their tilt is left."""
-    shifts = np.reshape(data.common_errors or (), (-1, len(data.raa)))
+    shifts = np.reshape(data.common_errors, (-1, len(data.raa)))
     if not (is_shape_only and shifts.size):
         return shifts
     weights = np.divide(data.raa, data.error) ** 2

@@ -39,14 +39,14 @@ class DataSet(Spec):
     """Statistical and point-to-point systematic, in quadrature."""
     global_error: float = Field(0.0, ge=0, lt=1)
     """A fraction, common to the set."""
-    common_errors: Many[Many[float]] | None = None
+    common_errors: Many[Many[float]] = ()
     """For each further error that all points share, the fraction by which it moves each."""
 
     @model_validator(mode="after")
     def _has_whole_points(self) -> Self:
         if not len(self.low) == len(self.high) == len(self.raa) == len(self.error):
             raise ValueError(f"{self.name}: low, high, raa and error must be equally long")
-        if any(len(shifts) != len(self.raa) for shifts in self.common_errors or ()):
+        if any(len(shifts) != len(self.raa) for shifts in self.common_errors):
             raise ValueError(f"{self.name}: each of common_errors must be as long as raa")
         least, most = _PLAUSIBLE_RAA
         for (low, high), raa, error in zip(self._edges, self.raa, self.error, strict=True):
@@ -65,7 +65,7 @@ class DataSet(Spec):
         """Return the set as lines of text."""
         lines = [f"Upsilon({self.state}) in {self.system}, global error {self.global_error:.2%}"]
         for row, (low, high) in enumerate(self._edges):
-            common = "".join(f", common {each[row]:+.2%}" for each in self.common_errors or ())
+            common = "".join(f", common {each[row]:+.2%}" for each in self.common_errors)
             value = f"{self.raa[row]:g} +- {self.error[row]:.3g}"
             lines.append(f"{self.axis} {low:g} to {high:g}: R_AA = {value}{common}")
         return lines

@@ -6,8 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
-from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
-from qgptables.heavy_quark.forward.observables import Variant
+from qgptables.heavy_quark.forward.cold_matter import ForwardAssumptions
 from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 
 _Width = Annotated[int, Field(ge=1, le=1024)]
@@ -95,38 +94,15 @@ class EmulatorSpec(Spec):
     optimiser: Optimiser
 
 
-class Absorption(Spec):
-    """The Gaussian prior of the cross section for break-up on a nucleon, from p+A data."""
-
-    mean_mb: NonNegative
-    error_mb: Positive
-    most_mb: float = Field(gt=0, le=MOST_SIGMA_MB)
-    """The prior is cut here, and at zero."""
-    below_gev: Positive
-    """At higher energies the nuclei have crossed before a pair has any size."""
-
-
-class Assumptions(Spec):
+class Assumptions(ForwardAssumptions):
     """What a fit assumes. With all switches off it is Eq. (16): independent errors."""
 
-    variant: Variant
-    """Only "full" counts transitions between states, and the size of shadowing."""
-    correlated_errors: bool
-    """Whether each set's global error, and the error of shadowing, scale the prediction."""
     emulator_error: bool
     """Whether the emulator's covariance is added to that of the data."""
     pt_shape_only: bool
     """Whether pT data of events that are also counted by centrality give only their shape."""
-    log_normal: bool
-    """Whether those errors scale by exp(shift), and each draw keeps its own; else by 1 + shift."""
     most_regeneration: NonNegative
     """The prior of `regeneration` is uniform from zero to this."""
-    absorption: Absorption | None = None
-    """Without it, nothing is absorbed."""
-
-    @property
-    def absorbs_below_gev(self) -> float:
-        return self.absorption.below_gev if self.absorption else 0
 
 
 class FitAssumptions(Spec):

@@ -18,7 +18,7 @@ from qgptables.heavy_quark.product.results import (
 )
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
 from qgptables.pipeline.product import Built
-from qgptables.store.contents.checks import Check, judge
+from qgptables.store.contents.checks import Check, Evidence, judge
 from qgptables.store.result import Results
 
 _MOST_EMULATOR_ERROR = 0.01  # half of the smallest experimental error
@@ -45,11 +45,13 @@ def checks(built: Built) -> Iterator[Check]:
         f"{PAPER}: median V_I against the paper's best fit",
         PotentialDraws.of_fit(results, PAPER),
         PAPER_BEST_FIT,
+        "fitted",
     )
     yield _distance(
         "the paper's closure test: median V_I against the truth",
         PotentialDraws.of_paper_mock(results),
         PAPER_MOCK,
+        "identity",
     )
 
 
@@ -68,9 +70,8 @@ def _emulator_error(results: Results, system: str) -> Iterator[Check]:
     errors = np.subtract(*emulated_and_true(results, system))
     parts = np.split(errors, [len(VARIANTS)], axis=1)
     for subject, part in zip(("R_AA", "regenerated R_AA"), parts, strict=True):
-        if part.size:
-            name = f"{system}: rms error of the CNN's {subject} on held-out potentials"
-            yield judge(name, "validation", rms(part), _MOST_EMULATOR_ERROR)
+        name = f"{system}: rms error of the CNN's {subject} on held-out potentials"
+        yield judge(name, "validation", "identity", rms(part), _MOST_EMULATOR_ERROR)
 
 
 def _convergence(fit: str, posterior: Posterior) -> Iterator[Check]:
@@ -80,16 +81,18 @@ def _convergence(fit: str, posterior: Posterior) -> Iterator[Check]:
     free = [draws for draws in posterior.extras.values() if np.ptp(draws)]
     everything = np.dstack([posterior.draws, *free])
     r_hat = array_stats.rhat(everything, chain_axis=0, draw_axis=1, method="rank")
-    yield judge(f"{fit}: largest R-hat", "validation", r_hat.max(), _MOST_R_HAT)
+    yield judge(f"{fit}: largest R-hat", "validation", "identity", r_hat.max(), _MOST_R_HAT)
 
     sizes = array_stats.ess(everything, chain_axis=0, draw_axis=1, method="bulk")
     name = f"{fit}: least effective sample size"
-    yield judge(name, "validation", sizes.min(), None, lower_limit=_LEAST_EFFECTIVE_SIZE)
+    yield judge(
+        name, "validation", "identity", sizes.min(), None, lower_limit=_LEAST_EFFECTIVE_SIZE
+    )
 
     draws = posterior.pooled_draws
     sigmas = np.abs(draws.mean(axis=0) - posterior.importance_means) / draws.std(axis=0)
     name = f"{fit}: means against importance sampling, largest distance in sigma"
-    yield judge(name, "validation", sigmas.max(), _MOST_SIGMAS_FROM_IMPORTANCE)
+    yield judge(name, "validation", "identity", sigmas.max(), _MOST_SIGMAS_FROM_IMPORTANCE)
 
 
 def _coverage(ranks: Array) -> Check:
@@ -97,21 +100,25 @@ def _coverage(ranks: Array) -> Check:
     covered = float(np.mean((ranks > low) & (ranks < high)))
     least, most = _ALLOWED_COVERAGE
     name = "closure: how often 68% intervals hold the truth"
-    return judge(name, "validation", covered, most, lower_limit=least)
+    return judge(name, "validation", "identity", covered, most, lower_limit=least)
 
 
 def _goodness_of_fit(fit: str, posterior: Posterior) -> Iterator[Check]:
     name = f"{fit}: chi-squared per point at the best fit"
-    yield judge(name, "finding", posterior.chi2_per_point, _MOST_CHI2_PER_POINT)
+    yield judge(name, "finding", "fitted", posterior.chi2_per_point, _MOST_CHI2_PER_POINT)
     for data in posterior.sets:
         name = f"{fit}: chi-squared per point of {data.system}, {data.name}"
-        yield judge(name, "finding", data.chi2 / data.points, _MOST_CHI2_PER_POINT)
+        yield judge(name, "finding", "fitted", data.chi2 / data.points, _MOST_CHI2_PER_POINT)
 
 
-def _distance(subject: str, draws: PotentialDraws, reference: Potential) -> Check:
+def _distance(
+    subject: str, draws: PotentialDraws, reference: Potential, evidence: Evidence
+) -> Check:
     r_fm = _COMPARISON_RADII_FM
     found = median(draws.bands(COMPARISON_T_GEV, r_fm).imaginary)
     _, expected = reference(COMPARISON_T_GEV, r_fm)
     where = f"{COMPARISON_T_GEV:g} GeV and {r_fm[0]:g} to {r_fm[-1]:g} fm"
     name = f"{subject}, largest relative distance at {where}"
-    return judge(name, "finding", np.abs(found / expected - 1).max(), _MOST_DISTANCE_FROM_PAPER)
+    return judge(
+        name, "finding", evidence, np.abs(found / expected - 1).max(), _MOST_DISTANCE_FROM_PAPER
+    )

@@ -1,17 +1,18 @@
-"""The published R_AA against data: those that were fitted, those left out, and p+Pb."""
+"""The fit `joint` against data: the R_AA that were fitted or left out, p+Pb and Wilson lines."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.forward.cold_matter import mean_shadowing_effect
 from qgptables.heavy_quark.forward.observables import UPSILONS
+from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.bands import predicted_system
+from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_system
 from qgptables.heavy_quark.product.settings import JOINT
 from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check, judge
@@ -22,6 +23,7 @@ _MOST_OF_ONE_SET = 1.7
 _MOST_LEFT_OUT = 1.5
 _MOST_NUISANCE_SIGMAS = 1
 _MOST_P_PB_SIGMAS = 2
+_MOST_WILSON_PULL = 1.2
 
 
 def data_checks(built: Built) -> Iterator[Check]:
@@ -29,6 +31,7 @@ def data_checks(built: Built) -> Iterator[Check]:
     yield from _nuisances(built.results)
     yield from _left_out(built)
     yield from _cold_matter(built)
+    yield _wilson_lines(built)
 
 
 def fitted_sets(built: Built) -> list[DataSet] | None:
@@ -50,8 +53,12 @@ def _median_against_data(built: Built) -> Iterator[Check]:
         overall = np.concatenate(squares).mean()
         worst = max(each.mean() for each in squares)
     subject = "the median R_AA against data, with no shifts and point-to-point errors only"
-    yield judge(f"{subject}: chi-squared per point", "validation", overall, _MOST_CHI2_PER_POINT)
-    yield judge(f"{subject}: that of the worst set", "validation", worst, _MOST_OF_ONE_SET)
+    yield judge(
+        f"{subject}: chi-squared per point", "validation", "fitted", overall, _MOST_CHI2_PER_POINT
+    )
+    yield judge(
+        f"{subject}: that of the worst set", "validation", "fitted", worst, _MOST_OF_ONE_SET
+    )
 
 
 def _squared_pulls(stored: Results, data: DataSet) -> Array:
@@ -71,7 +78,7 @@ def _nuisances(stored: Results) -> Iterator[Check]:
         sigmas["sigma_abs"] = (sigma_mb - absorption.mean_mb) / absorption.error_mb
     for name, shift in sigmas.items():
         title = f"{JOINT}: {name}, in sigma from its prior's centre"
-        yield judge(title, "finding", abs(shift), _MOST_NUISANCE_SIGMAS)
+        yield judge(title, "finding", "fitted", abs(shift), _MOST_NUISANCE_SIGMAS)
 
 
 def _left_out(built: Built) -> Iterator[Check]:
@@ -83,12 +90,14 @@ def _left_out(built: Built) -> Iterator[Check]:
     for name, score in scores.items():
         whole = score.sel(without=results.WHOLE_MODEL)
         title = f"{name}, predicted from the other systems: chi-squared per point, with the band"
-        yield judge(title, "validation", whole["chi2_per_point"].item(), _MOST_LEFT_OUT)
+        yield judge(
+            title, "validation", "independent", whole["chi2_per_point"].item(), _MOST_LEFT_OUT
+        )
         for part, density in score["log_density"].to_series().drop(results.WHOLE_MODEL).items():
             gains[str(part)] = gains.get(str(part), 0) + whole["log_density"].item() - density
     for part, gain in gains.items():
         title = f"gain by {part} in the log density of the left-out systems"
-        yield judge(title, "finding", gain, None, lower_limit=0)
+        yield judge(title, "finding", "independent", gain, None, lower_limit=0)
 
 
 def _cold_matter(built: Built) -> Iterator[Check]:
@@ -106,4 +115,29 @@ def _cold_matter(built: Built) -> Iterator[Check]:
             measured, error = comparisons.read_r_ppb(path, state)
             pull = abs(measured - ours) / np.hypot(error, our_error)
         title = f"cold-matter factor against R_pPb of the {state}: pull ({reference.source})"
-        yield judge(title, "finding", pull, _MOST_P_PB_SIGMAS)
+        yield judge(title, "finding", "independent", pull, _MOST_P_PB_SIGMAS)
+
+
+def _wilson_lines(built: Built) -> Check:
+    """Our vacuum potential need not have the lattice's slope in r, so only changes with T count.
+
+    It is a finding, since V_R never has status 0, and other extractions have found screening.
+    """
+    pull = None
+    if lattice := comparisons.wilson_intercepts(built.files):
+        draws = PotentialDraws.of_fit(built.results, JOINT)
+        potential = Potential(*draws.parameters.T).with_vacuum(draws.vacuum)
+        coldest_gev = min(t_gev for t_gev, _ in lattice)
+        pulls = []
+        for (t_gev, r_fm), hot in lattice.items():
+            if t_gev > coldest_gev:
+                cold = lattice[coldest_gev, r_fm]
+                ours_gev = potential(t_gev, r_fm)[0] - potential(coldest_gev, r_fm)[0]
+                error_gev = np.linalg.norm([hot.error, cold.error, ours_gev.std()])
+                pulls.append((np.median(ours_gev) - (hot.value - cold.value)) / error_gev)
+        pull = rms(np.array(pulls))
+    title = (
+        f"{JOINT}: V_R against the Wilson lines, in its change with T at each r: "
+        f"rms pull, with the band and no floor ({comparisons.WILSON_SOURCE})"
+    )
+    return judge(title, "finding", "independent", pull, _MOST_WILSON_PULL)

@@ -1,6 +1,6 @@
 """How the heavy-quark stages' results are stored, and the parts of them that others can use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -302,12 +302,11 @@ def _by_node(name: str, dims: tuple[str, ...], values: ByNode) -> _Variables:
     }
 
 
-def _labels_of(sizes: Mapping[Any, int], nodes: Nodes | None) -> dict[str, list[Any]]:
-    """A model with no regeneration lacks the last of `PARTS`."""
+def _labels_of(dims: Collection[Any], nodes: Nodes | None) -> dict[str, list[Any]]:
     labels = dict(_LABELS)
     if nodes:
         labels |= {"impact_parameter": list(nodes.impact_fm), "pt": list(nodes.pt_gev)}
-    return {dim: at[: sizes[dim]] for dim, at in labels.items() if dim in sizes}
+    return {dim: at for dim, at in labels.items() if dim in dims}
 
 
 def _labelled(variables: _Variables, nodes: Nodes | None = None) -> xr.Dataset:
@@ -317,7 +316,7 @@ def _labelled(variables: _Variables, nodes: Nodes | None = None) -> xr.Dataset:
 
 def _read(data: xr.Dataset, name: str, dims: Sequence[str], nodes: Nodes | None = None) -> Array:
     """Return a variable with these axes, each in the order that the kernels use."""
-    labels = _labels_of({dim: data.sizes[dim] for dim in dims}, nodes)
+    labels = _labels_of(dims, nodes)
     return np.ascontiguousarray(data[name].sel(labels).transpose(*dims).values)
 
 

@@ -117,8 +117,8 @@ class HeavyQuarkSettings(Spec):
     design: Design
     emulator: EmulatorSpec
     prior: Ranges
-    paper_prior: Ranges | None = None
-    """That of the fit `paper`, if it has its own."""
+    paper_prior: Ranges
+    """That of the fit `paper`."""
     data: Data
     assumptions: FitAssumptions
     sampling: Sampling
@@ -195,14 +195,11 @@ class HeavyQuarkSettings(Spec):
 
     @model_validator(mode="after")
     def _prior_is_emulated(self) -> Self:
-        for prior in filter(None, (self.prior, self.paper_prior)):
+        for prior in (self.prior, self.paper_prior):
             prior.require_within(
                 self.design.ranges,
                 "the emulator's design; narrow the prior, or widen design.ranges",
             )
-        has_regeneration = any(each.most_regeneration for _, each in self.assumptions)
-        if has_regeneration and not self.bottomonium.regeneration:
-            raise ValueError("most_regeneration needs [heavy_quark.bottomonium.regeneration]")
         return self
 
     @model_validator(mode="after")

@@ -7,6 +7,7 @@ WB_EOS = Reference(
     "afc1f3e84125d198a7289e5967948ef3ca3f8b670d1e035467c127d0ca459c9f",
     "Wuppertal-Budapest, arXiv:1309.5258",
 )
+WB_EOS_UNTIL_GEV = 0.51  # the hottest of all the lattice points
 WB_BARYON = Reference(
     "osoloque/dqpm-nn-2024/729d42205b3a83f6d520ee54accc5496a730dac8/lattice_data/chiB2.dat",
     "62a9cf7242e62d0bb85d9a356847ea9761bc470b41bc0bded283a6f2ae97d5aa",
@@ -17,6 +18,7 @@ WB_SECOND_ORDER = Reference(
     "ca0f026399e53369923c2cfef9b786baa4ee8da2cd3b6a13bda7bbfbccdf1bba",
     "Wuppertal-Budapest, arXiv:1112.4416",
 )
+WB_SECOND_ORDER_UNTIL_GEV = 0.4  # the hottest points of chi2_Q and chi2_S
 WB_OFF_DIAGONAL = Reference(
     "vlvovch/Thermal-FIST/ba92c9e6a317223a0bca998f75420a22090b5db8/input/lqcd/WB-chi11-1910.14592.dat",
     "1cf404a14cd9337158de29ee7b0349f516ae15e19d15be071b4d545db2c3ad49",

@@ -30,11 +30,10 @@ def training_set(files: Mapping[Reference, Path], trust: DataWeights) -> list[Me
         for reference in TRAINING_REFERENCES
         for measurement in _trained_on(reference, files[reference], trust)
     ]
-    if (floor := trust.fourth_order_error) is not None:
-        for each in fourth_order.MEASUREMENTS:
-            # With the value's sign, a shift by the errors scales these related curves alike.
-            error = np.copysign(np.hypot(each.error, floor * each.value), each.value)
-            measurements.append(replace(each, error=error))
+    for each in fourth_order.MEASUREMENTS:
+        # With the value's sign, a shift by the errors scales these related curves alike.
+        error = np.copysign(np.hypot(each.error, trust.fourth_order_error * each.value), each.value)
+        measurements.append(replace(each, error=error))
     return measurements
 
 

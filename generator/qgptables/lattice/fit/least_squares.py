@@ -59,12 +59,11 @@ class _Wave(NamedTuple):
 def _waves(conditions: Sequence[Rows], spec: Shifts) -> dict[str, _Wave]:
     data = [each for each in conditions if isinstance(each, DataRows)]
     groups = sorted({each.group for each in data if each.group})
-    share = spec.finer.variance_share if spec.finer else 0.0
-    waves = {group: _Wave(group, spec.turn_per_e_fold, np.sqrt(1 - share)) for group in groups}
-    if spec.finer:
-        turn = spec.finer.turn_per_e_fold
-        waves |= {f"{group}, finer": _Wave(group, turn, np.sqrt(share)) for group in groups}
-    return waves
+    finer = spec.finer
+    share = finer.variance_share
+    broad = {group: _Wave(group, spec.turn_per_e_fold, np.sqrt(1 - share)) for group in groups}
+    fine = {f"{each}, finer": _Wave(each, finer.turn_per_e_fold, np.sqrt(share)) for each in groups}
+    return broad | fine
 
 
 def _shifts(conditions: Sequence[Rows], waves: Sequence[_Wave], spec: Shifts) -> Array:

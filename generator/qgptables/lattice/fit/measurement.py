@@ -21,9 +21,17 @@ LABELS = {
     "mu_s_over_mu_b": "muS/muB",
 }
 # Tables that quote errors of 0.1% differ from each other by this much.
-_PULL_FLOOR = 0.02
-FOURTH_ORDER_PULL_FLOOR = 0.10
+PULL_FLOOR = 0.02
+_FOURTH_ORDER_PULL_FLOOR = 0.10
 _SLACK_GEV = 1e-9
+
+
+def _pull_floor(quantity: str) -> float:
+    return _FOURTH_ORDER_PULL_FLOOR if quantity in FOURTH_ORDER else PULL_FLOOR
+
+
+def rms_pull_title(quantity: str) -> str:
+    return f"rms pull, {_pull_floor(quantity):.0%} floor"
 
 
 @dataclass(frozen=True)
@@ -48,8 +56,7 @@ class Measurement:
     @property
     def tolerance(self) -> Array:
         """The error with a floor, which pulls are measured in."""
-        floor = FOURTH_ORDER_PULL_FLOOR if self.quantity in FOURTH_ORDER else _PULL_FLOOR
-        return np.hypot(self.error, floor * self.value)
+        return np.hypot(self.error, _pull_floor(self.quantity) * self.value)
 
     def pulls(self, model: Array) -> Array:
         return (model - self.value) / self.tolerance

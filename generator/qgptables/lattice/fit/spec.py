@@ -16,8 +16,8 @@ class DataWeights(Spec):
     """The floor for chi_400 of arXiv:1805.04445, which is not continuum extrapolated."""
     old_chi4_from_gev: Positive
     """The older chi_400 is used from here up. Below, newer data put the peak 30% higher."""
-    fourth_order_error: NonNegative | None = None
-    """The floor for the values of all fourth-order susceptibilities. Without it they are unused."""
+    fourth_order_error: NonNegative
+    """The floor for the values of all fourth-order susceptibilities."""
 
 
 class FinerShifts(Spec):
@@ -36,7 +36,7 @@ class Shifts(Spec):
     """A shift may stray by this many errors from the data that belong to some group."""
     hold_others: Positive
     """The same for the other data, which only keep the shifts within bounds."""
-    finer: FinerShifts | None = None
+    finer: FinerShifts
 
 
 class FourthOrderPrior(Spec):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import AfterValidator, ValidationInfo, model_validator
 
-from qgptables.core.spec import Many, Spec
+from qgptables.core.spec import Keys, Many, Spec
 from qgptables.lattice.data.hadron_files import NEEDED, read_hadrons, state_fault
 from qgptables.lattice.data.hadron_formats import Format
 from qgptables.lattice.data.hadron_lists import HADRON_LISTS
@@ -14,7 +14,7 @@ from qgptables.lattice.hadrons.gas import Hadrons
 from qgptables.pipeline.settings import beside_recipe, note_reading
 
 
-class HadronFile(Spec):
+class HadronFile(Keys):
     """A hadron list of your own. A path alone stands for `file`."""
 
     file: str

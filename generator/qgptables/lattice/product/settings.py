@@ -26,5 +26,5 @@ class LatticeSettings(Spec):
     gas_table: GasTable
     basis: Basis
     fit: FitSpec
-    other_hadron_list: HadronList | None = None
+    other_hadron_list: HadronList
     """A second list, with a fit of its own, for members that span the choice of list."""

@@ -60,10 +60,10 @@ def stages(settings: LatticeSettings) -> list[Stage]:
         )
         return [gas_stage(gas_name, hadron_list, settings.gas_table), fit]
 
-    found = gas_and_fit(settings.hadron_list, results.GAS_STAGE, results.FIT_STAGE)
-    if other := settings.other_hadron_list:
-        found += gas_and_fit(other, results.OTHER_GAS_STAGE, results.OTHER_FIT_STAGE)
-    return found
+    return [
+        *gas_and_fit(settings.hadron_list, results.GAS_STAGE, results.FIT_STAGE),
+        *gas_and_fit(settings.other_hadron_list, results.OTHER_GAS_STAGE, results.OTHER_FIT_STAGE),
+    ]
 
 
 def _tabulate_gas(spec: GasStage, job: Job) -> Result:

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from qgptables.pipeline.product import Plot
-from qgptables.store.contents.checks import Check, select
+from qgptables.store.contents.checks import EVIDENCE, Check, select
 from qgptables.store.contents.manifest import Manifest
 
 _DPI = 100
@@ -55,6 +55,10 @@ def render_page(manifest: Manifest, chapters: Sequence[Chapter]) -> str:
         manifest=manifest,
         chapters=chapters,
         counts=_by_status(blocking),
+        by_evidence={
+            (evidence, meaning): _by_status(each for each in blocking if each.evidence == evidence)
+            for evidence, meaning in EVIDENCE.items()
+        },
         misses=misses,
         with_misses={table for check in misses for table in check.tables},
         table_counts={

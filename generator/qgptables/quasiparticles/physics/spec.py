@@ -3,13 +3,12 @@
 from typing import Annotated
 
 import numpy as np
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Positive, Spec
 
 _LARGEST_MASS_SHIFT_GEV = 0.5
-_BULK_WIDTHS_GEV = (0.001, 0.05)
 
 
 def _plausible_shift(shift_gev: float) -> float:
@@ -108,17 +107,21 @@ class HadronicPhase(Spec):
     bulk_width_gev: float
     """zeta/s falls as exp(-((Tc - T)/width)^2). eta/s keeps its value."""
 
-    @field_validator("bulk_width_gev")
-    @classmethod
-    def _plausible(cls, width_gev: float) -> float:
-        if not _BULK_WIDTHS_GEV[0] <= width_gev <= _BULK_WIDTHS_GEV[1]:
-            raise ValueError(
-                "the width must be positive, from {:g} to {:g} GeV; give GeV, not MeV".format(
-                    *_BULK_WIDTHS_GEV
-                )
-            )
-        return width_gev
-
-    def bulk_share(self, t_gev: Array, t_c_gev: Array | float) -> Array:
+    def bulk_share(self, t_gev: Array, t_c_gev: float) -> Array:
         """Return zeta/s over its value at Tc below it, and 1 above."""
-        return np.exp(-((np.maximum(t_c_gev - t_gev, 0) / self.bulk_width_gev) ** 2))
+        is_below = t_gev < t_c_gev
+        share = np.ones_like(t_gev)
+        share[is_below] = np.exp(-(((t_c_gev - t_gev[is_below]) / self.bulk_width_gev) ** 2))
+        return share
+
+
+class ModelKeys(Spec):
+    """Those of a recipe's keys that evaluation needs beside the trained results."""
+
+    recommended: str
+    """The setup that the tables recommend, and that `eval` and `export` take by default."""
+    domain: Domain
+    dqpm: Dqpm
+    plain_setup: PlainSetup
+    physical: PhysicalLimits
+    hadronic: HadronicPhase

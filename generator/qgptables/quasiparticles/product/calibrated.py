@@ -17,10 +17,11 @@ from qgptables.quasiparticles.physics.coupling_lines import CouplingLines
 from qgptables.quasiparticles.physics.dense import DensePlasma
 from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.setups.calibrated import Functions, SeriesAnsatz
+from qgptables.quasiparticles.physics.spec import Domain, Dqpm, Series
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.quasiparticles.training import calibration
 from qgptables.quasiparticles.training.calibration import BALANCED_MEMBERS
-from qgptables.quasiparticles.training.spec import Calibration, CalibrationSpec, LatticeMembers
+from qgptables.quasiparticles.training.spec import CalibrationSpec, LatticeMembers
 from qgptables.store.result import Result, Results
 
 STAGE = "quasiparticles_calibrated"
@@ -37,19 +38,22 @@ class HasMembers(Protocol):
     members: Any
 
 
-def stage(spec: Calibration, settings: QuasiparticleSettings, eos: HasMembers) -> Stage:
+def stage(settings: QuasiparticleSettings, eos: HasMembers) -> Stage:
     """A band needs members even if the equation of state has none."""
     members = LatticeMembers(
         count=eos.members.count or BALANCED_MEMBERS,
         seed=eos.members.seed,
-        use_other_gas=bool(eos.members.use_other_gas and eos.members.count),
+        use_other_gas=eos.members.use_other_gas and eos.members.count > 0,
     )
     other_fit = [replace(lattice.FIT, stage=lattice.OTHER_FIT_STAGE)]
     return Stage(
         name=STAGE,
         version=1,
         spec=CalibrationSpec(
-            calibration=spec, members=members, domain=settings.domain, dqpm=settings.dqpm
+            calibration=settings.calibrated,
+            members=members,
+            domain=settings.domain,
+            dqpm=settings.dqpm,
         ),
         compute=_calibrate,
         seconds=_SECONDS,
@@ -59,14 +63,14 @@ def stage(spec: Calibration, settings: QuasiparticleSettings, eos: HasMembers) -
 
 def ensemble_from(results: Results, family: Family) -> Ensemble:
     result = results[STAGE]
-    spec = CalibrationSpec.model_validate(result.spec)
+    ansatz = SeriesAnsatz(series=_series_of(result), dqpm=result.spec_of("dqpm", Dqpm))
     coefficients = result.data[f"{family}_coefficients"].sel(function=list(Functions._fields))
     return Ensemble(
-        partons=partial(_ansatz(spec).partons, coefficients.transpose("function", ...).values),
-        domain=spec.domain,
+        partons=partial(ansatz.partons, coefficients.transpose("function", ...).values),
+        domain=result.spec_of("domain", Domain),
         pressure_at_t_c_gev4=result.data[f"{family}_pressure_gev4"].values[:, None],
         best=int(result.data[f"{family}_loss"].values.argmin()),
-        data_end_gev=spec.calibration.data_end_gev,
+        data_end_gev=result.spec_of("calibration.data_end_gev", float),
     )
 
 
@@ -77,7 +81,7 @@ def plasmas_from(results: Results) -> list[DensePlasma]:
     """
     seeds = ensemble_from(results, "seed")
     central = seeds.one(seeds.best)
-    series = results[STAGE].spec_of("calibration", Calibration).series
+    series = _series_of(results[STAGE])
     lines = CouplingLines.of(central, t_c_gev=seeds.domain.t_c_gev, highest_gev=series.highest_gev)
     members = map(ensemble_from(results, "member").one, range(member_count(results)))
     return [DensePlasma(partons, lines) for partons in (central, *members)]
@@ -93,12 +97,12 @@ def member_count(results: Results) -> int:
     return results[STAGE].data.sizes["member"]
 
 
-def _ansatz(spec: CalibrationSpec) -> SeriesAnsatz:
-    return SeriesAnsatz(series=spec.calibration.series, dqpm=spec.dqpm)
+def _series_of(result: Result) -> Series:
+    return result.spec_of("calibration.series", Series)
 
 
 def _calibrate(spec: CalibrationSpec, job: Job) -> Result:
-    ansatz = _ansatz(spec)
+    ansatz = SeriesAnsatz(series=spec.calibration.series, dqpm=spec.dqpm)
 
     def fitted(curves: Curves, prior_member: int, seed: int) -> xr.Dataset:
         fit = calibration.fit(

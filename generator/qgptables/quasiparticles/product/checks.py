@@ -9,7 +9,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array, rms
 from qgptables.core.status import Status
-from qgptables.lattice.fit.measurement import Measurement
+from qgptables.lattice.fit.measurement import PULL_FLOOR, Measurement
 from qgptables.pipeline.product import Built
 from qgptables.quasiparticles.data.comparisons import (
     AUTHORS_SETUP,
@@ -24,7 +24,8 @@ from qgptables.quasiparticles.product import calibrated_checks
 from qgptables.quasiparticles.product.invariants import CONSISTENCY_LIMIT, transport_error
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, surrogate_from
 from qgptables.quasiparticles.product.settings import PLAIN
-from qgptables.store.contents.checks import Check, Kind, judge
+from qgptables.quasiparticles.training.calibration import FITTED
+from qgptables.store.contents.checks import Check, Evidence, Kind, judge
 
 _PULL_LIMIT = 1.0
 _PULLS: tuple[tuple[str, str, Kind], ...] = (
@@ -59,8 +60,7 @@ _SURROGATE_NODES = 50
 
 
 def checks(built: Built) -> Iterator[Check]:
-    if built.settings.calibrated:
-        yield from calibrated_checks.checks(built)
+    yield from calibrated_checks.checks(built)
     yield from _against_the_lattice(built)
     if AUTHORS_SETUP in built.settings.names:
         yield from _against_the_authors(built)
@@ -75,18 +75,19 @@ def _ensemble(built: Built, setup: str) -> Ensemble:
 
 def _against_the_lattice(built: Built) -> Iterator[Check]:
     points = lattice_points(built.files, built.settings.data)
+    floor = f"{PULL_FLOOR:.0%} floor"
     for setup, name, kind in _PULLS:
         if setup in built.settings.names:
             pulls = _pulls(_ensemble(built, setup), name, points)
             rms_pull = None if pulls is None else rms(pulls)
-            title = f"setup {setup}: {name}, rms pull (Wuppertal-Budapest)"
-            yield judge(title, kind, rms_pull, _PULL_LIMIT)
+            title = f"setup {setup}: {name}, rms pull, {floor} (Wuppertal-Budapest)"
+            yield judge(title, kind, "fitted", rms_pull, _PULL_LIMIT)
     for setup in _OVERSHOOTING:
         if setup in built.settings.names:
             pulls = _pulls(_ensemble(built, setup), "entropy_over_t3", points)
             mean = None if pulls is None else pulls.mean()
-            title = f"setup {setup} overshoots the entropy, as in the paper: mean pull"
-            yield judge(title, "finding", mean, limit=None, lower_limit=_PULL_LIMIT)
+            title = f"setup {setup} overshoots the entropy, as in the paper: mean pull, {floor}"
+            yield judge(title, "finding", "prior", mean, limit=None, lower_limit=_PULL_LIMIT)
 
 
 def _pulls(ensemble: Ensemble, name: str, points: Mapping[str, Measurement]) -> Array | None:
@@ -105,13 +106,14 @@ def _against_the_authors(built: Built) -> Iterator[Check]:
     span = f"from {t_gev[0] / t_c_gev:.3g} to {t_gev[-1] / t_c_gev:.3g} Tc"
     values = ensemble(t_gev)
     for name, limit in _DISTANCE_LIMITS.items():
+        evidence: Evidence = "fitted" if name in FITTED else "prior"
         band = authors_envelope(name, built.files)
         distance = _distance(np.median(values[name], axis=0), t_gev, band) if band else None
         title = (
             f"setup {AUTHORS_SETUP}: median {name} {span}, "
             "largest relative distance from the authors' envelope"
         )
-        yield judge(title, "finding", distance, limit)
+        yield judge(title, "finding", evidence, distance, limit)
 
 
 def _distance(values: Array, t_gev: Array, band: Band) -> float:
@@ -128,11 +130,11 @@ def _of_the_tables(built: Built) -> Iterator[Check]:
             status = tables[name]["status"].sel(setup=recommended)
             count = float((status == Status.UNPHYSICAL).sum())
             title = f"{name}: unphysical nodes of setup {recommended}"
-            yield judge(title, "validation", count, limit=0, tables=(name,))
+            yield judge(title, "validation", "identity", count, limit=0, tables=(name,))
     if "quasiparticles" in tables and "transport" in tables:
         error = transport_error(tables["quasiparticles"], tables["transport"])
         title = "eta and sigma against the tabulated masses and widths"
-        yield judge(title, "invariant", error, CONSISTENCY_LIMIT, tables=("transport",))
+        yield judge(title, "invariant", "identity", error, CONSISTENCY_LIMIT, tables=("transport",))
 
 
 def _of_the_surrogate(built: Built) -> Iterator[Check]:
@@ -147,4 +149,4 @@ def _of_the_surrogate(built: Built) -> Iterator[Check]:
         title = (
             f"surrogate against the closed form on setup {setup}: {name}, largest relative error"
         )
-        yield judge(title, "finding", error, _SURROGATE_LIMIT)
+        yield judge(title, "finding", "identity", error, _SURROGATE_LIMIT)

@@ -12,10 +12,10 @@ from qgptables.pipeline.stage import Input
 from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.setups import ansatz, surrogate
 from qgptables.quasiparticles.physics.setups.network import Networks
-from qgptables.quasiparticles.physics.spec import Domain, Dqpm, SurrogateCentre
+from qgptables.quasiparticles.physics.spec import Domain, Dqpm, ModelKeys, SurrogateCentre
 from qgptables.quasiparticles.product import calibrated
-from qgptables.quasiparticles.product.settings import PLAIN, QuasiparticleSettings
-from qgptables.quasiparticles.training.spec import Setup, SetupSpec
+from qgptables.quasiparticles.product.settings import CALIBRATED, PLAIN
+from qgptables.quasiparticles.training.spec import SetupSpec
 from qgptables.store.result import Result, Results
 
 SURROGATE_STAGE = "quasiparticles_surrogate"
@@ -33,14 +33,29 @@ def setup_stage(setup: str) -> str:
     return f"quasiparticles_setup_{setup}"
 
 
-def ensemble_from(settings: QuasiparticleSettings, results: Results, setup: str) -> Ensemble:
-    """Return a setup. Only the plain one, which has no result of its own, reads the settings."""
+def setups_in(results: Results) -> list[str]:
+    """Return the names of the setups that these results hold."""
+    prefix = setup_stage("")
+    networks = [name.removeprefix(prefix) for name in sorted(results) if name.startswith(prefix)]
+    return [PLAIN, *networks, *([CALIBRATED] if calibrated.STAGE in results else [])]
+
+
+def is_calibrated(results: Results, setup: str) -> bool:
+    return setup == CALIBRATED and calibrated.STAGE in results
+
+
+def ensemble_from(keys: ModelKeys, results: Results, setup: str) -> Ensemble:
+    """Return a setup's seeds. Only the plain one, which has no result of its own, reads `keys`."""
     if setup == PLAIN:
-        return _plain_ensemble(settings, results)
-    if settings.is_calibrated(setup):
+        return _plain_ensemble(keys, results)
+    if is_calibrated(results, setup):
         return calibrated.ensemble_from(results, "seed")
     result = results[setup_stage(setup)]
-    stored_ansatz = result.spec_of("setup", Setup).ansatz(result.spec_of("dqpm", Dqpm))
+    stored_ansatz = ansatz.NetworkAnsatz(
+        outputs=_outputs_of(result),
+        mass_shift_gev=result.spec_of("setup.mass_shift", float),
+        dqpm=result.spec_of("dqpm", Dqpm),
+    )
     domain = result.spec_of("domain", Domain)
     return Ensemble(
         partons=partial(stored_ansatz.partons, setup_networks(result)),
@@ -51,9 +66,20 @@ def ensemble_from(settings: QuasiparticleSettings, results: Results, setup: str)
     )
 
 
+def members_from(keys: ModelKeys, results: Results, setup: str) -> Ensemble:
+    """Return the fits that span a setup's band. The paper's setups have only their seeds."""
+    if is_calibrated(results, setup):
+        return calibrated.ensemble_from(results, "member")
+    return ensemble_from(keys, results, setup)
+
+
+def _outputs_of(result: Result) -> ansatz.Outputs:
+    return result.spec_of("setup.outputs", ansatz.Outputs)  # type: ignore[arg-type]  # no `type`
+
+
 def setup_networks(result: Result) -> Networks:
     """Return the networks of a setup's result, one for each seed."""
-    labels = _setup_labels(result.spec_of("setup", Setup))
+    labels = _setup_labels(_outputs_of(result))
     return _networks(result.data.sel(labels), batch="seed")
 
 
@@ -67,7 +93,7 @@ def surrogate_from(results: Results) -> surrogate.Surrogate:
 def setup_result(
     spec: SetupSpec, networks: Networks, *, losses: Array, data_end_gev: float
 ) -> Result:
-    labels = {"seed": list(spec.training.all_seeds), **_setup_labels(spec.setup)}
+    labels = {"seed": list(spec.training.all_seeds), **_setup_labels(spec.setup.outputs)}
     data = _dataset(networks, labels, batch="seed")
     return Result(data.assign(loss=("seed", losses), data_end_gev=data_end_gev))
 
@@ -76,23 +102,23 @@ def surrogate_result(networks: Networks) -> Result:
     return Result(_dataset(networks, _SURROGATE_LABELS, batch="network"))
 
 
-def _plain_ensemble(settings: QuasiparticleSettings, results: Results) -> Ensemble:
+def _plain_ensemble(keys: ModelKeys, results: Results) -> Ensemble:
     plain = ansatz.PlainAnsatz(
         entropy_over_t3=partial(pressure_curve_from(results), "entropy"),
-        setup=settings.plain_setup,
-        dqpm=settings.dqpm,
+        setup=keys.plain_setup,
+        dqpm=keys.dqpm,
     )
     return Ensemble(
         partons=plain.partons,
-        domain=settings.domain,
-        pressure_at_t_c_gev4=settings.domain.pressure_at_t_c_gev4,
+        domain=keys.domain,
+        pressure_at_t_c_gev4=keys.domain.pressure_at_t_c_gev4,
         best=0,
-        data_end_gev=settings.domain.highest_gev,
+        data_end_gev=keys.domain.highest_gev,
     )
 
 
-def _setup_labels(setup: Setup) -> dict[str, list[str]]:
-    return {"input": list(ansatz.INPUTS), "output": list(ansatz.OUTPUTS[setup.outputs])}
+def _setup_labels(outputs: ansatz.Outputs) -> dict[str, list[str]]:
+    return {"input": list(ansatz.INPUTS), "output": list(ansatz.OUTPUTS[outputs])}
 
 
 def _layer_axes(layers: int) -> list[tuple[str, str]]:

@@ -3,6 +3,9 @@
 from typing import Any
 
 from qgptables.core.band import BandKind
+from qgptables.lattice.data.catalogue import WB_SECOND_ORDER_UNTIL_GEV
+from qgptables.lattice.fit.measurement import PULL_FLOOR
+from qgptables.lattice.flavour import PRESSURE
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.store.contents.schema import (
@@ -20,14 +23,23 @@ _COORDINATES = {
 }
 _STATUS = status_variable(
     _DIMS,
-    "0 where all the data that the setup is fitted to have points, and 1 above. 2 where a width "
-    "is under $least_width T, so that transport coefficients diverge, or cs2 is not between 0 "
-    "and $highest_cs2.",
+    "Never 0: no data test the masses, the widths or what follows from them. 2 where a width is "
+    "under $least_width T, so that transport coefficients diverge, or cs2 is not between 0 and "
+    "$highest_cs2. Else 1.",
 )
-_ZETA_STATUS = status_variable(
+_ZETA_STATUS = status_variable(_DIMS, "Of zeta_over_s: as `status`.")
+ON_LATTICE = {  # the variables that lattice data test, with their names there
+    "entropy_over_t3": "entropy",
+    "pressure_over_t4": PRESSURE,
+    "cs2": "cs2",
+    "chi2_b": "BB",
+    "chi2_s": "SS",
+}
+_TESTED = "status_thermodynamics"
+_TESTED_STATUS = status_variable(
     _DIMS,
-    "Of zeta_over_s. It is never 0 for the paper's setups: they are not converged, and further "
-    "training moves their zeta by factors of up to 4.",
+    f"Of s, p, e, cs2, chi2_B and chi2_S: 0 where all are within {PULL_FLOOR:.0%} of our lattice "
+    f"curves, up to {WB_SECOND_ORDER_UNTIL_GEV} GeV, where the data end. Else as `status`.",
 )
 BAND = (
     "NAME_low to NAME_high is a 68% band: the rms distance of the members from the central fit, "
@@ -115,14 +127,19 @@ QUASIPARTICLES = TableSchema(
         **_of_each_species("mass", "pole mass"),
         **_of_each_species("width", "half width"),
         **_with_envelope("mu_gain", "mean field's factor on the quarks' mu", "linear"),
-        **_with_envelope("entropy_over_t3", "s/T^3", "linear"),
-        **_with_envelope("pressure_over_t4", "p/T^4", "linear"),
-        **_with_envelope("energy_over_t4", "e/T^4", "linear"),
+        **_with_envelope("entropy_over_t3", "s/T^3", "linear", own_flag=_TESTED),
+        **_with_envelope("pressure_over_t4", "p/T^4", "linear", own_flag=_TESTED),
+        **_with_envelope("energy_over_t4", "e/T^4", "linear", own_flag=_TESTED),
         **_with_envelope("trace_anomaly", "(e - 3p)/T^4", "linear"),
-        **_with_envelope("cs2", "squared speed of sound", "linear"),
-        **_with_envelope("chi2_b", "second-order baryon susceptibility", "linear"),
-        **_with_envelope("chi2_s", "second-order strangeness susceptibility", "linear"),
+        **_with_envelope("cs2", "squared speed of sound", "linear", own_flag=_TESTED),
+        **_with_envelope(
+            "chi2_b", "second-order baryon susceptibility", "linear", own_flag=_TESTED
+        ),
+        **_with_envelope(
+            "chi2_s", "second-order strangeness susceptibility", "linear", own_flag=_TESTED
+        ),
         "status": _STATUS,
+        _TESTED: _TESTED_STATUS,
     },
     notes={"recommended_setup": "$recommended"},
 )

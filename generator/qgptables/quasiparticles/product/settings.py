@@ -1,19 +1,15 @@
 """The `[quasiparticles]` section of a recipe."""
 
 import re
-from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from qgptables.core.spec import Positive, Spec
+from qgptables.core.spec import Spec
 from qgptables.pipeline.settings import Axis
 from qgptables.quasiparticles.physics.spec import (
-    Domain,
-    Dqpm,
     HadronicPhase,
-    PhysicalLimits,
-    PlainSetup,
+    ModelKeys,
     SurrogateCentre,
 )
 from qgptables.quasiparticles.training.spec import (
@@ -26,8 +22,6 @@ from qgptables.quasiparticles.training.spec import (
     SurrogateTraining,
     Training,
 )
-from qgptables.store.migrations import current_recipe
-from qgptables.store.recipe_file import RECIPE, read_toml
 
 SECTION = "quasiparticles"
 PLAIN = "dqpm"  # the name of the setup that is not trained
@@ -38,6 +32,7 @@ _MAX_TEMPERATURES = 2000
 _MAX_DENSE_NODES = 100_000
 _MAX_MU_B_GEV = 0.6  # past it, a parabola is no guide to Tc(mu_B)
 _MAX_NAME_LENGTH = 32
+_BULK_WIDTHS_GEV = (0.001, 0.05)
 _SURELY_MEV = 10  # a temperature above this was not meant in GeV
 
 
@@ -46,12 +41,6 @@ class DenseGrid(Spec):
 
     temperature: Axis
     mu_b: Axis
-    tested_mu_b_over_t: Positive
-    """Past this the status is 1."""
-    near_crossover_over_t_c: Positive
-    """Below this T over Tc(0), the model's n_B falls short sooner."""
-    tested_near_crossover: Positive
-    """There this takes the place of `tested_mu_b_over_t`."""
 
     @model_validator(mode="after")
     def _within_reach(self) -> Self:
@@ -67,24 +56,15 @@ class DenseGrid(Spec):
         return self
 
 
-class QuasiparticleSettings(Spec):
-    recommended: str
-    """The setup that the tables recommend, and that `eval` and `export` take by default."""
+class QuasiparticleSettings(ModelKeys):
     temperature: Axis
     """The tables' grid, in GeV."""
-    calibrated: Calibration | None = None
-    """Without it there is no such setup, and no `transport_dense`."""
-    dense: DenseGrid | None = None
-    hadronic: HadronicPhase | None = None
-    """Without it the exports start at Tc."""
+    calibrated: Calibration
+    dense: DenseGrid
     training: Training
     surrogate: SurrogateTraining
     """It is used only if training.integrals is "surrogate"."""
     setups: dict[str, Setup] = Field(max_length=64)
-    domain: Domain
-    dqpm: Dqpm
-    plain_setup: PlainSetup
-    physical: PhysicalLimits
     data: DataSelection
     prior: Prior
     architecture: Architecture
@@ -94,11 +74,17 @@ class QuasiparticleSettings(Spec):
     @property
     def names(self) -> list[str]:
         """The names of all setups, in the tables' order."""
-        return [PLAIN, *self.setups, *([CALIBRATED] if self.calibrated else [])]
+        return [PLAIN, *self.setups, CALIBRATED]
 
-    def is_calibrated(self, setup: str) -> bool:
-        """In a recipe without that setup, the name is free for a network."""
-        return setup == CALIBRATED and self.calibrated is not None
+    @field_validator("hadronic")
+    @classmethod
+    def _plausible(cls, hadronic: HadronicPhase) -> HadronicPhase:
+        low, high = _BULK_WIDTHS_GEV
+        if not low <= hadronic.bulk_width_gev <= high:
+            raise ValueError(
+                f"the width must be positive, from {low:g} to {high:g} GeV; give GeV, not MeV"
+            )
+        return hadronic
 
     @field_validator("temperature")
     @classmethod
@@ -124,7 +110,7 @@ class QuasiparticleSettings(Spec):
     @classmethod
     def _plainly_named(cls, setups: dict[str, Setup]) -> dict[str, Setup]:
         """A name becomes part of a file's name, and some file systems ignore the letter case."""
-        taken = {PLAIN}
+        taken = {PLAIN, CALIBRATED}
         for name in setups:
             if len(name) > _MAX_NAME_LENGTH or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
                 raise ValueError(
@@ -142,7 +128,7 @@ class QuasiparticleSettings(Spec):
         if not self.domain.holds(grid.start, grid.stop):
             raise self._off_the_domain("temperature", grid)
         # The dense grid may start below Tc, since the crossover falls with mu_B.
-        dense = self.dense.temperature if self.dense else grid
+        dense = self.dense.temperature
         if not self.domain.holds(dense.stop, dense.stop):
             raise self._off_the_domain("dense.temperature", dense)
         return self
@@ -156,10 +142,6 @@ class QuasiparticleSettings(Spec):
 
     @model_validator(mode="after")
     def _calibrated_has_room(self) -> Self:
-        if self.calibrated is None:
-            return self
-        if CALIBRATED in map(str.lower, self.setups):
-            raise ValueError(f"setups: the name {CALIBRATED} is taken; choose another")
         series = self.calibrated.series
         if series.lowest_gev > self.domain.t_c_gev or series.highest_gev < self.domain.highest_gev:
             raise ValueError(f"calibrated.series must cover the domain, {self.domain}")
@@ -173,9 +155,3 @@ class QuasiparticleSettings(Spec):
                 f"choose from {', '.join(self.names)}"
             )
         return self
-
-
-def settings_of(release: Path) -> QuasiparticleSettings:
-    """Return this section of the recipe that a release of any format stores."""
-    recipe = current_recipe(read_toml(release / RECIPE), release)
-    return QuasiparticleSettings.model_validate(recipe[SECTION])

@@ -15,9 +15,7 @@ _SECONDS_PER_STEP_AND_SAMPLE = 3e-7
 
 
 def stages(settings: QuasiparticleSettings, eos: calibrated.HasMembers) -> list[Stage]:
-    if settings.calibrated is None:
-        return network_stages(settings)
-    return [*network_stages(settings), calibrated.stage(settings.calibrated, settings, eos)]
+    return [*network_stages(settings), calibrated.stage(settings, eos)]
 
 
 def network_stages(settings: QuasiparticleSettings) -> list[Stage]:
@@ -58,7 +56,7 @@ def _setup_stage(settings: QuasiparticleSettings, name: str) -> Stage:
             domain=settings.domain,
             dqpm=settings.dqpm,
             data=settings.data,
-            prior=settings.prior if setup.has_prior else None,
+            prior=settings.prior,
             architecture=settings.architecture,
             optimiser=settings.optimiser,
             training=training,

@@ -1,18 +1,21 @@
 """Evaluates every setup on the recipe's temperatures."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.band import with_bands
 from qgptables.core.status import Status
+from qgptables.lattice.data.catalogue import WB_SECOND_ORDER_UNTIL_GEV
+from qgptables.lattice.fit.curves import Curves
+from qgptables.lattice.fit.measurement import PULL_FLOOR
+from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product import calibrated, invariants, schemas
-from qgptables.quasiparticles.product.results import ensemble_from
+from qgptables.quasiparticles.product import invariants, schemas
+from qgptables.quasiparticles.product.results import ensemble_from, is_calibrated, members_from
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.store.result import Results
-
-_SLACK_GEV = 1e-9  # so that rounding does not put a node on the last data point beyond it
 
 
 def _coordinates(settings: QuasiparticleSettings) -> Arrays:
@@ -29,22 +32,31 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
 def _row(settings: QuasiparticleSettings, results: Results, setup: str, t_gev: Array) -> Arrays:
     ensemble = ensemble_from(settings, results, setup)
     by_seed = ensemble(t_gev)
-    is_calibrated = settings.is_calibrated(setup)
     # The paper's setups have only their seeds to span a band.
-    by_member = calibrated.ensemble_from(results, "member")(t_gev) if is_calibrated else by_seed
+    has_members = is_calibrated(results, setup)
+    by_member = members_from(settings, results, setup)(t_gev) if has_members else by_seed
 
     row = with_bands(ensemble.of_best(by_seed), by_member, schemas.BANDS)
     for name, values in by_seed.items():
         row[f"{name}_min"] = values.min(axis=0)
         row[f"{name}_max"] = values.max(axis=0)
 
-    has_data = t_gev <= ensemble.data_end_gev + _SLACK_GEV
     physical = is_physical(by_seed, t_gev, settings.physical)[ensemble.best]
-    status = np.where(has_data, Status.CONSTRAINED, Status.EXTRAPOLATED)
-    row["status"] = np.where(physical, status, Status.UNPHYSICAL)
-    best_zeta_status = Status.CONSTRAINED if is_calibrated else Status.EXTRAPOLATED
-    row["status_zeta"] = np.maximum(row["status"], best_zeta_status)
-    return row
+    status = np.where(physical, Status.EXTRAPOLATED, Status.UNPHYSICAL)
+    is_earned = physical & _follows_the_lattice(row, curves_from(results), t_gev)
+    of_thermodynamics = np.where(is_earned, Status.CONSTRAINED, status)
+    return row | {
+        "status": status,
+        "status_zeta": status,
+        "status_thermodynamics": of_thermodynamics,
+    }
+
+
+def _follows_the_lattice(row: Arrays, curves: Curves, t_gev: Array) -> NDArray[np.bool_]:
+    """Return where all the lattice curves have data, and the setup is within their pulls' floor."""
+    distances = [row[name] / curves(curve, t_gev) - 1 for name, curve in schemas.ON_LATTICE.items()]
+    has_data = t_gev <= WB_SECOND_ORDER_UNTIL_GEV
+    return has_data & (np.abs(distances) <= PULL_FLOOR).all(axis=0)
 
 
 TABLES = (

@@ -38,7 +38,9 @@ class Loss:
             )
             for name, weight in weights.items()
         }
-        prior_gev = spec.domain.even_temperatures_gev(spec.prior.nodes if spec.prior else 0)
+        prior_gev = spec.domain.even_temperatures_gev(
+            spec.prior.nodes if spec.setup.has_prior else 0
+        )
         # One pass through the networks serves both parts of the loss.
         self._t_gev = torch.tensor(np.concatenate([data_gev, prior_gev]))
         self._at_data = np.s_[:, : len(data_gev)]
@@ -48,8 +50,10 @@ class Loss:
         """Return the loss of each network."""
         partons = self._ansatz.partons(networks, self._t_gev)
         loss = self._misfit(partons.at(self._at_data), integrals)
-        if prior := self._spec.prior:
-            distance = _distance_from_dqpm(partons.at(self._at_prior), self._spec.dqpm, prior)
+        if self._spec.setup.has_prior:
+            distance = _distance_from_dqpm(
+                partons.at(self._at_prior), self._spec.dqpm, self._spec.prior
+            )
             loss = loss + self._spec.setup.regulariser * distance
         return loss
 

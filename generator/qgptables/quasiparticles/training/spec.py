@@ -133,7 +133,7 @@ class SetupSpec(Spec):
     domain: Domain
     dqpm: Dqpm
     data: DataSelection
-    prior: Prior | None  # None for a setup that has none
+    prior: Prior
     architecture: Architecture
     optimiser: Optimiser
     training: Training
@@ -189,7 +189,7 @@ class Calibration(Spec):
     nodes: int = Field(ge=20, le=1000)
     """At how many temperatures, even in 1/T, the curves and the prior are imposed."""
     data_end_gev: Positive
-    """Above this the curves have no data, and the status is 1."""
+    """Above this the curves have no data, and the exports end."""
     tolerance: Positive
     """The relative misfit of s, chi2_B or chi2_S that costs as much as one sigma of the prior."""
     steps: Steps

@@ -48,7 +48,7 @@ def _mock_checks(built: Built) -> Iterator[Check]:
         runs = data.sel(case=case, algorithm="default", noise=noise).transpose("draw", "omega")
         errors = relative_error(runs["rho"].values, runs["rho_true"].values)
         name = f"default on {case} at noise {noise:g}: mean relative error"
-        yield judge(name, "finding", errors.mean(), limit)
+        yield judge(name, "finding", "prior", errors.mean(), limit)
 
 
 def _survey_checks(built: Built) -> Iterator[Check]:
@@ -56,12 +56,14 @@ def _survey_checks(built: Built) -> Iterator[Check]:
     yield judge(
         "default on random spectra: median relative error",
         "finding",
+        "prior",
         np.median(survey["relative_error"].values),
         _MOST_SURVEY_ERROR,
     )
     yield judge(
         "default on random spectra: how often the smeared 95% band holds the truth",
         "validation",
+        "prior",
         survey["coverage"].values.mean(),
         _MOST_COVERAGE,
         lower_limit=_LEAST_COVERAGE,
@@ -79,14 +81,21 @@ def _ground_state_checks(built: Built) -> Iterator[Check]:
         yield judge(
             f"{name}: relative distance of the lowest peak from aE = {known}",
             "validation",
+            "independent",
             abs(peak / known - 1),
             _MOST_GROUND_STATE_ERROR,
         )
         if np.isfinite(error):
             pull = abs(peak - published.value) / np.hypot(error, published.error)
-            yield judge(f"{name}: pull of that peak", "validation", pull, _MOST_GROUND_STATE_PULL)
+            yield judge(
+                f"{name}: pull of that peak",
+                "validation",
+                "independent",
+                pull,
+                _MOST_GROUND_STATE_PULL,
+            )
             title = f"{name}: relative error of that peak"
-            yield judge(title, "finding", error / known, _MOST_GROUND_STATE_UNCERTAINTY)
+            yield judge(title, "finding", "identity", error / known, _MOST_GROUND_STATE_UNCERTAINTY)
 
 
 def _diffusion_checks(built: Built) -> Iterator[Check]:
@@ -97,6 +106,7 @@ def _diffusion_checks(built: Built) -> Iterator[Check]:
         yield judge(
             "diffusion: rms pull of the model fit, where it is constrained",
             "validation",
+            "identity",
             np.sqrt((pulls.where(is_constrained) ** 2).mean().item()),
             _MOST_RMS_PULL,
         )
@@ -105,6 +115,7 @@ def _diffusion_checks(built: Built) -> Iterator[Check]:
         yield judge(
             "diffusion: rms pull of the smeared transport coefficient",
             "validation",
+            "identity",
             np.sqrt(((misses / data["two_pi_t_d_smeared_error"]) ** 2).mean().item()),
             _MOST_RMS_PULL,
         )
@@ -112,6 +123,7 @@ def _diffusion_checks(built: Built) -> Iterator[Check]:
     yield judge(
         "diffusion: largest relative error of the paper's procedure",
         "finding",
+        "identity",
         paper_errors.values.max(),
         _MOST_PAPER_ERROR,
     )

@@ -116,37 +116,43 @@ def checks(result: Result) -> Iterator[Check]:
 def _band_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Check]:
     median = float(np.median(scores["relative_error"]))
     yield judge(
-        f"{name}: median error of rho_smeared", "finding", median, _MOST_MEDIAN_ERRORS[kind]
+        f"{name}: median error of rho_smeared",
+        "finding",
+        "prior",
+        median,
+        _MOST_MEDIAN_ERRORS[kind],
     )
     misses = 1 - scores["coverage"].mean()
-    yield judge(f"{name}: share of the signal outside the band", "validation", misses, _MOST_MISSES)
+    yield judge(
+        f"{name}: share of the signal outside the band", "validation", "prior", misses, _MOST_MISSES
+    )
     far_off = (scores["largest_pull"] > _FAR_OFF_SIGMAS).mean()
     title = f"{name}: share of mocks with a point over {_FAR_OFF_SIGMAS} sigma off"
-    yield judge(title, "validation", far_off, _MOST_FAR_OFF)
+    yield judge(title, "validation", "prior", far_off, _MOST_FAR_OFF)
 
 
 def _peak_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Check]:
     is_named = np.isfinite(scores["peak"])
     if np.isnan(scores["true_peak"]).all():
         title = f"{name}: share of mocks with an invented peak"
-        yield judge(title, "validation", is_named.mean(), _MOST_INVENTED)
+        yield judge(title, "validation", "prior", is_named.mean(), _MOST_INVENTED)
         return
     title = f"{name}: share of lowest peaks' tops outside the band"
-    yield judge(title, "validation", 1 - scores["covers_top"].mean(), _MOST_MISSES)
+    yield judge(title, "validation", "prior", 1 - scores["covers_top"].mean(), _MOST_MISSES)
     if kind in _WITH_A_STATE:
         title = f"{name}: share of lowest states not named"
-        yield judge(title, "finding", 1 - is_named.mean(), _MOST_MISSES)
+        yield judge(title, "finding", "prior", 1 - is_named.mean(), _MOST_MISSES)
     if is_named.any():
         misses = (np.abs(scores["peak_pull"][is_named]) > 2).mean()
         title = f"{name}: share of named peaks over 2 sigma off"
-        yield judge(title, "validation", misses, _MOST_MISSES)
+        yield judge(title, "validation", "prior", misses, _MOST_MISSES)
 
 
 def _transport_checks(name: str, scores: dict[str, Array]) -> Iterator[Check]:
     least, most = _TRANSPORT_PULLS
     pull = np.sqrt(np.nanmean(scores["transport_pull"] ** 2))
     title = f"{name}: rms pull of the transport coefficient"
-    yield judge(title, "validation", pull, most, lower_limit=least)
+    yield judge(title, "validation", "prior", pull, most, lower_limit=least)
     title = f"{name}: median error of the transport coefficient"
     median = float(np.nanmedian(scores["transport_error"]))
-    yield judge(title, "finding", median, _MOST_TRANSPORT_ERROR)
+    yield judge(title, "finding", "prior", median, _MOST_TRANSPORT_ERROR)

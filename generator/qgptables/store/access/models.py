@@ -1,80 +1,55 @@
-"""`models/`: the stage results behind a release's tables."""
+"""The stage results behind the tables: a release's `models/`, and those that the package ships."""
 
-import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from qgptables.core.errors import ValidationWarning
-from qgptables.store.access.remote import provide
-from qgptables.store.contents.registry import REGISTRY, entries_of, read_registry
-from qgptables.store.contents.verdict import read_verdict
-from qgptables.store.migrations import load_result, require_known_format
+from qgptables.store.migrations import current_results
 from qgptables.store.recipe_file import RECIPE, read_toml
-from qgptables.store.result import Result, Results
+from qgptables.store.result import Loaders, Result, Results
 
 MODELS = "models"
+SHIPPED = Path(__file__).parents[2] / "data" / "models"
 
 
-class ResultFiles(Results):
-    """Results by the stages' names, each read from its file when it is first asked for."""
+class LazyResults(Results):
+    """Results by the stages' names, each read when it is first asked for."""
 
-    def __init__(self, paths: Mapping[str, Path], load: Callable[[Path], Result]) -> None:
-        self._paths = paths
-        self._load = load
-        self._loaded: dict[str, Result] = {}
+    def __init__(self, loaders: Loaders) -> None:
+        self._loaders = loaders
+        self.loaded: dict[str, Result] = {}
 
     def __getitem__(self, name: str) -> Result:
-        if name not in self._loaded:
-            self._loaded[name] = self._load(self._paths[name])
-        return self._loaded[name]
+        if name not in self.loaded:
+            self.loaded[name] = self._loaders[name]()
+        return self.loaded[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._paths
+        return name in self._loaders
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
+        return iter(self._loaders)
 
     def __len__(self) -> int:
-        return len(self._paths)
+        return len(self._loaders)
 
 
-class StoredResults(ResultFiles):
-    """A release's results, in today's format."""
-
-    def __init__(self, release: Path) -> None:
-        recipe = read_toml(release / RECIPE)
-        require_known_format(recipe.get("format_version"), release)
-        files = sorted((release / MODELS).absolute().glob("*.npz"))
-        super().__init__({path.stem: path for path in files}, partial(load_result, recipe=recipe))
+def shipped_results() -> LazyResults:
+    paths = {path.name.rsplit("-", 2)[0]: path for path in SHIPPED.glob("*.npz")}
+    return LazyResults({name: partial(Result.load, path) for name, path in paths.items()})
 
 
-class VerifiedResults(StoredResults):
-    """The same, each checked against the registry. A mirror fetches only those asked for."""
-
-    def __init__(self, release: Path) -> None:
-        self._folder = release.absolute()
-        provide(self._folder, RECIPE)
-        super().__init__(self._folder)
-        self._listed = read_registry(self._folder / REGISTRY)
-        files = entries_of(self._listed, MODELS)
-        self._paths = {Path(name).stem: self._folder / name for name in files}
-
-    def __getitem__(self, name: str) -> Result:
-        if name not in self._loaded:
-            provide(self._folder, self._paths[name].relative_to(self._folder).as_posix())
-        return super().__getitem__(name)
-
-    def warn_of(self, table: str) -> None:
-        """Warn unless this table passed validation, or the whole release if it lacks the table."""
-        verdict = read_verdict(self._folder, table if f"{table}.nc" in self._listed else None)
-        if warning := verdict.warning(f"{table} of {self._folder}"):
-            warnings.warn(warning, ValidationWarning, stacklevel=3)  # at the user's own line
+def stored_results(files: Iterable[str], path_of: Callable[[str], Path]) -> LazyResults:
+    """Return a release's results in today's format. `path_of` finds each of its files by name."""
+    paths = {Path(file).stem: partial(path_of, file) for file in files}
+    return LazyResults(current_results(paths, read_toml(path_of(RECIPE))))
 
 
-def open_models(release: Path) -> VerifiedResults:
-    return VerifiedResults(release)
+def results_in(folder: Path) -> LazyResults:
+    """Return the results of a release that is being written, and has no registry to verify them."""
+    files = sorted(f"{MODELS}/{path.name}" for path in folder.glob(f"{MODELS}/*.npz"))
+    return stored_results(files, folder.absolute().joinpath)
 
 
 def save_models(release: Path, results: Results) -> None:

@@ -9,7 +9,8 @@ import xarray as xr
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.access.reading import is_table, manifest_in, open_in, open_path
+from qgptables.store.access.reading import is_table, open_path
+from qgptables.store.access.release import StoredRelease
 
 _NODES_AT_ONCE = 1_000_000
 _TINY = 1e-300
@@ -20,25 +21,32 @@ class Change(NamedTuple):
     place: str
 
 
-def differences(old: Path, new: Path) -> Iterator[str]:
-    """Yield lines of text: one per table, and one per variable that differs."""
-    if is_table(old) != is_table(new):
+def differences(old: str | Path, new: str | Path) -> Iterator[str]:
+    """Return lines of text: one per table, and one per variable that differs."""
+    if is_table(Path(old)) != is_table(Path(new)):
         raise QgpTablesError("Give two releases, or two tables.")
-    if is_table(old):
-        with open_path(old) as before, open_path(new) as after:
-            yield from _table_lines(new.stem, before, after)
-        return
-    old_tables = manifest_in(old).tables
-    new_tables = manifest_in(new).tables
+    if is_table(Path(old)):
+        return _file_lines(Path(old), Path(new))
+    return _release_lines(StoredRelease(old), StoredRelease(new))
+
+
+def _release_lines(old: StoredRelease, new: StoredRelease) -> Iterator[str]:
+    old_tables = old.manifest.tables
+    new_tables = new.manifest.tables
     for name in old_tables | new_tables:
         if name not in old_tables or name not in new_tables:
             yield f"{name}: only in {old if name in old_tables else new}"
             continue
-        with open_in(old, name) as before, open_in(new, name) as after:
-            if old_tables[name] == new_tables[name]:
-                yield f"{name}: identical"
-            else:
-                yield from _table_lines(name, before, after)
+        paths = (old.table_path(name), new.table_path(name))
+        if old_tables[name] == new_tables[name]:
+            yield f"{name}: identical"
+        else:
+            yield from _file_lines(*paths)
+
+
+def _file_lines(old: Path, new: Path) -> Iterator[str]:
+    with open_path(old) as before, open_path(new) as after:
+        yield from _table_lines(new.stem, before, after)
 
 
 def largest_changes(before: xr.DataArray, after: xr.DataArray) -> tuple[Change, Change]:

@@ -52,7 +52,14 @@ def check_table(path: Path, schema: TableSchema, invariants: Sequence[Invariant]
     checks = [fault_check(f"{path.name}: schema", faults, own)]
     if entry:
         checks += [
-            judge(f"{path.name}: {invariant.name}", "invariant", worst, invariant.limit, tables=own)
+            judge(
+                f"{path.name}: {invariant.name}",
+                "invariant",
+                "identity",
+                worst,
+                invariant.limit,
+                tables=own,
+            )
             for invariant, worst in zip(invariants, scan.worst, strict=True)
         ]
     return Outcome(checks, entry)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     import xarray as xr
 
 Kind = Literal["invariant", "validation", "finding"]
+Evidence = Literal["identity", "fitted", "prior", "independent"]
+EVIDENCE: dict[Evidence, str] = {
+    "independent": "compare with data that were not fitted",
+    "prior": "test what the training's prior alone gives",
+    "fitted": "compare a model with what it was fitted to",
+    "identity": "must hold by construction, and say nothing of nature",
+}
 _MOST_FAULTS_NAMED = 5
 _WHOLE_NUMBERS_FROM = 1000
 
@@ -30,7 +37,9 @@ class Invariant:
     needs: tuple[str, ...] = ()  # variables that earlier releases lack; it does not bind those
 
 
-class Check(BaseModel):
+class CheckResult(BaseModel):
+    """As much of a check as a verdict needs, and as every format stores."""
+
     name: str
     kind: Kind
     status: Literal["passed", "failed", "not_run"]
@@ -59,12 +68,17 @@ class Check(BaseModel):
         return f"{self.name}: {outcome}"
 
 
-_CHECK_LIST = TypeAdapter(list[Check])
+class Check(CheckResult):
+    evidence: Evidence  # what it shows if it passes
+
+
+AnyCheck = TypeVar("AnyCheck", bound=CheckResult)
 
 
 def judge(
     name: str,
     kind: Kind,
+    evidence: Evidence,
     value: float | None,
     limit: float | None,
     *,
@@ -75,6 +89,7 @@ def judge(
     check = Check(
         name=name,
         kind=kind,
+        evidence=evidence,
         status="not_run",
         value=None,
         limit=limit,
@@ -96,10 +111,11 @@ def fault_check(name: str, faults: Sequence[str], tables: tuple[str, ...] = ()) 
     note = "; ".join(faults[:_MOST_FAULTS_NAMED])
     if len(faults) > _MOST_FAULTS_NAMED:
         note += f"; and {len(faults) - _MOST_FAULTS_NAMED} more"
-    return judge(name, "invariant", len(faults), 0, tables=tables).model_copy(update={"note": note})
+    check = judge(name, "invariant", "identity", len(faults), 0, tables=tables)
+    return check.model_copy(update={"note": note})
 
 
-def select(checks: Iterable[Check], kind: Kind, status: str) -> list[Check]:
+def select(checks: Iterable[AnyCheck], kind: Kind, status: str) -> list[AnyCheck]:
     return [check for check in checks if check.kind == kind and check.status == status]
 
 
@@ -110,15 +126,16 @@ def require_invariants(checks: Sequence[Check], consequence: str) -> None:
 
 
 def write_checks(release: Path, checks: list[Check]) -> None:
-    write_text(release / REPORT_CHECKS, _CHECK_LIST.dump_json(checks, indent=1).decode() + "\n")
+    text = TypeAdapter(list[Check]).dump_json(checks, indent=1).decode()
+    write_text(release / REPORT_CHECKS, text + "\n")
 
 
-def read_checks(release: Path) -> list[Check]:
+def read_checks(release: Path) -> list[CheckResult]:
     """Return the checks of the report, if the registry vouches for it."""
     path = release / REPORT_CHECKS
     try:
         require_whole(release, REPORT_CHECKS)
-        return _CHECK_LIST.validate_json(path.read_bytes())
+        return TypeAdapter(list[CheckResult]).validate_json(path.read_bytes())
     except (QgpTablesError, ValidationError) as error:
         raise QgpTablesError(
             f"{path} is missing or changed. Run `qgptables validate {release}`."

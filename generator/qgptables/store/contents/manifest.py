@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.contents.registry import MANIFEST
 from qgptables.store.contents.schema import TableSchema
-from qgptables.store.migrations import current_manifest, require_known_format
+from qgptables.store.migrations import current_manifest
 from qgptables.store.references import Reference
 
 
@@ -62,7 +62,6 @@ def read_manifest(release: Path) -> Manifest:
         )
     try:
         content = json.loads(path.read_bytes())
-        require_known_format(content["format_version"], release)
-        return Manifest.model_validate(current_manifest(content))
+        return Manifest.model_validate(current_manifest(content, release))
     except (ValueError, KeyError, TypeError) as error:
         raise QgpTablesError(f"{path} is damaged. Fetch or build the release again.") from error

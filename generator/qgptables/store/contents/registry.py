@@ -24,8 +24,8 @@ _LINE = re.compile(rf"({_PART}(?:/{_PART})*) ([0-9a-f]{{64}})", re.ASCII)
 def read_registry(path: Path) -> dict[str, str]:
     if not path.is_file():
         raise QgpTablesError(
-            f"{path.parent} is not a release: it has no {REGISTRY}. "
-            "Build one with `qgptables build`."
+            f"{path.parent} is not a release: it has no {REGISTRY}. Name a folder such as "
+            "tables/v1, give the source that holds it, or make one with `qgptables build`."
         )
     text = path.read_text(encoding="ascii", errors="replace")
     lines = [_LINE.fullmatch(line) for line in text.splitlines()]
@@ -102,7 +102,7 @@ def listed_entries(release: Path, item: str) -> dict[str, str]:
         tables = [name.removesuffix(".nc") for name in hashes if name.endswith(".nc")]
         raise QgpTablesError(
             f"Release {release.name} has no table {Path(item).stem!r}. "
-            f"It holds {', '.join(tables)}."
+            f"It holds {', '.join(tables)}. For another, build a release with it in --only."
         )
     return entries
 

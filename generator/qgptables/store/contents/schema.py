@@ -26,7 +26,7 @@ class Variable(BaseModel):
     notes: dict[str, str] = {}  # further attributes
     default: float | str | None = None  # of a coordinate, for a point that leaves it out
     discrete: bool = False  # of a coordinate: values between its nodes mean nothing
-    # A stricter flag than the table's `status`. Where only this one is 2, `eval` just gives NaN.
+    # Its flag in place of the table's `status`. Where only this one is 2, `eval` just gives NaN.
     own_flag: str | None = None
     is_flag: bool = False  # its values are those of `Status`
     is_quantile: bool = False  # of a coordinate: every variable rises along it

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast, get_args
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.contents.checks import Check, read_checks
+from qgptables.store.contents.checks import CheckResult, read_checks
 from qgptables.store.contents.registry import REGISTRY, REPORT_CHECKS, entries_of, read_registry
 
 State = Literal["passed", "failed", "incomplete", "unknown"]
@@ -47,7 +47,7 @@ def verdict_of_file(path: Path, attributes: Mapping[Any, Any]) -> Verdict:
     return Verdict("unknown", "the file holds no verdict. See the report of its release.")
 
 
-def verdict_of(checks: Sequence[Check], table: str | None = None) -> Verdict:
+def verdict_of(checks: Sequence[CheckResult], table: str | None = None) -> Verdict:
     blocking = [check for check in checks if check.kind != "finding"]
     own = [check for check in blocking if table is None or table in check.tables]
     if failed := [check.describe() for check in own if check.status == "failed"]:

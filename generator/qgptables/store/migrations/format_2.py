@@ -1,11 +1,136 @@
 """Takes what qgptables 0.2.0 wrote, in format 2, to format 3."""
 
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import numpy as np
 import xarray as xr
+
+from qgptables.store.recipe_file import NO_BASE, merged
+from qgptables.store.result import Loaders, Result
 
 Keys = dict[str, Any]
 _BOUND_SUFFIXES = {"low": "at_most", "min": "at_most", "high": "at_least", "max": "at_least"}
+_NO_CHARGES = {"charges": dict.fromkeys(["qq", "ss", "bq", "bs", "qs"], 0.0)}
+_PLAIN_SEARCH = {"overtime": 0, "rank_by": "all", "edge_points": 0}
+_NO_ABSORPTION = {"absorption": False}
+# What a key that format 2 left out meant.
+_LEFT_OUT = {
+    "eos": {
+        "afterburners": {},
+        "window": _NO_CHARGES,
+        "loss": {"gas": {"shift_share": 1.0}, "stability": {"search": _PLAIN_SEARCH}},
+        "members": {
+            "next_order": 0.0,
+            "use_other_gas": False,
+            "loss": {"search": {"rank_by": "all"}},
+        },
+    },
+    "heavy_quark": {"assumptions": {"joint": _NO_ABSORPTION, "paper": _NO_ABSORPTION}},
+}
+_FLAG_KEYS = (
+    "eos.domain.tested",
+    "eos.matching.tested_from_gev",
+    "quasiparticles.dense.tested_mu_b_over_t",
+    "quasiparticles.dense.near_crossover_over_t_c",
+    "quasiparticles.dense.tested_near_crossover",
+)
+_TRAINING_KEYS = (
+    *("eos.loss.leeway", "eos.loss.rising_heat", "eos.loss.mixing"),
+    *("eos.loss.stability.search.by_sound", "eos.members.loss.search.by_sound"),
+)
+# Its fits without regeneration have none of it, whatever these are.
+_REGENERATION = {"binding_share": 0.0, "reference_gev": 0.17, "reference_fm": 5.0, "unit": 0.05}
+_CUMULANTS_MU_B_OVER_T = 1.0
+_ANY_AMOUNT = 1e9
+
+
+def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
+    if recipe.get("based_on") == NO_BASE:
+        recipe = merged(_LEFT_OUT, with_one_prior(recipe))
+    recipe = copy.deepcopy(recipe)
+    differences = []
+    if dropped := _drop(recipe, _FLAG_KEYS):
+        differences.append(f"status 0 now follows from the data, and not from {dropped}")
+    if dropped := _drop(recipe, _TRAINING_KEYS):
+        differences.append(f"the training now goes without {dropped}")
+    return recipe, differences
+
+
+def with_one_prior(recipe: Keys) -> Keys:
+    """Without a `paper_prior`, the paper's fit had the prior of the others."""
+    match recipe:
+        case {"heavy_quark": {"prior": prior}}:
+            return merged({"heavy_quark": {"paper_prior": prior}}, recipe)
+    return recipe
+
+
+def _drop(recipe: Keys, paths: tuple[str, ...]) -> str:
+    """Remove these keys, and return the names of those that were there."""
+    dropped = []
+    for path in paths:
+        *names, last = path.split(".")
+        table: Any = recipe
+        for name in names:
+            table = table.get(name) if isinstance(table, dict) else None
+        if isinstance(table, dict) and table.pop(last, None) is not None:
+            dropped.append(path)
+    return ", ".join(dropped)
+
+
+def evaluation_keys(recipe: Keys) -> Keys:
+    """Without a hadronic phase, its viscosities started at Tc."""
+    return merged({"quasiparticles": {"hadronic": {"bulk_width_gev": 0.0}}}, recipe)
+
+
+def upgrade_results(loaders: Loaders) -> Loaders:
+    upgraded = {name: partial(_upgraded, load) for name, load in loaders.items()}
+    for name, load in loaders.items():
+        if name.startswith("eos_") and name.endswith("_central"):
+            upgraded[name.removesuffix("central") + "status"] = partial(_status_of, load)
+    return upgraded
+
+
+def _upgraded(load: Callable[[], Result]) -> Result:
+    result = load()
+    spec = copy.deepcopy(dict(result.spec))
+    if "domain" in (model := spec.get("model", {})):
+        names = [name for name in ("box", "ball", "small_ball", "band") if name in model["domain"]]
+        regions = {name: model["domain"][name] for name in names}
+        model["domain"] = {"t_range_gev": model["domain"]["t_range_gev"], "regions": regions}
+    if "window" in model:
+        model["window"] = _NO_CHARGES | model["window"]
+    if "bottomonium" in spec:
+        spec["bottomonium"].setdefault("regeneration", _REGENERATION)
+    if "variant" in spec.get("assumptions", {}):
+        spec["assumptions"] = _NO_ABSORPTION | spec["assumptions"]
+    return replace(result, spec=spec)
+
+
+def _status_of(load_central: Callable[[], Result]) -> Result:
+    """Its status was 0 in one box of T and mu/T, and wherever the gas alone applied."""
+    model = load_central().spec["model"]
+    box = model["domain"]["tested"]
+    along_mu_b = {
+        "status": box["mu_b_over_t"],
+        "status_second_order": box["mu_b_over_t"],
+        "status_cumulants": min(box["mu_b_over_t"], _CUMULANTS_MU_B_OVER_T),
+    }
+    labels = {"flag": list(along_mu_b), "temperature": box["t_range_gev"]}
+    everywhere = xr.DataArray(np.ones((len(along_mu_b), 2)), labels)
+    variables = {
+        "mu_b_over_t": everywhere * np.array([*along_mu_b.values()])[:, None],
+        "mu_q_over_t": everywhere * box["mu_q_over_t"],
+        "mu_s_over_t": everywhere * box["mu_s_over_t"],
+        "neutral_mu_s_over_mu_b": everywhere * 0,
+        "until_gev": model["window"]["t_range_gev"][0] if "window" in model else 0.0,
+        "most_baryons_per_fm3": _ANY_AMOUNT,
+        "most_baryon_share": _ANY_AMOUNT,
+    }
+    return Result(xr.Dataset(variables))
 
 
 def upgrade_schema(schema: Keys) -> Keys:

@@ -18,7 +18,7 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.access.flat import MARKER, flat_files, require_unpacked
+from qgptables.store.access.flat import MARKER, flat_files
 from qgptables.store.access.models import MODELS
 from qgptables.store.checking.release_checks import KnownTables, check_path
 from qgptables.store.contents.checks import read_checks, require_invariants
@@ -48,7 +48,6 @@ def publish(
             f"{url} can only be read. Publish to a folder, with --flat for Zenodo or GitHub, "
             "and upload its files."
         )
-    require_unpacked(release)
     name = release_name(read_manifest(release).name)
     if name != release.resolve().name:
         raise QgpTablesError(

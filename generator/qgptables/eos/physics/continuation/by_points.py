@@ -43,7 +43,7 @@ def _if_physical(state: State) -> State:
 
 
 def _past_the_edge(model: Model, points: Array) -> State:
-    regions = model.domain.regions
+    regions = list(model.domain.regions.values())
     edge = _if_physical(model(np.array([region.shrunk(points) for region in regions])))
     step = points[:, 1:] / points[:, :1] - edge.points[..., 1:] / edge.points[..., :1]
     gain = (edge.hessian[..., 1:] @ step[..., None])[..., 0]  # of the gradient

@@ -1,7 +1,7 @@
 """Stand-ins for a T~ with no solved node: where a search from zero density meets the edge.
 
-Only recipes with `inverse.edge_search_quarks` use them. They depend on every detail of the
-search, so it shares only Newton's step with `Solver`, and starts and ends by its own rules.
+They depend on every detail of the search, so it shares only Newton's step with `Solver`, and
+starts and ends by its own rules.
 """
 
 from collections.abc import Sequence

@@ -13,7 +13,7 @@ from qgptables.eos.product.checks.default_model import mev
 from qgptables.eos.product.comparisons import label, predict
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
-from qgptables.lattice.fit.measurement import FOURTH_ORDER_PULL_FLOOR, Measurement
+from qgptables.lattice.fit.measurement import Measurement, rms_pull_title
 from qgptables.store.contents.checks import Check, judge
 
 _KURTOSIS_T_GEV = np.linspace(0.15, 0.25, num=41)
@@ -29,9 +29,8 @@ _THIRD_DIFFERENCE = np.array([-1, 3, -3, 1])
 def fourth_order_pulls(model: Model, measurements: Iterable[Measurement]) -> Iterator[Check]:
     for data in measurements:
         pull = data.rms_pull(predict(model, data.quantity, data.t_gev))
-        floor = f"{FOURTH_ORDER_PULL_FLOOR:.0%} floor"
-        name = f"{label(data.quantity)}: rms pull, {floor} ({data.source})"
-        yield judge(name, "validation", pull, limit=1.2)
+        name = f"{label(data.quantity)}: {rms_pull_title(data.quantity)} ({data.source})"
+        yield judge(name, "validation", "fitted", pull, limit=1.2)
 
 
 def kurtosis(model: Model, curves: Curves, shift_bounds: tuple[float, float]) -> Check:
@@ -45,7 +44,7 @@ def kurtosis(model: Model, curves: Curves, shift_bounds: tuple[float, float]) ->
         f"and to muB/T = {ratio[-1]:g}: largest distance"
     )
     inside = model.domain.contains(points)
-    return judge(name, "validation", np.abs(distance[inside]).max(), limit=0.1)
+    return judge(name, "validation", "prior", np.abs(distance[inside]).max(), limit=0.1)
 
 
 def expanded_kurtosis(

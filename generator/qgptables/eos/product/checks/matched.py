@@ -58,7 +58,7 @@ def _against_the_gas(models: Sequence[Model]) -> Iterator[Check]:
         (f"at e = {_LATEST} GeV/fm^3, mu = 0", latest[0], 0.03),
     ]:
         name = f"p, e and nB against its gas, members too, {where}: largest relative distance"
-        yield judge(name, "validation", distance, limit)
+        yield judge(name, "validation", "fitted", distance, limit)
 
 
 def _against_the_default(model: Model, default: Model) -> Check:
@@ -68,7 +68,7 @@ def _against_the_default(model: Model, default: Model) -> Check:
         f"s against the default model at mu = 0, from {mev(_DEFAULT_FROM_GEV)} MeV: "
         "largest relative distance"
     )
-    return judge(name, "validation", np.abs(ratio - 1).max(), limit=0.01)
+    return judge(name, "validation", "fitted", np.abs(ratio - 1).max(), limit=0.01)
 
 
 def _no_spike(model: Model) -> Check:
@@ -79,4 +79,4 @@ def _no_spike(model: Model) -> Check:
         f"C_V/T^3 at mu = 0 from {mev(_NO_SPIKE_FROM_GEV)} MeV, on a 1 MeV grid: "
         "largest relative fall after a peak"
     )
-    return judge(name, "validation", fall.max(), limit=0)
+    return judge(name, "validation", "identity", fall.max(), limit=0)

@@ -42,16 +42,14 @@ def spread_at_zero_density(
                 f"from {mev(_SPREAD_FROM_GEV)} MeV: {which}"
             )
             kind: Kind = "validation" if which == "mean" else "finding"
-            yield judge(name, kind, figure, limit=high, lower_limit=low)
+            yield judge(name, kind, "fitted", figure, limit=high, lower_limit=low)
 
 
 def spread_at_high_density(central: Model, members: Sequence[Model]) -> Iterator[Check]:
     """The next order of the T' expansion is unknown, and its weight grows with mu_B/T."""
-    band = central.domain.band
-    assert band
     for t_gev in _DENSE_T_GEV:
         mu_b_gev = t_gev * np.array([_TESTED_MU_B_OVER_T, _EXTRAPOLATED_MU_B_OVER_T])
-        if mu_b_gev.max() > band.most_mu_b_gev(np.array(t_gev)):
+        if mu_b_gev.max() > central.domain.neutral_reach_gev(np.array(t_gev)):
             continue  # the domain does not reach this density
         centre, *others = (
             neutral_state(model, np.array(t_gev), mu_b_gev).baryons_over_t3
@@ -62,4 +60,6 @@ def spread_at_high_density(central: Model, members: Sequence[Model]) -> Iterator
             f"members' relative spread in nB of neutral matter at {mev(t_gev)} MeV: "
             f"at muB/T = {_EXTRAPOLATED_MU_B_OVER_T} over that at {_TESTED_MU_B_OVER_T}"
         )
-        yield judge(name, "validation", extrapolated / tested, limit=None, lower_limit=1)
+        yield judge(
+            name, "validation", "identity", extrapolated / tested, limit=None, lower_limit=1
+        )

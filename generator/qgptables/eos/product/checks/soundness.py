@@ -8,6 +8,7 @@ from qgptables.core.arrays import Array
 from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.regions import Band
 from qgptables.store.contents.checks import Check, Kind, judge
 
 SEED = 2**32  # past every seed that a recipe can give, so these points were never trained on
@@ -29,16 +30,18 @@ _ROOM_DECIMALS = 9  # at mu_B = 0 the room is the margin itself, but for roundin
 def soundness(central: Model, members: Sequence[Model]) -> Iterator[Check]:
     points = central.domain.sample(_CENTRAL_SAMPLES, seed=SEED)
     name = f"unphysical among {_CENTRAL_SAMPLES:,} random points of the domain"
-    yield judge(name, "validation", _count_unphysical(central, points), limit=0)
+    yield judge(name, "validation", "identity", _count_unphysical(central, points), limit=0)
     if members:
         counts = [
             _count_unphysical(member, member.domain.sample(_MEMBER_SAMPLES, seed=SEED + index))
             for index, member in enumerate(members, 1)
         ]
         name = f"unphysical among {_MEMBER_SAMPLES:,} random points for each member"
-        yield judge(name, "validation", sum(counts), limit=0)
+        yield judge(name, "validation", "identity", sum(counts), limit=0)
     name = "charge conjugation: relative error of p, s and the densities"
-    yield judge(name, "validation", _asymmetry(central, points[::_MIRRORED_EVERY]), limit=1e-10)
+    yield judge(
+        name, "validation", "identity", _asymmetry(central, points[::_MIRRORED_EVERY]), limit=1e-10
+    )
 
 
 def _count_unphysical(model: Model, points: Array) -> int:
@@ -72,11 +75,13 @@ def whole_domain(
         f"and {_EDGE_SAMPLES:,} on the domain's edges"
     )
     kind: Kind = "invariant" if is_own_list else "validation"
-    stable = judge(f"{subject}: unphysical", kind, int(np.sum(is_unphysical)), limit=0)
+    stable = judge(f"{subject}: unphysical", kind, "identity", int(np.sum(is_unphysical)), limit=0)
     if afterburner and is_own_list and stable.status == "failed":
         stable.note = _cannot_be_matched(afterburner, points[np.any(is_unphysical, axis=0)])
     yield stable
-    yield judge(f"{subject}: largest cs2", "validation", np.max(fastest), limit=_FASTEST_CS2)
+    yield judge(
+        f"{subject}: largest cs2", "validation", "identity", np.max(fastest), limit=_FASTEST_CS2
+    )
 
 
 def _family(afterburner: str | None) -> str:
@@ -100,13 +105,13 @@ def room_in_the_band(models: Sequence[Model], afterburner: str | None = None) ->
             f"{_family(afterburner)}: least room in {potential} between the band's edge and "
             f"neutral matter with nQ/nB from {low} to {high}, in GeV"
         )
-        yield judge(name, "validation", room_gev, limit=None, lower_limit=margin_gev)
+        yield judge(name, "validation", "identity", room_gev, limit=None, lower_limit=margin_gev)
 
 
 def _room_gev(model: Model, charge_per_baryon: float) -> Array:
     """Return the least room in mu_Q and in mu_S. Where no neutral state is found, there is none."""
-    band = model.domain.band
-    assert band
+    band = model.domain.neutral_region
+    assert isinstance(band, Band)
     axis_gev = np.geomspace(*model.domain.t_range_gev, num=_BAND_TEMPERATURES)
     t_gev, share = grid_points(axis_gev, _BAND_SHARES).reshape(-1, 2).T
     mu_b_gev = share * band.most_mu_b_gev(t_gev)

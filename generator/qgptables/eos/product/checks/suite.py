@@ -23,11 +23,9 @@ def checks(built: Built) -> Iterator[Check]:
     results = built.results
     models = all_models(results)
     central = models[0]
-    data_end_gev = built.settings.domain.tested.t_range_gev[1]
-    yield from of_any_model(models, gas_to_compare(central, results), built.files, data_end_gev)
-    if central.domain.band:
-        shift_bounds = built.settings.loss.t_prime.shift_bounds
-        yield from of_a_model_with_a_band(models, curves_from(results), shift_bounds)
+    shift_bounds = built.settings.loss.t_prime.shift_bounds
+    yield from against_the_lattice(models, gas_to_compare(central, results), built.files)
+    yield from of_the_whole_domain(models, curves_from(results), shift_bounds)
     for afterburner in afterburners_in(results):
         matched = all_models(results, variant_of(afterburner))
         hadron_list = built.settings.afterburners[afterburner].hadron_list
@@ -36,27 +34,26 @@ def checks(built: Built) -> Iterator[Check]:
     yield from table_checks(central, built)
 
 
-def of_any_model(
-    models: Sequence[Model], gas: HadronGas, files: Mapping[Reference, Path], data_end_gev: float
+def against_the_lattice(
+    models: Sequence[Model], gas: HadronGas, files: Mapping[Reference, Path]
 ) -> Iterator[Check]:
     central, *members = models
     yield from default_model.lattice_pulls(central, files)
     yield default_model.one_dip_in_cs2(central)
-    yield from default_model.approach_to_the_free_gas(central, data_end_gev)
+    yield from default_model.approach_to_the_free_gas(central)
     yield default_model.hotqcd_formula(central)
     yield from default_model.against_the_cold_gas(central, gas)
-    yield from soundness.soundness(central, members)
+    yield from higher_orders.fourth_order_pulls(central, fourth_order.MEASUREMENTS)
     if members:
         yield from spread_at_zero_density(central, members, files)
 
 
-def of_a_model_with_a_band(
+def of_the_whole_domain(
     models: Sequence[Model], curves: Curves, shift_bounds: tuple[float, float]
 ) -> Iterator[Check]:
-    """Models without one, as in releases of format 1, were not trained to meet these."""
     central, *members = models
-    yield from higher_orders.fourth_order_pulls(central, fourth_order.MEASUREMENTS)
     yield higher_orders.kurtosis(central, curves, shift_bounds)
+    yield from soundness.soundness(central, members)
     yield from soundness.whole_domain(models)
     yield from soundness.room_in_the_band(models)
     if members:
@@ -68,5 +65,4 @@ def of_a_matched_model(
 ) -> Iterator[Check]:
     yield from matched_checks(afterburner, models, default)
     yield from soundness.whole_domain(models, afterburner, is_own_list=is_own_list)
-    if models[0].domain.band:
-        yield from soundness.room_in_the_band(models, afterburner)
+    yield from soundness.room_in_the_band(models, afterburner)

@@ -30,11 +30,18 @@ def table_checks(model: Model, built: Built) -> Iterator[Check]:
     for name in ("eos", "eos_neutral", "eos_matched", "susceptibilities"):
         if name in tables:
             count = float((tables[name]["status"] == Status.UNPHYSICAL).sum())
-            yield judge(f"{name}: unphysical nodes", "validation", count, limit=0, tables=(name,))
+            yield judge(
+                f"{name}: unphysical nodes",
+                "validation",
+                "identity",
+                count,
+                limit=0,
+                tables=(name,),
+            )
     if "eos" in tables:
         name = "eos: tabulated derivatives against differences of the model's pressure"
         error = derivative_error(model, tables["eos"])
-        yield judge(name, "invariant", error, limit=1e-5, tables=("eos",))
+        yield judge(name, "invariant", "identity", error, limit=1e-5, tables=("eos",))
     if "eos_inverse" in tables:
         limits = built.settings.inverse.interpolation
         yield from inverse_table.checks(model, tables["eos_inverse"], limits, seed=SEED)

@@ -90,7 +90,7 @@ def _at_zero_density(built: Built, models: Sequence[Model], quantities: Sequence
                 "markersize": 2.5,
                 "linestyle": "",
                 "color": colour,
-                "markerfacecolor": colour if comparison.trained else "white",
+                "markerfacecolor": colour if comparison.evidence == "fitted" else "white",
             }
             source = _short_source(data)
             main.errorbar(data.t_gev, data.value, data.error, elinewidth=0.6, label=source, **style)

@@ -19,7 +19,7 @@ from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
 from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
 from qgptables.eos.product.results import all_models, gas_to_compare
-from qgptables.eos.product.surfaces import excess_over_gas, neutral_state
+from qgptables.eos.product.surfaces import common_reach_gev, excess_over_gas, neutral_state
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
@@ -52,7 +52,8 @@ def plots(built: Built) -> Iterator[Plot]:
     yield Plot(
         "status",
         "Where to trust the tables",
-        "The flag `status`, with the other two potentials at zero.",
+        "The flag `status`, with the other two potentials at zero. On the left is the dilute gas, "
+        "and on the right what the lattice tests and agrees with.",
         _status(central),
     )
     yield from lattice_plots(built, models)
@@ -110,10 +111,13 @@ def _thermal(state: State) -> Array:
 
 def _status(model: Model) -> Figure:
     figure, panels = plotting.panels(3, columns=3)
-    t_gev = np.geomspace(*model.domain.t_range_gev, num=150)
+    t_gev = np.geomspace(*model.domain.t_range_gev, num=300)
     colour_map = ListedColormap([_STATUS_COLOURS[status] for status in Status])
     for charge, axes in enumerate(panels):
-        mu_gev, points = _plane(model, charge, t_gev, lines=60)
+        mu_gev, points = _plane(model, charge, t_gev, lines=80)
+        if CHARGES[charge] == "B":  # neutral matter reaches past the box
+            mu_gev *= common_reach_gev(model) / mu_gev[-1]
+            points[..., 1] = mu_gev[:, None]
         flags = model.status(points, model(points).is_physical)
         axes.pcolormesh(t_gev, mu_gev, flags, cmap=colour_map, vmin=min(Status), vmax=max(Status))
         axes.set_ylabel(POTENTIALS[charge])

@@ -34,8 +34,7 @@ def gas_match(problem: Problem, spec: GasMatch) -> Term:
     # In the gas's own metric, a misfit of the densities counts by the T and mu that it would fake.
     metric = np.linalg.inv(np.linalg.cholesky(hessian * pressure[:, None, None]))
     shifted_gev = problem.model.window.shifted_temperature(points)
-    if spec.shift_share:
-        shifted_gev = points[:, 0] + spec.shift_share * (shifted_gev - points[:, 0])
+    shifted_gev = points[:, 0] + spec.shift_share * (shifted_gev - points[:, 0])
     depth = np.maximum(shifted_gev - spec.tight_until_gev, 0) / spec.loose_width_gev
     tolerance = spec.tolerance + spec.loose_tolerance * depth**2
     return Term("hadron gas", residuals, tensors(points, pressure, gradient, metric, tolerance))

@@ -111,9 +111,9 @@ class Problem:
     def _region(self, patch: Patch) -> Region:
         domain = self.model.domain
         name = "box" if patch.region == "kaon_edge" else patch.region.removeprefix("shifted_")
-        region = getattr(domain, name)
+        region = domain.regions.get(name)
         if region is None:
-            raise QgpTablesError(f"The loss has points in the {name}, but eos.domain has none.")
+            raise QgpTablesError(f"The loss has points in the {name}, but this model has none.")
         if patch.region == "shifted_band":
             # The true T is lower, so mu_B may not grow with this one.
             return region.model_copy(update={"mu_b_over_t": 0.0})

@@ -128,7 +128,7 @@ class GasMatch(Spec):
     tight_until_gev: Positive
     """Above this shifted temperature the gas stops being QCD, and the tolerance grows."""
     loose_width_gev: Positive
-    shift_share: Positive | None = None
+    shift_share: Positive
     """The tolerance follows a temperature with only this share of the window's shift in mu."""
     loose_tolerance: NonNegative
     """What has been added at `loose_width_gev` above it. It grows as the square."""
@@ -176,12 +176,12 @@ class Search(Spec):
     density: float = Field(ge=1, le=100)
     """As a multiple of the patches' own points."""
     most_added: Count
-    overtime: int | None = Field(None, ge=1)
+    overtime: int = Field(ge=0)
     """Training goes on for up to so many more steps, until a search finds no cs2 over its limit."""
-    by_sound: bool | None = None
-    """Rank the points by cs2 alone. A cold gas is always short of the Hessian's margin, and else
-    crowds out the points that are too fast."""
-    edge_points: Count | None = None
+    rank_by: Literal["all", "sound"]
+    """With "sound", it ranks the points by cs2 alone. A cold gas is always short of the
+    Hessian's margin, and else crowds out the points that are too fast."""
+    edge_points: int = Field(ge=0, le=100_000)
     """Further points, on the faces and rims of the domain."""
 
 
@@ -201,7 +201,7 @@ class Stability(Spec):
     """Of the shortfall, in widths."""
     negligible: NonNegative
     """Points with smaller residuals are left out of the Jacobian."""
-    search: Search | None = None
+    search: Search
 
 
 class Smoothness(Spec):
@@ -252,7 +252,17 @@ class Loss(Spec):
     t_prime: TPrime
     stability: Stability
     smoothness: Smoothness
-    cumulants: Cumulants | None = None
-    leeway: Leeway | None = None
-    rising_heat: RisingHeat | None = None
-    mixing: Mixing | None = None
+    cumulants: Cumulants
+
+
+class LossWithMixing(Loss):
+    """That of a member, whose shifted targets need one more term."""
+
+    mixing: Mixing
+
+
+class MatchedLoss(LossWithMixing):
+    """That of a model which meets an afterburner's gas, and of its members."""
+
+    leeway: Leeway
+    rising_heat: RisingHeat

@@ -66,7 +66,7 @@ def physics_plots(built: Built) -> Iterator[Plot]:
         caption=f"From the joint posterior. {BANDS} A state with no binding energy has dissolved.",
         figure=_states(stored),
     )
-    if set(comparisons.WILSON_LINES.values()) <= set(built.files):
+    if comparisons.wilson_intercepts(built.files):
         yield Plot(
             name="wilson_lines",
             title="V_R against lattice QCD",
@@ -127,10 +127,7 @@ def _states(stored: Results) -> Figure:
 
 
 def _wilson_lines(built: Built) -> Figure:
-    lattice = {
-        place: comparisons.read_wilson_intercept(built.files[reference], place[0])
-        for place, reference in comparisons.WILSON_LINES.items()
-    }
+    lattice = comparisons.wilson_intercepts(built.files)
     draws = PotentialDraws.of_fit(built.results, JOINT)
     coldest_gev, nearest_fm = min(lattice)
     ours_gev = median(draws.bands(coldest_gev, np.array([nearest_fm])).real).item()

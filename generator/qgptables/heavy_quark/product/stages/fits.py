@@ -63,7 +63,7 @@ class FitStage(_Comparison):
 
 class ClosureStage(_Comparison):
     assumptions: FitAssumptions
-    paper_prior: Ranges | None = None
+    paper_prior: Ranges
     steps: int
     seed: Seed
     tempering: Tempering
@@ -74,7 +74,7 @@ class LeftOutStage(_Comparison):
     """The name of a system."""
     assumptions: Assumptions
     prior: Ranges
-    narrow_prior: Ranges | None = None
+    narrow_prior: Ranges
     run: LeftOutRun
     seed: Seed
     tempering: Tempering
@@ -85,12 +85,10 @@ class LeftOutStage(_Comparison):
         whole = self.assumptions
         models = {results.WHOLE_MODEL: (whole, self.prior)}
         if whole.absorption:
-            models["absorption"] = (whole.model_copy(update={"absorption": None}), self.prior)
+            models["absorption"] = (whole.model_copy(update={"absorption": False}), self.prior)
         if whole.most_regeneration:
             models["regeneration"] = (whole.model_copy(update={"most_regeneration": 0}), self.prior)
-        if self.narrow_prior:
-            models["the wider prior"] = (whole, self.narrow_prior)
-        return models
+        return models | {"the wider prior": (whole, self.narrow_prior)}
 
 
 def fit_stages(settings: HeavyQuarkSettings) -> list[Stage]:
@@ -137,7 +135,7 @@ def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
     spec = FitStage(
         **dict(_comparison(settings, systems)),
         assumptions=settings.assumptions.paper if fit == PAPER else settings.assumptions.joint,
-        prior=(fit == PAPER and settings.paper_prior) or settings.prior,
+        prior=settings.paper_prior if fit == PAPER else settings.prior,
         sampling=sampling,
     )
     steps = sampling.steps + sampling.ascent.steps

@@ -7,6 +7,7 @@ import numpy as np
 from qgptables.core.spec import Spec
 from qgptables.heavy_quark.forward.cold_matter import (
     Combination,
+    ForwardAssumptions,
     Ingredients,
     with_shadowing_shift,
 )
@@ -23,12 +24,17 @@ from qgptables.pipeline.stage import Job, Stage
 from qgptables.store.result import Result, Results
 
 
-class PredictiveStage(Spec):
+class Forward(Spec):
+    """All that takes a potential to R_AA, and how many of a fit's draws to run."""
+
     systems: dict[str, MeasuredSystem]
     nodes: Nodes
     bottomonium: Bottomonium
-    assumptions: Assumptions
     draws: int
+
+
+class PredictiveStage(Forward):
+    assumptions: Assumptions
 
 
 def predictive_stages(settings: HeavyQuarkSettings) -> list[Stage]:
@@ -61,18 +67,22 @@ def _stage(settings: HeavyQuarkSettings, name: str, systems: Sequence[str]) -> S
 
 
 def _predict(spec: PredictiveStage, job: Job) -> Result:
-    raa = {name: raa_of_draws(job.results, JOINT, name, spec) for name in job.track(spec.systems)}
+    raa = {
+        name: raa_of_draws(job.results, JOINT, name, spec, spec.assumptions)
+        for name in job.track(spec.systems)
+    }
     return results.predictive_result(raa, spec.nodes)
 
 
-def raa_of_draws(stored: Results, fit: str, name: str, spec: PredictiveStage) -> ByNode:
+def raa_of_draws(
+    stored: Results, fit: str, name: str, spec: Forward, assumptions: ForwardAssumptions
+) -> ByNode:
     """Return R_AA (draw, state, node) of evenly spaced draws, each with its own nuisances."""
     parameters = np.concatenate(results.draws_from(stored, fit))
     chosen = np.linspace(0, len(parameters) - 1, spec.draws).astype(int)
     extras = {key: each.ravel()[chosen] for key, each in results.extras_from(stored, fit).items()}
 
     system = spec.systems[name]
-    assumptions = spec.assumptions
     model = ForwardModel(spec.bottomonium, results.dipoles_from(stored, name))
     parts = ByNode.stack([model.raa(Potential(*draw)) for draw in parameters[chosen]])
     combine = Combination.of(

@@ -49,8 +49,7 @@ def plots(built: Built) -> Iterator[Plot]:
         yield Plot(
             "calibrated_dense",
             "The setup calibrated at finite baryon density",
-            "Each curve starts at Tc(mu_B), and is dotted where the status is 1. The band is that "
-            "of the highest mu_B.",
+            "Each curve starts at Tc(mu_B). The band is that of the highest mu_B.",
             _at_finite_density(built.tables[dense_table.SCHEMA.name]),
         )
 
@@ -92,11 +91,9 @@ def _at_finite_density(table: xr.Dataset) -> Figure:
     for mu_b_gev, colour in plotting.shades(shown_gev):
         row = table.sel(mu_b=mu_b_gev).load()
         valid = row.where(row["status"] != Status.UNPHYSICAL)
-        is_tested = row["status"] == Status.CONSTRAINED
         label = rf"$\mu_B$ = {mu_b_gev:g} GeV"
         for name, axes in zip(_DENSE_PANELS, all_axes, strict=True):
-            axes.plot(t_gev, valid[name], ":", color=colour)
-            axes.plot(t_gev, valid[name].where(is_tested), color=colour, label=label)
+            axes.plot(t_gev, valid[name], color=colour, label=label)
             if mu_b_gev == shown_gev[-1]:
                 ends = valid[f"{name}_low"], valid[f"{name}_high"]
                 axes.fill_between(t_gev, *ends, color=colour, alpha=0.2, linewidth=0)

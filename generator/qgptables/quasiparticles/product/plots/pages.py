@@ -50,9 +50,8 @@ class _Curves(NamedTuple):
 
 def plots(built: Built) -> Iterator[Plot]:
     settings = built.settings
-    if settings.calibrated:
-        yield from calibrated_plots.plots(built)
-    setups = [setup for setup in settings.names if not settings.is_calibrated(setup)]
+    yield from calibrated_plots.plots(built)
+    setups = [PLAIN, *settings.setups]
     curves = {setup: _curves(built, setup) for setup in setups}
     for page in _pages(setups):
         if shown := {setup: curves[setup] for setup in page.setups if setup in curves}:

@@ -1,0 +1,1 @@
+"""The model on the lines, surfaces and grids that hydro codes tabulate, in GeV and fm."""

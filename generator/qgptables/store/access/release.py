@@ -1,0 +1,133 @@
+"""A release's files, each verified as it is read. `qgptables.Release` adds what needs physics."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import pooch
+import xarray as xr
+
+from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice, warn
+from qgptables.store.access.finding import find_folder
+from qgptables.store.access.models import MODELS, LazyResults, shipped_results, stored_results
+from qgptables.store.access.reading import SUFFIXES, open_path
+from qgptables.store.access.remote import provide
+from qgptables.store.contents.manifest import Manifest, read_manifest
+from qgptables.store.contents.registry import (
+    MANIFEST,
+    REGISTRY,
+    entries_of,
+    listed_entries,
+    read_registry,
+)
+from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.verdict import ATTRIBUTE, Verdict, read_verdict
+from qgptables.store.migrations import evaluation_keys
+from qgptables.store.recipe_file import RECIPE, default_section, read_toml
+
+Format = Literal["netcdf", "zarr"]
+
+
+class StoredRelease:
+    def __init__(
+        self,
+        release: "ReleaseLike | None" = None,
+        source: str | Path | None = None,
+        registry_sha256: str | None = None,
+    ) -> None:
+        self._folder: Path | None = None
+        self._shown = "The package"
+        if isinstance(release, str | Path):
+            folder = find_folder(release, source, registry_sha256)
+            self._shown = str(folder)
+            self._folder = folder.absolute()
+            self._registry_sha256 = pooch.file_hash(folder / REGISTRY)
+            if (folder / MANIFEST).is_file():
+                read_manifest(folder)  # it refuses a later format
+        elif source is not None or registry_sha256 is not None:
+            raise QgpTablesError("A source or a pin needs the release's name too, such as v1.")
+        elif isinstance(release, StoredRelease):
+            vars(self).update(vars(release))
+        elif release is not None:
+            raise QgpTablesError(
+                f"Give a release's name, its folder or a Release, not {release!r}."
+            )
+
+    def __str__(self) -> str:
+        return self._shown
+
+    def __repr__(self) -> str:
+        return f"Release({self._shown!r})" if self._folder else "Release()"
+
+    def table(self, name: str, format: Format = "netcdf") -> xr.Dataset:
+        """Return a verified table, whose values are read on use.
+
+        Its attribute `validation` holds the verdict. One that has not passed validation comes with
+        a `ValidationWarning`.
+        """
+        table = open_path(self.table_path(name, format))
+        table.attrs.setdefault(ATTRIBUTE, str(self.verdict(name)))  # format 1 does not hold it
+        self.warn_of(name)
+        return table
+
+    def verdict(self, name: str | None = None) -> Verdict:
+        """Return what validation found of one table, or of all: a `state` and its `reason`."""
+        if name is not None:
+            listed_entries(self.folder, f"{name}.nc")  # it says so if there is no such table
+        return read_verdict(self.folder, name)
+
+    @property
+    def is_package(self) -> bool:
+        return self._folder is None
+
+    @property
+    def folder(self) -> Path:
+        if self._folder is None:
+            raise QgpTablesError(
+                "The package holds models, but no tables. Name a release, such as tables/v1, "
+                "which `qgptables build --release v1` writes."
+            )
+        registry = self._folder / REGISTRY
+        if not registry.is_file() or pooch.file_hash(registry) != self._registry_sha256:
+            raise QgpTablesError(f"{self} has changed since it was opened. Open it again.")
+        return self._folder
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return read_manifest(self.path(MANIFEST).parent)
+
+    def path(self, item: str) -> Path:
+        """Return a verified file or folder, or "all". A mirror fetches what it lacks."""
+        provide(self.folder, item)
+        return self.folder if item == "all" else self.folder / item
+
+    def table_path(self, name: str, format: Format = "netcdf") -> Path:
+        require_choice("format", format, SUFFIXES)
+        return self.path(name + SUFFIXES[format])
+
+    def schema(self, name: str) -> TableSchema:
+        listed_entries(self.folder, f"{name}.nc")
+        return self.manifest.tables[name].description
+
+    def models(self) -> LazyResults:
+        if self.is_package:
+            return shipped_results()
+        return stored_results(entries_of(read_registry(self.folder / REGISTRY), MODELS), self.path)
+
+    def section(self, name: str) -> dict[str, Any]:
+        """Return a product's keys in the recipe, unvalidated. Pick those that you need."""
+        if self.is_package:
+            return default_section(name)
+        return evaluation_keys(read_toml(self.path(RECIPE)))[name]
+
+    def warn_of(self, table: str | None = None) -> None:
+        """Warn unless this table passed validation, or the whole release if it lacks the table."""
+        if self.is_package:
+            return
+        is_held = f"{table}.nc" in read_registry(self.folder / REGISTRY)
+        subject = f"{table} of {self}" if is_held else self
+        if warning := self.verdict(table if is_held else None).warning(subject):
+            warn(warning, ValidationWarning)
+
+
+ReleaseLike = str | Path | StoredRelease

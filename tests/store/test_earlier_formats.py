@@ -1,0 +1,167 @@
+"""Releases of versions 0.1.0 and 0.2.0. Never rebuild them: they stand for what users have on disk.
+
+Each `whole` has every table, mostly from small models that are not the default ones, and the
+`answers.npz` beside it holds what its version made of it. `tiny` has only `eos`. None has plots.
+"""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xarray as xr
+from support.answers import answers, format_2_answers
+from support.command import run
+from support.plots import without_plots
+
+from qgptables import QgpTablesError, Release, open_table
+from qgptables.core import spec
+from qgptables.core.spec import Spec, stored_as
+from qgptables.pipeline.cache import SHIPPED, stored
+from qgptables.pipeline.recipe import load_recipe
+from qgptables.pipeline.validation import validate
+from qgptables.products import PRODUCTS
+from qgptables.store import result
+from qgptables.store.contents.checks import read_checks
+from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.recipe_file import read_toml
+
+DATA = Path(__file__).parents[1] / "data"
+ARCHIVES = {"format_1.zip": "1", "format_1_whole.tar.xz": "1", "format_2_whole.tar.xz": "2"}
+pytestmark = pytest.mark.filterwarnings("ignore::qgptables.ValidationWarning")
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("earlier")
+    for name, version in ARCHIVES.items():
+        shutil.unpack_archive(DATA / name, folder / version)
+    return folder
+
+
+@pytest.fixture(params=["1/tiny", "1/whole", "2/whole"])
+def release(archive, request):
+    return archive / request.param
+
+
+def test_check_info_and_diff_accept_it(release, capsys):
+    assert run(capsys, "check", release)[0] == 0
+    assert f"format {release.parent.name}" in run(capsys, "info", release)[1]
+    assert "eos: identical" in run(capsys, "diff", release, release)[1]
+    assert open_table("eos", release=release.name, source=release.parent, format="zarr")["cs2"].size
+
+
+def test_a_table_on_its_own_is_not_asked_for_later_variables(release, tmp_path, capsys):
+    copies = [shutil.copy(table, tmp_path) for table in release.glob("*.nc")]
+    for copy in [*copies, shutil.copytree(release / "eos.zarr", tmp_path / "eos.zarr")]:
+        status, printed = run(capsys, "check", copy)
+        assert status == 0, printed
+
+
+def test_a_table_on_its_own_is_still_held_to_the_invariants(archive, tmp_path, capsys):
+    table = xr.load_dataset(archive / "2/whole/transport_dense.nc").drop_encoding()
+    spoilt = {
+        "outside their own bounds": table.assign(
+            eta_over_s=table["eta_over_s"].copy(data=table["eta_over_s"] * 9)
+        ),
+        "kappa_bs": table.drop_vars("kappa_bs"),
+    }
+    for message, copy in spoilt.items():
+        copy.to_netcdf(tmp_path / "copy.nc")
+        status, printed = run(capsys, "check", tmp_path / "copy.nc")
+        assert (status, message in printed) == (1, True)
+
+
+def test_format_1_gives_the_answers_that_it_gave(archive, tmp_path):
+    now = answers(archive / "1/whole", tmp_path)
+    for name, then in np.load(archive / "1/answers.npz").items():
+        # R_AA, and the nodes of that version's look-ups, are in single precision.
+        precision = 1e-8 if name.startswith(("eval", "export")) else 2e-5
+        if not name.startswith("eval eos"):  # it interpolated these; a later test holds the model
+            np.testing.assert_allclose(now[name], then, rtol=precision, err_msg=name)
+
+
+def test_format_2_gives_the_answers_that_it_gave(archive, tmp_path):
+    now = format_2_answers(archive / "2/whole", tmp_path)
+    for name, then in np.load(archive / "2/answers.npz").items():
+        # R_AA and the text exports are in single precision. Neutral matter's n_S is all rounding.
+        precision = 2e-5 if name.startswith(("upsilon_raa", "export music-neos")) else 1e-7
+        np.testing.assert_allclose(now[name], then, rtol=precision, atol=1e-12, err_msg=name)
+
+
+def test_its_models_still_give_its_tables_and_its_flags(release):
+    for name in {"eos", "eos_neutral", "eos_matched"} & set(read_manifest(release).tables):
+        then = Release(release).table(name).load()
+        now = Release(release).evaluate(name, outside="nan", **then.coords)
+        is_sound = then["status"] != 2
+        for variable in then:
+            tolerance = max(1e-6 * float(abs(then[variable]).max()), 1e-13)  # n_S is all rounding
+            found = now[variable].transpose(*then[variable].dims).where(is_sound)
+            np.testing.assert_allclose(found, then[variable].where(is_sound), atol=tolerance)
+
+
+def specs_within(spec):
+    yield type(spec)
+    for _, value in spec:
+        entries = value.values() if isinstance(value, dict) else [value]
+        for entry in entries:
+            if isinstance(entry, Spec):
+                yield from specs_within(entry)
+
+
+def test_reading_validates_nothing_of_the_training(archive, tmp_path, monkeypatch):
+    """So a field that a loss, an optimiser or a sampler gains cannot break a stored release."""
+    seen = set()
+
+    def noting(kind, keys):
+        part = stored_as(kind, keys)
+        seen.update(specs_within(part) if isinstance(part, Spec) else ())
+        return part
+
+    for module in (spec, result):
+        monkeypatch.setattr(module, "stored_as", noting)
+    monkeypatch.setattr(Spec, "model_validate", None)  # all reading goes through `stored_as`
+    format_2_answers(archive / "2/whole", tmp_path)
+    modules = {kind.__module__ for kind in seen}
+    assert len(modules) > 10
+    assert [
+        name for name in modules if re.search("training|inference|product.settings", name)
+    ] == []
+
+
+def test_its_recipe_opens_and_says_what_differs(release):
+    recipe = load_recipe(release / "recipe.toml", PRODUCTS)
+    keys = read_toml(release / "recipe.toml")
+    assert recipe.settings.eos.grid.plain() == keys["eos"]["grid"]
+    assert recipe.settings.eos.training.plain() == keys["eos"]["training"]
+    assert recipe.settings.heavy_quark.prior.plain() == keys["heavy_quark"]["prior"]
+    assert list(recipe.settings.eos.afterburners) == list(keys["eos"].get("afterburners", ()))
+    expected = {"1": "are now today's", "2": "and not from eos.domain.tested"}
+    assert expected[release.parent.name] in " ".join(recipe.readings)
+    assert recipe.stages
+
+
+def test_a_recipe_of_format_2_still_finds_the_shipped_models(archive, shipped):
+    """That release took these stages from the default recipe."""
+    stages = load_recipe(archive / "2/whole/recipe.toml", PRODUCTS).stages
+    found = stored(stages, [SHIPPED])
+    for name in ("lattice_fit_other", "eos_central", "eos_status", "eos_urqmd_central"):
+        assert found[name].sha256 == shipped[name].sha256
+
+
+def test_validate_finds_what_it_found_in_format_2(archive, tmp_path, files, workers):
+    release = shutil.copytree(archive / "2/whole", tmp_path / "whole")
+    then = {check.name: check for check in read_checks(release) if check.kind != "invariant"}
+    now = [check for check in validate(release, without_plots(), workers) if check.name in then]
+    assert len(now) > 150  # the others have new names, for the floor of their pulls
+    for check in now:
+        assert check.status == then[check.name].status, check.name
+        assert check.value == pytest.approx(then[check.name].value, rel=1e-3, abs=1e-6), check.name
+    assert read_manifest(release).format_version == 2
+    assert Release(release).table("eos").identical(Release(archive / "2/whole").table("eos"))
+
+
+def test_validate_leaves_format_1_its_verdict(archive, workers):
+    with pytest.raises(QgpTablesError, match=r"keeps its verdict.*--recipe .*recipe.toml"):
+        validate(archive / "1/whole", PRODUCTS, workers)
