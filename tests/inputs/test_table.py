@@ -1,23 +1,26 @@
+import gzip
 import io
 
 import numpy as np
 import pandas as pd
 import pytest
+from support.headings import decorated
 
 from qgptables import QgpTablesError
 from qgptables.inputs import text
 from qgptables.inputs.column import Column
+from qgptables.inputs.table import Layout
 from qgptables.query.points import listed_points
 
-COORDINATES = ["temperature", "mu_b", "mu_s"]
+COORDINATES = dict.fromkeys(["temperature", "mu_b", "mu_s"], "GeV")
 
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, **options):
+    def read(content, keep=(), **layout):
         path = tmp_path / "points.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return in_gev(listed_points(COORDINATES, path, **options))
+        return in_gev(listed_points(COORDINATES, path, Layout(**layout), keep))
 
     return read
 
@@ -39,6 +42,8 @@ def in_gev(points):
         'temperature,mu_b\n"0,155","0,2"\ntemperature,mu_b\n"0,3","-0,05"\n',
         "# T mu_b\n0.155,0.2\n# T mu_b\n0.3,-0.05\n",
         "# T mu_b\n# Au+Au at 200 GeV [1]\n# -----\n0.155 0.2\n# 0.6 fm\n0.3 -0.05\n",
+        "# all in MeV, at 200 GeV\nT [MeV],mu-b [MeV]\n155,200\n300,-50\n",
+        "$T$ [$\\mathrm{MeV}$],$\\mu_{\\rm B}$/GeV\n1.55*^2,0.2\n300,-5.*^-2\n",
         "# T, mu_b\n# made by hand\n0.155\t0.2 ! first\n0.3 -0.05\n",
     ],
 )
@@ -72,9 +77,20 @@ def test_files_as_people_save_them(read, content):
         ("# T muB\n0.155 0.3\n# muB T\n0.3 0.155\n", "line 3: these headings differ"),
         ("# T muB\n0.155 0.3\n# T[MeV] muB\n155 0.3\n", "line 3: these headings differ"),
         ("T,muB\n0.155,0.3\nmuB,T\n0.3,0.155\n", "line 3: T = 'muB'"),
-        ("# T muB\n# [1/fm] [1/fm]\n0.8 0.5\n", "line 2: units on a line of their own"),
-        ("T,muB\n% Units: GeV, MeV\n0.2,0.5\n", "line 2: units on a line of their own"),
-        ("# T muB\n# (fm^-1) -\n0.8 0\n", "line 2: units on a line of their own"),
+        ("# T muB\n# [1/fm] [1/fm]\n0.8 0.5\n", "line 2: .* names a unit"),
+        ("T,muB\n% Units: GeV, MeV\n0.2,0.5\n", "line 2: .* names a unit"),
+        ("# T muB\n# (fm^-1) -\n0.8 0\n", "line 2: .* names a unit"),
+        ("# [MeV] [MeV]\n# T muB\n0.155 0.5\n", "line 1: .* names a unit"),
+        ("# [MeV] [MeV]\nT[GeV] muB[GeV]\n0.155 0.5\n", "line 1: .* names a unit"),
+        ("mu_B in MeV\nT[MeV] muB\n155 0.5\n", "line 1: .* names a unit"),
+        ("T muB\n0.155 0.5 # mu in MeV\n", "line 2: .* names a unit"),
+        ("# mu_B = 0.3 GeV\nT\n0.155\n", "line 1: .* or a column"),
+        ("# muB T\n# T muB\n0.155 0.3\n", "line 2: these headings differ"),
+        (
+            "T,\N{GREEK SMALL LETTER MU}\N{COMBINING CIRCUMFLEX ACCENT}_B\n0.2,0.5\n",
+            "unknown heading",
+        ),
+        ("T,mu_b [1/a]\n0.2,0.5\n", "cannot be in 1/a"),
         (",T\n0.05,0.2\n0.1,0.2\n", "unknown heading ''"),
         ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),
     ],
@@ -90,7 +106,7 @@ def test_the_user_can_name_and_leave_out_columns(read):
         "mu_s": [0.2],
     }
     assert read("# T\n# [MeV]\n155\n", names=["T[MeV]"]) == {"temperature": [0.155]}
-    with pytest.raises(QgpTablesError, match="units on a line of their own"):
+    with pytest.raises(QgpTablesError, match="names a unit"):
         read("# T muB\n# [MeV] [1/fm]\n155 0.5\n", names=["T[MeV]", "mu_b"])
     assert read("# T\n# [run 2]\n0.2\n") == {"temperature": [0.2]}
     with pytest.raises(QgpTablesError, match="3 columns, but --columns names 2"):
@@ -107,9 +123,9 @@ def test_inverse_fermi_are_converted(read):
 
 def test_all_that_is_skipped_is_said(tmp_path):
     (tmp_path / "p.csv").write_text("A scan\n,T\n0,0.2\n# 1,0.3\n,T\n2,0.4\n")
-    account = listed_points(COORDINATES, tmp_path / "p.csv").account
+    account = listed_points(COORDINATES, tmp_path / "p.csv", Layout()).account
     assert account.endswith(
-        "2 rows, with temperature from 'T'. "
+        "2 rows, with temperature from 'T' in GeV. "
         "Skipped: line 1, as a title; a comment; a repeated header; the row index."
     )
 
@@ -118,11 +134,11 @@ def test_binary_files_and_standard_input(tmp_path, monkeypatch):
     np.save(tmp_path / "p.npy", [[0.2, 0.1]])
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"0.2 0.1\n")))
     for path in (tmp_path / "p.npy", text.STANDARD_INPUT):
-        points = listed_points(COORDINATES, path, names=["T", "mu_b"])
+        points = listed_points(COORDINATES, path, Layout(["T", "mu_b"]))
         assert in_gev(points) == {"temperature": [0.2], "mu_b": [0.1]}
     np.save(tmp_path / "p.npy", [[0.2 + 1j]])
     with pytest.raises(QgpTablesError, match="real numbers"):
-        listed_points(COORDINATES, tmp_path / "p.npy", names=["T"])
+        listed_points(COORDINATES, tmp_path / "p.npy", Layout(["T"]))
 
 
 def test_a_file_past_the_size_limit_is_refused(read, monkeypatch):
@@ -150,7 +166,7 @@ def test_numbers_with_their_errors(cell, value, error):
 @pytest.mark.parametrize("seed", range(60))
 def test_a_table_in_any_accepted_form_reads_back_equal(read, seed):
     rng = np.random.default_rng(seed)
-    names = rng.permutation(COORDINATES)[: rng.integers(2, 4)].tolist()
+    names = rng.permutation(list(COORDINATES))[: rng.integers(2, 4)].tolist()
     frame = pd.DataFrame(rng.normal(size=(rng.integers(1, 6), len(names))), columns=names)
     headings = [rng.choice([name, name.upper(), f"{name} [GeV]"]) for name in names]
     separator = rng.choice([",", ";", "\t", " ", "|"])
@@ -176,13 +192,12 @@ def test_a_table_in_any_accepted_form_reads_back_equal(read, seed):
     [
         ("T,mu_b\n0.2,0\n,\n\n0.3,0\n", [], "a row of empty cells"),
         ('T\n""\n0.2\n""\n', [], "a row of empty cells (2 times)"),
-        (",0.1\n0.2,0\n", ["T", "mu_b"], "line 1, as the header"),
-        ("0,1,2\n0.2,0,0\n", COORDINATES, "line 1, as the header"),
+        ("0,1,2\n0.2,0,0\n", list(COORDINATES), "line 1, as the header"),
     ],
 )
 def test_what_could_be_a_row_is_never_skipped_in_silence(tmp_path, content, names, skipped):
     (tmp_path / "p.csv").write_text(content)
-    account = listed_points(COORDINATES, tmp_path / "p.csv", names=names).account
+    account = listed_points(COORDINATES, tmp_path / "p.csv", Layout(names)).account
     assert account.endswith(f"Skipped: {skipped}.")
 
 
@@ -191,5 +206,56 @@ def test_what_could_be_a_row_is_never_skipped_in_silence(tmp_path, content, name
 )
 def test_a_file_of_labels_alone_keeps_all_its_rows(tmp_path, top, names):
     (tmp_path / "p.txt").write_text(f"{top}joint\npaper\nauau_200\n")
-    points = listed_points(["fit"], tmp_path / "p.txt", names=names)
+    points = listed_points({"fit": None}, tmp_path / "p.txt", Layout(names))
     assert list(points.columns["fit"].cells) == ["joint", "paper", "auau_200"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "heading", "value"),
+    [
+        ("GeV fm^-3", "e [1/fm^4]", 0.1973269804),
+        ("GeV fm^-3", "e [GeV^4]", 0.1973269804**-3),
+        ("GeV fm^-3", "e [MeV/fm\N{SUPERSCRIPT THREE}]", 1e-3),
+        ("GeV fm^-3", "e (GEV FM-3)", 1),
+        ("fm^-3", "e [MeV^3]", 197.3269804**-3),
+        ("fm", "e [1/GeV]", 0.1973269804),
+    ],
+)
+def test_natural_units(wanted, heading, value):
+    name, unit = text.split_heading(heading)
+    assert Column(name, ["1"], unit).numbers(wanted) == pytest.approx([value], rel=1e-11)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_decorated_heading_means_the_same_or_is_refused(read, seed):
+    rng = np.random.default_rng(seed)
+    for heading, changes_meaning in decorated("mu_b", rng):
+        try:
+            found = read(f'T,"{heading}"\n0.2,0.5\n')
+        except QgpTablesError:
+            assert changes_meaning, heading
+        else:
+            assert not changes_meaning, heading
+            assert found == {"temperature": [0.2], "mu_b": [0.5]}
+
+
+def test_lines_at_the_top_can_be_skipped(read):
+    assert read("# [MeV]\n7 8 9\nT\n0.2\n", skip_lines=2) == {"temperature": [0.2]}
+
+
+def test_gzip_is_read_within_the_limit(tmp_path, monkeypatch):
+    path = tmp_path / "p.txt.gz"
+    path.write_bytes(gzip.compress(b"T\n" + b"0.2\n" * 1000))
+    assert listed_points(COORDINATES, path, Layout()).count == 1000
+    monkeypatch.setattr(text, "MAX_BYTES", 1000)
+    with pytest.raises(QgpTablesError, match="past the limit"):
+        listed_points(COORDINATES, path, Layout())
+    path.write_bytes(path.read_bytes()[:15])
+    with pytest.raises(QgpTablesError, match="not a whole gzip file"):
+        listed_points(COORDINATES, path, Layout())
+
+
+@pytest.mark.parametrize("name", ["p.h5", "p.npz"])
+def test_a_file_of_many_arrays_is_sent_to_python(tmp_path, name):
+    with pytest.raises(QgpTablesError, match=r"Release\(RELEASE\)\.evaluate"):
+        listed_points(COORDINATES, tmp_path / name, Layout())

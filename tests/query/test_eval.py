@@ -233,3 +233,20 @@ def test_a_figure_that_the_data_do_not_give_is_nan_and_not_zero(evaluate_at):
     assert found["sigma_over_t"].isna().tolist() == [True, False]
     assert found["status_transport"].tolist() == [2, 0]
     assert found["chi2_per_point"].notna().all()
+
+
+def test_nan_keeps_every_row_and_counts_them(evaluate, tmp_path):
+    path = tmp_path / "points.csv"
+    path.write_text("T,setup\n,\n0.2,calibrated\n0.3,\n,calibrated\n\n0.25,calibrated\n")
+    status, printed = evaluate("transport", "--points", path, "--nan", "--variables", "eta_over_s")
+    rows = pd.read_csv(io.StringIO(printed.partition("Read ")[0]))
+    assert rows["eta_over_s"].isna().tolist() == [True, False, True, True, False]
+    assert (status, "NaN at 3 of 5 points" in printed) == (0, True)
+
+    path.write_text(",0.1\n0.2,0\n")
+    _, printed = evaluate("eos", "--points", path, "--nan", "--columns", "T,mu_b")
+    assert "NaN at 1 of 2 points" in printed
+
+    path.write_text("T\n155\n200\n")
+    status, printed = evaluate("transport", "--points", path, "--nan")
+    assert (status, "Every value is NaN" in printed) == (1, True)

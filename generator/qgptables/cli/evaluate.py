@@ -9,11 +9,12 @@ from qgptables.cli.options import (
     ColumnsOption,
     PinOption,
     ReleaseArgument,
+    SkipLinesOption,
     SourceOption,
     split_names,
 )
 from qgptables.cli.output import plain_warnings
-from qgptables.cli.values import print_account, print_csv, print_point
+from qgptables.cli.values import count_gaps, print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
 
 
@@ -28,6 +29,7 @@ def evaluate(
         Option(help="Text, CSV or .npy with a column per coordinate; - reads stdin. Prints CSV."),
     ] = None,
     columns: ColumnsOption = "",
+    skip_lines: SkipLinesOption = 0,
     keep: Annotated[str, Option(help="Other columns of --points, to pass through.")] = "",
     variables: Annotated[str, Option(help="Only these variables, separated by commas.")] = "",
     nan: Annotated[
@@ -40,20 +42,20 @@ def evaluate(
 
     eos also takes energy_density, with baryon_density, charge_density and strangeness_density.
     """
+    from qgptables.inputs.table import Layout
     from qgptables.query.points import coordinates_of, listed_points, typed_point
     from qgptables.release import Release
 
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")
-    if (columns or keep) and not points:
-        raise QgpTablesError("--columns and --keep are for a file of --points.")
+    if (columns or keep or skip_lines) and not points:
+        raise QgpTablesError("--columns, --keep and --skip-lines are for a file of --points.")
     found = Release(release, source, registry_sha256)
     schema = found.schema(table)
     coordinates = coordinates_of(schema)
     if points:
-        given = listed_points(
-            coordinates, points, names=split_names(columns), keep=split_names(keep)
-        )
+        layout = Layout(split_names(columns), skip_lines, keeps_empty_rows=nan)
+        given = listed_points(coordinates, points, layout, split_names(keep))
     else:
         given = typed_point(coordinates, point or [])
     with plain_warnings():
@@ -67,5 +69,7 @@ def evaluate(
     if points:
         print_account(given, {str(name): values[str(name)] for name in result.coords})
         print_csv(given.kept, values, schema)
+        if nan:
+            count_gaps([values[str(name)] for name in result.data_vars])
     else:
         print_point(values, schema)

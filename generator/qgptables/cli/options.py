@@ -27,6 +27,9 @@ PinOption = Annotated[str | None, typer.Option(help="Accept only the registry wi
 ColumnsOption = Annotated[
     str, typer.Option(help="A name for each of the file's columns, with commas; - leaves one out.")
 ]
+SkipLinesOption = Annotated[
+    int, typer.Option(min=0, help="Leave out this many lines at the top of the file.")
+]
 
 
 def split_names(listed: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from qgptables.cli.options import ColumnsOption, split_names
+from qgptables.cli.options import ColumnsOption, SkipLinesOption, split_names
 from qgptables.cli.output import console
 from qgptables.core.errors import FitWarning, QgpTablesError
 from qgptables.spectra.methods.names import (
@@ -37,6 +37,7 @@ def reconstruct(
     ] = None,
     measure: Annotated[Measure, Option(help="G = Int measure K rho.")] = "dw/2pi",
     columns: ColumnsOption = "",
+    skip_lines: SkipLinesOption = 0,
     relative_errors: Annotated[
         bool, Option("--relative-errors", help="The errors are fractions of G.")
     ] = False,
@@ -90,6 +91,7 @@ def reconstruct(
     replace: Annotated[bool, Option("--replace", help="Overwrite earlier results.")] = False,
 ) -> None:
     """Reconstruct the spectral function of a Euclidean correlator."""
+    from qgptables.inputs.table import Layout
     from qgptables.spectra import api
     from qgptables.spectra.data.reading import read_correlator
     from qgptables.spectra.data.samples import read_samples
@@ -98,7 +100,8 @@ def reconstruct(
     from qgptables.store.files import replacing
     from qgptables.store.netcdf import writing_netcdf
 
-    table = out or Path(f"{file.stem.lstrip('-') or 'stdin'}_spectrum.nc")
+    stem = Path(file.name.removesuffix(".gz")).stem.lstrip("-") or "stdin"
+    table = out or Path(f"{stem}_spectrum.nc")
     if table.suffix != ".nc":
         raise QgpTablesError(f"--out must name a file that ends in .nc, not {table}.")
     plot = table.with_suffix(".png")
@@ -119,14 +122,14 @@ def reconstruct(
         raise QgpTablesError("--tau-step needs --tau-start.")
     if configurations is not None and not (covariance or samples == "bootstrap"):
         raise QgpTablesError("--configurations needs --covariance or --samples bootstrap.")
-    names = split_names(columns)
+    layout = Layout(split_names(columns), skip_lines)
     if samples:
         correlator, account = read_samples(
-            file, samples, names=names, tau_start=tau_start, tau_step=tau_step
+            file, samples, layout, tau_start=tau_start, tau_step=tau_step
         )
     else:
         correlator, account = read_correlator(
-            file, names=names, covariance=covariance, relative_errors=relative_errors
+            file, layout, covariance=covariance, relative_errors=relative_errors
         )
     console.print(account)
     if configurations is not None:

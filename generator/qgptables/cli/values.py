@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from qgptables.core.errors import QgpTablesError
 from qgptables.core.status import Status
 
 if TYPE_CHECKING:
@@ -58,6 +59,20 @@ def print_csv(kept: Sequence["Column"], values: Mapping[str, Any], schema: "Tabl
             )
         else:
             sys.stdout.writelines(lines)
+
+
+def count_gaps(variables: Sequence[Any]) -> None:
+    """Say at how many points there is a NaN. If there is nothing else, a unit is likely wrong."""
+    import numpy as np
+
+    gaps = [np.isnan(values) for values in variables if values.dtype.kind == "f"]
+    if gaps and all(each.all() for each in gaps):
+        raise QgpTablesError(
+            "Every value is NaN. Check the units; without --nan, an error says why."
+        )
+    if gaps:
+        with_gap = np.any(gaps, axis=0)
+        print(f"NaN at {with_gap.sum()} of {len(with_gap)} points.", file=sys.stderr)
 
 
 def _as_text(cell: Any) -> str:

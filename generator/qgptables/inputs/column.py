@@ -12,30 +12,16 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.core.units import HBARC_GEV_FM
+from qgptables.core.quantities import size_of
+from qgptables.inputs.text import MISSING
 
-# For each unit of the tables, how many of another make one. These are spelt as by `_plain_unit`.
-_SIZES = {
-    "1": {"1": 1.0},
-    "GeV": {
-        "gev": 1.0,
-        "gev/c": 1.0,
-        "mev": 1e3,
-        "tev": 1e-3,
-        "fm-1": 1 / HBARC_GEV_FM,
-        "1/fm": 1 / HBARC_GEV_FM,
-    },
-    "fm": {"fm": 1.0},
-    "fm^-3": {"fm-3": 1.0, "1/fm3": 1.0},
-    "GeV fm^-3": {"gevfm-3": 1.0, "gev/fm3": 1.0, "mevfm-3": 1e3, "mev/fm3": 1e3},
-}
 _DIGITS = r"(?:\d+\.?\d*|\.\d+)"
 _POWER = r"(?:e[-+]?\d+)?"
 _QUANTITY = re.compile(rf"([-+]?{_DIGITS}{_POWER})\s*((?:[a-z%].*)?)")
 _BRACKETED = re.compile(rf"([-+]?{_DIGITS})\(({_DIGITS})\)({_POWER})")
 _PLUS_MINUS = re.compile(rf"([-+]?{_DIGITS}{_POWER})\s*(?:±|\+/?-)\s*({_DIGITS}{_POWER})")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}(?![\de]).*")
-_MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a")
+_OTHER_EXPONENTS = re.compile(r"(?<=[\d.])(?:d|\*\^)(?=[-+\d])")  # Fortran, Mathematica
 
 
 @dataclass(frozen=True)
@@ -45,6 +31,7 @@ class Column:
     unit: str | None = None  # as its heading gives it
     source: str = ""  # the file
     lines: Sequence[int] | NDArray[Any] = ()  # that of each cell in it
+    heading: str = ""  # its name in the file, whatever the user calls it
 
     def place(self, row: int) -> str:
         """Return where a cell is, to start a message with."""
@@ -55,23 +42,28 @@ class Column:
     def numbers(self, unit: str | None = "1", *, allow_missing: bool = False) -> Array:
         """Return the cells in this unit, which is also that of a cell with none.
 
-        With None the heading's unit does not matter. Missing cells give NaN, if they are allowed.
+        None stands for the heading's unit. Missing cells give NaN, if they are allowed.
         """
-        size = self._size(self.unit if unit else None, unit or "1", row=0)
+        size = self._size(self.unit, unit, row=0)
         with suppress(ValueError):  # plain numbers, which is the common case and the quick one
             values = np.asarray(self.cells).astype(float)
             if (np.isfinite(values) | (allow_missing & np.isnan(values))).all():
                 return values / size
         values = np.full(len(self.cells), np.nan)
         for row, cell in enumerate(self._plain_cells()):
-            if allow_missing and cell in _MISSING:
+            if allow_missing and cell in MISSING:
                 continue
             match = _QUANTITY.fullmatch(cell)
             if not match or not math.isfinite(float(match[1])):
                 raise self._fault(row, "a finite number, such as 0.155")
-            own_size = self._size(match[2], unit or "1", row) if match[2] else size
+            own_size = self._size(match[2], unit or self.unit or "1", row) if match[2] else size
             values[row] = float(match[1]) / own_size
         return values
+
+    def described(self, usual: str | None) -> str:
+        """Return the column's name and the unit that it is read in, for the user to check."""
+        unit = self.unit or usual
+        return repr(self.name) + ("" if unit in (None, "1") else f" in {unit}")
 
     @property
     def has_errors(self) -> bool:
@@ -79,6 +71,7 @@ class Column:
         return bool(re.search(r"\d\(|±|\+/?-", str(self.cells[0])))
 
     def values_and_errors(self) -> tuple[Array, Array]:
+        self._size(self.unit, None, row=0)
         pairs = []
         for row, cell in enumerate(self._plain_cells()):
             if match := _PLUS_MINUS.fullmatch(cell):
@@ -103,19 +96,19 @@ class Column:
                 f"{self.place(with_comma[0])} = {self.cells[with_comma[0]]!r} has a comma that "
                 "could mark decimals or thousands. Use points, as the one decimal mark."
             )
-        return [re.sub(r"(?<=[\d.])d(?=[-+\d])", "e", cell.replace(",", ".")) for cell in cells]
+        return [_OTHER_EXPONENTS.sub("e", cell.replace(",", ".")) for cell in cells]
 
-    def _size(self, given: str | None, unit: str, row: int) -> float:
-        if not given:
+    def _size(self, given: str | None, unit: str | None, row: int) -> float:
+        if not given or given == unit:
             return 1.0
-        sizes = _SIZES.get(unit, {_plain_unit(unit): 1.0})
-        if _plain_unit(given) not in sizes:
-            raise QgpTablesError(f"{self.place(row)} cannot be in {given}; its unit is {unit}.")
-        return sizes[_plain_unit(given)]
+        try:
+            return size_of(unit or given, given)
+        except ValueError as error:
+            cure = f"its unit is {unit}" if unit else "that is no known unit"
+            raise QgpTablesError(
+                f"{self.place(row)} cannot be in {given}; {cure}. Convert the numbers, "
+                "or mend the unit. A factor such as 1e-3 is not read."
+            ) from error
 
     def _fault(self, row: int, wanted: str) -> QgpTablesError:
         return QgpTablesError(f"{self.place(row)} = {str(self.cells[row])!r} is not {wanted}.")
-
-
-def _plain_unit(unit: str) -> str:
-    return re.sub(r"[\s^*{}$]", "", unit.lower())

@@ -1,44 +1,59 @@
 """The one tokeniser of users' text: lines, comments, cells, and headings with their units."""
 
 import csv
+import gzip
 import re
 import sys
+import unicodedata
+import zlib
 from pathlib import Path
 
 from qgptables.core.errors import QgpTablesError
 
 MAX_BYTES = 300_000_000  # 1000 times of 10,000 samples, as numpy.savetxt writes them, take 260 MB
 STANDARD_INPUT = Path("-")
+MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a")
 
 _GLUE = "\N{NO-BREAK SPACE}"
-_UNIT = r"(?:[kMGT]eV|(?:1/)?fm|%)(?![a-z])"
+_UNIT = r"(?:[kMGT]eV|(?:1/)?fm|%)(?![a-z])"  # how one starts, where no brackets mark it
 # A spreadsheet's error, such as #DIV/0! or #N/A, is faulty data and must not vanish as a comment.
 _HASH = r"#(?!N/A\b|[A-Z/0]+[!?])"
 _COMMENT = re.compile(rf'[\s"]*(?:{_HASH}|[!%])')
-_REMARK = re.compile(rf"(?<=[\d)])\s+(?:{_HASH}|!).*")
-_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#", re.IGNORECASE)
+_REMARK = re.compile(rf"(?<=[\d)\]])\s+(?:{_HASH}|!).*")
+_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#|n/?a$", re.IGNORECASE)
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[\d)] +[-+]?\.?\d")
 _PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{_UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
-_ONE_UNIT = re.compile(rf"\[[^\]]*\]|(?<![a-z])\(?{_UNIT}[^\s,;|]*", re.IGNORECASE)
-_ANY_UNIT = re.compile(rf"(?<![a-z]){_UNIT}", re.IGNORECASE)
+# "200 GeV" is a quantity. A unit with no number before it says how to read those of the table.
+_QUANTITY = re.compile(rf"(?<![:\d])\d[\d.]*\s*A?{_UNIT}\S*", re.IGNORECASE)
+_BARE_UNIT = re.compile(rf"(?<![a-z]){_UNIT}", re.IGNORECASE)
+_SCALE = re.compile(
+    r"\b(?:units? of|rel|relative|per ?cent|scaled|multiplied|divided)\b"
+    r"|(?:\bx|[*\N{MULTIPLICATION SIGN}[]) ?1(?:0|e)",
+    re.IGNORECASE,
+)
 _HEADINGS = (
     re.compile(r"(.*?)\s*\[(.*)\]"),
-    re.compile(rf"(.+?)[\s_/(]+({_UNIT}[^)]*)\)?", re.IGNORECASE),
+    re.compile(rf"(.+?)(?:[\s_/(]+|(?=%))({_UNIT}[^)]*)\)?", re.IGNORECASE),
 )
+_STYLE = re.compile(r"\\(?:mathrm|mathit|rm|it|text|left|right|[,;!])|[\s_\\${}]|(?<=[a-z])\.")
+_GREEK = "GREEK SMALL LETTER "
 
 
 def read_lines(path: Path) -> list[str]:
-    """Return the lines of a UTF-8 file, or of standard input for "-"."""
-    if path == STANDARD_INPUT:
-        content = sys.stdin.buffer.read(MAX_BYTES + 1)
-        _require_size(path, len(content))
-    else:
-        require_file(path)
-        content = path.read_bytes()
+    """Return the lines of a UTF-8 file, which may be a .gz, or of standard input for "-"."""
     try:
+        if path == STANDARD_INPUT:
+            content = sys.stdin.buffer.read(MAX_BYTES + 1)
+        else:
+            require_file(path)
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                content = file.read(MAX_BYTES + 1)
+        _require_size(path, len(content))
         return content.decode("utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
         raise QgpTablesError(f"{path} is not text in UTF-8. Save it as CSV UTF-8.") from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise QgpTablesError(f"{path} is not a whole gzip file. Copy it again.") from error
 
 
 def require_file(path: Path) -> None:
@@ -60,12 +75,21 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
 
 
-def count_units(comment: str) -> int:
-    """Return the units in a comment like "# [MeV] [-]" or "# GeV, 1/fm^3", or 0 for any other."""
-    content = comment.lstrip('#!% \t"')
-    if plain_name(_ONE_UNIT.sub("", content)) not in ("", "unit", "units"):
-        return 0
-    return sum(bool(_ANY_UNIT.search(each)) for each in _ONE_UNIT.findall(content))
+def remark_of(line: str) -> str:
+    """Return what follows a line's cells."""
+    may_have_one = "#" in line or "!" in line  # far quicker than the search
+    match = _REMARK.search(line) if may_have_one else None
+    return match[0] if match else ""
+
+
+def units_in(comment: str) -> list[str]:
+    """Return the units in a comment such as "# [MeV] [%]", in lower case."""
+    return _BARE_UNIT.findall(_QUANTITY.sub("", comment.lstrip('#!% \t"')).lower())
+
+
+def names_a_scale(comment: str) -> bool:
+    """Return whether a comment is like "# relative errors" or "# x 1000"."""
+    return bool(_SCALE.search(comment))
 
 
 def is_number(cell: str) -> bool:
@@ -75,7 +99,7 @@ def is_number(cell: str) -> bool:
 
 def separator_of(line: str) -> str:
     """Return a line's separator. One that would leave two numbers in a cell is none."""
-    line = _without_remark(line)
+    line = line.removesuffix(remark_of(line))
     if not _SPACE_BETWEEN_NUMBERS.search(re.sub(r'"[^"]*"', "", line)):
         return next((each for each in ";|\t," if each in line), " ")
     return next((each for each in ";|" if each in line), " ")
@@ -83,7 +107,7 @@ def separator_of(line: str) -> str:
 
 def split_cells(line: str, separator: str) -> list[str]:
     """Return a line's cells, without a remark at its end. " " stands for any white space."""
-    line = _without_remark(line)
+    line = line.removesuffix(remark_of(line))
     if separator == " ":
         line = _PARTS_OF_ONE_CELL.sub(lambda match: _GLUE.join(["", *match[0].split()]), line)
         line = line.replace("\t", " ").strip(" ")
@@ -92,11 +116,6 @@ def split_cells(line: str, separator: str) -> list[str]:
     except csv.Error as error:
         raise QgpTablesError(f"A line starting {line[:20]!r} is no row of a table.") from error
     return [cell.strip() for cell in cells]
-
-
-def _without_remark(line: str) -> str:
-    may_have_one = "#" in line or "!" in line  # far quicker than the search
-    return _REMARK.sub("", line) if may_have_one else line
 
 
 def split_heading(heading: str) -> tuple[str, str | None]:
@@ -108,6 +127,9 @@ def split_heading(heading: str) -> tuple[str, str | None]:
 
 
 def plain_name(name: str) -> str:
-    """Make mu_b, muB and "Mu B" the same name."""
-    spelt_out = name.casefold().replace("\N{GREEK SMALL LETTER MU}", "mu")
-    return re.sub(r"[\W_]", "", spelt_out.replace("\N{GREEK SMALL LETTER TAU}", "tau"))
+    r"""Make mu_b, muB, "Mu B" and $\mu_{\rm B}$ the same name. Any other sign stays."""
+    letters = [
+        unicodedata.name(letter, "").partition(_GREEK)[2].lower() or letter
+        for letter in name.casefold()
+    ]
+    return _STYLE.sub("", "".join(letters))

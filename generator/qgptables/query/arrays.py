@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.labels import require_paired
+from qgptables.core.quantities import numbers_in
 from qgptables.inputs.column import Column
 from qgptables.query.evaluation import Values
 from qgptables.query.points import Points
 from qgptables.store.contents.schema import TableSchema
 
 
-def flattened(given: Mapping[str, Any]) -> tuple[Points, xr.DataArray]:
+def flattened(
+    given: Mapping[str, Any], units: Mapping[str, str | None]
+) -> tuple[Points, xr.DataArray]:
     """Return the points in one list, and an array that has their shape and their labels."""
     if given and all(isinstance(each, Column) for each in given.values()):  # a command's
         points = Points(given)
@@ -24,12 +28,12 @@ def flattened(given: Mapping[str, Any]) -> tuple[Points, xr.DataArray]:
     try:
         aligned = xr.broadcast(*xr.align(*labelled.values(), join="exact"))
         arrays = {**given, **dict(zip(labelled, aligned, strict=True))}
-        cells = {name: _cells(array) for name, array in arrays.items()}
+        cells = {name: _cells(name, array, units[name]) for name, array in arrays.items()}
         layout = max(aligned, key=lambda each: len(each.coords), default=_blank(()))
         if not layout.ndim:
             layout = _blank(np.broadcast_shapes(*(each.shape for each in cells.values())))
         columns = {
-            name: Column(name, np.broadcast_to(each, layout.shape).ravel(), _unit(given[name]))
+            name: Column(name, np.broadcast_to(each, layout.shape).ravel())
             for name, each in cells.items()
         }
     except ValueError as error:
@@ -64,12 +68,9 @@ def _blank(shape: tuple[int, ...]) -> xr.DataArray:
     return xr.DataArray(np.broadcast_to(0, shape), dims=dims)
 
 
-def _cells(array: Any) -> Any:
-    """A masked entry is a missing one."""
-    return array.astype(float).filled(np.nan) if np.ma.is_masked(array) else np.asarray(array)
-
-
-def _unit(array: Any) -> str | None:
-    """xarray and pint call it `units`, and astropy `unit`."""
-    unit = getattr(array, "units", getattr(array, "unit", None))
-    return None if unit is None else str(unit)
+def _cells(name: str, given: Any, unit: str | None) -> NDArray[Any]:
+    """Return numbers in the table's unit. Text, such as a label or "155MeV", is left as it is."""
+    is_text = isinstance(given, list | tuple) and any(isinstance(each, str) for each in given)
+    if is_text or isinstance(given, str) or getattr(given, "dtype", np.dtype(float)).kind in "OUT":
+        return np.ma.asarray(given).filled("")
+    return numbers_in(unit, given, name)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
+from qgptables.inputs.text import MISSING
 from qgptables.query.points import Points, described
 from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Variable
 
@@ -17,6 +18,7 @@ Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates t
 
 FOR_NAN = 'For NaN there, pass --nan, or in Python outside="nan".'
 _BATCH = 5000
+_NO_NODE = -1
 _SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 
 
@@ -76,7 +78,13 @@ def evaluate(
         axis = axes[dim]
         column = points.column(dim, coordinate.default)
         if coordinate.is_discrete:
-            given[dim] = placed[dim] = _nodes(column, axis, coordinate)
+            places = _node_indices(column, axis, coordinate, allow_missing=allow_outside)
+            placed[dim] = axis[places]
+            given[dim] = placed[dim]
+            if (places == _NO_NODE).any():
+                blank = "" if coordinate.dtype == "str" else np.nan
+                given[dim] = np.where(places == _NO_NODE, blank, placed[dim])
+                outside |= places == _NO_NODE
         else:
             given[dim] = column.numbers(coordinate.units, allow_missing=allow_outside)
             beyond = _beyond(given[dim], axis)
@@ -131,10 +139,15 @@ def _beyond(x: NDArray[Any], axis: NDArray[Any]) -> NDArray[np.bool_]:
     return ~inside  # NaN is beyond too
 
 
-def _nodes(column: Column, axis: NDArray[Any], coordinate: Variable) -> NDArray[Any]:
-    """Return the nodes that the cells name. Each distinct cell is looked up once."""
+def _node_indices(
+    column: Column, axis: NDArray[Any], coordinate: Variable, *, allow_missing: bool
+) -> NDArray[np.int_]:
+    """Return which nodes the cells name. Each distinct cell is looked up once."""
     is_label = coordinate.dtype == "str"
-    cells = np.asarray(column.cells) if is_label else column.numbers(coordinate.units)
+    if is_label:
+        cells: NDArray[Any] = np.asarray(column.cells, np.dtypes.StringDType())
+    else:
+        cells = column.numbers(coordinate.units, allow_missing=allow_missing)
     distinct, first_rows, places = np.unique(cells, return_index=True, return_inverse=True)
     indices = []
     for cell, row in zip(distinct, first_rows, strict=True):
@@ -142,14 +155,14 @@ def _nodes(column: Column, axis: NDArray[Any], coordinate: Variable) -> NDArray[
             matches = np.array([label.lower() == str(cell).lower() for label in axis])
         else:
             matches = np.isclose(axis, cell, rtol=_SINGLE_PRECISION, atol=0)
-        if not matches.any():
+        if not matches.any() and not (allow_missing and str(cell).lower() in MISSING):
             listed = [axis[0], "...", axis[-1]] if len(axis) > 12 else axis
             raise QgpTablesError(
                 f"{column.place(row)} = {str(column.cells[row])!r} "
                 f"is not one of {', '.join(map(str, listed))}."
             )
-        indices.append(matches.argmax())
-    return axis[np.array(indices, int)[places]]
+        indices.append(matches.argmax() if matches.any() else _NO_NODE)
+    return np.array(indices, int)[places]
 
 
 def _outside_error(

@@ -29,7 +29,8 @@ def evaluate(
     allowed = outside == "nan"
     asked = [variables] if isinstance(variables, str) else variables
     schema = _schema(release, table)
-    points, layout = arrays.flattened(by_coordinate(coordinates_of(schema), given.items()))
+    units = coordinates_of(schema)
+    points, layout = arrays.flattened(by_coordinate(units, given.items()), units)
     if any(name in DENSITIES for name in points.columns):
         from qgptables.query import by_densities  # it loads the compiler
 

@@ -1,18 +1,20 @@
 """The points that a user typed, or listed in a file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.column import Column
-from qgptables.inputs.table import read_table
+from qgptables.inputs.files import read_table
+from qgptables.inputs.table import Layout, Vocabulary
 from qgptables.inputs.text import plain_name
 from qgptables.store.contents.schema import TableSchema
 
 # They can stand for the coordinates of `eos`.
 DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
+_PYTHON_CALL = "qgptables.Release(RELEASE).evaluate(TABLE, temperature=ARRAY)"
 _SHORT_NAMES = {
     "t": "temperature",
     "temp": "temperature",
@@ -53,17 +55,19 @@ def described(points: Points, row: int) -> str:
     return cells + (lines[0] if lines else "")
 
 
-def _names(coordinates: Sequence[str]) -> dict[str, str]:
+def _names(coordinates: Collection[str]) -> dict[str, str]:
     """Return each coordinate by every `plain_name` that it has."""
-    names = {plain_name(name): name for name in coordinates}
+    names = {name.replace("_", joint): name for name in coordinates for joint in ("", "-")}
     return names | {short: name for short, name in _SHORT_NAMES.items() if name in coordinates}
 
 
-def coordinates_of(schema: TableSchema) -> list[str]:
-    return [*schema.coordinates, *(DENSITIES if schema.name == "eos" else ())]
+def coordinates_of(schema: TableSchema) -> dict[str, str | None]:
+    """Return what a point may give, with the units."""
+    names = [*schema.coordinates, *(DENSITIES if schema.name == "eos" else ())]
+    return {name: schema.everything[name].units for name in names}
 
 
-def by_coordinate(coordinates: Sequence[str], given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def by_coordinate(coordinates: Collection[str], given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     """Return the values by the coordinates that their keys name."""
     found = {}
     for key, value in given:
@@ -76,23 +80,22 @@ def by_coordinate(coordinates: Sequence[str], given: Iterable[tuple[str, Any]]) 
     return found
 
 
-def typed_point(coordinates: Sequence[str], words: Sequence[str]) -> Points:
+def typed_point(coordinates: Collection[str], words: Sequence[str]) -> Points:
     texts = by_coordinate(coordinates, (word.partition("=")[::2] for word in words))
     return Points({name: Column(name, [text]) for name, text in texts.items()})
 
 
 def listed_points(
-    coordinates: Sequence[str], path: Path, *, names: Sequence[str] = (), keep: Sequence[str] = ()
+    coordinates: Mapping[str, str | None], path: Path, layout: Layout, keep: Sequence[str] = ()
 ) -> Points:
-    """Read a file by its header, or by the user's `names`. Every column must be accounted for."""
+    """Read a file by its header, or by the user's names. Every column must be accounted for."""
     known = _names(coordinates)
 
     def meaning(name: str) -> str | None:
         return f"kept {name}" if name in keep else known.get(plain_name(name))
 
     cure = f"Name each column with --columns, from {', '.join(coordinates)}"
-    table = read_table(path, meaning, is_named=bool(names))
-    table = table.named(names) if names else table.without_row_index()
+    table = read_table(path, Vocabulary(meaning, _PYTHON_CALL), layout)
     if not table.has_header:
         raise QgpTablesError(f"{table.source} has no header line. {cure}.")
     kept = [column for column in table.columns if column.name in keep]
@@ -111,5 +114,5 @@ def listed_points(
         columns[coordinate] = column
     if not columns:
         raise QgpTablesError(f"{table.source} gives no coordinate. {cure}.")
-    used = ", ".join(f"{name} from {column.name!r}" for name, column in columns.items())
-    return Points(columns, kept, table.account(f"{table.rows} rows, with {used}"))
+    used = [f"{name} from {each.described(coordinates[name])}" for name, each in columns.items()]
+    return Points(columns, kept, table.account(f"{table.rows} rows, with {', '.join(used)}"))

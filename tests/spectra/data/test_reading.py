@@ -3,8 +3,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from support.headings import decorated
 
 from qgptables import QgpTablesError
+from qgptables.inputs.table import Layout
 from qgptables.spectra.data.reading import read_correlator
 
 ROWS = "0 1.5 0.1\n0.5 0.8 0.05\n1 0.4 0.02\n1.5 0.2 0.01\n"
@@ -37,6 +39,11 @@ def saved(text):
         "0 1.5(1)\n0.5 0.80(5)\n1 4.0(2)e-1\n1.5 0.200(10)\n",
         "0 1.5 +- 0.1\n0.5 0.8 +- 0.05\n1 0.4 +- 0.02\n1.5 0.2 +- 0.01\n",
         f"tau,G,rel_err\n0,1.5,{1 / 15}\n0.5,0.8,0.0625\n1,0.4,0.05\n1.5,0.2,0.05\n",
+        f"# t G err/G\n0 1.5 {1 / 15}\n0.5 0.8 0.0625\n1 0.4 0.05\n1.5 0.2 0.05\n",
+        f"tau,G,error%\n0,1.5,{100 / 15}\n0.5,0.8,6.25\n1,0.4,5\n1.5,0.2,5\n",
+        "t/a,G [GeV],dG [MeV]\n0,1.5,100\n0.5,0.8,50\n1,0.4,20\n1.5,0.2,10\n",
+        "# the pion correlator of the ensemble with a = 0.06 fm\n" + ROWS.replace("0.02", "2.*^-2"),
+        "$\\tau$,$G(\\tau)$,$\\delta G$\n" + ROWS.replace(" ", ","),
         f"tau,G,error [%]\n0,1.5,{100 / 15}\n0.5,0.8,6.25\n1,0.4,5\n1.5,0.2,5\n",
     ],
 )
@@ -68,6 +75,14 @@ def test_files_as_people_save_them(text):
             "cannot be",
         ),
         (ROWS.replace("\n", " contact\n", 1), "line 2: 3 values"),
+        ("tau G err[1e-3]\n" + ROWS, "cannot be in 1e-3"),
+        ("tau G[1e-3] err\n" + ROWS, "cannot be in 1e-3"),
+        ("# 1:t 2:G 3:relerr\n" + ROWS, "line 1: .* or a column"),
+        ("# the errors here are all relative\n" + ROWS, "line 1: .* or a column"),
+        ("# t G err\n# err x 1000\n" + ROWS, "line 2: "),
+        (ROWS.replace("0.1\n", "0.1 # in %\n"), "line 1: .* names a unit"),
+        (ROWS.replace(" 0.0", " -0.0"), "imaginary part"),
+        ("40 12 1\n" + ROWS, "line 1 holds only whole numbers.* --skip-lines 1"),
         ("pion 0 1 1\nkaon 1 1 1\n", "is not clear"),
     ],
 )
@@ -79,7 +94,7 @@ def test_a_file_that_could_be_misread_is_refused(text, message):
 def test_the_user_names_columns_and_relative_errors():
     path = saved("a b c d\n" + ROWS.replace("\n", " 0.5\n"))
     found, account = read_correlator(
-        path, names=["tau[a]", "G", "-", "error"], relative_errors=True
+        path, Layout(["tau[a]", "G", "-", "error"]), relative_errors=True
     )
     np.testing.assert_allclose(found.error, found.value / 2)
     assert "errors as relative ones. Skipped: line 1, as the header; column 3" in account
@@ -95,3 +110,24 @@ def test_a_covariance_from_pandas_must_agree_with_the_errors(labels):
     np.save("cov.npy", 400 * matrix)
     with pytest.raises(QgpTablesError, match=r"0\.1 in g\.txt, but 2 by the covariance"):
         read_correlator(saved(ROWS), covariance=Path("cov.npy"))
+
+
+@pytest.mark.parametrize("column", range(3))
+def test_a_decorated_heading_means_the_same_or_is_refused(column):
+    clean, _ = read_correlator(saved(ROWS))
+    headings = ["tau", "corr", "err"]
+    for heading, changes_meaning in decorated(headings[column], np.random.default_rng(column)):
+        headings[column] = f'"{heading}"'
+        path = saved(",".join(headings) + "\n" + ROWS.replace(" ", ","))
+        if changes_meaning:
+            with pytest.raises(QgpTablesError):
+                read_correlator(path)
+        else:
+            np.testing.assert_array_equal(read_correlator(path)[0].covariance, clean.covariance)
+
+
+def test_the_account_gives_units_and_the_kind_of_error():
+    _, account = read_correlator(saved("t[fm] G[GeV^3] err\n" + ROWS))
+    assert (
+        "tau from 't' in fm, G from 'G' in GeV^3, error from 'err', errors as absolute" in account
+    )

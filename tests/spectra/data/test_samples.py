@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from qgptables import Correlator, QgpTablesError
+from qgptables.inputs.table import Layout
 from qgptables.inputs.text import MAX_BYTES
 from qgptables.spectra.data import catalogue
 from qgptables.spectra.data.samples import read_samples
@@ -41,11 +42,17 @@ LAYOUTS = {
     "pandas, by sample": (lambda s: pd.DataFrame(s).to_csv(PATH), {"tau_start": 1}),
     "pandas, no index": (lambda s: pd.DataFrame(s).to_csv(PATH, index=False), {"tau_start": 1}),
     "long": (lambda s: np.savetxt(PATH, long(s)[::-1], header="cfg t C err"), {}),
-    "long, named": (lambda s: np.savetxt(PATH, long(s)), {"names": ["sample", "tau", "G", "-"]}),
-    "long, in blocks": (lambda s: np.savetxt(PATH, long(s)[:, 1:3]), {"names": ["tau", "G"]}),
+    "long, named": (
+        lambda s: np.savetxt(PATH, long(s)),
+        {"layout": Layout(["sample", "tau", "G", "-"])},
+    ),
+    "long, in blocks": (
+        lambda s: np.savetxt(PATH, long(s)[:, 1:3]),
+        {"layout": Layout(["tau", "G"])},
+    ),
     "after a mean and an error": (
         lambda s: np.savetxt(PATH, np.c_[TAU, s.mean(axis=0), s.std(axis=0), s.T]),
-        {"names": ["tau", "-", "-", "samples"]},
+        {"layout": Layout(["tau", "-", "-", "samples"])},
     ),
 }
 
@@ -71,10 +78,25 @@ def test_samples_in_any_layout_read_back_equal(layout, seed):
         (long(drawn()), {}, "not a rising tau"),
         (long(drawn()), {"tau_start": 0}, "column 1 holds times or an index"),
         (long(drawn())[:, 1:] * [0.1, 1, 1], {"tau_start": 0}, "column 1 holds times"),
-        (long(drawn())[1:], {"names": ["sample", "tau", "G", "-"]}, "lacks tau = 1"),
-        (long(drawn())[[0, 0, 1]], {"names": ["sample", "tau", "G", "-"]}, "stands twice"),
+        (long(drawn())[1:], {"layout": Layout(["sample", "tau", "G", "-"])}, "lacks tau = 1"),
+        (long(drawn())[[0, 0, 1]], {"layout": Layout(["sample", "tau", "G", "-"])}, "stands twice"),
         (np.c_[TAU, drawn().T], {"tau_start": 1}, "holds times or an index"),
-        (np.vstack([TAU, drawn()]), {"tau_start": 1}, "a row of times"),
+        (np.vstack([TAU, drawn()]), {"tau_start": 1}, "line 1 may hold .* times"),
+        (
+            np.vstack([drawn().mean(0), drawn().std(0), drawn()]),
+            {"tau_start": 1},
+            "line 1 and line 2",
+        ),
+        (np.vstack([drawn(), drawn().mean(0)]), {"tau_start": 1}, "line 13 may hold a mean"),
+        (
+            np.vstack([drawn(), drawn().std(0)]),
+            {"tau_start": 1, "layout": Layout(["samples"])},
+            "line 13 may hold",
+        ),
+        (np.c_[10 * np.arange(12), drawn()], {}, "rows may be the other"),
+        (drawn().T, {"tau_start": 1}, "rows may be the other"),
+        (np.c_[np.r_[0, TAU], np.vstack([np.arange(12) ** 2, drawn().T])], {}, "line 1 holds"),
+        (long(drawn(200)), {"layout": Layout(["sample", "G", "tau", "-"])}, "in the right order"),
         (np.c_[TAU - 1, TAU, drawn().T], {}, "column 2 looks like"),
         (np.c_[TAU, drawn().mean(axis=0), drawn().T], {}, "column 2 looks like a mean"),
         (np.c_[TAU, drawn().T, drawn().std(axis=0)], {}, "column 14 looks like"),
@@ -96,9 +118,29 @@ def test_real_files(files):
     with pytest.raises(QgpTablesError, match="are samples is not clear"):
         read_samples(files[catalogue.VECTOR], "jackknife")
     vector, _ = read_samples(
-        files[catalogue.VECTOR], "jackknife", names=["tau", "-", "-", "samples"]
+        files[catalogue.VECTOR], "jackknife", Layout(["tau", "-", "-", "samples"])
     )
     np.testing.assert_allclose(vector.error, np.loadtxt(files[catalogue.VECTOR])[:, 2], rtol=1e-3)
     eta_s, account = read_samples(files[catalogue.ETA_S], "raw", tau_start=0)
     assert eta_s.samples == 225
     assert "Skipped: the tag etas" in account
+
+
+@pytest.mark.parametrize("stem", ["t", "tau=", "G_", "", "x"])
+@pytest.mark.parametrize("names", [[], ["-", "samples"]])
+def test_headings_with_times_must_agree_with_those_used(stem, names):
+    pd.DataFrame(drawn(), columns=[f"{stem}{2 * each}" for each in TAU]).to_csv(PATH)
+    with pytest.raises(QgpTablesError, match=r"are not the times 2, 3, 4|line 1 may hold"):
+        read_samples(PATH, "raw", Layout(names), tau_start=2)
+    if stem or not names:  # under the user's names, bare numbers could be a row
+        found, _ = read_samples(PATH, "raw", Layout(names), tau_start=2, tau_step=2)
+        np.testing.assert_array_equal(found.tau, 2 * TAU)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_noisy_samples_are_not_taken_for_summaries(seed):
+    rng = np.random.default_rng(seed)
+    noise = rng.standard_t(4, size=(30, len(TAU))).cumsum(axis=1)
+    samples = 0.6**TAU + 0.05 * noise
+    np.savetxt(PATH, samples)
+    assert read_samples(PATH, "raw", tau_start=1).correlator.samples == 30
