@@ -27,11 +27,12 @@ CELLS = xr.DataArray(TIMES, {"x": ("cell", TIMES)}, "cell")
 )
 def test_look_ups_refuse_arrays_of_different_points(pair):
     with pytest.raises(QgpTablesError, match="different"):
-        stacked(*pair)
+        stacked(one=(pair[0], "1"), other=(pair[1], "1"))
 
 
 def test_look_ups_take_arrays_of_the_same_points():
-    points = stacked(VALUE.assign_coords(run=1), VALUE.assign_coords(run=2), VALUE[0], TIMES)
+    arrays = [VALUE.assign_coords(run=1), VALUE.assign_coords(run=2), VALUE[0], TIMES]
+    points = stacked(**{name: (each, "1") for name, each in zip("abcd", arrays, strict=True)})
     np.testing.assert_array_equal(points, [VALUE, VALUE, np.full(4, VALUE[0]), TIMES])
 
 

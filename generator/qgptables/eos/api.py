@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from numbers import Real
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.arguments import stacked
+from qgptables.eos.physics.arguments import checked_charge_per_baryon, stacked
 from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import grid_points
@@ -65,8 +64,9 @@ class EquationOfState:
     """Evaluates a model: the package's own, or that of a release, which is named as for `Release`.
 
     `member` 0 is the central model. `afterburner` names a model matched to that code's hadrons.
-    Arguments of the methods broadcast against each other. A point for which the model has no
-    physical state raises `OutOfRangeError`. With outside="nan" it gives NaN, and with "continue"
+    Arguments of the methods broadcast against each other. Those that state a unit, as quantities
+    and DataArrays can, are converted. A point that is masked, or for which the model has no
+    physical state, raises `OutOfRangeError`. With outside="nan" it gives NaN, and with "continue"
     values continued from the domain's edge; both have status 2.
     """
 
@@ -108,7 +108,12 @@ class EquationOfState:
     ) -> Thermodynamics:
         """Return the state at T and mu, in GeV."""
         function = partial(lookup.forward, self._model, continued=outside == "continue")
-        given = stacked(temperature, mu_b, mu_q, mu_s)
+        given = stacked(
+            temperature=(temperature, "GeV"),
+            mu_b=(mu_b, "GeV"),
+            mu_q=(mu_q, "GeV"),
+            mu_s=(mu_s, "GeV"),
+        )
         names = "(T, mu_b, mu_q, mu_s) in GeV"
         return self._look_up(function, given, names, outside, get_args(Outside))
 
@@ -124,7 +129,12 @@ class EquationOfState:
         """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
         beyond = self._continuation if outside == "continue" else None
         function = partial(lookup.inverse, self._solver, beyond=beyond)
-        given = stacked(energy_density, baryon_density, charge_density, strangeness_density)
+        given = stacked(
+            energy_density=(energy_density, "GeV fm^-3"),
+            baryon_density=(baryon_density, "fm^-3"),
+            charge_density=(charge_density, "fm^-3"),
+            strangeness_density=(strangeness_density, "fm^-3"),
+        )
         names = "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3"
         return self._look_up(function, given, names, outside, get_args(Outside))
 
@@ -137,10 +147,10 @@ class EquationOfState:
         outside: RaiseOrNan = "raise",
     ) -> Thermodynamics:
         """Return the state at T and mu_B, in GeV, with n_S = 0 and n_Q = charge_per_baryon n_B."""
-        ratio = _one_number(charge_per_baryon)
+        ratio = checked_charge_per_baryon(charge_per_baryon)
         function = partial(lookup.neutral, self._model, charge_per_baryon=ratio)
         names = f"n_Q/n_B = {ratio:g} and (T, mu_b) in GeV"
-        given = stacked(temperature, mu_b)
+        given = stacked(temperature=(temperature, "GeV"), mu_b=(mu_b, "GeV"))
         return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
 
     def isentrope(
@@ -152,10 +162,12 @@ class EquationOfState:
         outside: RaiseOrNan = "raise",
     ) -> Thermodynamics:
         """Return the `neutral` state at T, in GeV, that has this s/n_B."""
-        ratio = _one_number(charge_per_baryon)
+        ratio = checked_charge_per_baryon(charge_per_baryon)
         function = partial(lookup.isentrope, self._model, charge_per_baryon=ratio)
         names = f"n_Q/n_B = {ratio:g} and (T in GeV, s/n_B)"
-        given = stacked(temperature, entropy_per_baryon)
+        given = stacked(
+            temperature=(temperature, "GeV"), entropy_per_baryon=(entropy_per_baryon, "1")
+        )
         return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
 
     @cached_property
@@ -190,11 +202,3 @@ class EquationOfState:
             f"The model has no physical state at {names} = {first} "
             f"({len(failed)} of {given[0].size} points fail). {cure}"
         )
-
-
-def _one_number(charge_per_baryon: float) -> float:
-    if not isinstance(charge_per_baryon, Real) or not np.isfinite(charge_per_baryon):
-        raise QgpTablesError(
-            f"charge_per_baryon must be one finite number, not {charge_per_baryon!r}."
-        )
-    return float(charge_per_baryon)

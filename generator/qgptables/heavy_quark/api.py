@@ -9,6 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
+from qgptables.core.quantities import one_number, whole_number
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.cold_matter import Combination, ForwardAssumptions, Ingredients
@@ -86,6 +87,8 @@ def upsilon_raa(
         if given is not None
     ]
 
+    sigma_abs = one_number(sigma_abs, "sigma_abs", "mb")
+    regeneration = one_number(regeneration, "regeneration", "1")
     if isinstance(potential, str):
         if sigma_abs or regeneration or variant != "full" or solver != "fast":
             raise QgpTablesError(
@@ -111,9 +114,9 @@ def upsilon_raa(
 
 def _of_fit(results: Results, fit: str, system: str, spec: Forward, draws: int | None) -> ByNode:
     require_choice("fit", fit, subjects_in(results, "fit"))
-    count = min(spec.draws, _USUAL_DRAWS) if draws is None else draws
+    count = min(spec.draws, _USUAL_DRAWS) if draws is None else whole_number(draws, "draws")
     stored = len(np.concatenate(draws_from(results, fit)))
-    if not (isinstance(count, int) and _FEWEST_DRAWS <= count <= stored):
+    if not _FEWEST_DRAWS <= count <= stored:
         raise QgpTablesError(f"draws must be a whole number from {_FEWEST_DRAWS} to {stored}.")
     assumptions = results[stage_name("fit", fit)].spec["assumptions"]
     wanted = spec.model_copy(update={"draws": count})
@@ -154,7 +157,7 @@ def _labelled(
 def _require_ingredients(sigma_abs: float, regeneration: float) -> None:
     if not 0 <= sigma_abs <= MOST_SIGMA_MB:
         raise OutOfRangeError(f"sigma_abs must be from 0 to {MOST_SIGMA_MB:g} mb, not {sigma_abs}.")
-    if not 0 <= regeneration < np.inf:
+    if regeneration < 0:
         raise OutOfRangeError(f"regeneration must be 0 or more, not {regeneration}.")
 
 
@@ -162,6 +165,8 @@ def _require_absorbing(potential: Potential, model: ForwardModel, tested: Ranges
     """Look at the potential wherever the dipoles can meet it."""
     if not isinstance(potential, Potential) or any(np.ndim(value) for value in potential):
         raise QgpTablesError("Give a Potential, with one number for each of its six parameters.")
+    for name, value in zip(PARAMETERS, potential, strict=True):
+        one_number(value, name)
     coldest_gev, _ = tested.t_switch
     hottest_gev = max(model.dipoles.histories.t_gev.max(), coldest_gev)
     t_gev = np.linspace(coldest_gev, hottest_gev, _PROBED_TEMPERATURES)

@@ -10,6 +10,7 @@ import xarray as xr
 
 from qgptables import __version__
 from qgptables.core.errors import FitWarning, QgpTablesError, require_choice
+from qgptables.core.quantities import one_number, whole_number
 from qgptables.spectra.methods.algorithms import TRUNCATED
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.figures.effective_mass import effective_mass
@@ -105,13 +106,15 @@ def reconstruct(
     )
     _require_positive(
         tau_max=tau_max,
-        omega_min=omega_min or None,
+        omega_min=None if np.all(omega_min == 0) else omega_min,
         omega_max=omega_max,
         omega_top=omega_top,
         smearing=smearing,
         transport_smearing=transport_smearing,
         shape=shape,
     )
+    if tau_min is not None:
+        one_number(tau_min, "tau_min")
     request = Request(
         algorithm=cast(Algorithm, method),
         sign=sign,
@@ -119,7 +122,7 @@ def reconstruct(
         smearing=smearing,
         transport_smearing=transport_smearing,
         shape=shape,
-        cutoff=PAPER_CUTOFF if cutoff is None else cutoff,
+        cutoff=PAPER_CUTOFF if cutoff is None else whole_number(cutoff, "cutoff"),
     )
     if omega_max and (omega_top or uv_power is not None):
         raise QgpTablesError(
@@ -165,13 +168,13 @@ def _require_possible(request: Request, correlator: Correlator, kernel: Kernel) 
     if request.transport_smearing and kernel.name != "thermal":
         raise QgpTablesError("transport_smearing needs the kernel thermal.")
     low, high = _UV_POWERS
-    if request.uv_power is not None and not low <= request.uv_power <= high:
+    if request.uv_power is not None and not low <= one_number(request.uv_power, "uv_power") <= high:
         raise QgpTablesError(f"uv_power must be from {low} to {high}, not {request.uv_power}.")
 
 
 def _require_positive(**numbers: float | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not 0 < number < np.inf:
+        if number is not None and one_number(number, name) <= 0:
             raise QgpTablesError(f"{name} must be positive, not {number}.")
 
 

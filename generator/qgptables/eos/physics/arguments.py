@@ -6,19 +6,25 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.labels import require_paired
+from qgptables.core.quantities import numbers_in, one_number
 
 SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 
 
-def stacked(*arguments: ArrayLike) -> Array:
-    """Return the arguments, broadcast, along a new first axis. Masked entries become NaN."""
-    require_paired(*arguments)
+def stacked(**arguments: tuple[ArrayLike, str]) -> Array:
+    """Return the arguments, broadcast, along a new first axis. Each comes with its wanted unit."""
+    require_paired(*(given for given, _ in arguments.values()))
+    arrays = [numbers_in(unit, given, name) for name, (given, unit) in arguments.items()]
     try:
-        arrays: list[Array] = [
-            np.ma.asarray(each, dtype=float).filled(np.nan) for each in arguments
-        ]
         return np.array(np.broadcast_arrays(*arrays))
-    except (TypeError, ValueError) as error:
+    except ValueError as error:
+        raise QgpTablesError(f"Give arrays that broadcast against each other: {error}") from error
+
+
+def checked_charge_per_baryon(given: float) -> float:
+    ratio = one_number(given, "charge_per_baryon", "1")
+    if not 0 <= ratio <= 1:
         raise QgpTablesError(
-            f"Give numbers, or arrays that broadcast against each other: {error}"
-        ) from error
+            f"charge_per_baryon is Z/A, not {ratio:g}: 0.4 for gold and lead, 0.5 for oxygen."
+        )
+    return ratio

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.quantities import numbers_in, stated_unit
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import ByNode, Nodes, pt_bin
@@ -24,13 +25,14 @@ class Bins(NamedTuple):
     def of(cls, axis: str, given: ArrayLike, nodes: Nodes) -> Self:
         """Take a user's bins of centrality or pT: rising edges, or a pair of them for each."""
         advice = f"Give {axis}_bins as rising edges, or as pairs of a low and a high edge."
-        try:
-            edges = np.asarray(given, dtype=float)
-        except (TypeError, ValueError) as error:
-            raise QgpTablesError(advice) from error
+        edges = numbers_in(_UNITS[axis], given, f"{axis}_bins")
         pairs = np.column_stack([edges[:-1], edges[1:]]) if edges.ndim == 1 else edges
         if pairs.shape[1:] != (2,) or not len(pairs) or not (pairs[:, 0] < pairs[:, 1]).all():
             raise QgpTablesError(advice)
+        if axis == "centrality" and pairs.max() <= 1 and not stated_unit(given):
+            raise QgpTablesError(
+                "centrality_bins has no edge above 1. Give per cent, not fractions."
+            )
         top = nodes.pt_gev[-1] if axis == "pt" else 100
         if pairs.min() < 0 or pairs.max() > top:
             raise OutOfRangeError(

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.core.labels import is_data_array, labels_along, require_same_labels
+from qgptables.core.quantities import is_per_cent, numbers_in, stated_unit, whole_number
 from qgptables.spectra.methods.names import Resampling
 
 MIN_TIMES = 4
@@ -20,7 +21,7 @@ _PRINTING_ERROR = 1e-3
 
 @dataclass(frozen=True)
 class Correlator:
-    """G(tau), with tau and G each in any unit."""
+    """G(tau), with tau and G each in any unit. Errors that state another are converted to G's."""
 
     tau: Array
     value: Array
@@ -32,7 +33,9 @@ class Correlator:
     def with_errors(cls, tau: ArrayLike, value: ArrayLike, error: ArrayLike) -> "Correlator":
         """Return a correlator whose points have these standard errors, and are independent."""
         times = _times(tau)
-        errors = _finite("error", error)
+        if is_per_cent(stated_unit(error)):
+            raise QgpTablesError("The error is in per cent. Give it in the unit of the correlator.")
+        errors = _finite("error", error, _unit_of(value))
         if errors.shape != times.shape:
             raise QgpTablesError(
                 f"There are {len(times)} times but {errors.size} errors. Give one error per time."
@@ -53,7 +56,7 @@ class Correlator:
         """Return a correlator whose values have this covariance, as (times, times)."""
         times = _times(tau)
         values = _finite("correlator", value)
-        matrix = _finite("covariance", covariance)
+        matrix = _finite("covariance", covariance, f"({_unit_of(value)})^2")
         if values.shape != times.shape:
             raise QgpTablesError(
                 f"There are {len(times)} times but {values.size} values. Give one value per time."
@@ -93,6 +96,7 @@ class Correlator:
 
         Neither a matrix nor bootstrap samples show that, and few of them distort chi-squared.
         """
+        count = whole_number(count, "configurations")
         if count < _MIN_SAMPLES:
             raise QgpTablesError(f"configurations must be at least {_MIN_SAMPLES}, not {count}.")
         return replace(self, samples=min(count, self.samples or count))
@@ -108,18 +112,24 @@ def correlation_matrix(covariance: Array) -> Array:
     return covariance / np.outer(error, error)
 
 
-def _finite(what: str, values: ArrayLike) -> Array:
-    array = np.asarray(values, dtype=float)
+def _finite(what: str, values: ArrayLike, unit: str | None = None) -> Array:
+    """Return the numbers in this unit, or else in their own."""
+    array = numbers_in(unit or stated_unit(values), values, f"the {what}")
     if not np.isfinite(array).all():
-        raise QgpTablesError(f"The {what} holds NaN or infinity. Drop those points.")
+        raise QgpTablesError(f"The {what} holds NaN, infinity or masked entries. Drop those.")
     return array
+
+
+def _unit_of(value: ArrayLike) -> str:
+    """Errors that state a unit need a correlator that does."""
+    return stated_unit(value) or "1"
 
 
 def _times(tau: ArrayLike) -> Array:
     times = _finite("tau", tau)
-    if np.asarray(tau).dtype == np.float32:
+    if getattr(tau, "dtype", None) == np.float32:
         # Take the decimal that was meant, or a time on the edge of a range could fall outside it.
-        times = np.asarray(tau).astype(str).astype(float)
+        times = times.astype(np.float32).astype(str).astype(float)
     if times.ndim != 1 or not MIN_TIMES <= len(times) <= MAX_TIMES:
         raise QgpTablesError(
             f"A correlator needs from {MIN_TIMES} to {MAX_TIMES} times, not {times.size}."
@@ -135,7 +145,7 @@ def _times(tau: ArrayLike) -> Array:
 def _require_same_times(tau: ArrayLike, *time_axes: tuple[Any, int]) -> None:
     """Each array comes with its axis that runs over the times."""
     require_same_labels(labels_along(tau, 0), *(labels_along(*each) for each in time_axes))
-    times = np.asarray(tau)
+    times = np.asarray(getattr(tau, "magnitude", tau))
     for array, axis in time_axes:
         labels = labels_along(array, axis) if is_data_array(array) else None
         # Labels may be in other units than tau, but must not be its times in another order.

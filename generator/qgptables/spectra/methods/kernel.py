@@ -7,6 +7,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError, require_choice
+from qgptables.core.quantities import one_number
 from qgptables.spectra.methods.names import KernelName
 
 _MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
@@ -32,7 +33,7 @@ class Kernel:
             raise QgpTablesError(
                 "The kernel zero has no period. Choose the kernel thermal or periodic."
             )
-        has_period = self.period is not None and 0 < self.period < np.inf
+        has_period = self.period is not None and one_number(self.period, "period") > 0
         if self.name != "zero" and not has_period:
             raise QgpTablesError(
                 f"The kernel {self.name} needs a positive period: 1/T, in the unit of tau."

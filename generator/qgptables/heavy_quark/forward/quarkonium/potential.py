@@ -6,6 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from qgptables.core.arrays import Array
+from qgptables.core.labels import is_data_array
+from qgptables.core.quantities import numbers_in
 from qgptables.core.spec import Interval, Spec
 from qgptables.core.units import from_fm
 
@@ -69,6 +71,8 @@ class Potential(_Parameters):
 
     def __call__(self, t_gev: Any, r_fm: Any) -> tuple[Array, Array]:
         """Return V_R and V_I in GeV. Below `t_switch` the potential is that of the vacuum."""
+        t_gev = _plain(t_gev, "t_gev", "GeV")
+        r_fm = _plain(r_fm, "r_fm", "fm")
         real, imaginary = self.hot(t_gev, r_fm)
         is_hot = t_gev >= self.t_switch
         return np.where(is_hot, real, self.cold(r_fm)), np.where(is_hot, imaginary, 0.0)
@@ -78,6 +82,13 @@ class Potential(_Parameters):
         copy = self._replace()
         vars(copy).update(vars(self), vacuum=vacuum)
         return copy
+
+
+def _plain(given: Any, name: str, unit: str) -> Any:
+    """A DataArray keeps its dimensions, by which it broadcasts."""
+    if is_data_array(given):
+        return given.copy(data=numbers_in(unit, given, name)).drop_attrs()
+    return numbers_in(unit, given, name)
 
 
 # The paper's Table 4, and its Eq. (20).
