@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 from qgptables import QgpTablesError
 from qgptables.cli.app import app
+from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.inference.measurements import require_distinct
 from qgptables.heavy_quark.product.results import posterior_from
 from qgptables.pipeline.runner import obtain
 from qgptables.store.references import References
@@ -55,8 +57,16 @@ def read(tmp_path, load):
         TABLE.replace("Centrality [PCT] LOW,Centrality [PCT] HIGH,", "")
         .replace("5.0,0.0,10.0", "0-10")
         .replace("30.0,10.0,50.0", "10 -- 50"),
+        TABLE.replace(
+            "test.\n", "test, in\n\n0-10, 10-50.\n#: data_file: t.yaml\n#: data_license: CC0\n"
+        ),
+        TABLE.replace("30.0,10.0,50.0,0.5,0.12", "3D1,1D1,5D1,5D-1,1.2*^-1").replace("10%", "5D-2"),
+        TABLE.replace("\n\n", "\n75.0,50.0,100.0,-,0,0,0,0\n"),
+        TABLE.replace("0.05,-0.03", "0.08,"),
+        "#: keyword reactions: P P --> UPSI X | PB PB --> UPSI X\n" + TABLE,
+        "#: RE,,,Pb+Pb $\\to$ Y(1S) X\n#: YRAP,,,-2.4-2.4\n#: ABS(YRAP),,,0 -- 1.2\n" + TABLE,
     ],
-    ids=range(5),
+    ids=range(11),
 )
 def test_a_table_as_people_save_it(read, table):
     data = read(table)
@@ -71,7 +81,7 @@ def test_a_table_as_people_save_it(read, table):
         ("0.03,-0.03,0.05,-0.03", "-,-,-,-", "0 to 10 has no error"),
         ("10.0,50.0", "10.0,150.0", "outside the model's range"),
         ("0.0,10.0,0.3", "0.0,10.0,30", "not per cent"),
-        ("0.0,10.0,0.3", "0.0,10.0,-", "line 8"),
+        ("0.0,10.0,0.3", "0.0,10.0,<0.3", "line 8"),
         ("5.0,0.0,10.0", "#N/A,#N/A,#N/A", "line 8"),
         ("#: PT", "#: YRAP,,,2.5-4.0\n#: PT", "only at mid-rapidity"),
         ("#: PT", "#: keyword cmenergies: 2760.0\n#: PT", "its system is at 5020"),
@@ -103,15 +113,49 @@ def test_a_table_as_people_save_it(read, table):
         ("sys +,sys -", "lumi +,lumi -", "'lumi' is not known"),
         ("sys +,sys -", "stat +,stat -", "stands twice"),
         ("stat +,stat -", "Stat,stat -", "two sides of one error"),
-        ("0.05,-0.03", ",-0.03", "line 8"),
+        ("0.05,-0.03", "?,-0.03", "line 8"),
+        ("30.0,10.0,50.0,0.5,0.12,-0.12,10%,-10%", "a,b,c,d,e,f,g,h", "line 9"),
+        ("#: PT", "#: RE,,,P PB --> UPSI(1S) X\n#: PT", "It is of P PB"),
+        ("#: PT", "#: keyword reactions: ZR ZR --> UPSI X\n#: PT", "It is of ZR ZR"),
+        ("#: PT", "#: keyword reactions: XE XE --> UPSI X\n#: PT", "It is of XE XE"),
+        ("invented", "in Ru+Ru and Zr+Zr", r"It is of Ru\+Ru"),
+        (r"$R_{\rm AA}$", "R_AuAu", "It is of auau"),
+        ("#: PT", "#: ABS(YRAP),,,1.6-2.4\n#: PT", "includes 0"),
+        ("#: PT", "#: YRAP,,,-2.4--1.6\n#: PT", "includes 0"),
+        ("#: PT", "#: y,,,$1.2 < |y| < 2.4$\n#: PT", "includes 0"),
+        (r"$R_{\rm AA}$", "RAA [%]", "is in per cent"),
+        ("sys +,sys -", "sys \N{PER MILLE SIGN} +,sys \N{PER MILLE SIGN} -", "is not known"),
         ("Centrality", "Rapidity", "no column of centrality"),
         ("\n\n", "\n" + TABLE, "Several blocks"),
     ],
-    ids=range(34),
+    ids=range(45),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
     with pytest.raises(QgpTablesError, match=message):
         read(TABLE.replace(old, new))
+
+
+def test_the_unit_of_a_column_that_the_recipe_names_counts(read):
+    table = "q [MeV],RAA,stat\n500-1500,0.3,0.03\n"
+    assert read(table, NO_GLOBAL + 'columns.pt = "q [MeV]"').high == (1.5,)
+    with pytest.raises(QgpTablesError, match="cannot be in 1e-3"):
+        read("pT,RAA,fit [1e-3]\n1,0.3,3\n", NO_GLOBAL + 'point_errors = ["fit [1e-3]"]')
+
+
+def test_a_point_in_two_sets_is_refused(tmp_path, load):
+    (tmp_path / "mine.csv").write_text(TABLE)
+    halves = load(f"{RECIPE}rows = [1]\n{RECIPE}rows = [2]").settings.heavy_quark.data.sets
+    assert [data.raa for data in halves] == [(0.3,), (0.5,)]
+    with pytest.raises(QgpTablesError, match="would count twice"):
+        load(f"{RECIPE}{RECIPE}rows = [2]")
+
+
+def test_a_published_set_is_not_fitted_again_as_the_users(files):
+    published = catalogue.read_raa(files)
+    require_distinct(published)
+    again = published[0].model_copy(update={"name": "mine", "axis": "n_part"})
+    with pytest.raises(QgpTablesError, match="'mine' hold the same points"):
+        require_distinct([*published, again])
 
 
 def test_a_total_error_is_not_added_to_its_parts(read):
@@ -239,7 +283,9 @@ def test_hepdatas_own_layouts_are_read(read, crosscheck):
         .read_text()
         .replace("$D_{s}/D^{0}$ yield ratio,", "$R_{AA}$,")
     )
-    text = text.replace("cmenergies: 200", "cmenergies: 5020").replace("CHARGED", "UPSILON")
+    text = text.replace("cmenergies: 200", "cmenergies: 5020").replace(
+        "AU AU --> CHARGED", "PB PB --> UPSILON"
+    )
     data = read(text, NO_GLOBAL)
     assert (data.axis, data.low[0], data.raa[0]) == ("pt", 1.485, 0.378)
     quoted = "'$N_{part}$','R$_{AA}$','stat +','stat -'\n100,0.5,0.1,-0.1\n"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +12,12 @@ import yaml
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.text import is_comment, read_lines, separator_of, split_cells
 
-_METADATA = re.compile(r"#: *(table_doi|name|description|data_file|keyword \w+):(.*)", re.I)
-_VALUE = re.compile(r"-|[-+<>\N{MINUS SIGN}]? *\.?\d([^a-z]|e|to)*", re.I)
-_LATEX = re.compile(r"\$.*?\$")
+_METADATA = re.compile(
+    r"#: *(table_doi|name|description|data_file|data_license|keyword \w+):(.*)", re.I
+)
+_DESCRIPTION = re.compile(r'"?#: *description:', re.I)
+_DATA_FILE = re.compile(r'"?#: *data_file:', re.I)
+_VALUE = re.compile(r"-|[-+<>\N{MINUS SIGN}]? *\.?\d([^a-z]|[de]|to)*", re.I)
 
 
 class Qualifier(NamedTuple):
@@ -43,7 +47,7 @@ class Block:
 def read_blocks(path: Path) -> tuple[list[Block], list[int]]:
     """Return the blocks, and the numbers of the lines of free text, which are not read."""
     lines = read_lines(path)
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if not path.name.lower().endswith((".yaml", ".yml", ".yaml.gz", ".yml.gz")):
         return _csv_blocks(path, lines)
     try:
         # This loader builds nothing but strings, lists and dictionaries.
@@ -74,21 +78,24 @@ def _csv_blocks(path: Path, lines: Sequence[str]) -> tuple[list[Block], list[int
     marked: list[str] = []  # the "#:" lines that wait for their block
     header = None  # the number of the last line of text, which heads the next row
     separator = ","
-    for number, line in enumerate(lines, 1):
+    width = 0  # of the block, while no empty line or qualifier has broken it off
+    for number, line in _with_description_joined(lines):
         text = line.strip(' \t,;|"')
+        if not text or text.startswith("#:"):
+            width = 0
         if metadata := _METADATA.match(text):
             keywords[metadata[1].lower().removeprefix("keyword ")] = metadata[2]
         elif text.startswith("#:"):
             marked.append(line)
         elif is_comment(text):
             unread.append(number)
-        elif text and not _is_row(line, within_block=bool(blocks) and not header):
+        elif text and not _is_row(line, width):
             unread.append(number)
             header = number
         elif text:
             if header:
                 unread.remove(header)
-                separator = _separator(lines[header - 1])
+                separator = separator_of(line)
                 headings = _headings(lines[header - 1], separator)
                 blocks.append(Block(str(path), headings, keywords=keywords))
                 header = None
@@ -99,19 +106,31 @@ def _csv_blocks(path: Path, lines: Sequence[str]) -> tuple[list[Block], list[int
             blocks[-1].rows.append(Row(number, split_cells(line, separator)))
             blocks[-1].qualifiers += qualifiers_in(marked, separator)
             marked = []
+            width = len(blocks[-1].headings)
     if blocks:
         blocks[-1].qualifiers += qualifiers_in(marked, separator)
     return blocks, unread
 
 
-def _separator(line: str) -> str:
-    return separator_of(_LATEX.sub("", line))
+def _with_description_joined(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """HEPData writes a description with its line breaks, and then the name of the data's file."""
+    numbered = enumerate(lines, 1)
+    has_file = any(_DATA_FILE.match(line) for line in lines)
+    for number, line in numbered:
+        if has_file and _DESCRIPTION.match(line):
+            rest = takewhile(lambda each: not _DATA_FILE.match(each[1]), numbered)
+            yield number, " ".join([line, *(more for _, more in rest)])
+        else:
+            yield number, line
 
 
-def _is_row(line: str, *, within_block: bool) -> bool:
-    cells = list(filter(None, split_cells(line, _separator(line))))
-    values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
-    return values > (0 if within_block else len(cells) / 2)
+def _is_row(line: str, width: int) -> bool:
+    """A wide line right under a row is one too, however faulty, so that none is dropped."""
+    cells = list(filter(None, split_cells(line, separator_of(line))))
+    is_value = [bool(_VALUE.fullmatch(cell)) for cell in cells]
+    if width and (any(is_value) or len(cells) == width):
+        return True
+    return any(is_value[:1]) or sum(is_value) > len(cells) / 2
 
 
 def _headings(line: str, separator: str) -> list[str]:

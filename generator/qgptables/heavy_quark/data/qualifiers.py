@@ -9,13 +9,14 @@ import numpy as np
 from qgptables.core.errors import QgpTablesError
 from qgptables.heavy_quark.data.hepdata import Block, Qualifier
 from qgptables.heavy_quark.forward.collision.glauber import centrality_bin
+from qgptables.heavy_quark.forward.collision.new_systems import NUCLEI
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import pt_bin
 from qgptables.inputs.text import plain_name
 
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 # These match what `words` returns.
-UPSILON = "(?:upsilon|upsi|y|\N{GREEK SMALL LETTER UPSILON})(?:[123]s)?"
+UPSILON = "(?:upsilon|upsi|y)(?:[123]s)?"
 _OF_THE_PAIR = f"(?:{UPSILON}|mumu|ee)?"
 AXES = {
     "centrality": "cent(?:rality)?(?:class|bin|interval|range|percentile)?(?:pct|percent)?",
@@ -31,6 +32,10 @@ _GLOBAL_ERROR = (
     f"|pp|pbpb|auau|mb|pct|{UPSILON}|[123]s)+"
 )
 _PER_CENT = re.compile(rf"\N{{PLUS-MINUS SIGN}}?({NUMBER})%|\+({NUMBER})%?-({NUMBER})%")
+_PUNCTUATION = re.compile(r"\\([lr]angle|[lr]?vert|mid)|[][()<>|,.:/%^+\-⟨⟩]")
+_SIGNED = re.compile(rf"(?:(?<![\d.%])-)?{NUMBER}")  # in 0-5, the dash is no sign
+_ARROW = re.compile(r"-+>|\N{RIGHTWARDS ARROW}|\\to\b|\\(?:long)?rightarrow")
+_PAIR = re.compile(r"\b(?:[pdOU]|[A-Z][a-z])[-+\N{EN DASH}]+(?:[OU]|[A-Z][a-z])\b|\b(?:p|Pb)Pb\b")
 _ABOVE = re.compile(r">|\N{GREATER-THAN OR EQUAL TO}|\\g[te]|\d\s*<\D*$")
 _MOST_RAPIDITY = 2.4  # as CMS's data
 _SAME_ACCEPTANCE = 0.9  # the share of the yield that a table and the model must have in common
@@ -39,9 +44,8 @@ _GEV_PER_TEV = 1000
 
 
 def words(heading: str) -> str:
-    """Drop the LaTeX: "$R_{\\rm AA}$" becomes "raa"."""
-    markup = r"\\(rm|text|mathrm|it|[lr]angle|left|right|[lr]?vert|mid)"
-    return plain_name(re.sub(markup, "", heading.lower()))
+    """Drop the LaTeX and the brackets: "$\\langle N_{\\rm part} \\rangle$" becomes "npart"."""
+    return plain_name(_PUNCTUATION.sub("", heading.lower()))
 
 
 def is_a(pattern: str, heading: str) -> bool:
@@ -99,8 +103,41 @@ def require_selection(block: Block, system: System, axis: str) -> None:
 
 
 def require_mid_rapidity(qualifier: Qualifier) -> None:
-    if max(_selected_range(qualifier)) > _MOST_RAPIDITY:
-        raise QgpTablesError(f"It has {qualifier}, but the model holds only at mid-rapidity.")
+    low, high = _selected_range(qualifier)
+    if not -_MOST_RAPIDITY <= low <= 0 <= high <= _MOST_RAPIDITY:
+        raise QgpTablesError(
+            f"It has {qualifier}, but the model holds only at mid-rapidity: "
+            f"in a range that includes 0 and ends by {_MOST_RAPIDITY}."
+        )
+
+
+def require_beams(block: Block, heading: str, system: System) -> None:
+    """Raise unless each place that names the beams has the system's among them."""
+    reactions = [value for name, value in block.qualifiers if is_a(_REACTION, name)]
+    keywords = block.keywords.get("reactions", "").split("|")
+    stated = [
+        [_ARROW.split(each)[0] for each in listed if _ARROW.search(each)]
+        for listed in (reactions, keywords)
+    ]
+    if not any(stated):
+        stated = [_PAIR.findall(re.sub(r"[${}]", "", block.keywords.get("description", "")))]
+    for beams in filter(None, [*stated, re.findall("pbpb|auau", words(heading))]):
+        if not any(_may_be(each, system.nucleus.mass_number) for each in beams):
+            raise QgpTablesError(
+                f"It is of {beams[0].strip()}, but its system has two nuclei of mass number "
+                f"{system.nucleus.mass_number}. Name a system with its nuclei, or define one."
+            )
+
+
+def _may_be(beams: str, mass_number: int) -> bool:
+    """An element that we have no figures for can only be a nucleus that the user has defined."""
+    match = re.fullmatch(r"([a-z]+)\1", re.sub(r"[^a-z]", "", words(beams)))
+    if not match or match[1] in ("p", "d", "e"):
+        return False
+    known = {symbol.lower(): nucleus.mass_number for symbol, nucleus in NUCLEI.items()}
+    if match[1] in known:
+        return known[match[1]] == mass_number
+    return match[1] in ("a", "nucleus") or mass_number not in known.values()
 
 
 def _states(text: str) -> set[str]:
@@ -108,7 +145,7 @@ def _states(text: str) -> set[str]:
 
 
 def _makes(reaction: str, state: str) -> bool:
-    products = reaction.split("->", 1)[-1]
+    products = _ARROW.split(reaction, maxsplit=1)[-1]
     names = re.findall(r"[^\W_]+", products)
     is_upsilon = any(is_a(f"{UPSILON}|[123]s", name) for name in names)
     is_other = re.search(r"(?<!u)psi|chi", products, re.I)
@@ -116,7 +153,8 @@ def _makes(reaction: str, state: str) -> bool:
 
 
 def _numbers(qualifier: Qualifier) -> list[float]:
-    numbers = [float(number) for number in re.findall(NUMBER, qualifier.value)]
+    signed = re.sub(r"\s+(?=-)|(?<=-)\s+", "", qualifier.value.replace("\N{MINUS SIGN}", "-"))
+    numbers = [float(number) for number in _SIGNED.findall(signed)]
     if not numbers:
         raise QgpTablesError(f"{qualifier} has no number. Write the paper's figures there.")
     return numbers
@@ -125,12 +163,15 @@ def _numbers(qualifier: Qualifier) -> list[float]:
 def _selected_range(qualifier: Qualifier) -> tuple[float, float]:
     numbers = _numbers(qualifier)
     if len(numbers) > 1:
-        return min(numbers), max(numbers)
+        first, *_, last = numbers
+        is_dash = last < min(first, 0)  # as in 0--90
+        ends = [first, -last] if is_dash else numbers
+        return min(ends), max(ends)
     return (numbers[0], 100.0) if _ABOVE.search(qualifier.value) else (0.0, numbers[0])
 
 
 def _require_energy(qualifier: Qualifier, energy_gev: float) -> None:
-    readings_gev = np.outer(_numbers(qualifier), [1, _GEV_PER_TEV])
+    readings_gev = np.outer(np.abs(_numbers(qualifier)), [1, _GEV_PER_TEV])
     if not np.isclose(readings_gev, energy_gev, rtol=_SAME_ENERGY).any():
         raise QgpTablesError(f"It has {qualifier}, but its system is at {energy_gev:g} GeV.")
 

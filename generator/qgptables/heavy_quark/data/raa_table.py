@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
@@ -22,6 +23,7 @@ from qgptables.inputs.column import Column
 
 _RAA = f"(?:{UPSILON}|[123]s)?(?:raa|rpbpb|rauau|nuclearmodificationfactor)(?:{UPSILON}|[123]s)?"
 _EDGES = {"low": "(?:low|lo|min)", "high": "(?:high|hi|max)"}
+_EDGE = f"(?:{'|'.join(_EDGES.values())})"
 _UNIT = "(?:pct|gevc?)?"
 _ROLES = (
     {"raa": _RAA}
@@ -115,6 +117,7 @@ def _read_block(
     if "raa" not in labels:
         raise QgpTablesError(_no_raa([block]))
     qualifiers.require_state(block, labels["raa"], wanted.state)
+    qualifiers.require_beams(block, labels["raa"], system)
     axis = next((axis for axis in AXES if {axis, f"{axis}_low"} & set(labels)), None)
     if axis is None:
         raise QgpTablesError(
@@ -124,13 +127,19 @@ def _read_block(
     qualifiers.require_selection(block, system, axis)
     edges = [role for role in (f"{axis}_low", f"{axis}_high") if role in labels] or [axis]
     low, high = _bins(axis, [_only(columns[labels[role]]) for role in edges], rows)
+    if _unit(labels["raa"]) == "%":
+        raise QgpTablesError(
+            f"{labels['raa']!r} is in per cent. Give R_AA and its errors as ratios."
+        )
     raa = _only(columns[labels["raa"]]).numbers()
 
     # A bin's centre and its N_part only repeat what its edges say.
     settled = [label for role, label in labels.items() if role.startswith((axis, "raa", "n_part"))]
     rest = {label: each for label, each in columns.items() if label not in settled}
-    for label in filter(lambda label: is_a(f"{RAPIDITY}(?:low|high|min|max)?", label), rest):
-        qualifiers.require_mid_rapidity(Qualifier(label, " ".join(rest[label][0].cells)))
+    rapidity = [label for label in rest if is_a(RAPIDITY + _EDGE, label)]
+    rapidity = rapidity or [label for label in rest if is_a(RAPIDITY, label)]
+    for cells in zip(*(rest[label][0].cells for label in rapidity), strict=True):
+        qualifiers.require_mid_rapidity(Qualifier(rapidity[0], " to ".join(cells)))
     rest = {label: each for label, each in rest.items() if label not in wanted.skip}
     errors = _point_errors(rest, raa, wanted)
     _require_known_qualifiers(block, wanted)
@@ -182,9 +191,16 @@ def _no_raa(blocks: Sequence[Block]) -> str:
 
 
 def _row_numbers(block: Block, wanted: RaaFile) -> list[int]:
-    rows = sorted(set(wanted.rows or range(1, len(block.rows) + 1)))
+    """HEPData writes "-" for a bin that only another quantity of the table has."""
+    of_raa = [i for i, heading in enumerate(block.headings) if _role(heading, wanted) == "raa"]
+    held = [
+        number
+        for number, row in enumerate(block.rows, 1)
+        if not of_raa or list(row.cells[of_raa[0] :][:1]) != ["-"]
+    ]
+    rows = sorted(set(wanted.rows or held))
     if not rows or rows[-1] > len(block.rows):
-        raise QgpTablesError(f"The block has only {len(block.rows)} rows.")
+        raise QgpTablesError(f"The block has only {len(held)} rows with a value.")
     return rows
 
 
@@ -208,10 +224,17 @@ def _columns(block: Block, rows: Sequence[int]) -> _Columns:
         cells = [row.cells[index] for row in chosen]
         if not heading and index and any(cells):
             raise QgpTablesError(f"Column {index + 1} has no heading. Give it one.")
-        column = Column(heading, cells, None, block.source, [row.line for row in chosen])
+        column = Column(heading, cells, _unit(heading), block.source, [row.line for row in chosen])
         columns.setdefault(_SIDE.sub("", heading), []).append(column)
     columns.pop("", None)  # empty, or the row index that pandas writes first
     return columns
+
+
+def _unit(heading: str) -> str | None:
+    if re.search(r"%|\bpct\b", heading, re.I):
+        return "%"
+    bracketed = re.search(r"\[(.*)\]|\((\W*(?:[kMGT]eV|\d+[e^]).*)\)", heading, re.I)
+    return (bracketed[1] or bracketed[2]) if bracketed else None
 
 
 def _require_names_exist(block: Block, wanted: RaaFile) -> None:
@@ -253,12 +276,11 @@ def _bins(axis: str, edges: Sequence[Column], rows: Sequence[int]) -> tuple[Arra
     first = edges[0]
     ranges = [_RANGE.fullmatch(cell.replace(",", ".")) for cell in first.cells]
     if len(edges) == 1 and all(ranges):
-        low, high = np.array([match.groups() for match in ranges if match], dtype=float).T
-    elif len(edges) == 1 and is_a(f".*(?:{'|'.join(_EDGES.values())}){_UNIT}", first.name):
+        edges = [replace(first, cells=[each[end] for each in ranges if each]) for end in (1, 2)]
+    elif len(edges) == 1 and is_a(f".*{_EDGE}{_UNIT}", first.name):
         raise QgpTablesError(f"{first.name!r} is one edge of the bins. Give the other too.")
-    else:
-        unit = {"pt": "GeV", "centrality": "%", "n_part": "1"}[axis]
-        low, high = first.numbers(unit), edges[-1].numbers(unit)
+    unit = {"pt": "GeV", "centrality": "%", "n_part": "1"}[axis]
+    low, high = edges[0].numbers(unit), edges[-1].numbers(unit)
     if axis == "centrality" and high.max() <= 1:
         raise QgpTablesError("It has no centrality above 1. Give per cent, not fractions.")
     for i, j in combinations(range(len(rows)), 2):
@@ -313,12 +335,10 @@ def _require_parts(
 
 
 def _signed(column: Column, raa: Array) -> Array:
-    """HEPData writes "-" where a point lacks this error, and may give per cent."""
-    cells = ["0" if cell == "-" else cell.removesuffix("%") for cell in column.cells]
-    all_in_per_cent = bool(re.search(r"%|\bpct\b", column.name, re.I))
-    in_per_cent = [all_in_per_cent or cell.endswith("%") for cell in column.cells]
-    values = Column(column.name, cells, None, column.source, column.lines).numbers()
-    return values * np.where(in_per_cent, raa / 100, 1)
+    """HEPData writes "-" or nothing where a point lacks this error, and may give per cent."""
+    cells = ["0" if cell in ("-", "") else cell for cell in column.cells]
+    is_share = [column.unit == "%" or cell.endswith("%") for cell in cells]
+    return replace(column, cells=cells).numbers() * np.where(is_share, raa, 1)
 
 
 def _size(sides: Sequence[Column], raa: Array) -> Array:

@@ -1,12 +1,14 @@
 """A set of measured R_AA."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from qgptables.core.arrays import Array
-from qgptables.core.errors import OutOfRangeError
+from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.spec import Many, Spec
 from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.collision import glauber
@@ -14,6 +16,7 @@ from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import Nodes, Upsilon
 
 _PLAUSIBLE_RAA = (-1, 5)  # noise can take it below zero; far above one it is in per cent
+_FEWEST_TO_RECOGNISE = 3  # fewer equal values may be chance
 
 
 class Coverage(NamedTuple):
@@ -109,3 +112,18 @@ class DataSet(Spec):
     def _describe(self, low: float, high: float) -> str:
         edges = f"{low:g}" if high == low else f"{low:g} to {high:g}"
         return f"{self.name}: the point at {self.axis} {edges}"
+
+
+def require_distinct(sets: Sequence[DataSet]) -> None:
+    """Refuse a measurement that stands in two sets, be it against another axis."""
+    for one, other in combinations(sets, 2):
+        if (one.system, one.state) != (other.system, other.state):
+            continue
+        points = [set(zip(each.low, each.high, each.raa, strict=True)) for each in (one, other)]
+        shares_a_bin = one.axis == other.axis and bool(points[0] & points[1])
+        fewer, more = sorted([set(one.raa), set(other.raa)], key=len)
+        if shares_a_bin or (len(fewer) >= _FEWEST_TO_RECOGNISE and fewer <= more):
+            raise QgpTablesError(
+                f"The sets {one.name!r} and {other.name!r} hold the same points, which would count "
+                "twice. List them once; if we have them among the published ones, not at all."
+            )

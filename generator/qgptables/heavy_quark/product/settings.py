@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     ModelWrapValidatorHandler,
     ValidationError,
@@ -17,6 +18,7 @@ from pydantic import (
 from qgptables.core.spec import Many, Seed, Spec
 from qgptables.heavy_quark.data import catalogue
 from qgptables.heavy_quark.data.music import Span
+from qgptables.heavy_quark.data.music_series import Series
 from qgptables.heavy_quark.data.raa_table import RaaFile
 from qgptables.heavy_quark.forward.collision.glauber import FEWEST_PARTICIPANTS
 from qgptables.heavy_quark.forward.collision.medium import Hydro, Storage
@@ -26,7 +28,7 @@ from qgptables.heavy_quark.forward.dipoles import Timing
 from qgptables.heavy_quark.forward.observables import Nodes
 from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium
-from qgptables.heavy_quark.inference.measurements import DataSet
+from qgptables.heavy_quark.inference.measurements import DataSet, require_distinct
 from qgptables.heavy_quark.inference.spec import (
     Design,
     EmulatorSpec,
@@ -34,7 +36,12 @@ from qgptables.heavy_quark.inference.spec import (
     Reduction,
     Sampling,
 )
-from qgptables.heavy_quark.product.user_files import MusicEntry, check_music, with_numbers
+from qgptables.heavy_quark.product.user_files import (
+    MusicFile,
+    check_music,
+    with_hashes,
+    with_numbers,
+)
 from qgptables.pipeline.settings import Axis
 from qgptables.store.recipe_file import merged
 
@@ -52,7 +59,7 @@ _N_PART_ROUNDING = 10  # so that a grid with round steps can pass a head-on coll
 class MediumSettings(Spec):
     dx_fm: float = Field(ge=0.05, le=1)
     """The cell size of the built-in solver."""
-    music: dict[str, Many[MusicEntry]]
+    music: Annotated[dict[str, Many[MusicFile]], BeforeValidator(with_hashes)]
     """Per system, MUSIC's evolution file at each of nodes.impact_fm, in place of the solver."""
     hydro: Hydro
     storage: Storage
@@ -164,11 +171,13 @@ class HeavyQuarkSettings(Spec):
     )
     @classmethod
     def _with_short_ones_expanded(cls, systems: Any, info: ValidationInfo) -> Any:
-        if not isinstance(systems, dict) or not {"medium", "scaling"} <= set(info.data):
-            return systems  # the faults of those are reported first
+        if not isinstance(systems, dict):
+            return systems
+        if not {"medium", "scaling"} <= set(info.data):  # the faults of those are reported first
+            return {name: keys for name, keys in systems.items() if not _is_short(keys)}
         return {
             name: _expanded(name, systems, info.data["scaling"], info.data["medium"].hydro)
-            if isinstance(keys, dict) and "multiplicity" in keys
+            if _is_short(keys)
             else keys
             for name, keys in systems.items()
         }
@@ -188,8 +197,8 @@ class HeavyQuarkSettings(Spec):
     def _with_files_read(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict) or not isinstance(data.get("sets"), list):
             return data
-        if "systems" not in info.data:
-            return data | {"sets": []}  # the systems' own faults are reported first
+        if not {"medium", "scaling", "systems"} <= set(info.data):
+            return data | {"sets": []}  # the faults of those are reported first
         systems = info.data["systems"]
         return data | {"sets": [with_numbers(entry, systems, info) for entry in data["sets"]]}
 
@@ -218,6 +227,7 @@ class HeavyQuarkSettings(Spec):
         for data in self.data.sets:
             _require_system(data.system, self.systems, where=data.name)
             data.require_within(self.systems[data.system], self.nodes)
+        require_distinct(self.data.sets)
         return self
 
     @model_validator(mode="after")
@@ -270,12 +280,17 @@ class HeavyQuarkSettings(Spec):
         """A file that comes with its hash, as in a release's recipe, need not exist any more."""
         settings = validate(given)
         if isinstance(given, dict):
-            floor_gev = settings.medium.storage.floor_gev
-            for name, files in settings.medium.music.items():
-                for entry, file in zip(given["medium"]["music"][name], files, strict=True):
-                    if isinstance(entry, str):
-                        check_music(file, settings.medium_span, floor_gev, info)
+            medium = settings.medium
+            for name, files in medium.music.items():
+                if any(isinstance(entry, str) for entry in given["medium"]["music"][name]):
+                    impact_fm = settings.nodes.impact_fm
+                    series = Series(settings.systems[name], impact_fm, medium.hydro.binary_share)
+                    check_music(files, series, settings.medium_span, medium.storage.floor_gev, info)
         return settings
+
+
+def _is_short(keys: Any) -> bool:
+    return isinstance(keys, dict) and "multiplicity" in keys
 
 
 def _require_system(name: str, systems: Collection[str], *, where: str) -> None:

@@ -1,14 +1,17 @@
 """Turns the files that a recipe names into what a release's recipe stores of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import pooch
-from pydantic import BeforeValidator, ValidationInfo
+from pydantic import Field, ValidationInfo
+from pydantic.json_schema import SkipJsonSchema
 
 from qgptables.core.spec import Spec
 from qgptables.heavy_quark.data.music import Span, read_music
+from qgptables.heavy_quark.data.music_series import Series
 from qgptables.heavy_quark.data.raa_table import RaaFile, read_raa_table
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.inference.measurements import DataSet
@@ -19,27 +22,48 @@ class MusicFile(Spec):
     """A recipe gives just the path. The hash is filled in, so that a changed file is noticed."""
 
     path: str
+    """From the recipe's folder. Of a file that lies elsewhere, a release keeps only the name."""
     sha256: str
+    place: SkipJsonSchema[str] = Field(exclude=True)  # on this machine, so it is not stored
 
 
-def _with_hash(entry: Any, info: ValidationInfo) -> Any:
-    if not isinstance(entry, str):
+def with_hashes(music: Any, info: ValidationInfo) -> Any:
+    """Complete each system's entries. Only the first missing file is reported."""
+    if not isinstance(music, dict):
+        return music
+    return {
+        name: [_completed(entry, info) for entry in files] if isinstance(files, list) else files
+        for name, files in music.items()
+    }
+
+
+def _completed(entry: Any, info: ValidationInfo) -> Any:
+    keys = {"path": entry} if isinstance(entry, str) else entry
+    if not (isinstance(keys, dict) and isinstance(keys.get("path"), str)):
         return entry
-    path = beside_recipe(entry, info)
-    if not path.is_file():
-        raise ValueError(f"there is no file {path}")
-    return {"path": str(path), "sha256": pooch.file_hash(path)}
+    place = beside_recipe(keys["path"], info)
+    if isinstance(entry, str):
+        if not place.is_file():
+            raise ValueError(f"there is no file {place}")
+        keys["sha256"] = pooch.file_hash(place)
+    folder = beside_recipe("", info)
+    is_within = place.is_relative_to(folder) and ".." not in place.relative_to(folder).parts
+    shown = place.relative_to(folder).as_posix() if is_within else place.name
+    return keys | {"path": shown, "place": str(place)}
 
 
-MusicEntry = Annotated[MusicFile, BeforeValidator(_with_hash)]
-
-
-def check_music(file: MusicFile, span: Span, floor_gev: float, info: ValidationInfo) -> None:
-    """Read the file now, so that a fault in it shows before any training."""
-    medium = read_music(Path(file.path), span, floor_gev=floor_gev)
-    steps = len(medium.t_gev) - 1  # the reader adds a cold one
-    times = f"{steps} times from {medium.origin_fm[0]:.3g} fm, {medium.step_fm[0]:.3g} fm apart"
-    note_reading(info, [f"Read {file.path}: {times}, T up to {medium.t_gev.max():.3f} GeV"])
+def check_music(
+    files: Sequence[MusicFile], series: Series, span: Span, floor_gev: float, info: ValidationInfo
+) -> None:
+    """Read one system's files now, so that a fault in them shows before any training."""
+    starts = []
+    for file in files:
+        medium = read_music(Path(file.place), span, floor_gev=floor_gev)
+        steps = len(medium.t_gev) - 1  # the reader adds a cold one
+        times = f"{steps} times from {medium.origin_fm[0]:.3g} fm, {medium.step_fm[0]:.3g} fm apart"
+        note_reading(info, [f"Read {file.place}: {times}, T up to {medium.t_gev.max():.3f} GeV"])
+        starts.append(replace(medium, t_gev=medium.t_gev[:1].copy()))
+    series.require_plausible([file.place for file in files], starts)
 
 
 def with_numbers(entry: Any, systems: Mapping[str, System], info: ValidationInfo) -> Any:

@@ -12,7 +12,7 @@ from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.observables import Nodes
 from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
-from qgptables.heavy_quark.inference.measurements import DataSet
+from qgptables.heavy_quark.inference.measurements import DataSet, require_distinct
 from qgptables.heavy_quark.inference.spec import Assumptions, FitAssumptions, Sampling, Tempering
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.settings import JOINT, PAPER, HeavyQuarkSettings, LeftOutRun
@@ -114,6 +114,7 @@ def _likelihood(
     from qgptables.heavy_quark.inference.likelihood import Likelihood, SystemModel
 
     published = catalogue.read_raa(job.files)
+    require_distinct([*published, *spec.own_sets])
     for data in published:
         data.require_within(spec.systems[data.system], spec.nodes)
     models = {

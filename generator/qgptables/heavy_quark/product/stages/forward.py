@@ -116,7 +116,7 @@ def _music_stage(settings: HeavyQuarkSettings, name: str) -> Stage:
     files = settings.medium.music[name]
     spec = MusicStage(
         music_sha256=tuple(file.sha256 for file in files),
-        paths=tuple(file.path for file in files),
+        paths=tuple(file.place for file in files),
         impact_fm=settings.nodes.impact_fm,
         span=settings.medium_span,
         storage=settings.medium.storage,
@@ -134,7 +134,7 @@ def _read_media(spec: MusicStage, job: Job) -> Result:
     for path, sha256 in zip(spec.paths, spec.music_sha256, strict=True):
         if not Path(path).is_file() or pooch.file_hash(path) != sha256:
             raise QgpTablesError(
-                f"{path} is not the file that the recipe records. Name it by its path alone."
+                f"{path} is not the file that the recipe records. Give the path of each file alone."
             )
     media = [
         read_music(Path(path), spec.span, floor_gev=spec.storage.floor_gev)
