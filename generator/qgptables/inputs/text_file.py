@@ -120,7 +120,9 @@ class TextFile:
         fitting = [(line, cells) for line, cells in readings if _fits(row, len(cells))]
         if known := [each for each in fitting if self._known(each[1])]:
             return max(known, key=lambda each: self._known(each[1]))
-        if self._is_header_with_numbers(first_row):
+        adjacent = [each for each in fitting if each[0] == above[-1]]
+        lacks_first_cell = not row[0] and any(not self._is_comment(line) for line, _ in adjacent)
+        if self._is_header_with_numbers(first_row) and not lacks_first_cell:
             return first_row, row[: _width(row)]
         for line, cells in readings:
             if self._known(cells) >= min(len(cells), 2) and not self.layout.names:
@@ -128,7 +130,7 @@ class TextFile:
                     f"{self.source}, line {first_row + 1}: {_width(row)} values stand under the "
                     f"{len(cells)} headings of line {line + 1}. Name each column with --columns."
                 )
-        return next((each for each in fitting if each[0] == above[-1]), (first_row, []))
+        return adjacent[0] if adjacent else (first_row, [])
 
     def _is_header_with_numbers(self, line: int) -> bool:
         """pandas numbers the columns that have no names."""

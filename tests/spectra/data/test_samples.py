@@ -108,6 +108,14 @@ def test_what_is_no_sample_is_never_taken_for_one(rows, options, message):
         read_samples(PATH, "raw", **options)
 
 
+@pytest.mark.parametrize("header", ["", "a1,a2,a3,a4,a5,a6,a7,a8\n"])
+def test_a_first_row_with_a_gap_is_no_header(header):
+    np.savetxt(PATH, drawn(), delimiter=",", fmt="%.6f")
+    PATH.write_text(header + "," + PATH.read_text().partition(",")[2])
+    with pytest.raises(QgpTablesError, match=r"not a finite number|is not clear"):
+        read_samples(PATH, "raw", tau_start=1)
+
+
 def test_a_long_line_loses_no_sample():
     np.savetxt(PATH, np.c_[TAU, drawn(10_000).T], delimiter=",")
     assert read_samples(PATH, "raw").correlator.samples == 10_000

@@ -222,6 +222,8 @@ def _columns(block: Block, rows: Sequence[int]) -> _Columns:
     columns: _Columns = {}
     for index, heading in enumerate(block.headings):
         cells = [row.cells[index] for row in chosen]
+        if block.keywords and _SIDE.search(heading):  # HEPData's own, with a one-sided error
+            cells = [cell or "-" for cell in cells]
         if not heading and index and any(cells):
             raise QgpTablesError(f"Column {index + 1} has no heading. Give it one.")
         column = Column(heading, cells, _unit(heading), block.source, [row.line for row in chosen])
@@ -335,8 +337,8 @@ def _require_parts(
 
 
 def _signed(column: Column, raa: Array) -> Array:
-    """HEPData writes "-" or nothing where a point lacks this error, and may give per cent."""
-    cells = ["0" if cell in ("-", "") else cell for cell in column.cells]
+    """HEPData writes "-" where a point lacks this error, and may give per cent."""
+    cells = ["0" if cell == "-" else cell for cell in column.cells]
     is_share = [column.unit == "%" or cell.endswith("%") for cell in cells]
     return replace(column, cells=cells).numbers() * np.where(is_share, raa, 1)
 

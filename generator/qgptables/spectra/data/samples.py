@@ -61,7 +61,7 @@ def read_samples(
 def _matrix(table: UserTable, columns: Sequence[Column], *, is_named: bool) -> Array:
     """Return the columns' numbers. Their headings must be alike but for a number, as cfg0 is."""
     kinds = {(_NUMBER.sub("", column.name), column.unit) for column in columns}
-    if len(kinds) != 1 or (is_named and columns[0].name != REST):
+    if len(kinds) != 1 or not columns[0].name or (is_named and columns[0].name != REST):
         raise QgpTablesError(
             f"Which columns of {table.source} are samples is not clear. {_LAYOUTS}"
         )
