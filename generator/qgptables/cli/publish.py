@@ -7,6 +7,7 @@ import typer
 
 from qgptables.cli.options import PinOption, ReleaseArgument, unpacked
 from qgptables.cli.output import console, plain_warnings, track
+from qgptables.core.errors import without_secrets
 
 
 def publish(
@@ -28,7 +29,8 @@ def publish(
         partial(track, title="uploading"),
         is_flat=flat,
     )
-    console.print(f"Published {release} to {to}. Users can pin its registry's SHA-256:\n{pin}")
+    place = without_secrets(to)
+    console.print(f"Published {release} to {place}. Users can pin its registry's SHA-256:\n{pin}")
 
 
 def fetch(
@@ -38,7 +40,7 @@ def fetch(
     release: Annotated[str, typer.Option(help="The release's name, such as v1, or its folder.")],
     source: Annotated[
         str | None,
-        typer.Option(help="A folder, URL or doi:. Default: QGPTABLES_SOURCE, or tables."),
+        typer.Option(help="A folder, URL or DOI. Default: QGPTABLES_SOURCE, or tables."),
     ] = None,
     format: Literal["netcdf", "zarr"] = "netcdf",
     registry_sha256: PinOption = None,

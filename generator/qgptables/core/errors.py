@@ -1,14 +1,27 @@
 """Errors that a user can cure. The command line prints them without a traceback."""
 
 import inspect
+import re
 import traceback
 import warnings
 from collections.abc import Collection
 from itertools import takewhile
 
+_SCHEME = r"\w\w:/+"  # a Path keeps only one of the slashes
+_LOGIN = re.compile(rf"({_SCHEME})(?:[^\s/]*:\S*|[^/\n]*)@")
+_QUERY = re.compile(rf"({_SCHEME}[^\s?]*)\?\S*[^\s.,:']")
+
+
+def without_secrets(text: str) -> str:
+    """Return the text with no URL's user, password or query, which may be a token."""
+    return _QUERY.sub(r"\1", _LOGIN.sub(r"\1", text))
+
 
 class QgpTablesError(Exception):
     """A fault in the input or the environment. The message names the cause and the cure."""
+
+    def __str__(self) -> str:
+        return without_secrets(super().__str__())  # a URL may be given wherever a path is
 
 
 class OutOfRangeError(QgpTablesError, ValueError):
@@ -27,8 +40,12 @@ class MissingFileError(DownloadError):
     """The server or the folder was reached, but has no such file."""
 
 
+class ForbiddenError(MissingFileError):
+    """The server refused. An object store does so for a missing file, to those who may not list."""
+
+
 class NoNetworkError(DownloadError):
-    """No connection to a server could be made, so none of its files can be reached."""
+    """A server is out of reach, or asks for too long a wait, so none of its files can be had."""
 
 
 class ValidationWarning(UserWarning):
