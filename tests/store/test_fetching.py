@@ -9,8 +9,8 @@ from support.toy import TOY, TOY_TABLES, build_toy
 from qgptables import QgpTablesError, fetch, open_table
 from qgptables.core.errors import DownloadError
 from qgptables.pipeline.validation import validate
-from qgptables.store import download
 from qgptables.store.checking.release_checks import check_path
+from qgptables.store.hosts import web
 from qgptables.store.references import Reference, References
 from qgptables.store.writing.publishing import publish
 
@@ -171,7 +171,7 @@ def moody(moods):
         ([503, "stall"], 0, None),
         (["hang up", 429], 0, None),
         ([500] * 4, 1, "HTTP 500"),
-        (["stall"] * 4, 1, "stalled or hung up"),
+        (["stall"] * 5, 1, "stalled or hung up"),  # the first brings a few bytes, and is free
         ([404, 404], 1, "HTTP 404"),
         (["page", "page"], 1, "a web page stands in its place"),
     ],
@@ -179,8 +179,8 @@ def moody(moods):
 def test_a_failing_server_is_tried_again_where_that_helps(
     tables, cache, monkeypatch, moods, unmet, message
 ):
-    monkeypatch.setattr(download, "_TIMEOUT_S", (4, 0.3))
-    monkeypatch.setattr(download, "_PAUSES_S", (0, 0))
+    monkeypatch.setattr(web, "_TIMEOUT_S", (4, 0.3))
+    monkeypatch.setattr(web, "_PAUSES_S", (0, 0))
     with serving(tables, moody(moods)) as url:
         if message:
             with pytest.raises(QgpTablesError, match=message):

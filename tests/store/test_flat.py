@@ -4,21 +4,22 @@ import shutil
 import zipfile
 
 import pytest
+import xarray as xr
 from support.command import run
 from support.hosts import DOI, Pages, Releases, Zenodo, recording, route_to
 from support.serving import serving
 from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError, Release, fetch, open_table
-from qgptables.store import download
 from qgptables.store.checking.release_checks import check_path
+from qgptables.store.hosts import web
 from qgptables.store.writing.publishing import publish
 
 
 @pytest.fixture
 def release(tmp_path, workers, cache):
     build_toy(tmp_path / "tables", workers)
-    download._archive.cache_clear()
+    web._archive.cache_clear()
     return tmp_path / "tables/v1"
 
 
@@ -61,10 +62,10 @@ def test_a_doi_is_resolved_once(release, flat, monkeypatch):
         assert contents(fetch("all", release="v1", source=DOI)) == contents(release)
         with pytest.raises(QgpTablesError, match="holds the release v1, not v2"):
             fetch("line", release="v2", source=DOI)
-        with pytest.raises(QgpTablesError, match=r"has no flat\.txt"):
+        with pytest.raises(QgpTablesError, match=r"HTTP 404 from doi\.org"):
             fetch("line", release="v1", source=DOI + "0")
     assert served.count("1") == 2  # the landing page, and the API
-    download._archive.cache_clear()
+    web._archive.cache_clear()
     assert fetch("line", release="v1", source=DOI).is_file()  # offline
 
 
@@ -106,8 +107,8 @@ def test_a_damaged_archive_is_refused(flat, damage):
     elif damage == "cut off":
         archive.write_bytes(archive.read_bytes()[:-50])
     else:
-        chunk = files.pop("line.zarr/y/0.0")
-        files |= {"line.zarr/y/0.0": chunk[::-1]} if damage == "other chunk" else {}
+        chunk = files.pop("y/0.0")
+        files |= {"y/0.0": chunk[::-1]} if damage == "other chunk" else {}
         with zipfile.ZipFile(archive, "w") as packed:
             for name, content in files.items():
                 packed.writestr(name, content)
@@ -144,3 +145,49 @@ def test_one_place_holds_one_layout(release, flat, tmp_path):
     publish(release, str(tmp_path / "tree"), TOY_TABLES)
     with pytest.raises(QgpTablesError, match="other layout"):
         publish(release, str(tmp_path / "tree"), TOY_TABLES, is_flat=True)
+
+
+def test_xarray_opens_a_zipped_table(release, flat):
+    zipped = xr.open_zarr(f"zip::{flat}/line.zarr.zip")
+    assert zipped.identical(xr.open_zarr(release / "line.zarr"))
+
+
+def test_the_archives_of_earlier_versions_are_read_and_left_as_published(release, flat):
+    archive = flat / "line.zarr.zip"
+    with zipfile.ZipFile(archive, "w") as packed:
+        for name, content in contents(release / "line.zarr").items():
+            packed.writestr(f"line.zarr/{name}", content)
+    published = archive.read_bytes()
+    publish(release, str(flat.parent), TOY_TABLES, is_flat=True)
+    assert archive.read_bytes() == published
+    assert contents(fetch("all", release="v1", source=flat)) == contents(release)
+    archive.write_bytes(published.replace(b"zarr_format", b"ZARR_FORMAT"))
+    publish(release, str(flat.parent), TOY_TABLES, is_flat=True)
+    assert b"ZARR_FORMAT" not in archive.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "10.5072/zenodo.1",
+        "DOI: 10.5072/zenodo.1.",
+        "doi:10.5072/zenodo.1/",
+        "doi:https://doi.org/10.5072/zenodo.1",
+        " <https://doi.org/10.5072/zenodo.1>\n",
+        "http://dx.doi.org/10.5072%2Fzenodo.1?from=mail",
+        "doi.org/10.5072/zenodo.1",
+        "https://zenodo.org/doi/10.5072/zenodo.1",
+        "https://zenodo.org/records/1",
+        "https://www.zenodo.org/record/1/#.Yabc",
+        "zenodo.org/records/1?preview_file=README.md",
+        "https://zenodo.org/records/1/files/line.nc?download=1",
+        "https://zenodo.org/api/records/1/files-archive",
+    ],
+)
+def test_a_record_is_taken_as_it_is_pasted(release, flat, monkeypatch, pasted):
+    with serving(flat, Zenodo) as url:
+        route_to(url, monkeypatch)
+        assert contents(fetch("all", release="v1", source=pasted)) == contents(release)
+        for misplaced in (pasted, DOI):
+            with pytest.raises(QgpTablesError, match="as its source"):
+                Release(misplaced)

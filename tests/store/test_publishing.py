@@ -4,11 +4,13 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from threading import Barrier
 from uuid import uuid4
 
 import fsspec
 import pytest
+from fsspec.implementations.local import LocalFileSystem
 from support.needs import need_programs
 from support.processes import free_port, running
 from support.toy import TOY, TOY_TABLES, build_toy
@@ -276,3 +278,64 @@ def test_a_mistyped_bucket_is_not_created(built, s3_server):
     with pytest.raises(QgpTablesError, match="no bucket 'tabels'"):
         publish(built / "v1", "s3://tabels/site", TOY_TABLES)
     assert fsspec.filesystem("s3", skip_instance_cache=True).ls("") == ["tables"]
+
+
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
+
+
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_publishing_again_mends_damage_of_the_same_size(built, site, is_flat):
+    publish(built / "v1", site[0], TOY_TABLES, is_flat=is_flat)
+    store, root = fsspec.url_to_fs(site[0], skip_instance_cache=True)
+    published = store.cat(store.find(f"{root}/v1"))
+    store.pipe({path: flipped(content) for path, content in published.items()})
+    publish(built / "v1", site[0], TOY_TABLES, is_flat=is_flat)
+    assert store.cat(list(published)) == published
+
+
+@pytest.mark.parametrize("name", ["line.nc", "line.zarr/y/0.0", "report/index.html", "README.md"])
+def test_damage_of_the_same_size_is_not_published(built, tmp_path, name):
+    release = shutil.copytree(built / "v1", tmp_path / "v1")
+    (release / name).write_bytes(flipped((release / name).read_bytes()))
+    with pytest.raises(QgpTablesError, match=f"{name} is changed"):
+        publish(release, str(tmp_path / "site"), TOY_TABLES)
+    assert not (tmp_path / "site").exists()
+
+
+def test_a_file_that_is_damaged_on_its_way_stops_the_upload(built, tmp_path, monkeypatch):
+    def put_file(_store, file, copy, **_):
+        Path(copy).write_bytes(flipped(Path(file).read_bytes()))
+
+    monkeypatch.setattr(LocalFileSystem, "put_file", put_file)
+    with pytest.raises(QgpTablesError, match="did not arrive whole"):
+        publish(built / "v1", str(tmp_path), TOY_TABLES)
+    assert not (tmp_path / "v1/registry.txt").exists()
+
+
+@pytest.mark.parametrize("has_keys", [True, False])
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_a_bucket_is_read_as_it_was_written(
+    built, s3_server, cache, monkeypatch, is_flat, has_keys
+):
+    url = f"s3://tables/{uuid4().hex}"
+    pin = publish(built / "v1", url, TOY_TABLES, is_flat=is_flat)
+    if not has_keys:
+        monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+        monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+        monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+    fetched = fetch("all", release="v1", source=url, registry_sha256=pin)
+    assert list(differences(built / "v1", fetched)) == ["line: identical"]
+    with pytest.raises(QgpTablesError, match="no file s3:" if has_keys else "Access Denied"):
+        fetch("line", release="v9", source=url)
+
+
+def test_wrong_keys_are_named_and_forgotten(built, s3_server, cache, monkeypatch):
+    url = f"s3://tables/{uuid4().hex}"
+    publish(built / "v1", url, TOY_TABLES)
+    with monkeypatch.context() as patch:
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
+        with pytest.raises(QgpTablesError, match="your credentials"):
+            fetch("line", release="v1", source=url)
+    assert open_table("line", release="v1", source=url)["y"].max() == 6

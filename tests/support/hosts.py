@@ -25,6 +25,22 @@ def recording(handler, paths):
     return Recording
 
 
+def failing(handler, ending, statuses, retry_after=None):
+    """Return the handler, using up `statuses` on the first requests whose paths end like this."""
+
+    class Failing(handler):
+        def send_head(self):
+            if not (statuses and urlsplit(self.path).path.endswith(ending)):
+                return super().send_head()
+            self.send_response(statuses.pop(0))
+            if retry_after is not None:
+                self.send_header("Retry-After", retry_after)
+            self.end_headers()
+            return io.BytesIO(b'{"message": "Not now."}')
+
+    return Failing
+
+
 class Pages(Quiet):
     """GitHub Pages serves no file or folder whose name starts with a dot or an underscore."""
 

@@ -1,37 +1,27 @@
 """Verified downloads into the user's cache, from a URL, a DOI or a folder."""
 
 import os
-import shutil
-import time
-from collections.abc import Callable
-from functools import cache, partial
-from http import HTTPStatus
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from tempfile import TemporaryDirectory
 
 import pooch
-import requests
-from pooch.downloaders import REQUESTS_HEADERS, doi_to_repository
-from urllib3.exceptions import MaxRetryError
 
-from qgptables.core.errors import (
-    DownloadError,
-    MismatchError,
-    MissingFileError,
-    NoNetworkError,
-    QgpTablesError,
-)
+from qgptables.core.errors import MismatchError
+from qgptables.store.hosts.address import Address
+from qgptables.store.hosts.address import local_folder as local_folder
+from qgptables.store.hosts.file_systems import FileSystem
+from qgptables.store.hosts.transfer import Transfer
+from qgptables.store.hosts.web import copy_from_web
 
-_TIMEOUT_S = (4, 30)  # to connect, and between two blocks of data
-_PAUSES_S = (0.5, 2.0)  # before each further try
-_BLOCK_BYTES = 2**20
-_DOI = "doi:"
-# An object store answers "forbidden" for a missing file, to those who may not list it.
-_MISSING = (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN, HTTPStatus.GONE)
+_PARALLEL_DOWNLOADS = 8
+_UNFINISHED = ".unfinished"
 
-Answer = TypeVar("Answer")
+# It puts what has arrived in its place, or else raises MismatchError.
+Keeper = Callable[[Path], None]
 
 
 def cache_dir() -> Path:
@@ -42,109 +32,80 @@ def cache_dir() -> Path:
     )
 
 
-def is_doi(base: str) -> bool:
-    return base.lower().startswith(_DOI)
-
-
-def is_on_the_web(base: str) -> bool:
-    return base.lower().startswith(("http:", "https:", _DOI))
-
-
-def local_folder(base: str) -> Path | None:
-    """Return the folder that `base` names, or None if it is a web address or a DOI."""
-    try:
-        url = urlsplit(base)
-    except ValueError as error:
-        raise QgpTablesError(f"{base} is not a valid address: {error}.") from error
-    if is_on_the_web(base):
-        return None
-    if url.scheme != "file" and "://" in base:
-        raise QgpTablesError(
-            f"Cannot read from {base}. Give a folder, its http(s) address, or a doi:."
-        )
-    return Path(url2pathname(url.path) if url.scheme == "file" else base).expanduser()
-
-
-def download(base: str, name: str, sha256: str | None, target: Path) -> Path:
+def download(base: Address, name: str, sha256: str, target: Path) -> Path:
     """Copy the file `name` under `base` to `target`, unless that has this hash already."""
-    folder = local_folder(base)
-    origin = str(folder / name) if folder else f"{base.rstrip('/')}/{name}"
-    if target.is_file() and (sha256 is None or pooch.file_hash(target) == sha256):
-        return target
-    if is_doi(base):
-        origin = _address_in_archive(base, name)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    pooch.get_logger().setLevel("WARNING")
-    try:
-        pooch.retrieve(
-            origin,
-            sha256,
-            fname=target.name,
-            path=target.parent,
-            downloader=_copy if folder else _get,
-        )
-    except ValueError as error:
-        raise MismatchError(
-            f"{origin} is corrupt, or a web page stands in its place: its SHA-256 is not the "
-            "expected one, so it was discarded. Try again, or use another mirror."
-        ) from error
-    target.chmod(0o644)  # pooch leaves 0600, which would lock others out of a shared cache
+    if not target.is_file() or pooch.file_hash(target) != sha256:
+        keep = partial(keep_file, origin=base / name, sha256=sha256, target=target)
+        download_all(base, {name: keep}, target.parent)
     return target
 
 
-def _copy(origin: str, output: str, _pooch: object) -> None:
-    if not Path(origin).is_file():
-        raise MissingFileError(f"There is no file {origin}.")
-    shutil.copyfile(origin, output)
+def read_text(base: Address, name: str) -> str:
+    """Return a small file, of which nothing is kept."""
+    arrived: list[bytes] = []
+    with TemporaryDirectory() as scratch:
+        download_all(base, {name: lambda file: arrived.append(file.read_bytes())}, Path(scratch))
+    return arrived[0].decode(errors="replace")
 
 
-def _get(url: str, output: str, _pooch: object) -> None:
-    downloader = pooch.HTTPDownloader(
-        timeout=_TIMEOUT_S, chunk_size=_BLOCK_BYTES, headers=REQUESTS_HEADERS
-    )
-    _patiently(partial(downloader, url, output, None), url)
+def download_all(base: Address, keepers: Mapping[str, Keeper], folder: Path) -> None:
+    """Hand each named file to its keeper. What is cut short waits in `folder` for the next call."""
+    if not keepers:
+        return
+    copy = partial(copy_from_web, base) if base.is_on_the_web else FileSystem(base).copy
+    transfer = Transfer(len(keepers))
 
-
-def _address_in_archive(base: str, name: str) -> str:
-    try:
-        archive = _archive(base[len(_DOI) :])
-        return _patiently(partial(archive.download_url, name), base)
-    except (ValueError, KeyError, IndexError) as error:  # pooch's, for what it does not find
-        raise MissingFileError(f"{base} is no record that has the file {name}.") from error
-
-
-@cache
-def _archive(doi: str) -> Any:
-    """pooch's own downloader resolves the DOI anew for each file, and hosts limit such requests."""
-    resolve = partial(doi_to_repository, doi, timeout=_TIMEOUT_S, headers=REQUESTS_HEADERS)
-    return _patiently(resolve, f"https://doi.org/{doi}")
-
-
-def _patiently(request: Callable[[], Answer], url: str) -> Answer:
-    """Try again if the server answered and then failed. In other cases that would only delay."""
-    pauses = list(_PAUSES_S)
-    while True:
+    def get(name: str, parts: Path) -> None:
+        part = parts / name.replace("/", "+")
+        copy(name, part, transfer)
         try:
-            return request()
-        except requests.RequestException as error:
-            if _never_connected(error):
-                host = urlsplit(url).netloc or url
-                raise NoNetworkError(f"Cannot reach {host} ({type(error).__name__}).") from error
-            code = None if error.response is None else error.response.status_code
-            if not pauses or not _may_pass(code):
-                cause = f"HTTP {code}" if code else "the server stalled or hung up"
-                kind = MissingFileError if code in _MISSING else DownloadError
-                raise kind(f"Cannot download {url}: {cause}.") from error
-            time.sleep(pauses.pop(0))
+            keepers[name](part)
+        except MismatchError:
+            part.unlink()
+            if part not in transfer.resumed:
+                raise
+            transfer.resumed.remove(part)
+            get(name, parts)  # the beginning may have been that of something else
+        part.unlink(missing_ok=True)
+
+    # Python does not wait for this pool's threads as it exits, so Ctrl-C ends a stalled download.
+    with _parts_in(folder) as parts, ThreadPool(min(len(keepers), _PARALLEL_DOWNLOADS)) as pool:
+        try:
+            for _ in pool.imap_unordered(partial(get, parts=parts), keepers):
+                transfer.files_done += 1
+        finally:
+            transfer.end()
 
 
-def _never_connected(error: requests.RequestException) -> bool:
-    bad_address = isinstance(error, ValueError | requests.exceptions.SSLError)
-    return bad_address or any(isinstance(cause, MaxRetryError) for cause in error.args)
+def keep_file(arrived: Path, origin: Address, sha256: str, target: Path) -> None:
+    if pooch.file_hash(arrived) != sha256:
+        raise corrupt(origin)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    arrived.replace(target)
 
 
-def _may_pass(code: int | None) -> bool:
-    """Return whether a failure with this HTTP status, or with none, is worth another try."""
-    if code is None:
-        return True
-    return code == HTTPStatus.TOO_MANY_REQUESTS or code >= HTTPStatus.INTERNAL_SERVER_ERROR
+def corrupt(origin: Address) -> MismatchError:
+    return MismatchError(
+        f"{origin} is corrupt, or a web page stands in its place: its SHA-256 is not the "
+        "expected one, so it was discarded. Try again, or use another mirror."
+    )
+
+
+@contextmanager
+def _parts_in(folder: Path) -> Iterator[Path]:
+    """Yield a private folder with what earlier calls left unfinished, and leave the same behind.
+
+    Only one process can take it by renaming it, so jobs that share a cache need no locks.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
+        parts = Path(scratch, _UNFINISHED)
+        with suppress(OSError):
+            (folder / _UNFINISHED).rename(parts)
+        parts.mkdir(exist_ok=True)
+        try:
+            yield parts
+        finally:
+            if any(parts.iterdir()):
+                with suppress(OSError):
+                    parts.rename(folder / _UNFINISHED)

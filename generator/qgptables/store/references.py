@@ -7,6 +7,7 @@ from pathlib import Path
 
 from qgptables.core.errors import DownloadError, MismatchError, NoNetworkError
 from qgptables.store.download import cache_dir, download
+from qgptables.store.hosts.address import Address
 
 PUBLIC_URL = "https://raw.githubusercontent.com"
 OFFLINE_CURE = (
@@ -26,7 +27,7 @@ class References:
     """Fetches references. After one failure to connect it serves only what is cached."""
 
     def __init__(self) -> None:
-        self.base = os.environ.get("QGPTABLES_REFERENCE_URL") or PUBLIC_URL
+        self.base = Address.of(os.environ.get("QGPTABLES_REFERENCE_URL") or PUBLIC_URL)
         self._no_network: NoNetworkError | None = None
         self._faults: dict[Reference, str] = {}
 

@@ -4,10 +4,11 @@ The registry is that of the ordinary layout. An archive is only a wrapping: each
 out of it is verified by its own line.
 """
 
-import shutil
+import hashlib
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -16,9 +17,12 @@ import pooch
 from qgptables.core.errors import MismatchError, QgpTablesError
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import REGISTRY, read_registry
-from qgptables.store.files import replacing
+from qgptables.store.download import corrupt
+from qgptables.store.hosts.address import Address
 
 MARKER = "flat.txt"  # it holds the registry's SHA-256, by which one that is cut off shows
+# What zipfile raises depends on which byte is wrong.
+_DAMAGE = (BadZipFile, KeyError, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
 def require_unpacked(release: Path) -> None:
@@ -63,25 +67,45 @@ def flat_files(release: Path, scratch: Path) -> dict[str, Path]:
             files[flat_name] = scratch / flat_name
             with ZipFile(files[flat_name], "w") as archive:
                 for name in names:  # a bare ZipInfo has no date, so the bytes are always the same
-                    archive.writestr(ZipInfo(name), (release / name).read_bytes())
+                    archive.writestr(ZipInfo(_member_name(name)), (release / name).read_bytes())
         else:
             files[flat_name] = release / names[0]
     return files
 
 
-def unpack(archive: Path, hashes: Mapping[str, str], release: Path, origin: str) -> None:
-    """Take these files out of an archive, and keep only those that have their hashes."""
-    corrupt = MismatchError(
-        f"{origin} is corrupt, or a web page stands in its place, so it was discarded. "
-        "Try again, or use another mirror."
-    )
+def unpack(archive: Path, origin: Address, release: Path) -> None:
+    """Take a release's files out of an archive, and keep only those that have their hashes."""
+    taken = archive.with_name(f"{archive.name}.member")
+    for name, content in _verified_members(archive, origin, release):
+        taken.write_bytes(content)
+        (release / name).parent.mkdir(parents=True, exist_ok=True)
+        taken.replace(release / name)
+
+
+def is_whole_and_nested(archive: Path, release: Path) -> bool:
+    """Return whether this is a sound Zarr archive, as earlier versions published it."""
+    with suppress(MismatchError, *_DAMAGE), ZipFile(archive) as packed:
+        is_nested = f"{archive.stem}/.zgroup" in packed.namelist()
+        return is_nested and all(_verified_members(archive, Address(str(archive)), release))
+    return False
+
+
+def _member_name(name: str) -> str:
+    """xarray looks for a Zarr table at the root of an archive."""
+    folder, _, rest = name.partition("/")
+    return rest if folder.endswith(".zarr") else name
+
+
+def _verified_members(archive: Path, origin: Address, release: Path) -> Iterator[tuple[str, bytes]]:
+    hashes = read_registry(release / REGISTRY)
     try:
         with ZipFile(archive) as packed:
-            for name, sha256 in hashes.items():
-                with replacing(release / name) as partial:
-                    with packed.open(name) as source, partial.open("wb") as target:
-                        shutil.copyfileobj(source, target)
-                    if pooch.file_hash(partial) != sha256:
-                        raise corrupt
-    except (BadZipFile, KeyError, EOFError, zlib.error) as error:
-        raise corrupt from error
+            members = set(packed.namelist())
+            for name in by_flat_name(hashes)[archive.name]:
+                # Earlier versions packed a Zarr table inside its folder.
+                content = packed.read(name if name in members else _member_name(name))
+                if hashlib.sha256(content).hexdigest() != hashes[name]:
+                    raise corrupt(origin)
+                yield name, content
+    except _DAMAGE as error:
+        raise corrupt(origin) from error

@@ -5,6 +5,7 @@ one. A claim on the name, made first and kept for good, stops any other contents
 written under it.
 """
 
+import filecmp
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
@@ -18,15 +19,15 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.access.flat import MARKER, flat_files
+from qgptables.store.access.flat import MARKER, flat_files, is_whole_and_nested
 from qgptables.store.access.models import MODELS
 from qgptables.store.checking.release_checks import KnownTables, check_path
 from qgptables.store.contents.checks import read_checks, require_invariants
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import INDEX, MANIFEST, REGISTRY, claim_of, read_registry
 from qgptables.store.contents.verdict import verdict_of
-from qgptables.store.download import is_on_the_web
 from qgptables.store.files import release_name
+from qgptables.store.hosts.address import Address
 
 _FILES_AT_ONCE = 64
 
@@ -43,9 +44,10 @@ def publish(
 
     Doing it twice is harmless.
     """
-    if is_on_the_web(url):
+    address = Address.of(url)
+    if address.is_on_the_web:
         raise QgpTablesError(
-            f"{url} can only be read. Publish to a folder, with --flat for Zenodo or GitHub, "
+            f"{address} can only be read. Publish to a folder, with --flat for Zenodo or GitHub, "
             "and upload its files."
         )
     name = release_name(read_manifest(release).name)
@@ -67,7 +69,7 @@ def publish(
         _claim(store, root, name, pin)
         with TemporaryDirectory() as scratch:
             files = flat_files(release, Path(scratch)) if is_flat else _files_of(release)
-            _upload(store, _lacking(store, files, target) if is_there else files, target, track)
+            _upload(store, files, target, release, track)
         if not is_there:
             _put_whole(store, f"{target}/{REGISTRY}", registry, pin)
         index = json.dumps(_index(store, root), indent=1) + "\n"
@@ -76,8 +78,8 @@ def publish(
         raise
     except Exception as error:  # each of fsspec's back ends has error types of its own
         raise QgpTablesError(
-            f"Cannot publish to {url}: {error}. Once that is mended, run the same command again."
-        ) from error
+            f"Cannot publish to {address}: {error}. Mend that, and run the same command again."
+        ) from None  # the cause may quote a password
     return pin
 
 
@@ -100,12 +102,14 @@ def _is_there(store: Any, root: str, name: str, registry: bytes) -> bool:
     """Return whether this release is in its place already. Refuse anything else that is there."""
     target = f"{root}/{name}"
     if store.exists(f"{target}/{REGISTRY}"):
-        if store.cat_file(f"{target}/{REGISTRY}") != registry:
-            raise QgpTablesError(
-                f"{root} holds another release named {name}, which never changes. "
-                "Build under a new name."
-            )
-        return True
+        if store.cat_file(f"{target}/{REGISTRY}") == registry:
+            return True
+        if _holder(store, claim_of(root, name)) == hashlib.sha256(registry).hexdigest().encode():
+            return False  # the name is ours, so its registry is only damaged
+        raise QgpTablesError(
+            f"{root} holds another release named {name}, which never changes. "
+            "Build under a new name."
+        )
     if _holder(store, claim_of(root, name)) is None and store.exists(target):
         raise QgpTablesError(
             f"{target} exists and is not a release, so it is left alone. Choose another --to."
@@ -140,27 +144,42 @@ def _files_of(release: Path) -> dict[str, Path]:
 
 
 def _upload(
-    store: Any, files: Mapping[str, Path], target: str, track: Callable[[Any], Iterable[Any]]
+    store: Any,
+    files: Mapping[str, Path],
+    target: str,
+    release: Path,
+    track: Callable[[Any], Iterable[Any]],
 ) -> None:
+    """Upload each file that has no sound copy yet, and read it back."""
+    present = set(store.find(target))
     names = list(files)
     starts = range(0, len(names), _FILES_AT_ONCE)
     for batch in track([names[start : start + _FILES_AT_ONCE] for start in starts]):
-        copies = [f"{target}/{name}" for name in batch]
+        found = {name: files[name] for name in batch if f"{target}/{name}" in present}
+        sound = _sound_copies(store, found, target, release)
+        lacking = {name: files[name] for name in batch if name not in sound}
+        if not lacking:
+            continue
+        copies = [f"{target}/{name}" for name in lacking]
         for folder in set(map(dirname, copies)):
             store.makedirs(folder, exist_ok=True)
-        store.put([str(files[name]) for name in batch], copies)
-    if lacking := _lacking(store, files, target):
-        raise OSError(f"{min(lacking)} did not arrive whole")
+        store.put([str(file) for file in lacking.values()], copies)
+        if damaged := set(lacking) - _sound_copies(store, lacking, target, release):
+            raise OSError(f"{min(damaged)} did not arrive whole")
 
 
-def _lacking(store: Any, files: Mapping[str, Path], target: str) -> dict[str, Path]:
-    """Return the files whose copies are missing, or have another size."""
-    sizes = {path: facts["size"] for path, facts in store.find(target, detail=True).items()}
-    return {
-        name: file
-        for name, file in files.items()
-        if sizes.get(f"{target}/{name}") != file.stat().st_size
-    }
+def _sound_copies(store: Any, files: Mapping[str, Path], target: str, release: Path) -> set[str]:
+    """Return the names whose copies hold what the files do. Damage need not change the size."""
+    if not files:
+        return set()
+    with TemporaryDirectory() as scratch:
+        back = {name: Path(scratch, name.replace("/", "+")) for name in files}
+        store.get([f"{target}/{name}" for name in back], [str(copy) for copy in back.values()])
+        return {
+            name
+            for name, copy in back.items()
+            if filecmp.cmp(copy, files[name], shallow=False) or is_whole_and_nested(copy, release)
+        }
 
 
 def _put_whole(store: Any, path: str, content: bytes, pin: str) -> None:

@@ -1,0 +1,1 @@
+"""Where files come from, and how their bytes get here. Nothing here verifies them."""
