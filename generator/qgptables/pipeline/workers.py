@@ -17,8 +17,10 @@ from distributed import Client, Future, KilledWorker, LocalCluster, get_worker, 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
+from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.garbage import collect_less_garbage
+from qgptables.pipeline.code import OTHER_CODE, on_this_code
 
 Task = Callable[[], Any]
 
@@ -86,7 +88,7 @@ class Workers:
         )
 
     def submit(self, task: Task) -> Future[Any]:
-        return self.client.submit(task, pure=False)
+        return self.client.submit(on_this_code(task), pure=False)
 
     def relay(self, listener: Callable[..., None]) -> Callable[..., None]:
         """Return a function that a task can call, to have the listener called in this process."""
@@ -102,7 +104,8 @@ class Workers:
     @contextmanager
     def queued(self, tasks: Sequence[Task]) -> Iterator[list[Future[Any]]]:
         """Queue the tasks, in order, behind all earlier ones. The block's end cancels the rest."""
-        futures = self.client.map(operator.call, tasks, pure=False, fifo_timeout="0 ms")
+        guarded = [on_this_code(task) for task in tasks]
+        futures = self.client.map(operator.call, guarded, pure=False, fifo_timeout="0 ms")
         try:
             yield futures
         finally:
@@ -186,6 +189,14 @@ def result_of(future: Future[Any]) -> Any:
     except KilledWorker as error:
         raise QgpTablesError(
             "Workers keep dying, most likely for lack of memory. Try fewer --workers."
+        ) from error
+    except ImportError as error:
+        if error.msg != OTHER_CODE:
+            raise
+        raise QgpTablesError(
+            f"The worker {error.name} does not run the same code as this qgptables {__version__}, "
+            "or its code has changed since it started. "
+            "Install the same qgptables everywhere, and restart the workers."
         ) from error
 
 
