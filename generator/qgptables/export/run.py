@@ -1,22 +1,20 @@
-"""Writes an export aside, reads it back, and only then moves it into place."""
+"""Writes an export aside, every member of it, reads it back, and only then delivers it."""
 
-import shutil
 import textwrap
 from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from numbers import Real
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from qgptables import __version__
 from qgptables.core.errors import ExportWarning, QgpTablesError, require_choice, warn
+from qgptables.export.delivery import CHECKSUMS, delivery_to, vouched_by, write_checksums
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
 from qgptables.store.access.release import StoredRelease
-from qgptables.store.contents.registry import file_faults, hash_files
 
 # The module of each format, which is imported only on demand. It names the format in capitals.
 FORMATS = {
@@ -30,11 +28,17 @@ FORMATS = {
     "csv": "csv",
 }
 _ALL_MEMBERS = "all"
+_MEMBER = "member_"  # and its number, for a folder
 _TEXT_WIDTH = 100
 
 
 def export(
-    release: StoredRelease, name: str, to: Path, *, replace: bool = False, **options: Any
+    release: StoredRelease,
+    name: str,
+    to: Path,
+    *,
+    replace: bool = False,
+    **options: Any,
 ) -> dict[Path, dict[str, float]]:
     """Write a format's files. Return each folder, with the errors on reading it back."""
     require_choice("format", name, FORMATS)
@@ -46,18 +50,32 @@ def export(
         )
     member = str(options.pop("member", 0)).lower()
     source_of = partial(Source, release=release, **_checked(options, name, form))
+    checksums = name + CHECKSUMS
     if member == _ALL_MEMBERS:
-        folders = {
-            index: to / f"member_{index}" for index in range(_member_count(form, source_of()))
-        }
+        count = _member_count(form, source_of())
+        folders = {index: f"{_MEMBER}{index}" for index in range(count)}
+        earlier_checksums = (
+            f"{_MEMBER}[0-9]*/{checksums}"  # an earlier ensemble may have been larger
+        )
     elif member.isdecimal():
-        folders = {int(member): to}
+        folders = {int(member): "."}
+        earlier_checksums = checksums
     else:
         raise QgpTablesError(f"--member must be a number from 0 up, or all; not {member!r}.")
     errors = {}
-    for index, folder in folders.items():
-        source = source_of(member=index)
-        errors[folder] = dict(_write(name, form, source, folder, replace=replace).errors)
+    new: dict[str, str] = {}
+    with delivery_to(to, name) as delivery:
+        earlier = sorted(to.glob(earlier_checksums))
+        if earlier and not replace:
+            raise QgpTablesError(
+                f"{earlier[0]} exists, so nothing was exported. "
+                "Choose another --to, or pass --replace."
+            )
+        for index, folder in folders.items():
+            source = source_of(member=index)
+            errors[to / folder] = dict(_write(name, form, source, delivery.new / folder).errors)
+            new |= vouched_by([delivery.new / folder / checksums], delivery.new)
+        delivery.deliver(new, vouched_by(earlier, to))
     for notice in _notices(form, source):
         warn(notice, ExportWarning)
     return errors
@@ -95,34 +113,13 @@ def _notices(form: Format, source: Source) -> list[str]:
     return [*told, form.notice] if form.notice else told
 
 
-def _write(name: str, form: Format, source: Source, to: Path, *, replace: bool) -> Reading:
-    checksums = f"{name}.sha256"
-    if (to / checksums).exists() and not replace:
-        raise QgpTablesError(
-            f"{to / checksums} exists, so nothing was exported. "
-            "Choose another --to, or pass --replace."
-        )
-    to.mkdir(parents=True, exist_ok=True)
-    prefix = f".export-{name}."
-    leftovers = list(to.glob(f"{prefix}*"))  # of a killed run
-    with TemporaryDirectory(dir=to, prefix=prefix) as temporary:
-        for leftover in leftovers:
-            leftover.rename(Path(temporary, leftover.name))  # and deleted along with it
-        folder = Path(temporary, name)
-        folder.mkdir()
-        form.write(source, folder)
-        reading = form.read_back(source, folder)
-        _require_sound(reading, form.limit)
-        (folder / f"{name}.txt").write_text(_notes(name, form, source, reading))
-        hashes = hash_files(folder)
-        lines = [f"{hashes[file]}  {file}\n" for file in sorted(hashes)]
-        (folder / checksums).write_text("".join(lines))
-
-        files = [*hashes, checksums]  # the checksums come last, so they mark a whole export
-        _require_nothing_lost(to, hashes, _earlier_export(to / checksums) if replace else {})
-        for file in files:
-            (to / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(folder / file, to / file)
+def _write(name: str, form: Format, source: Source, folder: Path) -> Reading:
+    folder.mkdir(exist_ok=True)
+    form.write(source, folder)
+    reading = form.read_back(source, folder)
+    _require_sound(reading, form.limit)
+    (folder / f"{name}.txt").write_text(_notes(name, form, source, reading))
+    write_checksums(folder / f"{name}{CHECKSUMS}")
     return reading
 
 
@@ -191,24 +188,3 @@ def _wrapped(paragraph: str) -> str:
     if paragraph.startswith(" "):
         return paragraph
     return textwrap.fill(" ".join(paragraph.split()), _TEXT_WIDTH, break_on_hyphens=False)
-
-
-def _earlier_export(checksums: Path) -> dict[str, str]:
-    lines = checksums.read_text(errors="replace").splitlines() if checksums.exists() else []
-    return {file: sha256 for sha256, _, file in (line.partition("  ") for line in lines)}
-
-
-def _require_nothing_lost(to: Path, new: Mapping[str, str], earlier: Mapping[str, str]) -> None:
-    """Overwrite only what is the same already, or what the earlier checksums vouch for."""
-    for file in (file for file in new if (to / file).exists()):
-        known = (new[file], earlier.get(file, ""))
-        if all(any(file_faults(to, {file: sha256})) for sha256 in known):
-            raise QgpTablesError(
-                f"{to / file} is not from an export of this format, or was changed since, so "
-                "nothing was exported. Move it away, or choose another --to."
-            )
-    if stale := [file for file in earlier if file not in new and (to / file).is_file()]:
-        raise QgpTablesError(
-            f"{to / stale[0]} of the earlier export would stay and pass for part of this one, so "
-            "nothing was exported. Move such files away, or choose another --to."
-        )
