@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 import xarray as xr
 from support.command import run
+from support.serving import serving
 from support.toy import TOY_TABLES, build_toy
 
 from qgptables import QgpTablesError
 from qgptables.store.checking.release_checks import check_path
+from qgptables.store.writing.publishing import publish
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +82,11 @@ def test_a_registry_cut_between_lines_is_caught(release):
         (lambda file: file["x"].__setitem__(3, 7.0), "axis x is not sorted"),
         (lambda file: file["status"].__setitem__((0, 0), 3), "status holds values other than"),
         (lambda file: file["y"].__setitem__((10, 1), -1.0), "negative heights: 1"),
+        (lambda file: file["y"].__setitem__((3, 0), 1.61), "values were changed"),
+        (lambda file: file["x"].__setitem__(3, 0.31), "values were changed"),
+        (lambda file: file["status"].__setitem__((0, 0), 1), "values were changed"),
+        (lambda file: file["y"].setncattr("scale_factor", 2.0), "values were changed"),
+        (lambda file: file.createVariable("z", "f8", ("x",)), "variable z was added"),
     ],
 )
 def test_a_table_on_its_own_is_held_to_its_schema(release, tmp_path, spoil, message):
@@ -87,6 +94,49 @@ def test_a_table_on_its_own_is_held_to_its_schema(release, tmp_path, spoil, mess
     with netCDF4.Dataset(path, "a") as file:
         spoil(file)
     assert message in faults(path)
+
+
+def test_a_zarr_table_on_its_own_is_held_to_its_hash(release, tmp_path, capsys):
+    alone = shutil.copytree(release / "line.zarr", tmp_path / "alone.zarr")
+    assert faults(alone) == ""
+    shutil.copy(alone / "y/0.0", alone / "y/1.0")
+    assert "values were changed" in faults(alone)
+    assert run(capsys, "info", alone)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("damaged", "asked"),
+    [
+        ("v1/line.nc", "v1"),
+        ("v1/line.zarr/y/0.0", "v1"),
+        ("v1/models/first.npz", "v1"),
+        ("v1/line.nc", "v1/line.nc"),
+        ("v1/line.zarr/y/0.0", "v1/line.zarr"),
+        ("alone.nc", "alone.nc"),
+        ("flat/v1/line.nc", "flat/v1"),
+        ("flat/v1/line.zarr.zip", "flat/v1"),
+    ],
+)
+def test_info_finds_damage_of_the_same_size(release, tmp_path, capsys, damaged, asked):
+    shutil.copy(release / "line.nc", tmp_path / "alone.nc")
+    publish(release, str(tmp_path / "flat"), TOY_TABLES, is_flat=True)
+    assert run(capsys, "info", tmp_path / asked)[0] == 0
+    path = tmp_path / damaged
+    content = bytearray(path.read_bytes())
+    if path.suffix == ".nc":  # the first compressed chunk
+        content[content.index(b"\x78\x01", len(content) // 4) + 8] ^= 1
+    else:
+        content[50] ^= 1
+    path.write_bytes(content)
+    status, printed = run(capsys, "info", tmp_path / asked)
+    assert (status, "Error" in printed) == (1, True)
+
+
+def test_info_fetches_no_table(release, capsys, cache, monkeypatch):
+    with serving(release.parent) as url:
+        monkeypatch.setenv("QGPTABLES_SOURCE", url)
+        assert run(capsys, "info", "v1")[0] == 0
+    assert not list(cache.rglob("*.nc"))
 
 
 def test_twins_that_differ_are_caught(release):

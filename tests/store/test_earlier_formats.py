@@ -59,6 +59,18 @@ def test_a_table_on_its_own_is_not_asked_for_later_variables(release, tmp_path, 
         assert status == 0, printed
 
 
+def test_a_file_on_its_own_is_evaluated_by_the_rules_of_its_release(release, tmp_path):
+    rules = {"default", "discrete", "own_flag", "is_flag", "is_quantile", "at_most", "at_least"}
+    for name, entry in read_manifest(release).tables.items():
+        alone = Release(shutil.copy(release / f"{name}.nc", tmp_path))
+        assert alone.verdict().state != "passed"  # it holds no hash
+        for key, variable in entry.description.everything.items():
+            found = alone.schema(name).everything[key]
+            assert found.model_dump(include=rules) == variable.model_dump(include=rules), key
+    with pytest.raises(QgpTablesError, match="Give its release"):
+        Release(tmp_path / "eos.nc").evaluate("eos", temperature=0.2)
+
+
 def test_a_table_on_its_own_is_still_held_to_the_invariants(archive, tmp_path, capsys):
     table = xr.load_dataset(archive / "2/whole/transport_dense.nc").drop_encoding()
     spoilt = {

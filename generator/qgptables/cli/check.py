@@ -56,19 +56,28 @@ def validate(
 
 
 def info(path: PathArgument) -> None:
-    """Show what a release or a table holds."""
+    """Show what a release or a table holds, and verify it. Exits with 1 if it is damaged."""
     from qgptables.release import Release
+    from qgptables.store.access.flat import MARKER
     from qgptables.store.access.reading import is_table, open_path
-    from qgptables.store.contents.checks import read_checks
+    from qgptables.store.checking.release_checks import check_copy
+    from qgptables.store.contents.checks import read_checks, require_invariants
+    from qgptables.store.contents.registry import hashes_beside
 
+    faulty = f"{path} is faulty; copy or build it again"
     if is_table(Path(path)):
         with open_path(Path(path)) as table:
             print_table(table)
+            is_ours = "table" in table.attrs or bool(hashes_beside(Path(path)))
+        if is_ours:
+            require_invariants(check_copy(Path(path)), faulty)
         console.print(f"Validation {_verdict_on(Path(path))}")
     else:
         release = Release(path)
         manifest = release.manifest
         checks = read_checks(release.folder)
+        is_flat = (Path(path) / MARKER).is_file()  # it is read through the cache
+        require_invariants(check_copy(Path(path) if is_flat else release.folder), faulty)
         print_manifest(manifest, checks)
         print_checks(checks, path)
 

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from qgptables.cli.options import (
     ColumnsOption,
     PinOption,
-    ReleaseArgument,
     SkipLinesOption,
     SourceOption,
     split_names,
@@ -19,8 +18,8 @@ from qgptables.core.errors import QgpTablesError
 
 
 def evaluate(
-    release: ReleaseArgument,
-    table: Annotated[str, Argument(help="The table's name, such as eos.")],
+    release: Annotated[str, Argument(help="A release's folder or name, or one table's .nc file.")],
+    table: Annotated[str, Argument(help="The table's name, such as eos. A file needs none.")] = "",
     point: Annotated[
         list[str] | None, Argument(help="Coordinates, as in temperature=155MeV mu_b=0.2.")
     ] = None,
@@ -46,11 +45,14 @@ def evaluate(
     from qgptables.query.points import coordinates_of, listed_points, typed_point
     from qgptables.release import Release
 
+    found = Release(release, source, registry_sha256)
+    if not table or "=" in table:  # the name was left out, so this is the first coordinate
+        point = [table, *(point or [])] if table else []
+        table = _table_in(Path(release))
     if point and points:
         raise QgpTablesError("Give one point or --points, not both.")
     if (columns or keep or skip_lines) and not points:
         raise QgpTablesError("--columns, --keep and --skip-lines are for a file of --points.")
-    found = Release(release, source, registry_sha256)
     schema = found.schema(table)
     coordinates = coordinates_of(schema)
     if points:
@@ -73,3 +75,12 @@ def evaluate(
             count_gaps([values[str(name)] for name in result.data_vars])
     else:
         print_point(values, schema)
+
+
+def _table_in(file: Path) -> str:
+    from qgptables.store.access.reading import is_table
+    from qgptables.store.access.table_file import schema_of
+
+    if not is_table(file):
+        raise QgpTablesError("Name a table after the release, as in `eval tables/v1 eos T=0.2`.")
+    return schema_of(file).name

@@ -1,6 +1,6 @@
 """From a recipe to a whole, checked release."""
 
-import hashlib
+import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -13,6 +13,7 @@ from pathlib import Path
 from qgptables import __version__
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.cache import stored
+from qgptables.pipeline.code import CODE_SHA256
 from qgptables.pipeline.locking import locked
 from qgptables.pipeline.notice import require_extra
 from qgptables.pipeline.product import Product, Table, makers_of, references_of, tables_of
@@ -31,9 +32,10 @@ from qgptables.store.contents.checks import Check, require_invariants
 from qgptables.store.contents.manifest import Manifest, TableEntry, read_manifest
 from qgptables.store.contents.registry import MANIFEST
 from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.values import MADE_FROM
 from qgptables.store.files import release_name, write_text
 from qgptables.store.migrations import FORMAT_VERSION
-from qgptables.store.recipe_file import RECIPE
+from qgptables.store.recipe_file import RECIPE, read_toml
 from qgptables.store.references import Reference, References
 from qgptables.store.result import Results
 from qgptables.store.writing.stamping import stamp_new
@@ -108,7 +110,7 @@ def build(
             results = obtain(plan.stages, workers, references, again)
             _write_zarr_tables(folder, plan, results, workers)
             checks = _complete(folder, plan, results, files, workers)
-            stamp_new(folder, dict.fromkeys(plan.table_names), checks)
+            stamp_new(folder, checks)
             registry.write_registry(folder, registry.hash_files(folder))
         forget_retraining(again)
     return checks
@@ -168,7 +170,7 @@ def _differences(release: Path, plan: _Plan) -> Iterator[str]:
         yield f"it has no {registry.REGISTRY}"
         return
     yield from registry.file_faults(release, registry.read_registry(release / registry.REGISTRY))
-    if manifest.code_sha256 != _code_sha256():
+    if manifest.code_sha256 != CODE_SHA256:
         yield "it was built by other code"
     if (release / RECIPE).read_text(encoding="utf-8") != plan.recipe.to_toml():
         yield "its recipe differs"
@@ -221,11 +223,19 @@ def _write_zarr_tables(folder: Path, plan: _Plan, results: Results, workers: Wor
     with ExitStack() as queue:
         futures = {}
         for table, settings in plan.tables:
-            tasks = prepare_zarr(folder, table, settings, results_in(folder), attributes)
+            own = attributes | {MADE_FROM: _made_from(folder, table, plan.recipe, results)}
+            tasks = prepare_zarr(folder, table, settings, results_in(folder), own)
             futures[table.name] = queue.enter_context(workers.queued(tasks))
         for name in futures:
             workers.gather(name, futures[name])
             workers.console.print(f"Wrote {name}.")
+
+
+def _made_from(folder: Path, table: Table, recipe: Recipe, results: Results) -> str:
+    (product,) = makers_of([table.name], recipe.products)
+    section = read_toml(folder / RECIPE)[product.name]
+    models = {stage.name: results[stage.name].sha256 for stage in recipe.stages_for([table.name])}
+    return json.dumps({"recipe": {product.name: section}, "models": models})
 
 
 def _complete(
@@ -273,7 +283,7 @@ def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Ma
         format_version=FORMAT_VERSION,
         name=plan.name,
         code_version=__version__,
-        code_sha256=_code_sha256(),
+        code_sha256=CODE_SHA256,
         libraries={name: version(name) for name in _LIBRARIES if find_spec(name)},
         stages=_hashes(results),
         references=list(dict.fromkeys(fitted_to)),
@@ -283,9 +293,3 @@ def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Ma
 
 def _hashes(results: Results) -> dict[str, str]:
     return {name: result.sha256 for name, result in results.items()}
-
-
-def _code_sha256() -> str:
-    package = Path(__file__).parents[1]
-    sources = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".jinja"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -10,7 +10,6 @@ from qgptables.query import arrays, evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
 from qgptables.query.points import DENSITIES, by_coordinate, coordinates_of
-from qgptables.store.access.reading import open_path
 from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 
@@ -58,6 +57,6 @@ def _evaluator(
 
         exact = ExactTable(release, schema.name)
         return exact.axes(), exact
-    with open_path(release.table_path(schema.name)) as table:
+    with release.open(schema.name) as table:
         axes = {name: table[name].values for name in schema.coordinates}
         return axes, Interpolator(table, schema, names)

@@ -6,12 +6,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 from weakref import WeakSet
 
 import netCDF4
-import xarray as xr
-from xarray.backends import CachingFileManager, NetCDF4DataStore
 
 from qgptables.core.errors import QgpTablesError
 
@@ -21,11 +19,15 @@ _mapped_files: WeakSet[mmap.mmap] = WeakSet()
 
 
 def open_unlocked(path: Path) -> netCDF4.Dataset:
-    """Open for reading, as mapped memory: HDF5 would lock a file, and fail where it cannot."""
     with path.open("rb") as file:
-        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return mapped_dataset(file)
+
+
+def mapped_dataset(file: BinaryIO) -> netCDF4.Dataset:
+    """Open for reading, as mapped memory: HDF5 would lock a file, and fail where it cannot."""
+    mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     _mapped_files.add(mapped)
-    dataset = netCDF4.Dataset(path, memory=memoryview(mapped))
+    dataset = netCDF4.Dataset(file.name, memory=memoryview(mapped))
     for variable in dataset.variables.values():
         variable.set_var_chunk_cache(size=_CHUNK_CACHE_BYTES)
     return dataset
@@ -36,14 +38,6 @@ def release_pages() -> None:
     if sys.platform != "win32":
         for mapped in list(_mapped_files):
             mapped.madvise(mmap.MADV_DONTNEED)
-
-
-def open_netcdf(path: Path) -> xr.Dataset:
-    """Return a dataset whose values are read on use, also in a process that it is sent to."""
-    manager = CachingFileManager(_reopen, path.absolute(), mode="r")
-    table = xr.open_dataset(NetCDF4DataStore(manager), engine="store", cache=False)
-    table.encoding["source"] = str(path.absolute())
-    return table
 
 
 @contextmanager
@@ -60,8 +54,3 @@ def writing_netcdf(path: Path) -> Iterator[None]:
             file.flush()
             os.fsync(file.fileno())
         raise QgpTablesError(f"Cannot write {path} ({error}). Is the disk full?") from error
-
-
-def _reopen(path: Path, mode: str) -> Any:
-    """xarray passes a mode, which is always "r"."""
-    return open_unlocked(path)

@@ -13,7 +13,6 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import UNMATCHED, Source
-from qgptables.store.access.reading import open_path
 from qgptables.store.contents.manifest import TableEntry
 from qgptables.store.contents.verdict import ATTRIBUTE
 
@@ -25,7 +24,7 @@ _NEGLIGIBLE = 1e-30  # smaller values are judged by their absolute error
 def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
     """Yield a file name and its variables. Those on other dimensions get a file of their own."""
     for name in _tables(source):
-        table = open_path(source.release.table_path(name))
+        table = source.release.open(name)
         table.attrs[ATTRIBUTE] = source.release.verdict(name).state
         has_members = "member" in table.dims
         if source.member not in (table["member"] if has_members else [0]):

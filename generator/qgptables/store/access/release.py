@@ -10,13 +10,15 @@ import xarray as xr
 from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice, warn
 from qgptables.store.access.finding import find_folder
 from qgptables.store.access.models import MODELS, LazyResults, shipped_results, stored_results
-from qgptables.store.access.reading import SUFFIXES, open_path
+from qgptables.store.access.reading import SUFFIXES, is_table, open_path
 from qgptables.store.access.remote import provide
+from qgptables.store.access.table_file import TableFile
 from qgptables.store.contents.manifest import Manifest, read_manifest
 from qgptables.store.contents.registry import (
     MANIFEST,
     REGISTRY,
     entries_of,
+    hashes_beside,
     listed_entries,
     read_registry,
 )
@@ -36,7 +38,11 @@ class StoredRelease:
         registry_sha256: str | None = None,
     ) -> None:
         self._folder: Path | None = None
+        self._file: TableFile | None = None
         self._shown = "The package"
+        is_local = source is None and "://" not in str(release)
+        if isinstance(release, str | Path) and is_local and is_table(Path(release)):
+            release = self._take_file(Path(release).expanduser(), registry_sha256)
         if isinstance(release, str | Path):
             folder = find_folder(release, source, registry_sha256)
             self._shown = str(folder)
@@ -53,35 +59,57 @@ class StoredRelease:
                 f"Give a release's name, its folder or a Release, not {release!r}."
             )
 
+    def _take_file(self, path: Path, pin: str | None) -> Path | None:
+        """Hold a table's file that stands alone, or else return the release that it lies in."""
+        if hashes_beside(path) and (pin or (path.parent / MODELS).is_dir()):
+            return path.parent
+        if path.is_dir():
+            raise QgpTablesError(f"{path} is a folder. Give its release, or the table's .nc file.")
+        self._file = TableFile(path)
+        self._shown = str(path)
+        return None
+
     def __str__(self) -> str:
         return self._shown
 
     def __repr__(self) -> str:
-        return f"Release({self._shown!r})" if self._folder else "Release()"
+        return "Release()" if self.is_package else f"Release({self._shown!r})"
 
     def table(self, name: str, format: Format = "netcdf") -> xr.Dataset:
         """Return a verified table, whose values are read on use.
 
-        Its attribute `validation` holds the verdict. One that has not passed validation comes with
-        a `ValidationWarning`.
+        If its files are changed or moved later on, it gives the values that were verified, or
+        raises. Its attribute `validation` holds the verdict. One that has not passed validation
+        comes with a `ValidationWarning`.
         """
-        table = open_path(self.table_path(name, format))
-        table.attrs.setdefault(ATTRIBUTE, str(self.verdict(name)))  # format 1 does not hold it
+        table = self.open(name, format)
+        if self._file or ATTRIBUTE not in table.attrs:  # format 1 does not hold it
+            table.attrs[ATTRIBUTE] = str(self.verdict(name))
         self.warn_of(name)
         return table
+
+    def open(self, name: str, format: Format = "netcdf") -> xr.Dataset:
+        """As `table`, for a caller that tells of the verdict itself."""
+        if self._file:
+            return self._file.open(name)
+        path = self.table_path(name, format)
+        hashes = listed_entries(path.parent, path.name)
+        return open_path(self.folder / path.name, hashes)  # `folder` vouches for those lines
 
     def verdict(self, name: str | None = None) -> Verdict:
         """Return what validation found of one table, or of all: a `state` and its `reason`."""
         if name is not None:
-            listed_entries(self.folder, f"{name}.nc")  # it says so if there is no such table
-        return read_verdict(self.folder, name)
+            self._require_table(name)
+        return self._file.verdict if self._file else read_verdict(self.folder, name)
 
     @property
     def is_package(self) -> bool:
-        return self._folder is None
+        return self._folder is None and self._file is None
 
     @property
     def folder(self) -> Path:
+        if self._file:
+            raise QgpTablesError(f"{self} is only one table. Give its release, such as tables/v1.")
         if self._folder is None:
             raise QgpTablesError(
                 "The package holds models, but no tables. Name a release, such as tables/v1, "
@@ -106,28 +134,38 @@ class StoredRelease:
         return self.path(name + SUFFIXES[format])
 
     def schema(self, name: str) -> TableSchema:
-        listed_entries(self.folder, f"{name}.nc")
-        return self.manifest.tables[name].description
+        self._require_table(name)
+        return self._file.schema if self._file else self.manifest.tables[name].description
 
     def models(self) -> LazyResults:
         if self.is_package:
             return shipped_results()
+        if self._file:
+            return self._file.models()
         return stored_results(entries_of(read_registry(self.folder / REGISTRY), MODELS), self.path)
 
     def section(self, name: str) -> dict[str, Any]:
         """Return a product's keys in the recipe, unvalidated. Pick those that you need."""
         if self.is_package:
             return default_section(name)
+        if self._file:
+            return self._file.section(name)
         return evaluation_keys(read_toml(self.path(RECIPE)))[name]
 
     def warn_of(self, table: str | None = None) -> None:
         """Warn unless this table passed validation, or the whole release if it lacks the table."""
         if self.is_package:
             return
-        is_held = f"{table}.nc" in read_registry(self.folder / REGISTRY)
+        is_held = not self._file and f"{table}.nc" in read_registry(self.folder / REGISTRY)
         subject = f"{table} of {self}" if is_held else self
         if warning := self.verdict(table if is_held else None).warning(subject):
             warn(warning, ValidationWarning)
+
+    def _require_table(self, name: str) -> None:
+        if self._file:
+            self._file.require_table(name)
+        else:
+            listed_entries(self.folder, f"{name}.nc")
 
 
 ReleaseLike = str | Path | StoredRelease

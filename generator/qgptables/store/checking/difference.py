@@ -37,11 +37,11 @@ def _release_lines(old: StoredRelease, new: StoredRelease) -> Iterator[str]:
         if name not in old_tables or name not in new_tables:
             yield f"{name}: only in {old if name in old_tables else new}"
             continue
-        paths = (old.table_path(name), new.table_path(name))
-        if old_tables[name] == new_tables[name]:
-            yield f"{name}: identical"
-        else:
-            yield from _file_lines(*paths)
+        with old.open(name) as before, new.open(name) as after:
+            if old_tables[name] == new_tables[name]:
+                yield f"{name}: identical"
+            else:
+                yield from _table_lines(name, before, after)
 
 
 def _file_lines(old: Path, new: Path) -> Iterator[str]:

@@ -1,20 +1,25 @@
 """Checks that need nothing but the files: checksums, schemas and physical invariants."""
 
-from collections.abc import Collection, Mapping, Sequence
+import hashlib
+import zlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import zarr
 
-from qgptables.core.errors import QgpTablesError
-from qgptables.store.access.reading import is_table, open_path
+from qgptables.store.access import flat
+from qgptables.store.access.reading import is_table
+from qgptables.store.access.remote import is_mirror
+from qgptables.store.access.table_file import schema_of
 from qgptables.store.checking.table_checks import Outcome, check_table, invariants_of
 from qgptables.store.contents.checks import Check, Invariant, fault_check
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import (
     MANIFEST,
     REGISTRY,
-    entries_of,
     file_faults,
+    hashes_beside,
     own_files,
     read_registry,
 )
@@ -28,15 +33,25 @@ def check_path(path: Path, known: KnownTables) -> list[Check]:
     if not is_table(path):
         return [check_files(path), *check_tables(path, known)]
     release = path.parent
-    in_release = (release / REGISTRY).is_file() and (release / MANIFEST).is_file()
-    entries = entries_of(read_registry(release / REGISTRY), path.name) if in_release else {}
-    if entries:
+    if entries := hashes_beside(path):
         schema = read_manifest(release).tables[path.stem].description
         whole = fault_check("checksums", list(file_faults(release, entries)))
     else:
-        schema = _schema_of(path)
+        schema = schema_of(path)
         whole = fault_check("chunks", _missing_chunks(path))
     return [whole, *check_table(path, schema, _invariants(known, schema)).checks]
+
+
+def check_copy(path: Path) -> list[Check]:
+    """Check only that a release or a table is as it was built. A mirror may lack files."""
+    if (path / flat.MARKER).is_file():
+        return [fault_check("checksums", list(_flat_faults(path)))]
+    if not is_table(path):
+        on_demand = read_registry(path / REGISTRY) if is_mirror(path) else {}
+        return [check_files(path, {name for name in on_demand if not (path / name).exists()})]
+    if entries := hashes_beside(path):
+        return [fault_check("checksums", list(file_faults(path.parent, entries)))]
+    return check_path(path, known={})
 
 
 def check_files(release: Path, apart_from: Collection[str] = ()) -> Check:
@@ -86,15 +101,21 @@ def joined(
     return Outcome(checks, netcdf.entry)
 
 
-def _schema_of(path: Path) -> TableSchema:
-    with open_path(path) as table:
-        try:
-            return TableSchema.in_file(table)
-        except (KeyError, ValueError) as error:
-            raise QgpTablesError(
-                f"{path} is no table of a release: its attribute `table` or `schema` is missing "
-                "or damaged. Copy it from its release again."
-            ) from error
+def _flat_faults(folder: Path) -> Iterator[str]:
+    hashes = read_registry(folder / REGISTRY)
+    for served, names in flat.by_flat_name(hashes).items():
+        if not flat.is_archive(served):
+            yield from file_faults(folder, {served: hashes[names[0]]})
+        elif _packed_hashes(folder / served) != sorted(hashes[name] for name in names):
+            yield f"{folder / served} is missing or changed"
+
+
+def _packed_hashes(archive: Path) -> list[str]:
+    try:
+        with ZipFile(archive) as packed:
+            return sorted(hashlib.sha256(packed.read(n)).hexdigest() for n in packed.namelist())
+    except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error):
+        return []
 
 
 def _missing_chunks(path: Path) -> list[str]:

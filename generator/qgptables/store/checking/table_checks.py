@@ -1,6 +1,5 @@
 """Checks one file of a table against its schema and its invariants, slab by slab."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from qgptables.store.access.reading import open_path, slabs
 from qgptables.store.contents.checks import Check, Invariant, fault_check, judge
 from qgptables.store.contents.manifest import AxisSummary, TableEntry
 from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.values import ValuesHash
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ def check_table(path: Path, schema: TableSchema, invariants: Sequence[Invariant]
         with open_path(path) as table:
             faults = list(schema.faults(table)) or scan.read(table)
             entry = None if faults else scan.entry(table)
+            faults += scan.values.faults(table) if entry else []
     except (QgpTablesError, OSError, RuntimeError, ValueError, KeyError) as error:
         faults = [f"cannot be read ({error})"]
         entry = None
@@ -72,16 +73,16 @@ class _Scan:
         self.schema = schema
         self.invariants = invariants
         self.worst = np.zeros(len(invariants))
-        self.hashes = {name: hashlib.sha256() for name in schema.variables}
+        self.values = ValuesHash(schema)
         self.status_counts: Counter[Status] = Counter()
 
     def read(self, table: xr.Dataset) -> list[str]:
         """Return the faults of the values."""
         not_finite: set[str] = set()
-        for index, slab in enumerate(slabs(table, self.schema.slab_dim)):
-            self._hash(slab, is_first=index == 0)
+        for slab in slabs(table, self.schema.slab_dim):
+            self.values.add(slab)
             not_finite.update(
-                name for name in self.hashes if not np.isfinite(slab[name].values).all()
+                name for name in self.schema.variables if not np.isfinite(slab[name].values).all()
             )
             if "status" in slab:
                 flags = slab["status"].values
@@ -96,19 +97,9 @@ class _Scan:
 
     def entry(self, table: xr.Dataset) -> TableEntry:
         axes = self.schema.coordinates
-        content = [f"{name} {table[name].values.tolist()}" for name in axes]
-        content += [f"{name} {self.hashes[name].hexdigest()}" for name in sorted(self.hashes)]
         return TableEntry(
-            values_sha256=hashlib.sha256("\n".join(content).encode()).hexdigest(),
+            values_sha256=self.values.of(table),
             axes={name: AxisSummary.of(table[name]) for name in axes},
             status_counts={status.name.lower(): self.status_counts[status] for status in Status},
             description=self.schema,
         )
-
-    def _hash(self, slab: xr.Dataset, *, is_first: bool) -> None:
-        """With the slabs' dimension first, the hash does not depend on their thickness."""
-        dim = self.schema.slab_dim
-        for name, variable in self.schema.variables.items():
-            if is_first or dim in variable.dims:
-                ordered = slab[name].transpose(dim, ..., missing_dims="ignore")
-                self.hashes[name].update(ordered.values.tobytes())

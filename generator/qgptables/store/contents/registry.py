@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-import pooch
-
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.files import write_text
+from qgptables.store.hashing import file_sha256
 
 REGISTRY = "registry.txt"
 MANIFEST = "manifest.json"
@@ -52,7 +51,7 @@ def own_files(release: Path, tables: Iterable[str]) -> list[str]:
 
 
 def hash_files(release: Path, names: Iterable[str] = ()) -> dict[str, str]:
-    return {name: pooch.file_hash(release / name) for name in names or file_names(release)}
+    return {name: file_sha256(release / name) for name in names or file_names(release)}
 
 
 def claim_of(root: str, name: str) -> str:
@@ -83,11 +82,18 @@ def entries_of(hashes: Mapping[str, str], name: str) -> dict[str, str]:
     }
 
 
+def hashes_beside(table: Path) -> dict[str, str]:
+    """Return a table's lines in the registry beside it. One that was copied out has none."""
+    registry = table.parent / REGISTRY
+    is_in_release = registry.is_file() and (table.parent / MANIFEST).is_file()
+    return entries_of(read_registry(registry), table.name) if is_in_release else {}
+
+
 def file_faults(release: Path, hashes: Mapping[str, str]) -> Iterator[str]:
     for name, sha256 in hashes.items():
         if not (release / name).is_file():
             yield f"{release / name} is missing"
-        elif pooch.file_hash(release / name) != sha256:
+        elif file_sha256(release / name) != sha256:
             yield (
                 f"{release / name} is changed or cut short: "
                 f"its SHA-256 is not the one in {REGISTRY}"

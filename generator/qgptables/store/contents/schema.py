@@ -14,6 +14,7 @@ from qgptables.core.status import Status
 from qgptables.store.migrations import FORMAT_VERSION, schema_in_file
 
 UNPHYSICAL_WHERE = "unphysical_where"  # a flag's note, which completes an error message
+_CONVENTIONS = "CF-1.11"
 
 
 class Variable(BaseModel):
@@ -131,6 +132,7 @@ class TableSchema(BaseModel):
 
     def attributes(self) -> dict[str, str]:
         return {
+            "Conventions": _CONVENTIONS,
             "table": self.name,
             "format_version": str(FORMAT_VERSION),
             "title": self.title,
@@ -141,6 +143,8 @@ class TableSchema(BaseModel):
 
     def faults(self, table: xr.Dataset) -> Iterator[str]:
         """Yield what is wrong with the structure. Only the coordinates' values are read."""
+        for added in sorted(map(str, table.variables.keys() - self.everything.keys())):
+            yield f"variable {added} was added"
         for name, variable in self.everything.items():
             if name not in table.variables:
                 yield f"variable {name} is missing"

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple, cast, get_args
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.contents.checks import CheckResult, read_checks
-from qgptables.store.contents.registry import REGISTRY, REPORT_CHECKS, entries_of, read_registry
+from qgptables.store.contents.registry import REPORT_CHECKS, hashes_beside
+from qgptables.store.contents.values import VALUES_SHA256
 
 State = Literal["passed", "failed", "incomplete", "unknown"]
 ATTRIBUTE = "validation"  # of a table, in its files and in xarray
@@ -39,12 +40,18 @@ def read_verdict(release: Path, table: str | None = None) -> Verdict:
 def verdict_of_file(path: Path, attributes: Mapping[Any, Any]) -> Verdict:
     """Return the verdict that a table's file holds, or else that of the release around it."""
     state, _, reason = str(attributes.get(ATTRIBUTE)).partition(": ")
-    if state in get_args(State):
-        return Verdict(cast(State, state), reason)
-    registry = path.parent / REGISTRY
-    if registry.is_file() and entries_of(read_registry(registry), path.name):
-        return read_verdict(path.parent, path.stem)
-    return Verdict("unknown", "the file holds no verdict. See the report of its release.")
+    is_in_release = bool(hashes_beside(path))
+    if state not in get_args(State):
+        if is_in_release:
+            return read_verdict(path.parent, path.stem)
+        return Verdict("unknown", "the file holds no verdict. See the report of its release.")
+    if state != "failed" and not is_in_release and VALUES_SHA256 not in attributes:
+        return Verdict(
+            "unknown",
+            "the file holds no hash of its values, so an edit would not show. "
+            "Only its release can vouch for it.",
+        )
+    return Verdict(cast(State, state), reason)
 
 
 def verdict_of(checks: Sequence[CheckResult], table: str | None = None) -> Verdict:

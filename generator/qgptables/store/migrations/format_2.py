@@ -14,6 +14,10 @@ from qgptables.store.result import Loaders, Result
 
 Keys = dict[str, Any]
 _BOUND_SUFFIXES = {"low": "at_most", "min": "at_most", "high": "at_least", "max": "at_least"}
+# What its manifests said of these coordinates, and its files did not.
+_DEFAULTS = {"fit": "joint", "algorithm": "default", "quantile": 0.5, "member": 0.0, "draw": 0.0}
+_DEFAULTS |= {f"mu_{charge}{tilde}": 0.0 for charge in "bqs" for tilde in ("", "_tilde")}
+_DISCRETE = ("quantile", "noise")
 _NO_CHARGES = {"charges": dict.fromkeys(["qq", "ss", "bq", "bs", "qs"], 0.0)}
 _PLAIN_SEARCH = {"overtime": 0, "rank_by": "all", "edge_points": 0}
 _NO_ABSORPTION = {"absorption": False}
@@ -151,7 +155,17 @@ def schema_in_file(table: xr.Dataset) -> Keys:
 
     def described(array: xr.DataArray) -> Keys:
         dtype = "str" if array.dtype.kind in "UOT" else array.dtype.name
-        return {"dims": array.dims, "dtype": dtype, "long_name": "", "units": None} | array.attrs
+        known = {"dims": array.dims, "dtype": dtype, "long_name": "", "units": None}
+        return known | {"own_flag": array.attrs.get("ancillary_variables")} | array.attrs
+
+    def coordinate(name: Any) -> Keys:
+        rules = {"default": defaults.get(name), "discrete": name in discrete}
+        return described(table[name]) | rules
+
+    defaults = _DEFAULTS | {"setup": table.attrs.get("recommended_setup", "A")}
+    if table.attrs["table"] == "hq_posterior":
+        del defaults["draw"]
+    discrete = [*_DISCRETE, "temperature"] if table.attrs["table"] == "diffusion" else _DISCRETE
 
     largest = max(table.values(), key=lambda array: array.size)
     axes = dict.fromkeys([*largest.dims, *table.dims])  # the slabs are cut along the first
@@ -159,6 +173,6 @@ def schema_in_file(table: xr.Dataset) -> Keys:
         "name": table.attrs["table"],
         **dict.fromkeys(["title", "summary", "cite"], ""),
         "limits": [],
-        "coordinates": {name: described(table[name]) for name in axes},
+        "coordinates": {name: coordinate(name) for name in axes},
         "variables": {name: described(table[name]) for name in table},
     }

@@ -1,15 +1,17 @@
-"""Writes each table's verdict into its own files, so that a copy of one file still has it."""
+"""Writes each table's verdict and hash into its own files, so that a copy of one file has them."""
 
 import json
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import netCDF4
 
 from qgptables.store.contents.checks import Check
+from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import REGISTRY, hash_files, read_registry, write_registry
+from qgptables.store.contents.values import VALUES_SHA256
 from qgptables.store.contents.verdict import ATTRIBUTE, verdict_of
 from qgptables.store.files import replacing
 from qgptables.store.netcdf import writing_netcdf
@@ -21,11 +23,12 @@ def stamp_of(release: Path, table: str) -> str | None:
     return attributes.get(ATTRIBUTE)
 
 
-def stamp_new(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None:
-    """Write the verdicts in place, into a release that has no registry yet."""
-    for table in tables:
+def stamp_new(release: Path, checks: Sequence[Check]) -> None:
+    """Write the verdicts and hashes in place, into a release that has no registry yet."""
+    for table, entry in read_manifest(release).tables.items():
+        attributes = {ATTRIBUTE: _verdict_text(checks, table), VALUES_SHA256: entry.values_sha256}
         for suffix, edit in _EDITS.items():
-            edit(release / f"{table}{suffix}", _verdict_text(checks, table))
+            edit(release / f"{table}{suffix}", attributes)
 
 
 def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None:
@@ -43,7 +46,7 @@ def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None
                 name = table + suffix
                 copy = moves.enter_context(replacing(release / name))
                 shutil.copyfile(release / name, copy)
-                edit(copy, text)
+                edit(copy, {ATTRIBUTE: text})
                 hashes[name] = hash_files(copy.parent, [copy.name])[copy.name]
         write_registry(release, hashes)
 
@@ -53,18 +56,18 @@ def _verdict_text(checks: Sequence[Check], table: str) -> str:
     return str(verdict_of(checks, table)).encode("ascii", "replace").decode()
 
 
-def _edit_netcdf(path: Path, text: str) -> None:
+def _edit_netcdf(path: Path, attributes: Mapping[str, str]) -> None:
     with writing_netcdf(path), netCDF4.Dataset(path, "a") as file:
-        file.setncattr(ATTRIBUTE, text)
+        file.setncatts(attributes)
 
 
-def _edit_zarr_attributes(path: Path, text: str) -> None:
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {ATTRIBUTE: text}, indent=1))
+def _edit_zarr_attributes(path: Path, attributes: Mapping[str, str]) -> None:
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | attributes, indent=1))
 
 
-def _edit_zarr_summary(path: Path, text: str) -> None:
+def _edit_zarr_summary(path: Path, attributes: Mapping[str, str]) -> None:
     summary = json.loads(path.read_bytes())
-    summary["metadata"][".zattrs"][ATTRIBUTE] = text
+    summary["metadata"][".zattrs"] |= attributes
     path.write_text(json.dumps(summary))
 
 

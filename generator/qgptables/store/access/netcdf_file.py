@@ -1,0 +1,97 @@
+"""A NetCDF table whose values are read on use, also in a process that it is sent to.
+
+Its file stays open, and so outlasts a replacement or a move. Each read is held to the file's hash.
+"""
+
+import hashlib
+import mmap
+import os
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+import xarray as xr
+from xarray.backends import BackendArray, CachingFileManager, NetCDF4DataStore
+from xarray.core import indexing
+
+from qgptables.store.hashing import no_longer_verified, remembered
+from qgptables.store.netcdf import mapped_dataset
+
+
+def open_netcdf(path: Path, sha256: str | None) -> xr.Dataset:
+    return xr.open_dataset(_Store(_HeldFile(path.absolute(), sha256)), engine="store", cache=False)
+
+
+class _HeldFile:
+    def __init__(self, path: Path, sha256: str | None) -> None:
+        self._path = path
+        self._sha256 = sha256
+        self._file: BinaryIO | None = None
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Path, str | None]]:
+        return type(self), (self._path, self._sha256)
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self
+
+    def __del__(self) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        self._file = None
+
+    def dataset(self, mode: str) -> Any:
+        """xarray passes a mode, which is always "r"."""
+        return mapped_dataset(self.verified())
+
+    def verified(self) -> BinaryIO:
+        try:
+            file = self._file = self._file or self._path.open("rb")
+        except (FileNotFoundError, NotADirectoryError) as error:
+            raise no_longer_verified(self._path) from error
+        if self._sha256 and remembered(file.fileno(), lambda: _sha256_of(file)) != self._sha256:
+            raise no_longer_verified(self._path)
+        return file
+
+
+def _sha256_of(file: BinaryIO) -> str:
+    """It is mapped and not read, since threads and forked processes share its position."""
+    if not os.fstat(file.fileno()).st_size:
+        return hashlib.sha256().hexdigest()
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return hashlib.sha256(content).hexdigest()
+
+
+class _VerifiedArray(BackendArray):
+    def __init__(self, variable: xr.Variable, file: _HeldFile) -> None:
+        self.shape = variable.shape
+        self.dtype = variable.dtype
+        self._variable = variable
+        self._file = file
+
+    def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
+        support = indexing.IndexingSupport.OUTER
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+
+    def _read(self, key: tuple[Any, ...]) -> Any:
+        self._file.verified()  # to read the mapping of a file that has shrunk would be a crash
+        values = self._variable[key].values
+        self._file.verified()  # it may have been overwritten meanwhile
+        return values
+
+
+class _Store(NetCDF4DataStore):
+    def __init__(self, file: _HeldFile) -> None:
+        manager: Any = CachingFileManager(_HeldFile.dataset, file, mode="r")
+        super().__init__(manager)  # type: ignore[no-untyped-call]
+        self._file = file
+
+    def open_store_variable(self, name: str, var: Any) -> xr.Variable:
+        plain = super().open_store_variable(name, var)
+        values = indexing.LazilyIndexedArray(_VerifiedArray(plain, self._file))
+        return xr.Variable(plain.dims, values, plain.attrs, plain.encoding)
+
+    def close(self, **options: Any) -> None:
+        super().close(**options)  # type: ignore[no-untyped-call]
+        self._file.close()
