@@ -16,7 +16,8 @@ class Release(StoredRelease):
     """A release, by its name or its folder. With neither, the package's own models.
 
     Args:
-        release: A name such as "v1", or a folder such as "tables/v1".
+        release: A name such as "v1", or a folder such as "tables/v1". One table's `.nc` file
+            serves as a release of that table alone.
         source: The folder or URL that holds the named release, or a record's `doi:`. By default it
             is QGPTABLES_SOURCE, or else ./tables. What is behind a URL is downloaded into the
             cache when it is first needed, and is then there offline.
@@ -55,7 +56,7 @@ class Release(StoredRelease):
 
         Args:
             options: Those of the command: `member`, which may be "all", `afterburner`,
-                `charge_per_baryon`, `setup`, `table` and `replace`.
+                `charge_per_baryon`, `setup`, `table`, `replace` and `allow_failed`.
         """
         from qgptables.export.run import export
 

@@ -81,7 +81,7 @@ def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files,
         training = { integrals = "surrogate", steps = 50 }
         surrogate = { steps = 1500 }
         setups.mine = { mass_shift = 0.06 }"""
-    assert build(text, "--only", "quasiparticles")[0] == 0
+    assert build(text, "--only", "quasiparticles", "--allow-failed")[0] == 0
     mine = open_table("quasiparticles", release="mine", source=tmp_path).sel(setup="mine")
     assert (mine["mass_strange"] - mine["mass_light"]).values == pytest.approx(0.06)
     checks = read_checks(tmp_path / "mine")
@@ -90,9 +90,9 @@ def test_a_recipe_can_add_a_setup_and_train_through_the_surrogates(build, files,
     assert all(0 < error < 0.5 for error in errors)
 
 
-def test_the_paper_recipe_is_flagged_and_not_stopped(build, tmp_path):
+def test_the_paper_recipe_is_written_and_flagged(build, tmp_path):
     text = 'based_on = "paper"\n[eos.training]\nlayers = 2\nwidth = 8\nsteps = 40\ndensity = 0.2\n'
     status, printed = build(text + SMALL_GRID, "--only", "eos,eos_neutral,susceptibilities")
-    assert status == 0
+    assert status == 1
     assert "FAILED validation" in printed
     assert (open_table("eos", release="mine", source=tmp_path)["status"] == 2).any()

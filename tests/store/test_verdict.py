@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 import xarray as xr
 from support.command import run
+from support.in_process import InProcess
 from support.serving import serving
-from support.toy import TOY, TOY_TABLES, build_toy
+from support.toy import TOY, TOY_TABLES, build_toy, toy_recipe
 
-from qgptables import ValidationWarning, open_table
+from qgptables import QgpTablesError, Release, ValidationWarning, open_table
 from qgptables.pipeline import build
 from qgptables.pipeline.validation import validate
 from qgptables.store.checking.release_checks import check_path
@@ -51,11 +52,40 @@ def test_every_command_tells_of_the_failure(failed, capsys, tmp_path):
         ("info", failed),
         ("info", failed / "line.nc"),
         ("fetch", "line", "--release", "v1", "--source", tmp_path),
-        ("export", "csv", failed, "--to", tmp_path / "out"),
+        ("export", "csv", failed, "--to", tmp_path / "out", "--allow-failed"),
     ]:
         assert "Do not publish physics" in run(capsys, *arguments)[1], arguments
     assert "FAILED validation" in (tmp_path / "out/csv.txt").read_text()
     assert (tmp_path / "out/line.csv").read_text().endswith(",failed\n")
+
+
+@pytest.mark.parametrize(("value", "status"), [(0, 0), (None, 0), (2, 1)])
+def test_only_a_failed_validation_stops_a_script(tmp_path, capsys, monkeypatch, value, status):
+    checks = [
+        judge("small", "validation", "identity", value, 1),
+        judge("as in a paper", "finding", "identity", 2, 1),
+    ]
+    recipe = replace(toy_recipe(), products=[replace(TOY, checks=lambda _: checks)])
+    monkeypatch.setattr("qgptables.cli.build._read_recipe", lambda _: recipe)
+    monkeypatch.setattr("qgptables.pipeline.workers.Workers", InProcess)
+    building = ("build", "--release", "v1", "--out", tmp_path)
+    exporting = ("export", "csv", tmp_path / "v1", "--to", tmp_path / "out", "--replace")
+    for command in (building, building, exporting):  # the second build is up to date
+        found, printed = run(capsys, *command)
+        assert (found, "--allow-failed" in printed) == (status, bool(status))
+    assert (tmp_path / "out").exists() == (status == 0)
+    for command in (building, exporting):
+        assert run(capsys, *command, "--allow-failed")[0] == 0
+
+
+def test_python_exports_what_failed_only_on_request(failed, tmp_path):
+    for state in ("FAILED validation", "is missing or changed"):
+        with pytest.raises(QgpTablesError, match=f"{state}.*allow_failed=True"):
+            Release(failed).export("csv", tmp_path / "out")
+        (failed / "report/checks.json").write_text("[]")
+    with pytest.warns(ValidationWarning):
+        Release(failed).export("csv", tmp_path / "out", allow_failed=True)
+    assert (tmp_path / "out/line.csv").is_file()
 
 
 def test_the_files_hold_the_verdict_and_validate_keeps_it_true(tmp_path, workers):

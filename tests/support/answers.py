@@ -69,7 +69,7 @@ def at_point(release, arguments, title):
 def exported(release, to):
     for arguments in ("music-1d", "music-generic --member 3", "music-viscosity --setup B"):
         format, *options = arguments.split()
-        printed_by("export", format, release, "--to", to, *options)
+        printed_by("export", format, release, "--to", to, "--allow-failed", *options)
     for path in sorted((to / "EOS").rglob("*.*")):
         yield f"export {path.name}", sample_of(np.fromfile(path))
 
@@ -125,7 +125,7 @@ def format_2_answers(release, scratch):
 
 def exported_alone(release, arguments, to):
     format, *options = arguments.split()
-    printed_by("export", format, release, "--to", to, *options)
+    printed_by("export", format, release, "--to", to, "--allow-failed", *options)
     for path in sorted((to / "EOS").rglob("*.*")):
         numbers = np.fromfile(path, sep=" " if path.suffix == ".dat" else "")
         yield f"export {arguments} {path.name}", sample_of(numbers)

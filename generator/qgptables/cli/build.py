@@ -13,6 +13,7 @@ from qgptables.cli.options import (
     split_names,
 )
 from qgptables.cli.output import console, print_checks, print_verdict, track
+from qgptables.core.errors import QgpTablesError
 
 if TYPE_CHECKING:
     from qgptables.pipeline.recipe import Recipe
@@ -27,14 +28,24 @@ def build(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a release of this name.")
     ] = False,
+    allow_failed: Annotated[
+        bool,
+        typer.Option(
+            "--allow-failed", help="Succeed even if validation fails, as quick and paper do."
+        ),
+    ] = False,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
-    """Train what is missing, compute the tables, check them and write a release."""
+    """Train what is missing, compute the tables, check them and write a release.
+
+    Exits with 1 if the release fails validation.
+    """
     from qgptables.pipeline.build import build
     from qgptables.pipeline.workers import Workers
     from qgptables.store.contents.checks import read_checks
     from qgptables.store.contents.registry import REPORT_PAGE
+    from qgptables.store.contents.verdict import read_verdict
 
     loaded = _read_recipe(recipe)
     tables = split_names(only)
@@ -47,6 +58,10 @@ def build(
     else:
         print_checks(checks, folder)
         console.print(f"Built {folder}. Its report is {folder / REPORT_PAGE}.")
+    if read_verdict(folder).state == "failed" and not allow_failed:
+        raise QgpTablesError(
+            f"{folder} is written, but failed validation. If you mean that, pass --allow-failed."
+        )
 
 
 def train(

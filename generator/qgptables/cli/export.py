@@ -44,6 +44,9 @@ def export(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace an earlier export's unchanged files.")
     ] = False,
+    allow_failed: Annotated[
+        bool, typer.Option("--allow-failed", help="Export a release that failed validation.")
+    ] = False,
     source: SourceOption = None,
     registry_sha256: PinOption = None,
 ) -> None:
@@ -61,6 +64,7 @@ def export(
             setup=setup,
             table=table or None,
             replace=replace,
+            allow_failed=allow_failed,
             track=partial(track, title=format),
         )
         for folder, of_folder in errors.items():

@@ -38,6 +38,7 @@ def export(
     to: Path,
     *,
     replace: bool = False,
+    allow_failed: bool = False,
     **options: Any,
 ) -> dict[Path, dict[str, float]]:
     """Write a format's files. Return each folder, with the errors on reading it back."""
@@ -48,6 +49,8 @@ def export(
         raise QgpTablesError(
             f"{to} is inside the release, which must not change. Choose another --to."
         )
+    if not release.is_package and not allow_failed:
+        _require_not_failed(release)
     member = str(options.pop("member", 0)).lower()
     source_of = partial(Source, release=release, **_checked(options, name, form))
     checksums = name + CHECKSUMS
@@ -81,11 +84,21 @@ def export(
     return errors
 
 
+def _require_not_failed(release: StoredRelease) -> None:
+    """Checks that could not run are no failure, but a report that is gone may hide one."""
+    verdict = release.verdict()
+    if verdict.state in ("failed", "unknown"):
+        raise QgpTablesError(
+            f"Nothing was exported. {verdict.warning(release)} "
+            "To export it all the same, pass --allow-failed, or in Python allow_failed=True."
+        )
+
+
 def _checked(options: dict[str, Any], name: str, form: Format) -> dict[str, Any]:
     """Return the options that were given, as `Source` takes them."""
     given = {key: value for key, value in options.items() if value is not None}
     for key in given.keys() - {*form.options, "track"}:
-        taken = ", ".join(["member", "replace", *form.options])
+        taken = ", ".join(["member", "replace", "allow_failed", *form.options])
         raise QgpTablesError(
             f"The format {name} takes no --{key.replace('_', '-')}. Its options are {taken}."
         )
