@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 import xarray as xr
-from xarray.backends import BackendArray, CachingFileManager, NetCDF4DataStore
+from xarray.backends import CachingFileManager, NetCDF4DataStore
+from xarray.backends.netCDF4_ import NetCDF4ArrayWrapper
 from xarray.core import indexing
 
 from qgptables.store.hashing import no_longer_verified, remembered
@@ -63,21 +64,11 @@ def _sha256_of(file: BinaryIO) -> str:
         return hashlib.sha256(content).hexdigest()
 
 
-class _VerifiedArray(BackendArray):
-    def __init__(self, variable: xr.Variable, file: _HeldFile) -> None:
-        self.shape = variable.shape
-        self.dtype = variable.dtype
-        self._variable = variable
-        self._file = file
-
+class _VerifiedArray(NetCDF4ArrayWrapper):
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Any:
-        support = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
-
-    def _read(self, key: tuple[Any, ...]) -> Any:
-        self._file.verified()  # to read the mapping of a file that has shrunk would be a crash
-        values = self._variable[key].values
-        self._file.verified()  # it may have been overwritten meanwhile
+        self.datastore.file.verified()  # to read the mapping of a file that has shrunk is a crash
+        values = super().__getitem__(key)  # type: ignore[no-untyped-call]
+        self.datastore.file.verified()  # it may have been overwritten meanwhile
         return values
 
 
@@ -85,13 +76,14 @@ class _Store(NetCDF4DataStore):
     def __init__(self, file: _HeldFile) -> None:
         manager: Any = CachingFileManager(_HeldFile.dataset, file, mode="r")
         super().__init__(manager)  # type: ignore[no-untyped-call]
-        self._file = file
+        self.file = file
 
     def open_store_variable(self, name: str, var: Any) -> xr.Variable:
         plain = super().open_store_variable(name, var)
-        values = indexing.LazilyIndexedArray(_VerifiedArray(plain, self._file))
+        array = _VerifiedArray(name, self)  # type: ignore[no-untyped-call]
+        values = indexing.LazilyIndexedArray(array)
         return xr.Variable(plain.dims, values, plain.attrs, plain.encoding)
 
     def close(self, **options: Any) -> None:
         super().close(**options)  # type: ignore[no-untyped-call]
-        self._file.close()
+        self.file.close()
