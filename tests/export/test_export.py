@@ -162,7 +162,7 @@ def test_members_export_their_own_numbers(exported, coarse_release):
         ("music-neos --charge-per-baryon 1", "no neutral state"),
         ("music-1d --setup A", "takes no --setup"),
         ("music-viscosity --setup C", "no setup 'C'"),
-        ("music-viscosity --member 9", "no member 9. Choose from 0, 1"),
+        ("music-viscosity --member 9", "no member 9: its members are 0 to 8"),
         ("music-viscosity --setup A --member 21", "members are 0 to 20"),
         ("csv --table eos --member 1", "has no member 1"),
         ("csv --table nothing", "has no table 'nothing'"),

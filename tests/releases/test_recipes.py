@@ -43,8 +43,8 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
         assert "qgptables validate" in printed
         assert run(capsys, "validate", release)[0] == 1
     assert [path.name for path in release.glob("*.nc")] == ["eos_neutral.nc"]
-    # The fourth-order values, whose checks have a floor, come with the package.
-    assert {check.status for check in read_checks(release) if "% floor (" in check.name} == {
+    # The fourth-order values, whose checks have a floor of 10%, come with the package.
+    assert {check.status for check in read_checks(release) if " 2% floor (" in check.name} == {
         "not_run"
     }
     monkeypatch.setattr("qgptables.products.PRODUCTS", without_plots())
