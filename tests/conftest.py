@@ -22,7 +22,7 @@ from qgptables.pipeline.product import references_of
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.pipeline.workers import Workers
 from qgptables.products import PRODUCTS
-from qgptables.store.download import local_folder
+from qgptables.store.hosts.address import local_folder
 from qgptables.store.references import References
 
 RELEASES = ("default_release", "coarse_release")

@@ -18,7 +18,7 @@ class Release(StoredRelease):
     Args:
         release: A name such as "v1", or a folder such as "tables/v1". One table's `.nc` file
             serves as a release of that table alone.
-        source: The folder or URL that holds the named release, or a record's `doi:`. By default it
+        source: The folder or URL that holds the named release, or a record's DOI. By default it
             is QGPTABLES_SOURCE, or else ./tables. What is behind a URL is downloaded into the
             cache when it is first needed, and is then there offline.
         registry_sha256: Pins the registry, and with it every number.

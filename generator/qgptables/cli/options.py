@@ -21,7 +21,7 @@ PathArgument = Annotated[str, typer.Argument(help="A release, or one .nc or .zar
 ReleaseArgument = Annotated[str, typer.Argument(help="A release's folder, or its name.")]
 SourceOption = Annotated[
     str | None,
-    typer.Option(help="The folder, URL or doi: that holds the release, which is then only a name."),
+    typer.Option(help="The folder, URL or DOI that holds the release, which is then only a name."),
 ]
 PinOption = Annotated[str | None, typer.Option(help="Accept only the registry with this hash.")]
 ColumnsOption = Annotated[

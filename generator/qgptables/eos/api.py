@@ -42,6 +42,7 @@ __all__ = [
     "Model",
     "afterburners_in",
     "at_points",
+    "checked_charge_per_baryon",
     "chosen_model",
     "grid_points",
     "is_positive_definite",

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from qgptables import __version__
 from qgptables.core.errors import ExportWarning, QgpTablesError, require_choice, warn
+from qgptables.eos.api import checked_charge_per_baryon
 from qgptables.export.delivery import CHECKSUMS, delivery_to, vouched_by, write_checksums
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
@@ -102,9 +102,8 @@ def _checked(options: dict[str, Any], name: str, form: Format) -> dict[str, Any]
         raise QgpTablesError(
             f"The format {name} takes no --{key.replace('_', '-')}. Its options are {taken}."
         )
-    ratio = given.get("charge_per_baryon", 0)
-    if not (isinstance(ratio, Real) and 0 <= float(ratio) <= 1):
-        raise QgpTablesError("--charge-per-baryon is Z/A: 0.4 for gold and lead, 0.5 for oxygen.")
+    if "charge_per_baryon" in given:
+        given["charge_per_baryon"] = checked_charge_per_baryon(given["charge_per_baryon"])
     if "afterburner" in given:
         given["afterburner"] = str(given["afterburner"]).lower()
     if isinstance(given.get("table"), str):

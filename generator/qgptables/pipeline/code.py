@@ -12,8 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-import psutil  # type: ignore[import-untyped]
+import cloudpickle
+import psutil
 from distributed import get_worker
 
 OTHER_CODE = "other code"  # the message of a worker's ImportError, whose `name` is its address

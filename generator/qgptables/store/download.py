@@ -12,7 +12,6 @@ import pooch
 
 from qgptables.core.errors import MismatchError
 from qgptables.store.hosts.address import Address
-from qgptables.store.hosts.address import local_folder as local_folder
 from qgptables.store.hosts.file_systems import FileSystem
 from qgptables.store.hosts.transfer import Transfer
 from qgptables.store.hosts.web import copy_from_web
