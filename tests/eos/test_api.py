@@ -7,6 +7,7 @@ from support.eos import evaluate_table, models_release
 from support.serving import serving
 
 from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, ValidationWarning
+from qgptables.core.units import HBARC_GEV_FM
 from qgptables.store.contents.registry import hash_files, write_registry
 
 pytestmark = pytest.mark.filterwarnings("ignore::qgptables.ValidationWarning")
@@ -94,7 +95,8 @@ def test_nothing_is_clamped(eos, domain, look_up):
         look_up(eos)
     assert domain.description in str(refusal.value)
     state = look_up(eos, outside="nan")
-    assert np.isnan(state[:-1]).tolist() == [[False, True]] * 11
+    values = [field for name, field in state._asdict().items() if name != "status"]
+    assert np.isnan(values).tolist() == [[False, True]] * len(values)
     assert state.status.tolist() == [0, 2]
 
 
@@ -250,3 +252,23 @@ def test_only_the_files_of_one_model_are_downloaded(coarse_release, cache):
     downloaded = {path.stem for path in cache.rglob("*.npz")}
     assert downloaded == {"eos_member_2", "eos_status", "hadron_gas_other"}
     assert not list(cache.rglob("*.nc"))
+
+
+def test_the_susceptibilities_are_the_slopes_of_the_densities(eos):
+    t_gev, step_gev = 0.17, 1e-5
+    state = eos.inverse(eos.forward(t_gev).energy_density)
+    moved = eos.forward(t_gev, mu_s=step_gev)
+    per_t2 = HBARC_GEV_FM**3 / step_gev / t_gev**2
+    assert state.chi_ss == pytest.approx(moved.strangeness_density * per_t2, rel=1e-6)
+    assert state.chi_bs == pytest.approx(moved.baryon_density * per_t2, rel=1e-6)
+    colder, hotter = eos.forward([t_gev - step_gev, t_gev + step_gev]).energy_density
+    assert state.heat_capacity == pytest.approx((hotter - colder) / 2 * per_t2 / t_gev, rel=1e-6)
+
+
+def test_continued_states_have_susceptibilities_too(eos):
+    cells = eos.inverse([0, 1, 1e6], charge_density=[0, 50, 0], outside="continue")
+    points = eos.forward([0, 0.2, 5], mu_q=[0, 3, 0], outside="continue")
+    for state in (cells, points):
+        assert (state.status == 2).all()
+        assert np.isfinite(state).all()
+        assert (np.array([state.heat_capacity, state.chi_bb, state.chi_qq, state.chi_ss]) > 0).all()

@@ -19,13 +19,18 @@ from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
+from qgptables.eos.physics.variables import GRADIENT, HESSIAN
 
 # Densities that were rounded to single precision can lie this far past the domain's edge.
 _ROUNDED_OVER_T = 3e-6
 
 
 class Thermodynamics(NamedTuple):
-    """Named and measured as in the table `eos`: GeV, GeV fm^-3 and fm^-3."""
+    """Named and measured as in the table `eos`: GeV, GeV fm^-3 and fm^-3.
+
+    `heat_capacity` is over T^3, and the second derivatives of the pressure, `chi_tt` to `chi_ss`,
+    are over T^2.
+    """
 
     temperature: Array
     mu_b: Array
@@ -39,10 +44,25 @@ class Thermodynamics(NamedTuple):
     strangeness_density: Array
     cs2: Array
     status: NDArray[np.int8]  # as in the table; 2 where the values are NaN or continued
+    heat_capacity: Array
+    c_bs: Array
+    chi_tt: Array
+    chi_tb: Array
+    chi_tq: Array
+    chi_ts: Array
+    chi_bb: Array
+    chi_bq: Array
+    chi_bs: Array
+    chi_qq: Array
+    chi_qs: Array
+    chi_ss: Array
 
 
-# Rows (n, 12) hold those fields as columns.
-_DENSITY_COLUMNS = [5, 7, 8, 9]  # e, n_B, n_Q and n_S
+# Rows hold those fields as columns.
+_DENSITY_COLUMNS = [
+    Thermodynamics._fields.index(name) for name in ("energy_density", *GRADIENT[1:])
+]
+_STATUS_COLUMN = Thermodynamics._fields.index("status")
 
 
 def look_up(function: Callable[[Array], Array], given: Array) -> Thermodynamics:
@@ -54,7 +74,8 @@ def look_up(function: Callable[[Array], Array], given: Array) -> Thermodynamics:
         rows[start:stop] = function(np.ascontiguousarray(flat[start:stop]))
 
     in_threads(work, len(flat))
-    columns: list[Any] = [*rows.T[:-1].copy(), rows[:, -1].astype(np.int8)]
+    columns: list[Any] = list(rows.T.copy())
+    columns[_STATUS_COLUMN] = columns[_STATUS_COLUMN].astype(np.int8)
     return Thermodynamics._make(column.reshape(given.shape[1:])[()] for column in columns)
 
 
@@ -67,9 +88,8 @@ def forward(model: Model, points: Array, *, continued: bool = False) -> Array:
     rows[inside] = _rows(model, state, state.is_physical)
     past = ~inside & np.isfinite(points).all(axis=1) & (points[:, 0] >= 0)
     if continued and past.any():
-        rows[past] = _continued_rows(
-            _at_own_temperature(points[past], at_points(model, points[past]))
-        )
+        beyond = at_points(model, points[past])
+        rows[past] = _continued_rows(_at_own_temperature(points[past], beyond), beyond)
     return rows
 
 
@@ -81,7 +101,8 @@ def inverse(solver: Solver, given: Array, *, beyond: Continuation | None = None)
     rows = _rows(solver.model, found.state, solved)
     past = ~solved & np.isfinite(given).all(axis=1) & (given[:, 0] >= 0)
     if beyond and past.any():
-        rows[past] = _continued_rows(beyond.at_densities(densities[past]))
+        values = beyond.at_densities(densities[past])
+        rows[past] = _continued_rows(values, at_points(solver.model, values.points))
     rows[:, _DENSITY_COLUMNS] = np.where(np.isnan(rows[:, :1]), np.nan, given)
     return rows
 
@@ -115,7 +136,7 @@ def _solved_rows(
 
 def _blank(count: int) -> Array:
     rows = np.full((count, len(Thermodynamics._fields)), np.nan)
-    rows[:, -1] = Status.UNPHYSICAL
+    rows[:, _STATUS_COLUMN] = Status.UNPHYSICAL
     return rows
 
 
@@ -123,15 +144,24 @@ def _rows(model: Model, state: State, is_valid: NDArray[np.bool_]) -> Array:
     gradient = state.gradient * state.points[:, :1] ** 3
     densities = np.column_stack([state.pressure_gev4, state.densities[:, 0], gradient])
     status = model.status(state.points, is_valid)
-    rows = np.column_stack([state.points, to_per_fm3(densities), state.cs2, status])
-    rows[~is_valid, :-1] = np.nan
+    rows = np.column_stack(
+        [state.points, to_per_fm3(densities), state.cs2, status, *_responses(state)]
+    )
+    rows[~is_valid] = _blank(1)
     return rows
 
 
-def _continued_rows(values: Continued) -> Array:
+def _continued_rows(values: Continued, alike: State) -> Array:
+    """The second derivatives have no dimension, and are those of the states `alike`."""
     densities = np.column_stack([values.pressure, values.energy, values.gradient])
     status = np.full(len(densities), Status.UNPHYSICAL)
-    return np.column_stack([values.points, to_per_fm3(densities), values.cs2, status])
+    responses = np.where(np.isnan(values.pressure), np.nan, _responses(alike))
+    return np.column_stack([values.points, to_per_fm3(densities), values.cs2, status, *responses])
+
+
+def _responses(state: State) -> list[Array]:
+    hessian = [state.hessian[:, i, j] for i, j in HESSIAN.values()]
+    return [state.heat_capacity_over_t3, state.c_bs, *hessian]
 
 
 def _at_own_temperature(points: Array, state: State) -> Continued:
