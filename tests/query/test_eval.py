@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from support.command import run
 
-from qgptables import open_table
+from qgptables import EquationOfState, Release, open_table
 from qgptables.eos.api import Matter
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product.results import model_from
@@ -250,3 +250,29 @@ def test_nan_keeps_every_row_and_counts_them(evaluate, tmp_path):
     path.write_text("T\n155\n200\n")
     status, printed = evaluate("transport", "--points", path, "--nan")
     assert (status, "Every value is NaN" in printed) == (1, True)
+
+
+def test_densities_take_a_member_and_an_afterburner():
+    models = {"member": [0, 3, 3, 0], "afterburner": ["none", "none", "SMASH", ""]}
+    found = Release().evaluate("eos", e=0.5, nB=0.1, outside="nan", **models)
+    for row, (member, afterburner) in enumerate([(0, None), (3, None), (3, "smash")]):
+        eos = EquationOfState(member=member, afterburner=afterburner)
+        wanted = eos.inverse(0.5, baryon_density=0.1)
+        for name in ("temperature", "mu_s", "cs2", "chi_bb", "status"):
+            assert found[name].values[row] == pytest.approx(getattr(wanted, name), rel=1e-9)
+    assert np.isnan(found["temperature"].values[3])
+
+
+@pytest.mark.parametrize(
+    ("point", "message"),
+    [
+        ("eos e=0.5 member=99", "has no member 99"),
+        ("eos e=0.5 member=0.5", "must be a whole number"),
+        ("eos e=0.5 afterburner=jam", "no model for the afterburner 'jam'"),
+        ("eos T=0.2 member=1", "only with densities"),
+        ("eos_neutral e=0.5", "Only eos takes densities"),
+    ],
+)
+def test_a_model_that_is_not_there_is_refused(evaluate, point, message):
+    status, printed = evaluate(*point.split())
+    assert (status, message in printed) == (1, True)

@@ -39,10 +39,11 @@ def evaluate(
 ) -> None:
     """Evaluate a table. Left out, mu and member are 0, and setup is the recommended one.
 
-    eos also takes energy_density, with baryon_density, charge_density and strangeness_density.
+    eos also takes energy_density, with baryon_density, charge_density and strangeness_density,
+    and then member and afterburner too.
     """
     from qgptables.inputs.table import Layout
-    from qgptables.query.points import coordinates_of, listed_points, typed_point
+    from qgptables.query.points import as_queried, coordinates_of, listed_points, typed_point
     from qgptables.release import Release
 
     found = Release(release, source, registry_sha256)
@@ -53,7 +54,7 @@ def evaluate(
         raise QgpTablesError("Give one point or --points, not both.")
     if (columns or keep or skip_lines) and not points:
         raise QgpTablesError("--columns, --keep and --skip-lines are for a file of --points.")
-    schema = found.schema(table)
+    schema = as_queried(found.schema(table))
     coordinates = coordinates_of(schema)
     if points:
         layout = Layout(split_names(columns), skip_lines, keeps_empty_rows=nan)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
+from qgptables.core.quantities import whole_number
 from qgptables.core.status import Status
 from qgptables.eos.api import POINT, ExactTable
+from qgptables.inputs.text import MISSING
 from qgptables.query.evaluation import FOR_NAN, Values, in_batches
-from qgptables.query.points import DENSITIES, Points, described
+from qgptables.query.points import DENSITIES, MODEL_CHOICE, UNMATCHED, Points, described
 from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 
@@ -30,27 +33,45 @@ def evaluate(
         numbers = column.numbers(schema.variables[name].units, allow_missing=allow_outside)
         given[name] = np.broadcast_to(numbers, points.count)
 
-    exact = ExactTable(release, schema.name)
-    state = exact.inverse(np.array(list(given.values())))
-    solved = state.status != Status.UNPHYSICAL
-    if not solved.all() and not allow_outside:
-        raise OutOfRangeError(
-            f"The model has no physical state at {described(points, int(solved.argmin()))}. "
-            f"Its domain is {exact.domain}. Densities that are left out are 0, "
-            f"and the units are GeV and fm. {FOR_NAN}"
-        )
+    choices = _model_choices(points, allow_missing=allow_outside)
+    found: Values = {name: np.full(points.count, np.nan) for name in (*POINT, *names, "status")}
+    for flag in found.keys() & schema.flags:
+        found[flag] = np.full(points.count, Status.UNPHYSICAL, np.int8)
 
-    found = {name: getattr(state, name) for name in POINT}
-    inside = {name: values[solved] for name, values in found.items()}
-    for name, values in in_batches(exact, inside, schema, names, int(solved.sum())).items():
-        blank = Status.UNPHYSICAL if name in schema.flags else np.nan
-        found[name] = np.full(points.count, blank, values.dtype)
-        found[name][solved] = values
-    return given | found | {"status": state.status}
+    for (member, afterburner), rows in choices.groupby(list(MODEL_CHOICE)).indices.items():
+        matched_to = None if afterburner == UNMATCHED else afterburner
+        exact = ExactTable(release, schema.name, whole_number(member, "member"), matched_to)
+        state = exact.inverse(np.array([densities[rows] for densities in given.values()]))
+        solved = state.status != Status.UNPHYSICAL
+        if not solved.all() and not allow_outside:
+            raise OutOfRangeError(
+                f"The model has no physical state at {described(points, rows[solved.argmin()])}. "
+                f"Its domain is {exact.domain}. Densities that are left out are 0, "
+                f"and the units are GeV and fm. {FOR_NAN}"
+            )
+        inside = {name: getattr(state, name)[solved] for name in (*POINT, "status")}
+        values = in_batches(exact, inside, schema, names, int(solved.sum()))
+        for name, array in (inside | values).items():
+            found[name][rows[solved]] = array
+
+    labels = choices.fillna({"afterburner": ""})
+    asked_for = {name: labels[name].to_numpy() for name in MODEL_CHOICE if name in points.columns}
+    return asked_for | given | found
+
+
+def _model_choices(points: Points, *, allow_missing: bool) -> pd.DataFrame:
+    """Return each point's member and afterburner. A point that lacks one is in no group."""
+    member, afterburner = (points.column(name, each.default) for name, each in MODEL_CHOICE.items())
+    choices = pd.DataFrame(index=range(points.count))
+    choices["member"] = np.resize(member.numbers(allow_missing=allow_missing), points.count)
+    labels = pd.Series(np.resize(np.array(afterburner.cells, dtype=object), points.count))
+    labels = labels.map(str).str.lower()
+    choices["afterburner"] = labels.mask(allow_missing & labels.isin(MISSING))
+    return choices
 
 
 def _require_densities_alone(points: Points) -> None:
-    if others := [name for name in points.columns if name not in DENSITIES]:
+    if others := [name for name in points.columns if name not in (*DENSITIES, *MODEL_CHOICE)]:
         densities = [name for name in points.columns if name in DENSITIES]
         raise QgpTablesError(
             f"Give T and mu, or densities, but not both {others[0]} and {densities[0]}. "
@@ -67,7 +88,7 @@ def _chosen_variables(schema: TableSchema, asked: Sequence[str]) -> list[str]:
             raise QgpTablesError(
                 f"eos has no variable {name!r}. Choose from {', '.join(schema.everything)}."
             )
-    printed = (*DENSITIES, *POINT, "status")
+    printed = (*MODEL_CHOICE, *DENSITIES, *POINT, "status")
     names = [name for name in asked or schema.variables if name not in printed]
     flags = [schema.variables[name].own_flag for name in names]
     return list(dict.fromkeys([*names, *filter(None, flags)]))

@@ -5,11 +5,17 @@ from typing import Any
 
 import xarray as xr
 
-from qgptables.core.errors import require_choice
+from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.query import arrays, evaluation
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
-from qgptables.query.points import DENSITIES, by_coordinate, coordinates_of
+from qgptables.query.points import (
+    DENSITIES,
+    MODEL_CHOICE,
+    as_queried,
+    by_coordinate,
+    coordinates_of,
+)
 from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 
@@ -27,14 +33,20 @@ def evaluate(
     require_choice("outside", outside, ("raise", "nan"))
     allowed = outside == "nan"
     asked = [variables] if isinstance(variables, str) else variables
-    schema = _schema(release, table)
+    schema = as_queried(_schema(release, table))
     units = coordinates_of(schema)
     points, layout = arrays.flattened(by_coordinate(units, given.items()), units)
     if any(name in DENSITIES for name in points.columns):
         from qgptables.query import by_densities  # it loads the compiler
 
         values = by_densities.evaluate(release, schema, points, asked, allow_outside=allowed)
-        return arrays.as_dataset(values, schema, layout, DENSITIES)
+        inputs = [name for name in values if name in (*DENSITIES, *MODEL_CHOICE)]
+        return arrays.as_dataset(values, schema, layout, inputs)
+    if schema.name == "eos" and MODEL_CHOICE.keys() & points.columns.keys():
+        raise QgpTablesError(
+            "eos takes member and afterburner only with densities. By T and mu, use eos_neutral "
+            "or eos_matched, or EquationOfState in Python."
+        )
     names = evaluation.chosen_variables(schema, points, asked)
     axes, evaluator = _evaluator(release, schema, names)
     values = evaluation.evaluate(axes, schema, points, names, evaluator, allow_outside=allowed)

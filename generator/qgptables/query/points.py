@@ -10,10 +10,20 @@ from qgptables.inputs.column import Column
 from qgptables.inputs.files import read_table
 from qgptables.inputs.table import Layout, Vocabulary
 from qgptables.inputs.text import plain_name
-from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.schema import TableSchema, coordinate
 
 # They can stand for the coordinates of `eos`.
 DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
+UNMATCHED = "none"
+# With densities, these choose the model.
+MODEL_CHOICE = {
+    **coordinate(
+        "member", "ensemble member; 0 is the central model", "1", dtype="int32", default=0
+    ),
+    **coordinate(
+        "afterburner", "the hadron list that is matched", None, dtype="str", default=UNMATCHED
+    ),
+}
 _PYTHON_CALL = "qgptables.Release(RELEASE).evaluate(TABLE, temperature=ARRAY)"
 _SHORT_NAMES = {
     "t": "temperature",
@@ -61,6 +71,12 @@ def _names(coordinates: Collection[str]) -> dict[str, str]:
     return names | {short: name for short, name in _SHORT_NAMES.items() if name in coordinates}
 
 
+def as_queried(schema: TableSchema) -> TableSchema:
+    """Return the schema with all that a point may give and get back."""
+    more = MODEL_CHOICE if schema.name == "eos" else {}
+    return schema.model_copy(update={"coordinates": schema.coordinates | more})
+
+
 def coordinates_of(schema: TableSchema) -> dict[str, str | None]:
     """Return what a point may give, with the units."""
     names = [*schema.coordinates, *(DENSITIES if schema.name == "eos" else ())]
@@ -73,8 +89,14 @@ def by_coordinate(coordinates: Collection[str], given: Iterable[tuple[str, Any]]
     for key, value in given:
         name = _names(coordinates).get(plain_name(key))
         if name is None or name in found:
+            is_density = name is None and plain_name(key) in _names(DENSITIES)
             raise QgpTablesError(
                 f"Cannot use {key!r}. Give each of {', '.join(coordinates)} once, as NAME=VALUE."
+                + (
+                    " Only eos takes densities, also with member and afterburner."
+                    if is_density
+                    else ""
+                )
             )
         found[name] = value
     return found

@@ -14,15 +14,22 @@ from qgptables.store.access.release import StoredRelease
 
 
 class ExactTable:
-    def __init__(self, release: StoredRelease, name: str) -> None:
+    """`member` and `afterburner` choose the model of `eos`. The other tables have them as axes."""
+
+    def __init__(
+        self, release: StoredRelease, name: str, member: int = 0, afterburner: str | None = None
+    ) -> None:
         self._name = name
         self._grid = Grid.picked_from(release.section("eos")["grid"])
         self._results = release.models()
         self._model = cache(partial(results.model_from, self._results))
+        self._chosen = cache(
+            partial(results.chosen_model, self._results, str(release), member, afterburner)
+        )
 
     @property
     def domain(self) -> str:
-        return self._model().domain.description
+        return self._chosen().domain.description
 
     def axes(self) -> Values:
         """Return the table's axes, which spares reading or fetching its large file."""
@@ -40,7 +47,7 @@ class ExactTable:
     def __call__(self, points: Values) -> Values:
         """Return the variables at points within the axes."""
         if self._name == "eos":
-            return eos_variables(self._model(), np.column_stack([points[name] for name in POINT]))
+            return eos_variables(self._chosen(), np.column_stack([points[name] for name in POINT]))
         values: Values = {}
         members = points["member"]
         afterburners = points.get("afterburner", np.full(len(members), ""))
@@ -53,5 +60,5 @@ class ExactTable:
         return values
 
     def inverse(self, densities: Array) -> lookup.Thermodynamics:
-        """Return the central model's states at (e, n_B, n_Q, n_S), on the first axis."""
-        return lookup.look_up(partial(lookup.inverse, Solver(self._model())), densities)
+        """Return the chosen model's states at (e, n_B, n_Q, n_S), on the first axis."""
+        return lookup.look_up(partial(lookup.inverse, Solver(self._chosen())), densities)

@@ -123,6 +123,7 @@ class Solver:
             known = self._known.points[nearest[cold]]
             gas = self.model.blend.gas
             points[cold] = dilute.solve(gas, densities[cold], known, self._low, self._high)
+        points[~densities[:, 1:].any(axis=1), 1:] = 0  # so that mu is exactly 0 without charges
         return self._held_inside(points)
 
     def _held_inside(self, points: Array) -> Array:
