@@ -8,6 +8,8 @@ from support.serving import serving
 
 from qgptables import EquationOfState, OutOfRangeError, QgpTablesError, ValidationWarning
 from qgptables.core.units import HBARC_GEV_FM
+from qgptables.lattice.data import catalogue
+from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.store.contents.registry import hash_files, write_registry
 
 pytestmark = pytest.mark.filterwarnings("ignore::qgptables.ValidationWarning")
@@ -37,9 +39,11 @@ def test_it_gives_the_table_and_arguments_broadcast(eos, shipped, domain):
     table = evaluate_table("eos", shipped, **axes, mu_q=[0], mu_s=[0.05]).squeeze()
     state = eos.forward(table["temperature"].values[:, None], mu_b=table["mu_b"].values, mu_s=0.05)
     for name in state._fields[4:]:
-        np.testing.assert_allclose(getattr(state, name), table[name], rtol=1e-6, err_msg=name)
+        stored = getattr(state, name).astype(table[name].dtype)
+        np.testing.assert_allclose(stored, table[name], rtol=1e-6, atol=1e-44, err_msg=name)
     assert isinstance(eos.forward(0.2).pressure, float)
     assert eos.forward(0.2013).baryon_density == 0
+    assert not eos.inverse([0.01, 0.5, 20]).mu_b.any()
     for look_up in (eos.forward, eos.inverse, eos.neutral):
         assert look_up([]).pressure.shape == (0,)
     with pytest.raises(QgpTablesError, match="different dimensions"):
@@ -272,3 +276,19 @@ def test_continued_states_have_susceptibilities_too(eos):
         assert (state.status == 2).all()
         assert np.isfinite(state).all()
         assert (np.array([state.heat_capacity, state.chi_bb, state.chi_qq, state.chi_ss]) > 0).all()
+
+
+def test_freeze_out_is_where_star_finds_it(eos, files):
+    energy_gev, t_gev, mu_b_gev = read_freeze_out(files[catalogue.FREEZE_OUT])
+    state = eos.freeze_out(energy_gev)
+    # The line is a fit to other analyses, so it agrees only to STAR's errors of 5 and 16 MeV.
+    np.testing.assert_allclose(state.temperature, t_gev, atol=0.007)
+    np.testing.assert_allclose(state.mu_b, mu_b_gev, atol=0.017)
+    np.testing.assert_allclose(state.charge_density, 0.4 * state.baryon_density, rtol=1e-8)
+    np.testing.assert_allclose(state.strangeness_density, 0, atol=1e-10)
+
+
+def test_freeze_out_is_not_extrapolated_to_lower_energies(eos):
+    with pytest.raises(OutOfRangeError, match=r"starts at sqrt\(s_NN\) = 2.7 GeV"):
+        eos.freeze_out([200, 0.2])
+    assert eos.freeze_out([2.7, 2.4, -1], outside="nan").status.tolist() == [1, 2, 2]

@@ -15,6 +15,7 @@ from qgptables.eos.physics.arguments import checked_charge_per_baryon, stacked
 from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import grid_points
+from qgptables.eos.physics.freeze_out import LOWEST_ENERGY_GEV
 from qgptables.eos.physics.hydro import line, surface, tilde_grid
 from qgptables.eos.physics.hydro.matter import Matter, require_physical, samples_in_four_dimensions
 from qgptables.eos.physics.inverse import Solver
@@ -169,6 +170,28 @@ class EquationOfState:
         given = stacked(
             temperature=(temperature, "GeV"), entropy_per_baryon=(entropy_per_baryon, "1")
         )
+        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+
+    def freeze_out(
+        self,
+        energy_gev: ArrayLike,
+        *,
+        charge_per_baryon: float = CHARGE_PER_BARYON,
+        outside: RaiseOrNan = "raise",
+    ) -> Thermodynamics:
+        """Return the `neutral` state at the chemical freeze-out of central collisions.
+
+        `energy_gev` is sqrt(s_NN), from 2.7 up. T and mu_B are those of arXiv:1710.09425.
+        """
+        ratio = checked_charge_per_baryon(charge_per_baryon)
+        function = partial(lookup.freeze_out, self._model, charge_per_baryon=ratio)
+        given = stacked(energy_gev=(energy_gev, "GeV"))
+        if outside == "raise" and (given < LOWEST_ENERGY_GEV).any():
+            raise OutOfRangeError(
+                f"The freeze-out line starts at sqrt(s_NN) = {LOWEST_ENERGY_GEV} GeV, above "
+                f'{np.nanmin(given):g}. Give GeV, not TeV, or pass outside="nan".'
+            )
+        names = f"n_Q/n_B = {ratio:g} and sqrt(s_NN) in GeV"
         return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
 
     @cached_property

@@ -16,6 +16,7 @@ from qgptables.eos.physics.arguments import SINGLE_PRECISION
 from qgptables.eos.physics.continuation.by_densities import Continuation, Continued
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import Domain, in_range
+from qgptables.eos.physics.freeze_out import freeze_out_line
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
@@ -123,6 +124,12 @@ def isentrope(model: Model, given: Array, *, charge_per_baryon: float) -> Array:
     inside = in_range(t_gev, model.domain.t_range_gev) & (np.abs(given[:, 1]) > 0)
     solve = partial(neutrality.solve_isentrope, charge_per_baryon=charge_per_baryon)
     return _solved_rows(model, inside, *solve(model, t_gev[inside], given[inside, 1]))
+
+
+def freeze_out(model: Model, given: Array, *, charge_per_baryon: float) -> Array:
+    """Return the rows of neutral matter at chemical freeze-out, at (sqrt(s_NN),)."""
+    line = np.column_stack(freeze_out_line(given[:, 0]))
+    return neutral(model, line, charge_per_baryon=charge_per_baryon)
 
 
 def _solved_rows(
