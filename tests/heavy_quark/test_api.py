@@ -132,7 +132,7 @@ def test_the_draws_of_a_fit_give_the_tables_band(shipped_release):
         (PAPER_MOCK, {"pt_bins": [0, 20, 50]}, "range, 0 to 30 GeV"),
         (PAPER_MOCK, {"centrality_bins": [-5, 10]}, "range, 0 to 100 %"),
         (PAPER_MOCK, {"centrality_bins": [30, 10]}, "as rising edges"),
-        (PAPER_MOCK, {"centrality_bins": "0-10"}, "as rising edges"),
+        (PAPER_MOCK, {"centrality_bins": "0-10"}, "as real numbers"),
         (PAPER_MOCK, {"pt_bins": [5]}, "as rising edges"),
         (PAPER_MOCK, {"pt_bins": [0, np.nan]}, "as rising edges"),
         (PAPER_MOCK, {"sigma_abs": 50}, "from 0 to 20 mb"),

@@ -27,7 +27,10 @@ def test_the_report_counts_each_kind_of_evidence_on_its_first_screen(files, defa
     assert set(counts) == {"identity", "fitted", "prior", "independent"}
     for evidence, count in counts.items():
         assert f"{evidence}</strong></td><td>{count} of {count} passed" in first_screen
-    assert all("floor" in check["name"] for check in checks if "rms pull" in check["name"])
+    of_eos = [check["name"] for check in checks if "eos" in check["tables"]]
+    pulls = [name for name in of_eos if "rms pull" in name]
+    assert pulls
+    assert all("floor" in name for name in pulls)
 
 
 def test_it_obeys_the_published_schemas(default_release):

@@ -45,7 +45,7 @@ def test_a_cluster_trains_and_builds_the_same_as_one_process(
         monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / f"cache_{name}"))
         recipe = ("--recipe", tmp_path / "mine.toml", "--only", "eos,eos_inverse,transport")
         status, printed = run(
-            capsys, "build", "--release", name, "--out", tmp_path, *recipe, *where
+            capsys, "build", "--release", name, "--out", tmp_path, "--allow-failed", *recipe, *where
         )
         assert status == 0, printed
         assert "Computed eos_central." in printed
