@@ -98,6 +98,9 @@ def sound():
         (lambda _: Correlator.from_samples(TAU, one_masked(), "raw"), "masked"),
         (lambda _: Correlator.from_samples(TAU, list(one_masked()), "raw"), "masked"),
         (lambda _: Correlator.with_errors(TAU, G, G * u.percent), "per cent"),
+        (lambda _: Correlator.with_errors(TAU, G, list(G * u.percent)), "per cent"),
+        (lambda _: Release().evaluate("eos", T=0.2, mu_b=[1 * u.MeV, "1MeV"]), "text and a unit"),
+        (lambda _: Release().evaluate("eos", T=pd.Series([0.2, pd.NA])), "as real numbers"),
         (lambda _: Correlator.with_errors(TAU, G, G * u.MeV), "cannot be in MeV"),
         (lambda _: sound().with_configurations(10.5), "whole number"),
         (lambda _: Kernel("thermal", 1 * u.fm), "period .* without a unit"),
@@ -110,7 +113,7 @@ def sound():
             "t_switch .* without a unit",
         ),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_what_cannot_be_honoured_is_refused(eos, call, message):
     with pytest.raises(QgpTablesError, match=message):

@@ -44,6 +44,7 @@ def in_gev(points):
         "# T mu_b\n# Au+Au at 200 GeV [1]\n# -----\n0.155 0.2\n# 0.6 fm\n0.3 -0.05\n",
         "# all in MeV, at 200 GeV\nT [MeV],mu-b [MeV]\n155,200\n300,-50\n",
         "$T$ [$\\mathrm{MeV}$],$\\mu_{\\rm B}$/GeV\n1.55*^2,0.2\n300,-5.*^-2\n",
+        "# grid 100 x 100, a[fm] = 0.026\n# at e = 0.18 GeV/fm^3\nT,mu_b\n0.155,0.2\n0.3,-0.05\n",
         "# T, mu_b\n# made by hand\n0.155\t0.2 ! first\n0.3 -0.05\n",
     ],
 )
@@ -91,6 +92,9 @@ def test_files_as_people_save_them(read, content):
             "unknown heading",
         ),
         ("T,mu_b [1/a]\n0.2,0.5\n", "cannot be in 1/a"),
+        ("# muB/T = 2\nT\n0.2\n", "line 1: .* or a column"),
+        ("T,mu_b\n0.2,0\n#######,0.1\n", "line 3: T = '#######'"),
+        ("T,mu_b [meV]\n0.2,0\n", "cannot be in meV"),
         (",T\n0.05,0.2\n0.1,0.2\n", "unknown heading ''"),
         ("temperature,mu_b\n0.2,0\n".encode("utf-16"), "not text in UTF-8"),
     ],
@@ -237,6 +241,20 @@ def test_a_decorated_heading_means_the_same_or_is_refused(read, seed):
         else:
             assert not changes_meaning, heading
             assert found == {"temperature": [0.2], "mu_b": [0.5]}
+
+
+def test_a_unit_in_the_header_does_not_settle_a_note_on_another_column(read):
+    with pytest.raises(QgpTablesError, match="names a unit"):
+        read("# mu in MeV\nT[GeV] mu\n0.2 0.5\n", names=["T", "mu_b"])
+
+
+@pytest.mark.parametrize(
+    ("content", "names"), [("0.2,\n0.2,0.1\n0.3,0.1\n", ["T", "mu_b"]), ("T\n0.2\n\n0.3\n\n", [])]
+)
+def test_rows_with_gaps_can_be_kept(tmp_path, content, names):
+    (tmp_path / "p.csv").write_text(content)
+    layout = Layout(names, keeps_empty_rows=True)
+    assert listed_points(COORDINATES, tmp_path / "p.csv", layout).count == 3
 
 
 def test_lines_at_the_top_can_be_skipped(read):

@@ -1,6 +1,7 @@
 """The units and masks that users' numbers come with. Units are natural ones: hbar = c = 1."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -44,11 +45,15 @@ def size_of(wanted: str, given: str) -> float:
 
 
 def is_per_cent(unit: str | None) -> bool:
-    return (unit or "").strip("\\$ ").lower() in ("%", "pct", "percent")
+    with suppress(ValueError):
+        return bool(unit) and size_of("%", unit) == 1
+    return False
 
 
 def stated_unit(given: Any) -> str | None:
     """Return the unit of a quantity of astropy or pint, or the `units` of a DataArray or Series."""
+    if isinstance(given, list | tuple):
+        return stated_unit(given[0]) if given else None
     for holder in (given, getattr(given, "data", None)):
         unit = getattr(holder, "units", getattr(holder, "unit", None))
         if unit is not None:
@@ -98,6 +103,8 @@ def _bare(given: Any) -> Array:
 
 
 def _parsed(unit: str) -> Any:
+    if "meV" in unit:  # letter case counts nowhere else
+        raise ValueError(unit)
     unit = unit.strip()
     for written, read in _SPELLINGS.items():
         unit = re.sub(written, read, unit, flags=re.IGNORECASE)

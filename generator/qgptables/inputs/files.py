@@ -7,6 +7,7 @@ import numpy as np
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs import text
 from qgptables.inputs.column import Column
+from qgptables.inputs.notes import refuse_telling_notes
 from qgptables.inputs.table import Layout, UserTable, Vocabulary
 from qgptables.inputs.text_file import TextFile
 
@@ -20,11 +21,12 @@ def read_table(path: Path, vocabulary: Vocabulary, layout: Layout) -> UserTable:
             f"{path} can hold many arrays, so it is not read. Load yours in Python, with h5py, "
             f"numpy.load or xarray, and call {vocabulary.python_call}."
         )
-    file = None if path.suffix == ".npy" else TextFile(path, vocabulary, layout)
-    table = file.table() if file else _read_binary(path, layout.skip_lines)
+    if path.suffix == ".npy":
+        table = _read_binary(path, layout.skip_lines)
+    else:
+        table = TextFile(path, vocabulary, layout).table()
     table = table.named(layout.names) if layout.names else table.without_row_index()
-    if file:
-        file.refuse_telling_notes(table)
+    refuse_telling_notes(table, vocabulary, layout)
     return table
 
 

@@ -1,7 +1,7 @@
 """A user's table as named columns, with an account of all that was skipped."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ class Vocabulary(NamedTuple):
     meaning: Callable[[str], str | None]  # from a heading's name to what it stands for, if known
     python_call: str  # that takes the same numbers as arrays
     idle: Collection[str] = ()  # meanings that change nothing if a comment mentions them
+    usual: Sequence[str] = ()  # those of the columns of a file with no header
 
 
 class Layout(NamedTuple):
@@ -36,6 +37,7 @@ class UserTable:
     columns: Sequence[Column]
     has_header: bool = False
     skipped: Sequence[str] = ()
+    notes: Mapping[str, int] = field(default_factory=dict)  # skipped text, with its line
 
     @property
     def rows(self) -> int:
@@ -60,7 +62,7 @@ class UserTable:
         kept = [column for column in renamed if column.name != SKIP]
         if not kept:
             raise QgpTablesError(f"--columns leaves out every column of {self.source}.")
-        return UserTable(self.source, kept, True, [*self.skipped, *unwanted])
+        return replace(self, columns=kept, has_header=True, skipped=[*self.skipped, *unwanted])
 
     def without(self, column: Column, description: str) -> "UserTable":
         others = [each for each in self.columns if each is not column]

@@ -15,25 +15,17 @@ STANDARD_INPUT = Path("-")
 MISSING = ("", "nan", "-nan", "na", "n/a", "#n/a")
 
 _GLUE = "\N{NO-BREAK SPACE}"
-_UNIT = r"(?:[kMGT]eV|(?:1/)?fm|%)(?![a-z])"  # how one starts, where no brackets mark it
+UNIT = r"(?:[kMGT]eV|(?:1/)?fm|%)(?![a-z])"  # how one starts, where no brackets mark it
 # A spreadsheet's error, such as #DIV/0! or #N/A, is faulty data and must not vanish as a comment.
-_HASH = r"#(?!N/A\b|[A-Z/0]+[!?])"
+_HASH = r"#(?!N/A\b|[A-Z/0]+[!?]|(?:#+|[A-Z]+)[,;\t]-?\d)"
 _COMMENT = re.compile(rf'[\s"]*(?:{_HASH}|[!%])')
 _REMARK = re.compile(rf"(?<=[\d)\]])\s+(?:{_HASH}|!).*")
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#|n/?a$", re.IGNORECASE)
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[\d)] +[-+]?\.?\d")
-_PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{_UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
-# "200 GeV" is a quantity. A unit with no number before it says how to read those of the table.
-_QUANTITY = re.compile(rf"(?<![:\d])\d[\d.]*\s*A?{_UNIT}\S*", re.IGNORECASE)
-_BARE_UNIT = re.compile(rf"(?<![a-z]){_UNIT}", re.IGNORECASE)
-_SCALE = re.compile(
-    r"\b(?:units? of|rel|relative|per ?cent|scaled|multiplied|divided)\b"
-    r"|(?:\bx|[*\N{MULTIPLICATION SIGN}[]) ?1(?:0|e)",
-    re.IGNORECASE,
-)
+_PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
 _HEADINGS = (
     re.compile(r"(.*?)\s*\[(.*)\]"),
-    re.compile(rf"(.+?)(?:[\s_/(]+|(?=%))({_UNIT}[^)]*)\)?", re.IGNORECASE),
+    re.compile(rf"(.+?)(?:[\s_/(]+|(?=%))({UNIT}[^)]*)\)?", re.IGNORECASE),
 )
 _STYLE = re.compile(r"\\(?:mathrm|mathit|rm|it|text|left|right|[,;!])|[\s_\\${}]|(?<=[a-z])\.")
 _GREEK = "GREEK SMALL LETTER "
@@ -80,16 +72,6 @@ def remark_of(line: str) -> str:
     may_have_one = "#" in line or "!" in line  # far quicker than the search
     match = _REMARK.search(line) if may_have_one else None
     return match[0] if match else ""
-
-
-def units_in(comment: str) -> list[str]:
-    """Return the units in a comment such as "# [MeV] [%]", in lower case."""
-    return _BARE_UNIT.findall(_QUANTITY.sub("", comment.lstrip('#!% \t"')).lower())
-
-
-def names_a_scale(comment: str) -> bool:
-    """Return whether a comment is like "# relative errors" or "# x 1000"."""
-    return bool(_SCALE.search(comment))
 
 
 def is_number(cell: str) -> bool:

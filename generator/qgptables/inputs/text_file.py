@@ -1,6 +1,5 @@
 """Finds the header and the rows in a user's text, and refuses to skip what could matter."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -15,7 +14,6 @@ from qgptables.inputs.column import Column
 from qgptables.inputs.table import Layout, UserTable, Vocabulary
 
 _CELLS_AT_ONCE = 100_000
-_WORD = re.compile(r"[^\W\d][^\s,;|:=()\[\]\"]*")
 _FEWEST_NUMBERED = 3  # "0,1" is as likely a row as the header that pandas writes
 
 
@@ -24,7 +22,7 @@ class TextFile:
 
     def __init__(self, path: Path, vocabulary: Vocabulary, layout: Layout) -> None:
         self.source = "standard input" if path == text.STANDARD_INPUT else str(path)
-        self.meaning, _, self.idle = vocabulary
+        self.meaning = vocabulary.meaning
         self.layout = layout
         self.lines = text.read_lines(path)
         wanted = range(layout.skip_lines, len(self.lines))
@@ -39,7 +37,7 @@ class TextFile:
     def table(self) -> UserTable:
         first_row = self._first_row()
         header_line, header = self._header(first_row)
-        names = header or [f"column {i + 1}" for i in range(_width(self._cells(first_row)))]
+        names = header or [f"column {i + 1}" for i in range(self._row_width(first_row))]
         rows = np.array(list(self._row_lines(header_line, header, first_row)), dtype=int)
         if not len(rows):
             raise QgpTablesError(f"{self.source} has a header but no rows.")
@@ -56,36 +54,7 @@ class TextFile:
             for i, (name, unit) in enumerate(map(text.split_heading, names))
         ]
         skipped = [what if n == 1 else f"{what} ({n} times)" for what, n in self.skipped.items()]
-        return UserTable(self.source, columns, bool(header), skipped)
-
-    def refuse_telling_notes(self, table: UserTable) -> None:
-        """Skipped text may say how to read the numbers. Only the user's own names settle that."""
-        used = [self.meaning(column.name) for column in table.columns]
-        stated = [column.unit.lower() for column in table.columns if column.unit]
-        for note, line in self.notes.items():
-            units = text.units_in(note)
-            if self.layout.names:
-                is_idle = len(stated) >= min(len(units), len(used))
-            else:
-                repeats = len(stated) == len(used) and all(u in " ".join(stated) for u in units)
-                names_more = text.names_a_scale(note) or self._names_other_columns(note, used)
-                is_idle = (repeats or not units) and not names_more
-            if not is_idle:
-                raise QgpTablesError(
-                    f"{self.source}, line {line + 1}: {note.strip()[:60]!r} would be skipped, but "
-                    "names a unit or a column. Name each column with its unit in --columns, as in "
-                    "T[MeV] or error[%]. If it has no bearing, delete it, or pass --skip-lines."
-                )
-
-    def _names_other_columns(self, note: str, used: Sequence[str | None]) -> bool:
-        """Without a header, a single name is a title, as in "pion correlator"."""
-        words = [text.split_heading(word)[0] for word in _WORD.findall(note)]
-        named = [each for each in map(self.meaning, words) if each and each not in self.idle]
-        named = list(dict.fromkeys(named))
-        if not any(used):
-            return len(named) > 1
-        is_another_order = len(named) == len(used) > 1 and named != used
-        return is_another_order or not set(named) <= set(used)
+        return UserTable(self.source, columns, bool(header), skipped, self.notes)
 
     def _separator(self) -> str:
         """Return that of the last line, unless this is a footer or was cut short."""
@@ -99,13 +68,19 @@ class TextFile:
     def _cells(self, line: int) -> list[str]:
         return text.split_cells(self.lines[line], self.separator)
 
+    def _row_width(self, line: int) -> int:
+        """Under the user's names, a first row may have gaps at its end."""
+        cells = self._cells(line)
+        named = len(self.layout.names)
+        return named if named and _fits(cells, named) else _width(cells)
+
     def _first_row(self) -> int:
         """Return the first line with numbers, unless it is a title that is unlike the last row."""
         last = self._cells(self.plain[-1])
         for line in self.plain:
             cells = [cell for cell in self._cells(line) if cell]
             numbers = sum(map(text.is_number, cells))
-            is_like_last = _width(self._cells(line)) == _width(last)
+            is_like_last = self._row_width(line) == _width(last)
             is_mostly_numbers = numbers > max(len(cells) / 2, 1)
             if numbers and (is_like_last or is_mostly_numbers):
                 return line
@@ -165,10 +140,12 @@ class TextFile:
     def _row_lines(self, header_line: int, header: Sequence[str], first_row: int) -> Iterator[int]:
         """Yield the lines of the rows. Files get joined with their headers, so one may recur."""
         start = self.layout.skip_lines
+        is_one_column = self.layout.keeps_empty_rows and len(self._cells(first_row)) == 1
         for line, content in enumerate(self.lines[start:], start):
             note = text.remark_of(content)
             if text.is_blank(content):
-                is_row = content.strip(" ") and (line > header_line or not header)
+                is_gap = is_one_column and first_row < line < self.plain[-1]
+                is_row = is_gap or (content.strip(" ") and (line > header_line or not header))
                 if is_row and self.layout.keeps_empty_rows:  # pandas writes NaN so
                     yield line
                 elif is_row:
@@ -189,7 +166,7 @@ class TextFile:
             else:
                 yield line
             if note:
-                self.notes.setdefault(note, line)
+                self.notes.setdefault(note, line + 1)
 
     def _refuse_sizes_line(self, rows: NDArray[np.int_]) -> None:
         """Many codes start a file with whole numbers: those of its samples and times, say."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.labels import require_paired
-from qgptables.core.quantities import numbers_in
+from qgptables.core.quantities import numbers_in, stated_unit
 from qgptables.inputs.column import Column
 from qgptables.query.evaluation import Values
 from qgptables.query.points import Points
@@ -70,7 +70,11 @@ def _blank(shape: tuple[int, ...]) -> xr.DataArray:
 
 def _cells(name: str, given: Any, unit: str | None) -> NDArray[Any]:
     """Return numbers in the table's unit. Text, such as a label or "155MeV", is left as it is."""
-    is_text = isinstance(given, list | tuple) and any(isinstance(each, str) for each in given)
-    if is_text or isinstance(given, str) or getattr(given, "dtype", np.dtype(float)).kind in "OUT":
-        return np.ma.asarray(given).filled("")
-    return numbers_in(unit, given, name)
+    items: Any = given if isinstance(given, list | tuple) else [given]
+    if getattr(given, "dtype", np.dtype(float)).kind in "OUT":
+        items = np.ravel(given).tolist()
+    if not any(isinstance(each, str) for each in items):
+        return numbers_in(unit, given, name)
+    if stated_unit(given) or any(map(stated_unit, items)):
+        raise QgpTablesError(f"{name} has both text and a unit. Give numbers with the unit.")
+    return np.ma.asarray(given).filled("")

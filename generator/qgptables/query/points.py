@@ -24,6 +24,7 @@ MODEL_CHOICE = {
         "afterburner", "the hadron list that is matched", None, dtype="str", default=UNMATCHED
     ),
 }
+_NEVER_BY_DEFAULT = ("temperature", "energy_density", "radius")
 _PYTHON_CALL = "qgptables.Release(RELEASE).evaluate(TABLE, temperature=ARRAY)"
 _SHORT_NAMES = {
     "t": "temperature",
@@ -117,7 +118,7 @@ def listed_points(
         return f"kept {name}" if name in keep else known.get(plain_name(name))
 
     cure = f"Name each column with --columns, from {', '.join(coordinates)}"
-    table = read_table(path, Vocabulary(meaning, _PYTHON_CALL), layout)
+    table = read_table(path, Vocabulary(meaning, _PYTHON_CALL, idle=_NEVER_BY_DEFAULT), layout)
     if not table.has_header:
         raise QgpTablesError(f"{table.source} has no header line. {cure}.")
     kept = [column for column in table.columns if column.name in keep]

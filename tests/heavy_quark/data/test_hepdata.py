@@ -65,8 +65,10 @@ def read(tmp_path, load):
         TABLE.replace("0.05,-0.03", "0.08,"),
         "#: keyword reactions: P P --> UPSI X | PB PB --> UPSI X\n" + TABLE,
         "#: RE,,,Pb+Pb $\\to$ Y(1S) X\n#: YRAP,,,-2.4-2.4\n#: ABS(YRAP),,,0 -- 1.2\n" + TABLE,
+        "#: YRAP,,,-0.5 -- 0.5\n#: y,,,-0.5--0.5\n#: RAP,,,-2.4 -- 1\n" + TABLE,
+        TABLE.replace("invented", "in PbPb and pp"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_table_as_people_save_it(read, table):
     data = read(table)
@@ -118,6 +120,11 @@ def test_a_table_as_people_save_it(read, table):
         ("#: PT", "#: RE,,,P PB --> UPSI(1S) X\n#: PT", "It is of P PB"),
         ("#: PT", "#: keyword reactions: ZR ZR --> UPSI X\n#: PT", "It is of ZR ZR"),
         ("#: PT", "#: keyword reactions: XE XE --> UPSI X\n#: PT", "It is of XE XE"),
+        ("invented", r"in $\mathrm{p}$--Pb", "It is of p--Pb"),
+        ("Table 3", "XeXe", "It is of XeXe"),
+        ("invented", "in $^{96}_{44}Zr + ^{96}_{44}Zr$", r"It is of Zr \+ Zr"),
+        ("5.0,0.0", "# errors in %\n5.0,0.0", "line 8: .* says how to read"),
+        ("0.05,-0.03", "0.05,-0.03 # upper limit", "line 8: .* says how to read"),
         ("invented", "in Ru+Ru and Zr+Zr", r"It is of Ru\+Ru"),
         (r"$R_{\rm AA}$", "R_AuAu", "It is of auau"),
         ("#: PT", "#: ABS(YRAP),,,1.6-2.4\n#: PT", "includes 0"),
@@ -128,7 +135,7 @@ def test_a_table_as_people_save_it(read, table):
         ("Centrality", "Rapidity", "no column of centrality"),
         ("\n\n", "\n" + TABLE, "Several blocks"),
     ],
-    ids=range(45),
+    ids=range(50),
 )
 def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
     with pytest.raises(QgpTablesError, match=message):
@@ -138,6 +145,7 @@ def test_a_table_that_cannot_be_fitted_names_the_cause(read, old, new, message):
 def test_the_unit_of_a_column_that_the_recipe_names_counts(read):
     table = "q [MeV],RAA,stat\n500-1500,0.3,0.03\n"
     assert read(table, NO_GLOBAL + 'columns.pt = "q [MeV]"').high == (1.5,)
+    assert read("pT,RAA,stat_pct\n1,0.3,10\n", NO_GLOBAL).error == pytest.approx([0.03])
     with pytest.raises(QgpTablesError, match="cannot be in 1e-3"):
         read("pT,RAA,fit [1e-3]\n1,0.3,3\n", NO_GLOBAL + 'point_errors = ["fit [1e-3]"]')
 

@@ -97,9 +97,9 @@ def test_samples_in_any_layout_read_back_equal(layout, seed):
         (drawn().T, {"tau_start": 1}, "rows may be the other"),
         (np.c_[np.r_[0, TAU], np.vstack([np.arange(12) ** 2, drawn().T])], {}, "line 1 holds"),
         (long(drawn(200)), {"layout": Layout(["sample", "G", "tau", "-"])}, "in the right order"),
-        (np.c_[TAU - 1, TAU, drawn().T], {}, "column 2 looks like"),
-        (np.c_[TAU, drawn().mean(axis=0), drawn().T], {}, "column 2 looks like a mean"),
-        (np.c_[TAU, drawn().T, drawn().std(axis=0)], {}, "column 14 looks like"),
+        (np.c_[TAU - 1, TAU, drawn().T], {}, "column 2 may hold"),
+        (np.c_[TAU, drawn().mean(axis=0), drawn().T], {}, "column 2 may hold a mean"),
+        (np.c_[TAU, drawn().T, drawn().std(axis=0)], {}, "column 14 may hold"),
     ],
 )
 def test_what_is_no_sample_is_never_taken_for_one(rows, options, message):
@@ -152,3 +152,32 @@ def test_noisy_samples_are_not_taken_for_summaries(seed):
     samples = 0.6**TAU + 0.05 * noise
     np.savetxt(PATH, samples)
     assert read_samples(PATH, "raw", tau_start=1).correlator.samples == 30
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.1, 1])
+@pytest.mark.parametrize("layout", ["a row for each sample", "a row for each time", "long, named"])
+@pytest.mark.parametrize("with_mean", [True, False])
+def test_an_error_is_never_averaged_in(layout, noise, with_mean):
+    samples = 0.6**TAU * np.random.default_rng(0).normal(1, noise, size=(30, len(TAU)))
+    summaries = [samples.mean(axis=0)] * with_mean + [samples.std(axis=0, ddof=1) / np.sqrt(30)]
+    write, options = LAYOUTS[layout]
+    write(np.vstack([samples, *summaries]))
+    with pytest.raises(QgpTablesError, match="may hold a mean, an error"):
+        read_samples(PATH, "raw", **options)
+
+
+def test_naming_the_columns_lets_no_index_or_mean_through():
+    pd.DataFrame(drawn()).to_csv(PATH)
+    with pytest.raises(QgpTablesError, match="holds times or an index"):
+        read_samples(PATH, "raw", Layout(["samples"]), tau_start=1)
+    np.savetxt(PATH, np.c_[TAU, drawn().mean(axis=0), drawn().T])
+    with pytest.raises(QgpTablesError, match="column 2 may hold a mean"):
+        read_samples(PATH, "raw", Layout(["tau", "samples"]))
+
+
+@pytest.mark.parametrize("heading", ["{}", "t{}", "C2pt_t{}"])
+def test_times_in_a_comment_must_agree_too(heading):
+    np.savetxt(PATH, 1e18 * drawn(), header=" ".join(map(heading.format, 2 * TAU)))
+    with pytest.raises(QgpTablesError, match="are not the times 1, 2, 3"):
+        read_samples(PATH, "raw", tau_start=1)
+    assert read_samples(PATH, "raw", tau_start=2, tau_step=2).correlator.samples == 12

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.inputs.text import is_comment, read_lines, separator_of, split_cells
+from qgptables.inputs.notes import names_a_scale, units_in
+from qgptables.inputs.text import is_comment, read_lines, remark_of, separator_of, split_cells
 
 _METADATA = re.compile(
     r"#: *(table_doi|name|description|data_file|data_license|keyword \w+):(.*)", re.I
@@ -48,7 +49,12 @@ def read_blocks(path: Path) -> tuple[list[Block], list[int]]:
     """Return the blocks, and the numbers of the lines of free text, which are not read."""
     lines = read_lines(path)
     if not path.name.lower().endswith((".yaml", ".yml", ".yaml.gz", ".yml.gz")):
-        return _csv_blocks(path, lines)
+        blocks, unread = _csv_blocks(path, lines)
+        for number in unread:
+            _refuse_telling(path, number, lines[number - 1])
+        for row in (row for block in blocks for row in block.rows):
+            _refuse_telling(path, row.line, remark_of(lines[row.line - 1]))
+        return blocks, unread
     try:
         # This loader builds nothing but strings, lists and dictionaries.
         tables = yaml.load_all("\n".join(lines), yaml.BaseLoader)
@@ -57,6 +63,14 @@ def read_blocks(path: Path) -> tuple[list[Block], list[int]]:
         raise QgpTablesError(
             f"{path} is not a table in HEPData's YAML ({error}). Download it again."
         ) from error
+
+
+def _refuse_telling(path: Path, number: int, note: str) -> None:
+    if units_in(note) or names_a_scale(note) or re.search(r"(upper|lower) limit", note, re.I):
+        raise QgpTablesError(
+            f"{path}, line {number}: {note.strip()[:60]!r} would be skipped, but says how to read "
+            "the numbers. Put units into the headings, as in 'stat [%] +', and delete the text."
+        )
 
 
 def qualifiers_in(lines: Iterable[str], separator: str = ",") -> list[Qualifier]:

@@ -35,7 +35,9 @@ _PER_CENT = re.compile(rf"\N{{PLUS-MINUS SIGN}}?({NUMBER})%|\+({NUMBER})%?-({NUM
 _PUNCTUATION = re.compile(r"\\([lr]angle|[lr]?vert|mid)|[][()<>|,.:/%^+\-⟨⟩]")
 _SIGNED = re.compile(rf"(?:(?<![\d.%])-)?{NUMBER}")  # in 0-5, the dash is no sign
 _ARROW = re.compile(r"-+>|\N{RIGHTWARDS ARROW}|\\to\b|\\(?:long)?rightarrow")
-_PAIR = re.compile(r"\b(?:[pdOU]|[A-Z][a-z])[-+\N{EN DASH}]+(?:[OU]|[A-Z][a-z])\b|\b(?:p|Pb)Pb\b")
+_BEAM = "|".join([*NUCLEI, "He", "Ne", "Al", "Kr", "Zr", "Ru", "U"])
+_PAIR = re.compile(rf"\b(?:p|d|{_BEAM})[-+\N{{EN DASH}} ]*(?:{_BEAM})\b")
+_MARKUP = re.compile(r"\\(?:mathrm|rm|text)|[${}^_\d]")
 _ABOVE = re.compile(r">|\N{GREATER-THAN OR EQUAL TO}|\\g[te]|\d\s*<\D*$")
 _MOST_RAPIDITY = 2.4  # as CMS's data
 _SAME_ACCEPTANCE = 0.9  # the share of the yield that a table and the model must have in common
@@ -120,7 +122,8 @@ def require_beams(block: Block, heading: str, system: System) -> None:
         for listed in (reactions, keywords)
     ]
     if not any(stated):
-        stated = [_PAIR.findall(re.sub(r"[${}]", "", block.keywords.get("description", "")))]
+        texts = " ".join(block.keywords.get(key, "") for key in ("name", "description"))
+        stated = [_PAIR.findall(_MARKUP.sub("", texts))]
     for beams in filter(None, [*stated, re.findall("pbpb|auau", words(heading))]):
         if not any(_may_be(each, system.nucleus.mass_number) for each in beams):
             raise QgpTablesError(
@@ -153,7 +156,8 @@ def _makes(reaction: str, state: str) -> bool:
 
 
 def _numbers(qualifier: Qualifier) -> list[float]:
-    signed = re.sub(r"\s+(?=-)|(?<=-)\s+", "", qualifier.value.replace("\N{MINUS SIGN}", "-"))
+    ranged = re.sub(r"--\s", "to", qualifier.value.replace("\N{MINUS SIGN}", "-"))
+    signed = re.sub(r"\s+(?=-)|(?<=-)\s+", "", ranged)
     numbers = [float(number) for number in _SIGNED.findall(signed)]
     if not numbers:
         raise QgpTablesError(f"{qualifier} has no number. Write the paper's figures there.")
@@ -164,7 +168,7 @@ def _selected_range(qualifier: Qualifier) -> tuple[float, float]:
     numbers = _numbers(qualifier)
     if len(numbers) > 1:
         first, *_, last = numbers
-        is_dash = last < min(first, 0)  # as in 0--90
+        is_dash = last < 0 and last <= first  # as in 0--90
         ends = [first, -last] if is_dash else numbers
         return min(ends), max(ends)
     return (numbers[0], 100.0) if _ABOVE.search(qualifier.value) else (0.0, numbers[0])

@@ -233,7 +233,7 @@ def _columns(block: Block, rows: Sequence[int]) -> _Columns:
 
 
 def _unit(heading: str) -> str | None:
-    if re.search(r"%|\bpct\b", heading, re.I):
+    if re.search(r"%|(?<![a-z])pct\b", heading, re.I):
         return "%"
     bracketed = re.search(r"\[(.*)\]|\((\W*(?:[kMGT]eV|\d+[e^]).*)\)", heading, re.I)
     return (bracketed[1] or bracketed[2]) if bracketed else None

@@ -49,7 +49,8 @@ _VOCABULARY = Vocabulary(
     meaning,
     "qgptables.reconstruct on qgptables.Correlator.with_errors(tau, G, error), or on "
     'Correlator.from_samples(tau, samples, "raw")',
-    idle=("sample", "samples", SKIP),
+    idle=_HEADINGS.keys() - {"relative_error"},
+    usual=("tau", "G", "error"),
 )
 
 
@@ -115,7 +116,7 @@ def read_correlator(
 
 
 def _in_standard_order(table: UserTable) -> dict[str, Column]:
-    order = ("tau", "G", "error")
+    order = _VOCABULARY.usual
     if len(table.columns) > len(order):
         raise QgpTablesError(
             f"Which of the {len(table.columns)} columns of {table.source} is which is not clear. "
@@ -156,7 +157,7 @@ def _value_and_error(
 
 
 def _read_covariance(path: Path) -> tuple[Array, str]:
-    table = read_table(path, _VOCABULARY, Layout())
+    table = read_table(path, _VOCABULARY._replace(meaning=lambda _: None), Layout())
     if table.has_header and len(table.columns) == table.rows + 1:
         table = table.without(table.columns[0], "the rows' labels")
     matrix = np.column_stack([column.numbers("1") for column in table.columns])
