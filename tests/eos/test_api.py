@@ -254,7 +254,7 @@ def test_only_the_files_of_one_model_are_downloaded(coarse_release, cache):
         state = EquationOfState("v1", url, member=2).forward(0.2)
     assert state == EquationOfState(member=2).forward(0.2)
     downloaded = {path.stem for path in cache.rglob("*.npz")}
-    assert downloaded == {"eos_member_2", "eos_status", "hadron_gas_other"}
+    assert downloaded == {"eos_member_2", "eos_status"}
     assert not list(cache.rglob("*.nc"))
 
 

@@ -37,6 +37,7 @@ def changed_keys(change, base):
         ({"grid": {"mu_b": {"step": 0.1}}}, set(), set()),
         ({"inverse": {"t_tilde_range_gev": [0.04, 1.2]}}, set(), set()),
         ({"members": {"seed": 1}}, MEMBERS, MEMBERS),
+        ({"members": {"easing": {"length": 0.05}}}, MEMBERS, set()),
         # The members learn of these through their input.
         ({"training": {"steps": 100, "width": 8}}, CENTRAL, CENTRAL),
         ({"domain": {"ball": {"mu_over_t": 3.0}}}, CENTRAL | MEMBERS, CENTRAL | MEMBERS),
@@ -65,7 +66,7 @@ def test_the_matching_reaches_only_the_matched_models():
 def test_the_members_next_orders_and_gases_are_balanced():
     members = [stage.spec for stage in stages(settings_with()) if stage.name in MEMBERS]
     next_orders = np.array([spec.draw.next_order for spec in members])
-    has_other_gas = np.array([spec.model.gas_stage != "hadron_gas" for spec in members])
+    has_other_gas = np.array([spec.list_stage != "hadron_gas" for spec in members])
     assert np.sqrt(np.mean(next_orders**2)) == pytest.approx(settings_with().members.next_order)
     assert has_other_gas.mean() == 0.5
     assert next_orders[has_other_gas].sum() == pytest.approx(0, abs=1e-9)

@@ -10,8 +10,9 @@ from qgptables.eos.product.results import model_from
 from qgptables.eos.product.stages import stages
 from qgptables.eos.training import paper
 from qgptables.eos.training.least_squares import Term, minimise
-from qgptables.eos.training.loss import penalties
+from qgptables.eos.training.loss import likeness, penalties
 from qgptables.eos.training.loss.points import Problem
+from qgptables.eos.training.member_targets import Targets, member_targets
 from qgptables.eos.training.network import networks_from, weights_from
 from qgptables.eos.training.schedule import fit_terms
 from qgptables.lattice.product.results import curves_from, fit_from, gas_from
@@ -19,15 +20,29 @@ from qgptables.lattice.product.results import curves_from, fit_from, gas_from
 SETTINGS = settings_with()
 
 
-def all_terms(shipped, *, density):
-    problem = Problem(
+def problem_of(shipped, *, density):
+    return Problem(
         model=SETTINGS.model,
         curves=curves_from(shipped),
         gas=gas_from(shipped),
         density=density,
         seed=0,
     )
+
+
+def shape_terms(shipped, *, density):
+    problem = problem_of(shipped, density=density)
+    central = likeness.Central(weights_from(model_from(shipped).networks), problem.gas)
     return [
+        likeness.sound_shape(problem, central, SETTINGS.members.loss.sound_shape),
+        likeness.kurtosis_shape(problem, central, SETTINGS.members.loss.kurtosis_shape),
+    ]
+
+
+def all_terms(shipped, *, density):
+    problem = problem_of(shipped, density=density)
+    return [
+        *shape_terms(shipped, density=density),
         *fit_terms(problem, SETTINGS.loss, SETTINGS.masses),
         penalties.stability(problem, SETTINGS.loss.stability),
         penalties.smoothness(problem, SETTINGS.loss.smoothness),
@@ -92,6 +107,13 @@ def test_the_shipped_model_meets_the_tolerances_of_its_loss(model, shipped):
         assert term.evaluate(weights).square().mean().sqrt() < 1.5, term.name
 
 
+def test_the_shape_terms_pass_the_central_model_and_notice_a_missed_gas(model, models, shipped):
+    """Member 2's networks are for its own gas, and these terms blend them with the central one."""
+    for term in shape_terms(shipped, density=0.2):
+        assert term.evaluate(weights_from(model.networks)).abs().max() < 1e-6, term.name
+        assert term.evaluate(weights_from(models[2].networks)).abs().max() > 3, term.name
+
+
 def test_weights_survive_the_way_to_torch_and_back(model):
     np.testing.assert_equal(networks_from(weights_from(model.networks)), model.networks)
 
@@ -99,9 +121,12 @@ def test_weights_survive_the_way_to_torch_and_back(model):
 def test_the_shipped_members_follow_their_own_curves(models, shipped):
     t_gev = np.geomspace(0.15, 0.8, 30)
     tolerances = {"pressure": 1e-3, "cs2": 5e-3, "BB": 5e-3, "QQ": 3e-3, "BS": 0.01, "BBBB": 0.04}
+    central = Targets(curves_from(shipped), gas_from(shipped))
     for index, member in enumerate(models):
-        stage = "lattice_fit_other" if index in (2, 4, 6, 8) else "lattice_fit"
-        curves = fit_from(shipped, stage).member(index, count=8, seed=0)
+        suffix = "_other" if index in (2, 4, 6, 8) else ""
+        curves = fit_from(shipped, f"lattice_fit{suffix}").member(index, count=8, seed=0)
+        drawn = Targets(curves, gas_from(shipped, f"hadron_gas{suffix}"))
+        curves = member_targets(drawn, central, SETTINGS.members.easing).curves
         for quantity, tolerance in tolerances.items():
             found = predict(member, quantity, t_gev)
             np.testing.assert_allclose(found, curves(quantity, t_gev), tolerance, err_msg=quantity)

@@ -20,8 +20,17 @@ from qgptables.eos.physics.spec import (
 from qgptables.eos.product.grid import Grid, InverseGrid
 from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
 from qgptables.eos.product.trust import StatusRules
-from qgptables.eos.training.loss.spec import Loss, LossWithMixing, Mixing, Patches, Search
-from qgptables.eos.training.spec import MassConstraints, PaperTraining, Schedule, Shape
+from qgptables.eos.training.loss.spec import (
+    KurtosisShape,
+    Loss,
+    LossOfMember,
+    Mixing,
+    Outskirts,
+    Patches,
+    Search,
+    SoundShape,
+)
+from qgptables.eos.training.spec import Easing, MassConstraints, PaperTraining, Schedule, Shape
 from qgptables.lattice.product.results import GAS_STAGE
 
 _MOST_NODES = 50_000_000
@@ -103,20 +112,33 @@ class MemberLoss(Spec):
     stability_tolerance: Positive
     search: Search
     mixing: Mixing
+    sound_shape: SoundShape
+    kurtosis_shape: KurtosisShape
+    outskirts: Outskirts
+    t_prime_from_gev: float = Field(ge=0, le=0.15)
+    """Colder points of the T' expansion are left out. At their large mu_B/T, a member's next
+    order can put the target far under the gas that it must join."""
     other_gas_patches: Patches
     """More points for the match to the gas, in the members that must learn another one."""
 
-    def added_to(self, loss: Loss, *, has_other_gas: bool) -> Loss:
-        search = self.search
-        gas = loss.gas
-        if has_other_gas:  # relearning the cold gas unsettles them most
-            search = search.model_copy(update={"rank_by": "sound"})
-            gas = gas.model_copy(update={"patches": (*gas.patches, *self.other_gas_patches)})
-        stricter = {"search": search, "tolerance": self.stability_tolerance}
-        stability = loss.stability.model_copy(update=stricter)
-        if not isinstance(loss, LossWithMixing):  # a matched model has its own
-            loss = LossWithMixing(**dict(loss), mixing=self.mixing)
-        return loss.model_copy(update={"stability": stability, "gas": gas})
+    def stricter(self, loss: Loss, search: Search) -> Loss:
+        changes = {"search": search, "tolerance": self.stability_tolerance}
+        return loss.model_copy(update={"stability": loss.stability.model_copy(update=changes)})
+
+    def added_to(self, loss: Loss, *, has_other_gas: bool) -> LossOfMember:
+        # Relearning the cold gas unsettles the speed of sound most.
+        terms = dict(self.stricter(loss, self.search.model_copy(update={"rank_by": "sound"})))
+        if has_other_gas:
+            patches = (*loss.gas.patches, *self.other_gas_patches)
+            terms["gas"] = loss.gas.model_copy(update={"patches": patches})
+        return LossOfMember(
+            **terms,
+            mixing=self.mixing,
+            sound_shape=self.sound_shape,
+            kurtosis_shape=self.kurtosis_shape,
+            outskirts=self.outskirts,
+            t_prime_from_gev=self.t_prime_from_gev,
+        )
 
 
 class Members(Spec):
@@ -129,6 +151,7 @@ class Members(Spec):
     """The members' rms kappa_4/kappa_2 in the T' expansion, which spans its error in mu."""
     use_other_gas: bool
     """Whether every second member has the gas of lattice.other_hadron_list."""
+    easing: Easing
     loss: MemberLoss
 
     @field_validator("count")

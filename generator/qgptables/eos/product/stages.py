@@ -11,22 +11,33 @@ from qgptables.eos.physics.spec import BlendedModel, ModelSpec
 from qgptables.eos.product import results
 from qgptables.eos.product.settings import EosSettings, Members, Training
 from qgptables.eos.product.trust import status_stage
-from qgptables.eos.training.loss.spec import Loss, LossWithMixing, MatchedLoss
-from qgptables.eos.training.spec import MassConstraints, PaperTraining, Run, Schedule, Shape, Start
+from qgptables.eos.training.loss.spec import Loss, LossOfMember, MatchedLoss
+from qgptables.eos.training.member_targets import Targets, member_targets
+from qgptables.eos.training.spec import (
+    Easing,
+    MassConstraints,
+    PaperTraining,
+    Run,
+    Schedule,
+    Shape,
+    Start,
+)
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.product.results import (
     CURVES,
     FIT,
+    GAS,
     OTHER_FIT_STAGE,
     OTHER_GAS_STAGE,
     curves_from,
     fit_from,
     gas_from,
+    gas_result,
     takes_other_gas,
 )
 from qgptables.lattice.product.stages import gas_stage
 from qgptables.pipeline.stage import Input, Job, Stage
-from qgptables.store.result import Result
+from qgptables.store.result import Result, Results
 
 if TYPE_CHECKING:
     from qgptables.eos.training.network import Weights
@@ -39,7 +50,7 @@ _STEP_SECONDS = {"default": (0.6, 1.3), "paper": (0.02, 0.003)}
 
 class DefaultMethod(Spec):
     masses: MassConstraints
-    loss: Loss | LossWithMixing | MatchedLoss
+    loss: Loss | LossOfMember | MatchedLoss
     schedule: Schedule
 
     @property
@@ -70,6 +81,10 @@ class Draw(Spec):
     fit_stage: str
     """The lattice fit that it follows."""
 
+    def curves(self, stored: Results) -> Curves:
+        fit = fit_from(stored, self.fit_stage)
+        return fit.member(self.member, count=self.count, seed=self.seed)
+
 
 class ModelStage(Spec):
     model: ModelSpec
@@ -91,6 +106,14 @@ class MemberStage(ModelStage):
     central_stage: str
 
 
+class BlendedMemberStage(MemberStage):
+    """A member of the default method. Its result holds its own gas, beside its networks."""
+
+    list_stage: str
+    """The gas of its hadron list, before the shift."""
+    easing: Easing
+
+
 def stages(settings: EosSettings) -> list[Stage]:
     method: Method
     if settings.training.method == "paper":
@@ -110,7 +133,7 @@ def stages(settings: EosSettings) -> list[Stage]:
     found = [
         central,
         status_stage(results.DEFAULT_VARIANT, spec.model, settings.status),
-        *_member_stages(results.DEFAULT_VARIANT, spec, training, settings.members),
+        *_default_members(spec, training, settings.members),
     ]
     for afterburner in settings.afterburners:
         found += _matched_stages(settings, afterburner, spec)
@@ -142,34 +165,65 @@ def _matched_stages(settings: EosSettings, afterburner: str, default: CentralSta
 def _member_stages(
     variant: str, central: ModelStage, training: Training, members: Members
 ) -> Iterator[Stage]:
+    """Yield members that differ from their central model only in their curves."""
     central_stage = results.stage_name(0, variant)
+    method = central.method
+    if isinstance(method, DefaultMethod):
+        loss = members.loss.stricter(method.loss, members.loss.search)
+        method = method.model_copy(update={"loss": loss})
     for member in range(1, members.count + 1):
-        has_other_gas = members.use_other_gas and takes_other_gas(member)
-        has_other_gas = has_other_gas and isinstance(central.model, BlendedModel)
-        method = central.method
-        if isinstance(method, DefaultMethod):
-            loss = members.loss.added_to(method.loss, has_other_gas=has_other_gas)
-            method = method.model_copy(update={"loss": loss})
-        draw = Draw(
-            member=member,
-            count=members.count,
-            seed=members.seed,
-            next_order=_next_order(member, members),
-            fit_stage=OTHER_FIT_STAGE if has_other_gas else FIT.stage,
-        )
-        other_gas = {"gas_stage": OTHER_GAS_STAGE} if has_other_gas else {}
         spec = MemberStage(
-            model=central.model.model_copy(update=other_gas),
+            model=central.model,
             method=method,
             run=_run(training, members.steps),
-            draw=draw,
+            draw=_draw(member, members, FIT.stage),
             central_stage=central_stage,
         )
-        inputs = [
-            replace(FIT, stage=draw.fit_stage),
-            Input(central_stage, spec=["model"]),
-        ]
+        inputs = [FIT, Input(central_stage, spec=["model"])]
         yield _stage(results.stage_name(member, variant), spec, _train_member, training, inputs)
+
+
+def _default_members(central: CentralStage, training: Training, members: Members) -> list[Stage]:
+    if isinstance(central.method, PaperMethod):
+        return list(_member_stages(results.DEFAULT_VARIANT, central, training, members))
+    numbers = range(1, members.count + 1)
+    return [_blended_member(member, central, training, members) for member in numbers]
+
+
+def _blended_member(
+    member: int, central: CentralStage, training: Training, members: Members
+) -> Stage:
+    assert isinstance(central.method, DefaultMethod)
+    name = results.stage_name(member)
+    has_other_gas = members.use_other_gas and takes_other_gas(member)
+    loss = members.loss.added_to(central.method.loss, has_other_gas=has_other_gas)
+    spec = BlendedMemberStage(
+        model=central.model.model_copy(update={"gas_stage": name}),
+        method=central.method.model_copy(update={"loss": loss}),
+        run=_run(training, members.steps),
+        draw=_draw(member, members, OTHER_FIT_STAGE if has_other_gas else FIT.stage),
+        central_stage=results.stage_name(),
+        list_stage=OTHER_GAS_STAGE if has_other_gas else GAS.stage,
+        easing=members.easing,
+    )
+    inputs = [
+        GAS,
+        replace(FIT, stage=spec.draw.fit_stage),
+        Input(spec.central_stage, spec=["model"]),
+    ]
+    if has_other_gas:
+        inputs += [replace(GAS, stage=spec.list_stage), CURVES]
+    return _stage(name, spec, _train_blended_member, training, inputs)
+
+
+def _draw(member: int, members: Members, fit_stage: str) -> Draw:
+    return Draw(
+        member=member,
+        count=members.count,
+        seed=members.seed,
+        next_order=_next_order(member, members),
+        fit_stage=fit_stage,
+    )
 
 
 def _next_order(member: int, members: Members) -> float:
@@ -189,7 +243,9 @@ def _stage(
     training: Training,
     inputs: Sequence[Input],
 ) -> Stage:
-    gas = [Input(spec.model.gas_stage, spec=[])] if isinstance(spec.model, BlendedModel) else []
+    gas = []
+    if isinstance(spec.model, BlendedModel) and spec.model.gas_stage != name:
+        gas = [Input(spec.model.gas_stage, spec=[])]
     return Stage(
         name=name,
         version=_VERSION,
@@ -225,10 +281,21 @@ def _train_member(spec: MemberStage, job: Job) -> Result:
     from qgptables.eos.training.network import weights_from
 
     start = weights_from(results.networks_of(job.results[spec.central_stage]))
-    draw = spec.draw
-    fit = fit_from(job.results, draw.fit_stage)
-    curves = fit.member(draw.member, count=draw.count, seed=draw.seed)
-    return _train(spec, job, start, curves, draw.next_order)
+    return _train(spec, job, start, spec.draw.curves(job.results), spec.draw.next_order)
+
+
+def _train_blended_member(spec: BlendedMemberStage, job: Job) -> Result:
+    from qgptables.eos.training.network import weights_from
+
+    assert isinstance(spec.model, BlendedModel)
+    start = weights_from(results.networks_of(job.results[spec.central_stage]))
+    central = Targets(curves_from(job.results), gas_from(job.results))
+    drawn = Targets(spec.draw.curves(job.results), gas_from(job.results, spec.list_stage))
+    targets = member_targets(drawn, central, spec.easing)
+    gas = gas_result(targets.gas)
+    with_own_gas = replace(job, results={**job.results, spec.model.gas_stage: gas})
+    networks = _train(spec, with_own_gas, start, targets.curves, spec.draw.next_order)
+    return Result(networks.data.assign(gas.data))
 
 
 def _train(
@@ -265,6 +332,7 @@ def _train(
             method.schedule,
             steps=run.steps,
             is_random=isinstance(spec, CentralStage),
+            start_gas=gas_from(job.results) if isinstance(spec, BlendedMemberStage) else gas,
             on_step=on_step,
         )
     return results.model_result(network.networks_from(weights), spec.model)

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from qgptables.eos.training.least_squares import Term, minimise
-from qgptables.eos.training.loss import finite_density, penalties, zero_density
+from qgptables.eos.training.loss import finite_density, likeness, penalties, zero_density
 from qgptables.eos.training.loss.cumulants import cumulants
 from qgptables.eos.training.loss.points import Problem
-from qgptables.eos.training.loss.spec import Loss, LossWithMixing, MatchedLoss
+from qgptables.eos.training.loss.spec import Loss, LossOfMember, LossWithMixing, MatchedLoss
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.spec import MassConstraints, Schedule
+from qgptables.lattice.hadrons.gas import HadronGas
 
 
 def train(
@@ -22,9 +23,13 @@ def train(
     *,
     steps: int,
     is_random: bool,
+    start_gas: HadronGas,
     on_step: Callable[[], None],
 ) -> Weights:
-    """Return the trained weights. Only a start that `is_random` needs the coarse phase."""
+    """Return the trained weights. Only a start that `is_random` needs the coarse phase.
+
+    A member starts from the central model, whose shape it must keep. `start_gas` is that one's gas.
+    """
 
     def phase(
         weights: Weights, terms: list[Term], steps: int, density: float, **more: Any
@@ -47,12 +52,17 @@ def train(
         weights = phase(weights, fit_terms(coarse, loss, constraints), coarse_steps, coarse.density)
 
     terms = fit_terms(problem, loss, constraints)
-    stability = penalties.stability(problem, loss.stability)
+    outskirts = problem.sample_outskirts(loss.outskirts) if isinstance(loss, LossOfMember) else None
+    stability = penalties.stability(problem, loss.stability, outskirts)
     if stability_steps:
         weights = phase(weights, [*terms, stability], stability_steps, problem.density)
 
     # Smoothness comes last: it inverts the Hessian, so it could not pass through an unstable state.
     smoothness = [penalties.smoothness(problem, loss.smoothness)]
+    if isinstance(loss, LossOfMember):
+        central = likeness.Central(start, start_gas)
+        smoothness.append(likeness.sound_shape(problem, central, loss.sound_shape))
+        smoothness.append(likeness.kurtosis_shape(problem, central, loss.kurtosis_shape))
     if isinstance(loss, MatchedLoss):
         smoothness.append(penalties.rising_heat(problem, loss.rising_heat))
 
@@ -89,14 +99,15 @@ def train(
 
 def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> list[Term]:
     """Return the terms that have a target, unlike the penalties."""
+    t_prime_from_gev = loss.t_prime_from_gev if isinstance(loss, LossOfMember) else 0.0
     terms = [
         zero_density.second_order(problem, loss, constraints),
         zero_density.fourth_order(problem, loss),
         zero_density.higher_orders(problem, loss),
         finite_density.gas_match(problem, loss.gas),
-        finite_density.t_prime(problem, loss.t_prime),
+        finite_density.t_prime(problem, loss.t_prime, t_prime_from_gev),
         cumulants(problem, loss.cumulants, loss.t_prime),
     ]
-    if isinstance(loss, LossWithMixing):
+    if isinstance(loss, LossOfMember | LossWithMixing):
         terms.append(penalties.mixing(problem, loss.mixing))
     return terms

@@ -42,6 +42,22 @@ class MassConstraints(Spec):
     """m_s - m_ud at every T. The paper gives no figure."""
 
 
+class Easing(Spec):
+    """How a member's shift from the central curves sets in. As drawn, it gives cs2 a shoulder.
+
+    The logarithm d of that shift gives way to the f that minimises the integral over ln T of
+    hold (f - d)^2 + (length^3 f''')^2, with hold = (cold_gev/T)^power + (T/hot_gev)^power.
+    """
+
+    length: float = Field(ge=0, le=0.2)
+    """In ln T. With 0 the shift stays as it was drawn."""
+    cold_gev: Positive
+    """Below this, the member soon has the plain gas of its hadron list."""
+    hot_gev: Positive
+    """Above this, it soon has its curves as they were drawn."""
+    power: float = Field(gt=0, le=50)
+
+
 class Schedule(Spec):
     """The default method's Levenberg-Marquardt steps, in three phases.
 

@@ -40,13 +40,14 @@ def gas_match(problem: Problem, spec: GasMatch) -> Term:
     return Term("hadron gas", residuals, tensors(points, pressure, gradient, metric, tolerance))
 
 
-def t_prime(problem: Problem, spec: TPrime) -> Term:
+def t_prime(problem: Problem, spec: TPrime, from_gev: float) -> Term:
     def residuals(weights: Weights, blend: Blend, target: Tensor, tolerance: Tensor) -> Tensor:
         gradient = predict(weights, problem.model.features, blend).gradient
         slope = (gradient[..., 1:] * blend.points[..., 1:]).sum(dim=-1) / blend.points[..., 0]
         return ((slope / target - 1) / tolerance)[..., None]
 
     points = problem.sample(spec.patches)
+    points = points[points[:, 0] >= from_gev]
     t_gev = points[:, 0]
     mu_over_t = points[:, 1:] / points[:, :1]
     target = problem.radial_slope(t_gev, mu_over_t, spec)

@@ -49,8 +49,7 @@ def is_slow_enough(stability_term: Term, weights: Weights, spec: Stability) -> b
 def smoothness(problem: Problem, spec: Smoothness) -> Term:
     def residuals(weights: Weights, triple: Blend) -> Tensor:
         model = predict(weights, problem.model.features, triple)
-        response = (torch.linalg.inv(model.hessian) * model.gradient[..., None, :]).sum(dim=-1)
-        cs2 = (response * model.gradient).sum(dim=-1) / _enthalpy(model, triple)
+        cs2 = sound_squared(model, triple)
         log_determinant = torch.linalg.slogdet(model.hessian)[1] - 4 * model.pressure.log()
         watched = [cs2 / spec.cs2_tolerance, log_determinant / spec.determinant_tolerance]
         colder, centre, hotter = torch.stack(watched, dim=-1).unbind(dim=-2)
@@ -89,6 +88,12 @@ def mixing(problem: Problem, spec: Mixing) -> Term:
     points[:, 2] = np.resize(spec.mu_q_over_mu_b, len(points)) * points[:, 1]
     points[:, 3] = (points[:, 1] - points[:, 2]) / 3
     return Term("flavour mixing", residuals, [problem.blend_at(points[points[:, 1] > 0])])
+
+
+def sound_squared(model: Prediction, blend: Blend) -> Tensor:
+    """Return cs2 = g H^-1 g / (e + p), from the gradient g and the Hessian H of the pressure."""
+    response = (torch.linalg.inv(model.hessian) * model.gradient[..., None, :]).sum(dim=-1)
+    return (response * model.gradient).sum(dim=-1) / _enthalpy(model, blend)
 
 
 def _enthalpy(model: Prediction, blend: Blend) -> Tensor:

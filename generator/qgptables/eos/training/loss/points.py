@@ -1,7 +1,7 @@
 """Where the terms of the loss are evaluated, and the blended model at those points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.eos.physics.regions import Region, points_at
 from qgptables.eos.physics.spec import BlendedModel, Features
 from qgptables.eos.training import jet, pressure
-from qgptables.eos.training.loss.spec import Leeway, Patch, TPrime
+from qgptables.eos.training.loss.spec import Leeway, Outskirts, Patch, TPrime
 from qgptables.eos.training.network import Weights
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
@@ -81,6 +81,15 @@ class Problem:
     def sample(self, patches: Sequence[Patch]) -> Array:
         """Return the points (n, 4) of these patches, in GeV."""
         return np.vstack([self._sample(patch) for patch in patches])
+
+    def sample_outskirts(self, spec: Outskirts) -> Array:
+        """Return the points (n, 4) of these patches, but for those at which the gas diverges."""
+        domain = self.model.domain
+        regions = {name: region.widened(spec.widening) for name, region in domain.regions.items()}
+        wider = domain.model_copy(update={"regions": regions})
+        model = self.model.model_copy(update={"domain": wider})
+        points = replace(self, model=model).sample(spec.patches)
+        return points[~self.gas.diverges(points).any(axis=1)]
 
     def blend_at(self, points: Array) -> Blend:
         cold = self.model.window.needs_gas(points)

@@ -242,6 +242,34 @@ class Mixing(Spec):
     """Of n_S/n_B."""
 
 
+class SoundShape(Spec):
+    """Keeps kinks out of a member's cs2: it may differ from the central one, but only smoothly."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=0.2)
+    """In ln T, of the third differences."""
+    tolerance: Positive
+    """Of the third derivative in ln T of that difference."""
+
+
+class KurtosisShape(Spec):
+    """Keeps a member's chi4_B/chi2_B near the central one, where `Cumulants` has no target."""
+
+    patches: Patches
+    step: float = Field(gt=0, le=1)
+    """In mu_B/T, of the second differences of chi2_B."""
+    tolerance: Positive
+    """Absolute."""
+
+
+class Outskirts(Spec):
+    """More points for `Stability`, just outside the domain. Solvers and interpolation go there."""
+
+    widening: float = Field(ge=1, le=1.1)
+    """The patches lie in regions that are so many times as wide as the domain's."""
+    patches: Patches
+
+
 class Loss(Spec):
     hottest_gev: Positive
     """The terms at zero density end here: past the domain, whose edge would else fit worst."""
@@ -253,6 +281,16 @@ class Loss(Spec):
     stability: Stability
     smoothness: Smoothness
     cumulants: Cumulants
+
+
+class LossOfMember(Loss):
+    """That of a member of the default model."""
+
+    mixing: Mixing
+    sound_shape: SoundShape
+    kurtosis_shape: KurtosisShape
+    outskirts: Outskirts
+    t_prime_from_gev: NonNegative
 
 
 class LossWithMixing(Loss):
