@@ -11,7 +11,7 @@ from support.recipes import recipe_from_parts
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.eos.physics.model import GasBlend
-from qgptables.eos.product.checks import higher_orders, soundness
+from qgptables.eos.product.checks import collisions, higher_orders, soundness
 from qgptables.eos.product.checks.matched import matched_checks
 from qgptables.eos.product.checks.members import spread_at_high_density
 from qgptables.eos.product.results import model_from, variant_of
@@ -76,6 +76,27 @@ def test_a_narrow_window_makes_a_spike(smash, model):
     faults = failed(matched_checks("smash", [abrupt], model))
     assert any("C_V/T^3" in fault for fault in faults)
     assert any("cs2: turning points" in fault for fault in faults)
+
+
+def test_a_second_dip_is_counted_and_a_ripple_is_not():
+    x = np.linspace(-1, 1, 400)
+    bowl = 0.15 + 0.05 * x**2
+    assert collisions.turning_points(bowl + 0.0005 * np.cos(60 * x + 1)) == 1
+    assert collisions.turning_points(bowl + 0.006 * np.exp(-((x / 0.1) ** 2))) == 3
+
+
+def test_an_abrupt_window_makes_false_structure(model):
+    assert not failed(collisions.no_false_structure([model]))
+    window = model.blend.window.model_copy(update={"t_range_gev": (0.135, 0.14)})
+    abrupt = replace(model, blend=GasBlend(model.blend.gas, window))
+    turns, kurtosis = failed(collisions.no_false_structure([model, abrupt]))
+    assert "turning points" in turns
+    assert "chi4_B/chi2_B" in kurtosis
+
+
+def test_a_gas_like_stars_has_its_strangeness_at_freeze_out(smash):
+    (check,) = collisions.strangeness_at_freeze_out(smash, "smash")
+    assert check.status == "passed"
 
 
 def test_a_band_that_misses_cold_matter_is_noticed(model):

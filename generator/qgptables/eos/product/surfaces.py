@@ -1,13 +1,15 @@
-"""Neutral matter on grids and on surfaces of equal energy density, for the checks and the plots."""
+"""Neutral matter on grids, isentropes and surfaces of equal energy density."""
 
 import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.neutrality import solve_isentrope, solve_neutral
 from qgptables.eos.physics.state import State
 from qgptables.lattice.hadrons.gas import HadronGas
+
+ENTROPIES_PER_BARYON = (np.inf, 144, 51, 30, 17.5)  # from zero density to sqrt(s) = 7.7 GeV
 
 # Interpolated on this grid, a surface has its energy density to 1e-3.
 _SEARCHED_GEV = np.linspace(0.06, 0.19, num=66)
@@ -19,6 +21,12 @@ def neutral_state(model: Model, t_gev: Array, mu_b_gev: Array) -> State:
     t_gev, mu_b_gev = np.broadcast_arrays(t_gev, mu_b_gev)
     points, _ = solve_neutral(model, t_gev.ravel(), mu_b_gev.ravel())
     return model(points.reshape(*t_gev.shape, 4))
+
+
+def isentrope(model: Model, t_gev: Array, entropy_per_baryon: float) -> State:
+    """Return neutral matter with this s/n_B, at those of the T at which the domain holds it."""
+    points, solved = solve_isentrope(model, t_gev, np.full(len(t_gev), entropy_per_baryon))
+    return model(points[solved])
 
 
 def common_reach_gev(model: Model) -> float:

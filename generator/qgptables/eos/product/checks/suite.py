@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from qgptables.eos.physics.model import Model
-from qgptables.eos.product.checks import default_model, higher_orders, soundness
+from qgptables.eos.product.checks import collisions, default_model, higher_orders, soundness
 from qgptables.eos.product.checks.matched import matched_checks
 from qgptables.eos.product.checks.members import spread_at_high_density, spread_at_zero_density
 from qgptables.eos.product.checks.tables import table_checks
@@ -53,6 +53,8 @@ def of_the_whole_domain(
 ) -> Iterator[Check]:
     central, *members = models
     yield higher_orders.kurtosis(central, curves, shift_bounds)
+    yield from collisions.strangeness_at_freeze_out(central)
+    yield from collisions.no_false_structure(models)
     yield from soundness.soundness(central, members)
     yield from soundness.whole_domain(models)
     yield from soundness.room_in_the_band(models)
@@ -64,5 +66,6 @@ def of_a_matched_model(
     afterburner: str, models: Sequence[Model], default: Model, *, is_own_list: bool = False
 ) -> Iterator[Check]:
     yield from matched_checks(afterburner, models, default)
+    yield from collisions.strangeness_at_freeze_out(models[0], afterburner)
     yield from soundness.whole_domain(models, afterburner, is_own_list=is_own_list)
     yield from soundness.room_in_the_band(models, afterburner)

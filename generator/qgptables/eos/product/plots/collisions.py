@@ -1,6 +1,7 @@
 """Plots of neutral matter along the lines that a collision follows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from qgptables.eos.product.surfaces import (
     energy_gev_fm3,
     equal_energy_surfaces,
     excess_over_gas,
+    isentrope,
     neutral_state,
 )
 from qgptables.lattice.data import catalogue
@@ -33,7 +35,9 @@ _LINE_STYLES = ("-", "--", ":", "-.")  # of the default model, and then of the m
 
 _ENTROPIES_PER_BARYON = (420, 144, 51, 30, 17.5)  # from sqrt(s) = 200 down to 7.7 GeV
 _ISENTROPE_T_GEV = np.geomspace(0.08, 0.4, num=90)
-_ISENTROPE_SHARES = np.geomspace(0.005, 1, num=40)  # of the largest mu_B
+_SMOOTHNESS_T_GEV = np.linspace(0.1, 0.22, num=241)
+_SMOOTHNESS_ENTROPIES = (51, 17.5)
+_SMOOTHNESS_SHARES = np.array([0, 0.75])  # of the largest mu_B
 
 # The chiral crossover of neutral matter, T_c (1 - kappa (mu_B/T_c)^2): arXiv:1812.08235.
 _CROSSOVER_GEV = 0.1565
@@ -66,6 +70,13 @@ def collision_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
         _isentropes(centrals),
     )
     yield Plot(
+        "smoothness",
+        "The speed of sound and the kurtosis of every member",
+        f"{_NEUTRAL} The central model is black, and the grid is 0.5 MeV. None of the models has a "
+        "critical point, so a spike or a second dip here would be an artefact.",
+        _smoothness(models),
+    )
+    yield Plot(
         "crossover",
         "The pseudo-critical line",
         f"{_NEUTRAL} The model has no chiral condensate. Its line keeps the energy density that it "
@@ -95,8 +106,8 @@ def _isentropes(models: Mapping[str, Model]) -> Figure:
     figure, (plane, sound) = plotting.panels(2, columns=2, height=4.5)
     for index, (name, model) in enumerate(models.items()):
         style = _LINE_STYLES[index % len(_LINE_STYLES)]
-        lines = zip(plotting.shades(_ENTROPIES_PER_BARYON), _isentropes_of(model), strict=True)
-        for (ratio, colour), state in lines:
+        for ratio, colour in plotting.shades(_ENTROPIES_PER_BARYON):
+            state = isentrope(model, _ISENTROPE_T_GEV, ratio)
             label = f"{ratio:g}" if index == 0 else None
             plane.plot(state.points[:, 1], state.t_gev, style, color=colour, label=label)
             sound.plot(state.t_gev, state.cs2, style, color=colour, linewidth=1)
@@ -108,18 +119,32 @@ def _isentropes(models: Mapping[str, Model]) -> Figure:
     return figure
 
 
-def _isentropes_of(model: Model) -> Iterator[State]:
-    t_gev = _ISENTROPE_T_GEV
-    searched_gev = model.domain.neutral_reach_gev(t_gev)[:, None] * _ISENTROPE_SHARES
-    state = neutral_state(model, t_gev[:, None], searched_gev)
-    baryons_per_entropy = state.baryons_over_t3 / state.entropy_over_t3
-    for ratio in _ENTROPIES_PER_BARYON:
-        rows = zip(baryons_per_entropy, searched_gev, strict=True)
-        mu_b_gev = np.array([np.interp(1 / ratio, *row, np.nan, np.nan) for row in rows])
-        if (found := np.isfinite(mu_b_gev)).any():
-            yield neutral_state(model, t_gev[found], mu_b_gev[found])
-        else:
-            yield model(np.empty((0, 4)))
+def _smoothness(models: Sequence[Model]) -> Figure:
+    """Each column is one line through the phase diagram, and each curve one model."""
+    t_gev = _SMOOTHNESS_T_GEV
+    lines: dict[str, Callable[[Model], State]] = {
+        f"$s/n_B$ = {ratio:g}": partial(isentrope, t_gev=t_gev, entropy_per_baryon=ratio)
+        for ratio in _SMOOTHNESS_ENTROPIES
+    }
+    for mu_b_gev in _SMOOTHNESS_SHARES * common_reach_gev(models[0]):
+        title = rf"$\mu_B$ = {mu_b_gev:g} GeV"
+        lines[title] = partial(neutral_state, t_gev=t_gev, mu_b_gev=mu_b_gev)
+    labels = (LABELS["cs2"], "$dc_s^2/dT$ (1/GeV)", r"$\chi_4^B/\chi_2^B$")
+    figure, panels = plotting.panels(len(labels) * len(lines), columns=len(lines), height=2.8)
+    for index, (title, line) in enumerate(lines.items()):
+        column = panels[index :: len(lines)]
+        for member, model in reversed(list(enumerate(models))):
+            state = line(model)
+            if len(state.t_gev) < 2:  # the domain does not hold this line
+                continue
+            chi = baryon_cumulants(model, state)
+            curves = (state.cs2, np.gradient(state.cs2, state.t_gev), chi.chi_b4 / chi.chi_b2)
+            for axes, curve in zip(column, curves, strict=True):
+                axes.plot(state.t_gev, curve, color=f"C{member}" if member else "k", linewidth=0.9)
+        column[0].set_title(title)
+        for axes, label in zip(column, labels, strict=True):
+            axes.set(xlabel=TEMPERATURE, ylabel=label)
+    return figure
 
 
 def _crossover(models: Sequence[Model]) -> Figure:
