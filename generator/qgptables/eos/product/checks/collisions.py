@@ -67,7 +67,7 @@ def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
 
     name = (
         "default model and members, on the freeze-out line from sqrt(s) = "
-        f"{_FREEZE_OUT_ENERGIES_GEV[0]:g} GeV: largest |chi4_B/chi2_B|"
+        f"{_FREEZE_OUT_ENERGIES_GEV[0]:g} GeV: largest size of chi4_B/chi2_B"
     )
     largest = np.max([np.abs(_kurtosis_at_freeze_out(model)).max() for model in models])
     yield judge(name, "validation", "identity", largest, limit=_MOST_KURTOSIS)
