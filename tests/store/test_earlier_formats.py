@@ -171,7 +171,8 @@ def test_validate_finds_what_it_found_in_format_2(archive, tmp_path, files, work
         assert check.status == then[check.name].status, check.name
         assert check.value == pytest.approx(then[check.name].value, rel=1e-3, abs=1e-6), check.name
     assert read_manifest(release).format_version == 2
-    assert Release(release).table("eos").identical(Release(archive / "2/whole").table("eos"))
+    # Its values stay. Its verdict need not, since there are more checks now.
+    assert Release(release).table("eos").equals(Release(archive / "2/whole").table("eos"))
 
 
 def test_validate_leaves_format_1_its_verdict(archive, workers):

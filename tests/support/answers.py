@@ -146,7 +146,10 @@ def of_each_model(release):
             "continued": eos.forward(t_gev, mu_b=0.2, mu_q=0.12, outside="continue"),
         }
         for name, state in states.items():
-            yield f"{name} {member} {afterburner}", np.array(state)
+            yield (
+                f"{name} {member} {afterburner}",
+                np.array(state[: state._fields.index("status") + 1]),
+            )
 
 
 def suppression_with_ingredients(release):
