@@ -9,8 +9,6 @@ from qgptables.eos.physics.neutrality import solve_isentrope, solve_neutral
 from qgptables.eos.physics.state import State
 from qgptables.lattice.hadrons.gas import HadronGas
 
-ENTROPIES_PER_BARYON = (np.inf, 144, 51, 30, 17.5)  # from zero density to sqrt(s) = 7.7 GeV
-
 # Interpolated on this grid, a surface has its energy density to 1e-3.
 _SEARCHED_GEV = np.linspace(0.06, 0.19, num=66)
 _LEAST_ENERGY = np.finfo(float).tiny  # an unstable model's may be negative

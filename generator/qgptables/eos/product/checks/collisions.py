@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.signal import find_peaks
+import scipy  # so that `signal` loads on first use, and not with the products
 
 from qgptables.core.arrays import Array, rms
 from qgptables.core.units import GEV_PER_MEV
@@ -11,12 +11,7 @@ from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.freeze_out import freeze_out_line
 from qgptables.eos.physics.model import Model
 from qgptables.eos.product.checks.default_model import mev
-from qgptables.eos.product.surfaces import (
-    ENTROPIES_PER_BARYON,
-    common_reach_gev,
-    isentrope,
-    neutral_state,
-)
+from qgptables.eos.product.surfaces import common_reach_gev, isentrope, neutral_state
 from qgptables.store.contents.checks import Check, judge
 
 # mu_S in MeV with its error, by sqrt(s_NN) in GeV: STAR's thermal fits to central Au+Au,
@@ -32,6 +27,7 @@ _STAR_MU_S = {
 }
 _MOST_RMS_PULL = 1.2
 
+_ENTROPIES_PER_BARYON = (np.inf, 144, 51, 30, 17.5)  # from zero density to sqrt(s) = 7.7 GeV
 _ISENTROPE_T_GEV = np.linspace(0.125, 0.3, num=351)
 _LEAST_DEPTH = 0.002  # of a turning point of cs2 that counts
 _FREEZE_OUT_ENERGIES_GEV = np.geomspace(3, 200, num=200)
@@ -56,10 +52,11 @@ def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
     turns = [
         turning_points(isentrope(model, _ISENTROPE_T_GEV, ratio).cs2)
         for model in models
-        for ratio in ENTROPIES_PER_BARYON
+        for ratio in _ENTROPIES_PER_BARYON
     ]
     name = (
-        f"default model and members, cs2 on isentropes with s/nB from {min(ENTROPIES_PER_BARYON)}, "
+        "default model and members, "
+        f"cs2 on isentropes with s/nB from {min(_ENTROPIES_PER_BARYON)}, "
         f"T from {mev(_ISENTROPE_T_GEV[0])} to {mev(_ISENTROPE_T_GEV[-1])} MeV: "
         f"most turning points deeper than {_LEAST_DEPTH}"
     )
@@ -74,7 +71,8 @@ def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
 
 
 def turning_points(cs2: Array) -> int:
-    return sum(len(find_peaks(sign * cs2, prominence=_LEAST_DEPTH)[0]) for sign in (1, -1))
+    peaks = (scipy.signal.find_peaks(sign * cs2, prominence=_LEAST_DEPTH)[0] for sign in (1, -1))
+    return sum(map(len, peaks))
 
 
 def _kurtosis_at_freeze_out(model: Model) -> Array:
