@@ -57,9 +57,8 @@ def export(
     if member == _ALL_MEMBERS:
         count = _member_count(form, source_of())
         folders = {index: f"{_MEMBER}{index}" for index in range(count)}
-        earlier_checksums = (
-            f"{_MEMBER}[0-9]*/{checksums}"  # an earlier ensemble may have been larger
-        )
+        # An earlier ensemble may have been larger.
+        earlier_checksums = f"{_MEMBER}[0-9]*/{checksums}"
     elif member.isdecimal():
         folders = {int(member): "."}
         earlier_checksums = checksums
