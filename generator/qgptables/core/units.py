@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 HBARC_GEV_FM = 0.1973269804
 GEV_PER_MEV = 1e-3
+SURELY_MEV = 10  # a larger T or mu was not meant in GeV
 
 Quantity = TypeVar("Quantity", bound=Any)  # a number, an array or a tensor
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.threads import threaded_map
 from qgptables.eos.api import (
@@ -17,7 +18,6 @@ from qgptables.eos.api import (
 from qgptables.store.access.models import LazyResults
 from qgptables.store.access.release import StoredRelease
 
-UNMATCHED = "none"  # the afterburner that names the default model
 _COST = (
     "A sampler that takes T and mu from the switching surface then makes about 12% too little "
     "energy at small mu_B, and 16% too few protons. "

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.quantities import whole_number
 from qgptables.core.status import Status
 from qgptables.eos.api import POINT, ExactTable
 from qgptables.inputs.text import MISSING
 from qgptables.query.evaluation import FOR_NAN, Values, in_batches
-from qgptables.query.points import DENSITIES, MODEL_CHOICE, UNMATCHED, Points, described
+from qgptables.query.points import DENSITIES, MODEL_CHOICE, Points, described
 from qgptables.store.access.release import StoredRelease
 from qgptables.store.contents.schema import TableSchema
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.errors import QgpTablesError
 from qgptables.inputs.column import Column
 from qgptables.inputs.files import read_table
@@ -14,7 +15,6 @@ from qgptables.store.contents.schema import TableSchema, coordinate
 
 # They can stand for the coordinates of `eos`.
 DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
-UNMATCHED = "none"
 # With densities, these choose the model.
 MODEL_CHOICE = {
     **coordinate(

@@ -14,7 +14,7 @@ from qgptables.lattice.hadrons.gas import HadronGas
 # Of the thermodynamics; of the charges' second-order susceptibilities; of chi3_B and chi4_B; and
 # of all other fourth and higher orders.
 Flag = Literal["status", "status_second_order", "status_cumulants", "status_higher_orders"]
-_DECIMALS = 9  # a node on a boundary is inside it, however it was rounded
+NODE_DECIMALS = 9  # a node on a boundary is inside it, however it was rounded
 
 
 class TestedRegion(NamedTuple):
@@ -27,12 +27,12 @@ class TestedRegion(NamedTuple):
     neutral_mu_s_over_mu_b: Array
 
     def contains(self, points: Array) -> NDArray[np.bool_]:
-        t_gev = points[:, 0].round(_DECIMALS)
+        t_gev = points[:, 0].round(NODE_DECIMALS)
         *most, ratio = (np.interp(t_gev, self.t_gev, each, np.nan, np.nan) for each in self[1:])
         mu_b, mu_q, mu_s = points[:, 1:].T / points[:, 0]
         neutral = ratio * mu_b
         off_the_wedge = mu_s - mu_s.clip(np.minimum(neutral, 0), np.maximum(neutral, 0))
-        distances = np.abs([mu_b, mu_q, off_the_wedge]).round(_DECIMALS)
+        distances = np.abs([mu_b, mu_q, off_the_wedge]).round(NODE_DECIMALS)
         return np.asarray((distances <= most).all(axis=0))
 
 

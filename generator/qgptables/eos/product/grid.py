@@ -5,11 +5,11 @@ from pydantic import Field, field_validator
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
+from qgptables.core.units import SURELY_MEV
 from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.pipeline.settings import Axis
 
 _PION_MASS_GEV = 0.1396
-_SURELY_MEV = 10  # a larger T or mu was not meant in GeV
 _STRETCH_POWER = 4
 _MU_TILDE_DECIMALS = 4
 _T_TILDE_DECIMALS = 6
@@ -27,14 +27,14 @@ class Grid(Spec):
     def require_inside(self, domain: Domain) -> None:
         low, high = domain.t_range_gev
         if not in_range(self.temperature.nodes(), domain.t_range_gev).all():
-            hint = "; give GeV, not MeV" if self.temperature.stop > _SURELY_MEV else ""
+            hint = "; give GeV, not MeV" if self.temperature.stop > SURELY_MEV else ""
             raise ValueError(f"grid.temperature must lie between {low} and {high} GeV{hint}")
 
         reach = {name: max(abs(axis.start), abs(axis.stop)) for name, axis in self}
         corner = np.array([self.temperature.start, reach["mu_b"], reach["mu_q"], reach["mu_s"]])
         if not domain.contains(corner):
             hint = ""
-            if corner.max() > _SURELY_MEV:
+            if corner.max() > SURELY_MEV:
                 hint = "; give GeV, not MeV"
             elif reach["mu_q"] > _PION_MASS_GEV:
                 hint = (

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.spec import Interval, Positive, Seed, Spec
 from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.regions import Ball, Band, Box, Region
@@ -37,7 +38,7 @@ _MOST_NODES = 50_000_000
 _MOST_NEUTRAL_NODES = 5_000_000
 _MOST_NODES_PER_SLAB = 1_000_000
 _MOST_WEIGHTS_FOR_LEAST_SQUARES = 8000  # the normal equations grow as the square of this
-_TAKEN_NAMES = ("none", "other")
+_TAKEN_NAMES = (UNMATCHED, "other")
 # The checks and the exports rely on these temperatures, and the lattice curves end at the last.
 _NEEDED_T_GEV = (0.04, 0.6)
 _WIDEST_T_GEV = (0.001, 2.0)

@@ -11,7 +11,7 @@ from qgptables.core.arrays import Array, rms
 from qgptables.core.spec import NonNegative, Positive, Spec
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.spec import BlendedModel, ModelSpec
-from qgptables.eos.physics.trust import DiluteGas, TestedRegion, Trust
+from qgptables.eos.physics.trust import NODE_DECIMALS, DiluteGas, TestedRegion, Trust
 from qgptables.eos.product import comparisons, results
 from qgptables.eos.product.comparisons import COMPARISONS, DENSITY_RATIOS, Comparison
 from qgptables.lattice.flavour import PRESSURE, SECOND_ORDER
@@ -20,7 +20,6 @@ from qgptables.store.references import Reference
 from qgptables.store.result import Result
 
 _T_GEV = (np.arange(100, 601) / 1000).round(3)  # every domain holds these, and the data end sooner
-_DECIMALS = 9
 
 
 class StatusRules(Spec):
@@ -111,7 +110,7 @@ def _all_pulls(model: Model, files: Mapping[Reference, Path]) -> Iterator[_Pulls
         data = comparison.data(files, model.domain)
         if data and len(data.t_gev):
             pulls = data.pulls(comparison.predict(model, data.t_gev))
-            yield _Pulls(comparison, data.t_gev.round(_DECIMALS), pulls)
+            yield _Pulls(comparison, data.t_gev.round(NODE_DECIMALS), pulls)
 
 
 def _agrees(subject: _Subject, found: Sequence[_Pulls], most_pull: float) -> NDArray[np.bool_]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
 from qgptables.eos.api import (
@@ -25,7 +26,7 @@ from qgptables.eos.api import (
 from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
-from qgptables.export.source import UNMATCHED, Source
+from qgptables.export.source import Source
 
 _FILE = "EoS/qgptables/thermo.dat"
 # The point is in MeV, and all else is over its power of T. The axes run B, Q, S, but the densities

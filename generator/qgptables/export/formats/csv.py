@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.errors import QgpTablesError
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
-from qgptables.export.source import UNMATCHED, Source
+from qgptables.export.source import Source
 from qgptables.store.contents.manifest import TableEntry
 from qgptables.store.contents.verdict import ATTRIBUTE
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from qgptables.core.spec import Spec
+from qgptables.core.units import SURELY_MEV
 from qgptables.pipeline.settings import Axis
 from qgptables.quasiparticles.physics.spec import (
     HadronicPhase,
@@ -33,7 +34,6 @@ _MAX_DENSE_NODES = 100_000
 _MAX_MU_B_GEV = 0.6  # past it, a parabola is no guide to Tc(mu_B)
 _MAX_NAME_LENGTH = 32
 _BULK_WIDTHS_GEV = (0.001, 0.05)
-_SURELY_MEV = 10  # a temperature above this was not meant in GeV
 
 
 class DenseGrid(Spec):
@@ -134,7 +134,7 @@ class QuasiparticleSettings(ModelKeys):
         return self
 
     def _off_the_domain(self, key: str, grid: Axis) -> ValueError:
-        hint = "; give GeV, not MeV" if grid.stop > _SURELY_MEV else ""
+        hint = "; give GeV, not MeV" if grid.stop > SURELY_MEV else ""
         return ValueError(
             f"{key} runs from {grid.start:g} to {grid.stop:g}, but the quasi-particle "
             f"model holds from Tc = {self.domain} only{hint}"

@@ -10,14 +10,13 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.eos.training.least_squares import Term
+from qgptables.eos.training.loss.cumulants import SECOND_DIFFERENCE, THREE_OFFSETS
 from qgptables.eos.training.loss.penalties import sound_squared
 from qgptables.eos.training.loss.points import Blend, Problem, predict
 from qgptables.eos.training.loss.spec import KurtosisShape, SoundShape
 from qgptables.eos.training.network import Weights
 from qgptables.lattice.hadrons.gas import HadronGas
 
-_THREE_OFFSETS = np.array([-1.0, 0.0, 1.0])
-_SECOND_DIFFERENCE = np.array([1.0, -2.0, 1.0])
 _FOUR_OFFSETS = np.array([-1.5, -0.5, 0.5, 1.5])
 _THIRD_DIFFERENCE = np.array([-1.0, 3.0, -3.0, 1.0])
 
@@ -42,14 +41,14 @@ def sound_shape(problem: Problem, central: Central, spec: SoundShape) -> Term:
 
 
 def kurtosis_shape(problem: Problem, central: Central, spec: KurtosisShape) -> Term:
-    to_chi4 = torch.tensor(_SECOND_DIFFERENCE / spec.step**2)
+    to_chi4 = torch.tensor(SECOND_DIFFERENCE / spec.step**2)
 
     def kurtosis(weights: Weights, row: Blend) -> Tensor:
         chi2 = predict(weights, problem.model.features, row).hessian[..., 1, 1]
         return chi2 @ to_chi4 / chi2.mean(dim=-1)
 
-    rows = problem.sample(spec.patches)[:, None].repeat(len(_THREE_OFFSETS), axis=1)
-    rows[..., 1] += spec.step * _THREE_OFFSETS * rows[..., 0]
+    rows = problem.sample(spec.patches)[:, None].repeat(len(THREE_OFFSETS), axis=1)
+    rows[..., 1] += spec.step * THREE_OFFSETS * rows[..., 0]
     return _like_central("shape of chi4/chi2", kurtosis, rows, problem, central, spec.tolerance)
 
 
