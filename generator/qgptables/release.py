@@ -55,8 +55,8 @@ class Release(StoredRelease):
         Return each folder that was written, with the largest relative errors on reading it back.
 
         Args:
-            options: Those of the command: `member`, which may be "all", `afterburner`,
-                `charge_per_baryon`, `setup`, `table`, `replace` and `allow_failed`.
+            options: Those of the command: `member`, which may be "all", `afterburner`, `switch`,
+                `variation`, `charge_per_baryon`, `setup`, `table`, `replace` and `allow_failed`.
         """
         from qgptables.export.run import export
 

@@ -29,7 +29,20 @@ def export(
     ] = "0",
     afterburner: Annotated[
         str | None,
-        typer.Option(help="The model to take: smash, urqmd, or none for the unmatched one."),
+        typer.Option(
+            help="The hadrons to match: urqmd, smash, smash33, the path of a list, or none."
+        ),
+    ] = None,
+    switch: Annotated[
+        float | None,
+        typer.Option(
+            help="The model is the afterburner's gas up to this e, from 0.15 to 0.5 GeV/fm^3. "
+            "Default: 0.35, and 0.5 for vhlle."
+        ),
+    ] = None,
+    variation: Annotated[
+        str | None,
+        typer.Option(help="The uncertainty as unit normals, largest first, such as 1,-0.5."),
     ] = None,
     charge_per_baryon: Annotated[
         float | None, typer.Option(help="For music-neos: Z/A of the nuclei. Default: 0.4.")
@@ -60,6 +73,8 @@ def export(
             to,
             member=member,
             afterburner=afterburner,
+            switch=switch,
+            variation=None if variation is None else variation.strip("[] ").split(","),
             charge_per_baryon=charge_per_baryon,
             setup=setup,
             table=table or None,

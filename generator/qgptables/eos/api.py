@@ -24,9 +24,9 @@ from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
 from qgptables.eos.product import lookup
+from qgptables.eos.product.choice import Chosen, Models
 from qgptables.eos.product.exact import ExactTable
 from qgptables.eos.product.lookup import Thermodynamics
-from qgptables.eos.product.results import afterburners_in, chosen_model, model_count, variant_of
 from qgptables.eos.product.schemas import package_schema
 from qgptables.store.access.release import ReleaseLike, StoredRelease
 
@@ -37,25 +37,23 @@ __all__ = [
     "GRADIENT",
     "HESSIAN",
     "POINT",
+    "Chosen",
     "EquationOfState",
     "ExactTable",
     "Matter",
     "Model",
-    "afterburners_in",
+    "Models",
     "at_points",
     "checked_charge_per_baryon",
-    "chosen_model",
     "grid_points",
     "is_positive_definite",
     "line",
-    "model_count",
     "package_schema",
     "require_physical",
     "samples_in_four_dimensions",
     "surface",
     "tilde",
     "tilde_grid",
-    "variant_of",
 ]
 
 Outside = Literal["raise", "nan", "continue"]
@@ -65,11 +63,18 @@ RaiseOrNan = Literal["raise", "nan"]
 class EquationOfState:
     """Evaluates a model: the package's own, or that of a release, which is named as for `Release`.
 
-    `member` 0 is the central model. `afterburner` names a model matched to that code's hadrons.
     Arguments of the methods broadcast against each other. Those that state a unit, as quantities
     and DataArrays can, are converted. A point that is masked, or for which the model has no
     physical state, raises `OutOfRangeError`. With outside="nan" it gives NaN, and with "continue"
     values continued from the domain's edge; both have status 2.
+
+    Args:
+        member: 0 is the central model. The others span its uncertainty.
+        afterburner: "urqmd", "smash", "smash33", or the path of a hadron list. The model is then
+            exactly the ideal gas of those hadrons up to the switch, as a sampler needs.
+        switch: That energy density, from 0.15 to 0.5 GeV fm^-3. The default is 0.35.
+        variation: The uncertainty as independent unit normals, largest first, in place of a
+            member. Those left out are 0. It may narrow the `domain`, to keep the model stable.
     """
 
     def __init__(
@@ -78,11 +83,21 @@ class EquationOfState:
         source: str | Path | None = None,
         registry_sha256: str | None = None,
         member: int = 0,
-        afterburner: str | None = None,
+        afterburner: str | Path | None = None,
+        switch: float | None = None,
+        variation: ArrayLike | None = None,
     ) -> None:
         found = StoredRelease(release, source, registry_sha256)
-        self._model = chosen_model(found.models(), str(found), member, afterburner)
-        found.warn_of("eos_matched" if afterburner else "eos")
+        models = Models(found.models(), str(found))
+        self._chosen = models.chosen(member, afterburner, switch, variation)
+        self._model = self._chosen.model
+        is_tabulated = self._chosen.afterburner in models.afterburners
+        found.warn_of("eos_matched" if is_tabulated else "eos")
+
+    @property
+    def description(self) -> str:
+        """Which model this is, in words, and what a hadron list of your own was read as."""
+        return "\n".join([self._chosen.description, *self._chosen.reading])
 
     @property
     def domain(self) -> str:

@@ -15,6 +15,7 @@ from qgptables.export.source import Source
 # The largest relative errors that reading an export back may show, in the range of collisions.
 LIMIT = 0.003
 LIMIT_IN_FOUR_DIMENSIONS = 0.01
+MODEL_OPTIONS = ("afterburner", "switch", "variation")
 _ROWS_AT_ONCE = 20_000
 
 
@@ -25,6 +26,7 @@ class Format:
     limit: float
     instructions: Callable[[Source], str]  # paragraphs, with a blank line between them
     afterburners: tuple[str, ...] = ()  # those that its files are usually matched to
+    switch_gev_fm3: float | None = None  # where its code usually switches; None for the release's
     options: tuple[str, ...] = ()  # the fields of `Source` that it takes, of the optional ones
     member_count: Callable[[Source], int] | None = None  # unless they are its models'
     tables: Callable[[Source], Sequence[str]] = lambda _: ()  # those of the release that it reads

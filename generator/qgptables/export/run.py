@@ -9,7 +9,8 @@ from typing import Any
 
 from qgptables import __version__
 from qgptables.core.errors import ExportWarning, QgpTablesError, require_choice, warn
-from qgptables.eos.api import checked_charge_per_baryon
+from qgptables.eos.api import Chosen, checked_charge_per_baryon
+from qgptables.export.conservation import promise
 from qgptables.export.delivery import CHECKSUMS, delivery_to, vouched_by, write_checksums
 from qgptables.export.format import Format
 from qgptables.export.reading import Reading
@@ -52,7 +53,9 @@ def export(
     if not release.is_package and not allow_failed:
         _require_not_failed(release)
     member = str(options.pop("member", 0)).lower()
-    source_of = partial(Source, release=release, **_checked(options, name, form))
+    source_of = partial(
+        Source, release=release, usual_switch=form.switch_gev_fm3, **_checked(options, name, form)
+    )
     checksums = name + CHECKSUMS
     if member == _ALL_MEMBERS:
         count = _member_count(form, source_of())
@@ -103,8 +106,6 @@ def _checked(options: dict[str, Any], name: str, form: Format) -> dict[str, Any]
         )
     if "charge_per_baryon" in given:
         given["charge_per_baryon"] = checked_charge_per_baryon(given["charge_per_baryon"])
-    if "afterburner" in given:
-        given["afterburner"] = str(given["afterburner"]).lower()
     if isinstance(given.get("table"), str):
         given["table"] = [given["table"]]
     return given
@@ -118,9 +119,11 @@ def _member_count(form: Format, source: Source) -> int:
 
 def _notices(form: Format, source: Source) -> list[str]:
     """Return what the user must be told even without reading the export's text file."""
-    chosen = [source.chosen(usual) for usual in form.afterburners]
-    unwanted = [each for each in chosen if each.afterburner != each.wanted]
-    told = [f"This is {each.description}. {each.cost}" for each in unwanted]
+    told = [
+        f"This is {chosen.description}, since none is matched to {usual}. {promise(chosen)}"
+        for usual in form.afterburners
+        if (chosen := source.chosen(usual)).afterburner != usual and source.afterburner is None
+    ]
     return [*told, form.notice] if form.notice else told
 
 
@@ -181,7 +184,9 @@ def _notes(name: str, form: Format, source: Source, reading: Reading) -> str:
         f"as {name}.",
         *verdict,
         *form.instructions(source).split("\n\n"),
-        *{source.chosen(usual).cost for usual in form.afterburners},
+        *dict.fromkeys(
+            text for usual in form.afterburners for text in _about(source.chosen(usual))
+        ),
         f"Largest relative errors of a sample, on reading it back: {describe(reading.errors)}.",
     ]
     blocks = [_wrapped(text) for text in paragraphs if text]
@@ -192,6 +197,11 @@ def _notes(name: str, form: Format, source: Source, reading: Reading) -> str:
     blocks.append("\n".join(["SHA-256 of the contents of what it was made from:", *hashes]))
     blocks.append(f"Verify the files with: sha256sum -c {name}.sha256")
     return "\n\n".join(blocks) + "\n"
+
+
+def _about(chosen: Chosen) -> list[str]:
+    domain = f"With this variation the model's domain is {chosen.model.domain.description}."
+    return [promise(chosen), ". ".join(chosen.reading), domain if chosen.variation else ""]
 
 
 def _wrapped(paragraph: str) -> str:

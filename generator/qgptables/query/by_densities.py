@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.quantities import whole_number
 from qgptables.core.status import Status
@@ -40,8 +39,7 @@ def evaluate(
         found[flag] = np.full(points.count, Status.UNPHYSICAL, np.int8)
 
     for (member, afterburner), rows in choices.groupby(list(MODEL_CHOICE)).indices.items():
-        matched_to = None if afterburner == UNMATCHED else afterburner
-        exact = ExactTable(release, schema.name, whole_number(member, "member"), matched_to)
+        exact = ExactTable(release, schema.name, whole_number(member, "member"), afterburner)
         state = exact.inverse(np.array([densities[rows] for densities in given.values()]))
         solved = state.status != Status.UNPHYSICAL
         if not solved.all() and not allow_outside:
@@ -66,8 +64,8 @@ def _model_choices(points: Points, *, allow_missing: bool) -> pd.DataFrame:
     choices = pd.DataFrame(index=range(points.count))
     choices["member"] = np.resize(member.numbers(allow_missing=allow_missing), points.count)
     labels = pd.Series(np.resize(np.array(afterburner.cells, dtype=object), points.count))
-    labels = labels.map(str).str.lower()
-    choices["afterburner"] = labels.mask(allow_missing & labels.isin(MISSING))
+    labels = labels.map(str)
+    choices["afterburner"] = labels.mask(allow_missing & labels.str.lower().isin(MISSING))
     return choices
 
 

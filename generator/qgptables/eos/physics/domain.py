@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Spec
-from qgptables.eos.physics.regions import SLACK, Ball, Band, Box, Region, points_at
+from qgptables.eos.physics.regions import SLACK, Ball, Band, Box, CutBall, Region, points_at
 
 _T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
 # Edges are sampled by drawing from a region this much larger, and moving the points back.
@@ -51,6 +51,8 @@ class Domain(Spec):
 
     def t_range_of(self, region: Region) -> tuple[float, float]:
         low, high = self.t_range_gev
+        if isinstance(region, CutBall):
+            return region.from_gev, region.whole_from_gev
         return (region.from_gev if isinstance(region, Ball) else low), high
 
     def neutral_reach_gev(self, t_gev: Array) -> Array:
@@ -74,6 +76,10 @@ class Domain(Spec):
         return self.model_copy(
             update={"t_range_gev": (low / reach, high * reach), "regions": regions}
         )
+
+    def narrowed(self, share: float) -> Self:
+        regions = {name: region.narrowed(share) for name, region in self.regions.items()}
+        return self.model_copy(update={"regions": regions})
 
     def nearest(self, points: Array) -> Array:
         """Return the points (n, 4), with those outside moved onto the domain.

@@ -2,18 +2,17 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize.elementwise import find_root
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.regions import SLACK, Ball, Box, Region
+from qgptables.eos.physics.regions import SLACK, Ball, Box, CutBall, Region
+from qgptables.eos.physics.state import State
 
 CHARGE_PER_BARYON = 0.4  # Z/A of gold and lead
-_ITERATIONS = 150  # each moves mu by T at most, and in the cold mu_S can be a hundred times T
+_ITERATIONS = 400  # each moves mu by about T at most, and in the cold mu can be 160 times T
 _CONVERGED = 1e-8  # a step in mu/T; Newton's method then leaves about its square
 _STUCK = 1e-12  # a move in mu/T, of a search that the edge of the domain holds back
-_ISENTROPE_TOLERANCE = 1e-11  # relative, in s/n_B
 
 
 def solve_neutral(
@@ -28,35 +27,7 @@ def solve_neutral(
     The second result says where a solution was found. Elsewhere the point is just some point of
     the domain, with this T and mu_B.
     """
-    # Each condition is a combination of (s, n_B, n_Q, n_S) that must vanish.
-    if charge_per_baryon is None:
-        unknowns = slice(3, 4)
-        conditions = np.array([[0, 0, 0, 1]])
-    else:
-        unknowns = slice(2, 4)
-        conditions = np.array([[0, -charge_per_baryon, 1, 0], [0, 0, 0, 1]])
-
-    start = np.column_stack([t_gev, mu_b_gev, np.zeros((len(t_gev), 2))])
-    points = _onto_cross_section(model.domain, start)
-    solved = np.zeros(len(points), dtype=bool)
-    active = np.arange(len(points))
-    for _ in range(_ITERATIONS):
-        if not len(active):
-            break
-        state = model(points[active])
-        misfit = state.gradient @ conditions.T
-        jacobian = (conditions @ state.hessian)[:, :, unknowns]
-        step = -np.linalg.solve(jacobian, misfit[..., None])[..., 0]
-        size = np.abs(step).max(axis=1)
-        target = state.points.copy()
-        target[:, unknowns] += step * (state.t_gev / np.maximum(size, 1))[:, None]
-        points[active] = _onto_cross_section(model.domain, target)
-        solved[active] = size <= _CONVERGED
-        has_moved = np.abs(points[active] - state.points).max(axis=1) > _STUCK * state.t_gev
-        active = active[has_moved & ~solved[active]]
-    if charge_per_baryon is None:
-        solved &= points[:, 2] == 0  # a band need not hold mu_Q = 0
-    return points, solved
+    return _search(model, np.column_stack([t_gev, mu_b_gev]), charge_per_baryon, None)
 
 
 def solve_isentrope(
@@ -67,28 +38,67 @@ def solve_isentrope(
     charge_per_baryon: float | None = CHARGE_PER_BARYON,
 ) -> tuple[Array, NDArray[np.bool_]]:
     """Return the neutral points with these T and s/n_B, in the manner of `solve_neutral`."""
+    start = np.column_stack([t_gev, np.zeros(len(t_gev))])
+    return _search(model, start, charge_per_baryon, 1 / entropy_per_baryon)
 
-    def excess(mu_b_gev: Array, t_gev: Array, wanted: Array) -> Array:
-        points, _ = solve_neutral(model, t_gev, mu_b_gev, charge_per_baryon=charge_per_baryon)
-        state = model(points)
-        return state.baryons_over_t3 / state.entropy_over_t3 * wanted - 1
 
-    mu_b_gev = np.zeros(len(t_gev))
-    is_found = np.isinf(entropy_per_baryon)
-    dense = ~is_found
-    if dense.any():
-        wanted = entropy_per_baryon[dense]
-        last_gev = np.sign(wanted) * most_mu_b_gev(model.domain, t_gev[dense])
-        root = find_root(
-            excess,
-            (np.minimum(last_gev, 0), np.maximum(last_gev, 0)),
-            args=(t_gev[dense], wanted),
-            tolerances={"fatol": _ISENTROPE_TOLERANCE},
-        )
-        is_found[dense] = root.success
-        mu_b_gev[dense] = np.where(root.success, root.x, last_gev)
-    points, solved = solve_neutral(model, t_gev, mu_b_gev, charge_per_baryon=charge_per_baryon)
-    return points, solved & is_found
+def _search(
+    model: Model, start: Array, charge_per_baryon: float | None, baryons_per_entropy: Array | None
+) -> tuple[Array, NDArray[np.bool_]]:
+    """Newton's method from (T, mu_B). It moves mu_B only if there is an n_B/s to reach."""
+    points = _onto_cross_section(model.domain, np.pad(start, [(0, 0), (0, 2)]))
+    most_gev = most_mu_b_gev(model.domain, points[:, 0])
+    solved = np.zeros(len(points), dtype=bool)
+    active = np.arange(len(points))
+    for _ in range(_ITERATIONS):
+        if not len(active):
+            break
+        state = model(points[active])
+        step, along_mu_b = _neutral_steps(state, charge_per_baryon)
+        size = np.abs(step).max(axis=1)
+        step /= np.maximum(size, 1)[:, None]
+        if baryons_per_entropy is not None:
+            wanted = _mu_b_step(state, step, along_mu_b, baryons_per_entropy[active])
+            ends = (np.array([[-1], [1]]) * most_gev[active] - state.points[:, 1]) / state.t_gev
+            # Far from neutral matter, n_B/s says little about the way to go.
+            step += along_mu_b * np.where(size > 1, 0, wanted.clip(*ends).clip(-1, 1))[:, None]
+            size = np.maximum(size, np.abs(wanted))
+        target = state.points + np.nan_to_num(step) * state.points[:, :1]
+        points[active] = _onto_cross_section(model.domain, target)
+        solved[active] = size <= _CONVERGED
+        has_moved = np.abs(points[active] - state.points).max(axis=1) > _STUCK * state.t_gev
+        active = active[has_moved & ~solved[active]]
+    if charge_per_baryon is None:
+        solved &= points[:, 2] == 0  # a band need not hold mu_Q = 0
+    return points, solved
+
+
+def _neutral_steps(state: State, charge_per_baryon: float | None) -> tuple[Array, Array]:
+    """Return the change of (T, mu)/T that makes the states neutral, and one that keeps them so.
+
+    The first leaves mu_B as it is, and the second raises it by T.
+    """
+    # Each condition is a combination of (s, n_B, n_Q, n_S) that must vanish.
+    if charge_per_baryon is None:
+        unknowns = slice(3, 4)
+        conditions = np.array([[0, 0, 0, 1]])
+    else:
+        unknowns = slice(2, 4)
+        conditions = np.array([[0, -charge_per_baryon, 1, 0], [0, 0, 0, 1]])
+    jacobian = conditions @ state.hessian
+    misfits = np.stack([state.gradient @ conditions.T, jacobian[:, :, 1]], axis=-1)
+    steps = np.zeros((*state.points.shape, 2))
+    steps[:, unknowns] = -np.linalg.solve(jacobian[:, :, unknowns], misfits)
+    steps[:, 1, 1] = 1
+    return steps[..., 0], steps[..., 1]
+
+
+def _mu_b_step(state: State, step: Array, along_mu_b: Array, baryons_per_entropy: Array) -> Array:
+    """Return the multiple of `along_mu_b` that, after `step`, gives this n_B/s."""
+    present = state.baryons_over_t3 / state.entropy_over_t3
+    slopes = (state.hessian[:, 1] - present[:, None] * state.hessian[:, 0]) / state.gradient[:, :1]
+    lack = baryons_per_entropy - present - (slopes * step).sum(axis=1)
+    return lack / (slopes * along_mu_b).sum(axis=1)
 
 
 def most_mu_b_gev(domain: Domain, t_gev: Array) -> Array:
@@ -123,6 +133,8 @@ def _clipped(region: Region, points: Array) -> Array:
     """Return mu_Q and mu_S (n, 2), moved into the region at fixed T and mu_B."""
     if not isinstance(region, Ball):
         return region.nearest(points)[:, 2:]
+    if isinstance(region, CutBall):
+        points = region.cut(points)
     room_gev = np.sqrt(np.maximum((region.mu_over_t * points[:, 0]) ** 2 - points[:, 1] ** 2, 0))
     length_gev = np.linalg.norm(points[:, 2:], axis=1)
     share = np.divide(room_gev, length_gev, out=np.ones(len(points)), where=length_gev > room_gev)

@@ -3,6 +3,7 @@
 Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. Every region has these methods:
 
 - `reach_to` gives the factor by which it must be `widened` to hold a point.
+- `narrowed` scales its chemical potentials only, so that neutral matter stays inside.
 - `nearest` moves points onto it by a short way, and `shrunk` by scaling their mu/T.
 - `sample` draws points, from a region that is `reach` times as large.
 """
@@ -50,6 +51,9 @@ class Box(Spec):
     def widened(self, reach: float) -> Self:
         return self.model_copy(update={name: reach * mu_gev for name, mu_gev in self})
 
+    def narrowed(self, share: float) -> Self:
+        return self.widened(share)
+
     def shrunk(self, points: Array) -> Array:
         return _with_less_mu(points, self.reach_to(points))
 
@@ -86,6 +90,9 @@ class Ball(Spec):
         wider = {"from_gev": self.from_gev / reach, "mu_over_t": self.mu_over_t * reach}
         return self.model_copy(update=wider)
 
+    def narrowed(self, share: float) -> Self:
+        return self.model_copy(update={"mu_over_t": self.mu_over_t * share})
+
     def shrunk(self, points: Array) -> Array:
         return self.nearest(points * np.maximum(self.from_gev / points[:, :1], 1))
 
@@ -106,6 +113,52 @@ class Ball(Spec):
         direction = np.array([cosine, sine * np.cos(angle), sine * np.sin(angle)])
         mu_over_t = reach * self.mu_over_t * np.cbrt(volume) * direction
         return points_at(_log_uniform(heat, t_range_gev), mu_over_t.T)
+
+
+class CutBall(Ball):
+    """A ball without the parts in which a hadron gas's pions or kaons would condense."""
+
+    mu_q_gev: Positive
+    """The largest |mu_Q|."""
+    mu_s_gev: Positive
+    whole_from_gev: Positive
+    """From this temperature on another region holds all of it, so it is not sampled there."""
+
+    @property
+    def description(self) -> str:
+        return (
+            f"{super().description} if |mu_Q| <= {self.mu_q_gev:g} "
+            f"and |mu_S| <= {self.mu_s_gev:g} GeV"
+        )
+
+    def reach_to(self, points: Array) -> Array:
+        return np.maximum(super().reach_to(points), self._reach_past_the_cuts(points))
+
+    def widened(self, reach: float) -> Self:
+        cuts = {"mu_q_gev": self.mu_q_gev * reach, "mu_s_gev": self.mu_s_gev * reach}
+        return super().widened(reach).model_copy(update=cuts)
+
+    def shrunk(self, points: Array) -> Array:
+        on_ball = super().nearest(points * np.maximum(self.from_gev / points[:, :1], 1))
+        return _with_less_mu(on_ball, self._reach_past_the_cuts(on_ball))
+
+    def nearest(self, points: Array) -> Array:
+        return super().nearest(self.cut(points))
+
+    def sample(
+        self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
+    ) -> Array:
+        """Return those of the whole ball, with mu_Q shrunk into the cut."""
+        points = super().sample(count, t_range_gev, seed=seed, reach=reach)
+        points[:, 2] *= np.minimum(self.mu_q_gev / (self.mu_over_t * points[:, 0]), 1)
+        return self.cut(points)
+
+    def cut(self, points: Array) -> Array:
+        most_gev = np.array([np.inf, np.inf, self.mu_q_gev, self.mu_s_gev])
+        return points.clip(-most_gev, most_gev)
+
+    def _reach_past_the_cuts(self, points: Array) -> Array:
+        return (np.abs(points[..., 2:]) / [self.mu_q_gev, self.mu_s_gev]).max(axis=-1)
 
 
 class Band(Spec):
@@ -160,6 +213,10 @@ class Band(Spec):
             return tuple(middle + reach * (end - middle) for end in size)
 
         return self.model_copy(update={name: wider(size) for name, size in self})
+
+    def narrowed(self, share: float) -> Self:
+        sizes = {name: share * size for name, size in self if not isinstance(size, tuple)}
+        return self.model_copy(update=sizes)
 
     def shrunk(self, points: Array) -> Array:
         centre, half_width = self.cross_section(points[:, 1])

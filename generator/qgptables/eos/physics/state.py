@@ -34,6 +34,11 @@ class State:
     def take(self, rows: NDArray[np.intp]) -> "State":
         return State(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def reshaped(self, shape: tuple[int, ...]) -> "State":
+        """Return a flat array of states in another shape."""
+        arrays = (getattr(self, field.name) for field in fields(self))
+        return State(*(array.reshape((*shape, *array.shape[1:])) for array in arrays))
+
     @property
     def t_gev(self) -> Array:
         return self.points[..., 0]

@@ -4,10 +4,13 @@ from functools import cache, partial
 
 import numpy as np
 
+from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.inverse import Solver
+from qgptables.eos.physics.trained import TrainedModel
 from qgptables.eos.physics.variables import POINT
-from qgptables.eos.product import lookup, results
+from qgptables.eos.product import lookup
+from qgptables.eos.product.choice import Models
 from qgptables.eos.product.grid import Grid
 from qgptables.eos.product.variables import Values, eos_variables, neutral_variables
 from qgptables.store.access.release import StoredRelease
@@ -21,11 +24,9 @@ class ExactTable:
     ) -> None:
         self._name = name
         self._grid = Grid.picked_from(release.section("eos")["grid"])
-        self._results = release.models()
-        self._model = cache(partial(results.model_from, self._results))
-        self._chosen = cache(
-            partial(results.chosen_model, self._results, str(release), member, afterburner)
-        )
+        self._models = Models(release.models(), str(release))
+        self._model = cache(lambda *choice: self._models.chosen(*choice).model)
+        self._chosen = partial(self._model, member, afterburner)
 
     @property
     def domain(self) -> str:
@@ -37,11 +38,10 @@ class ExactTable:
         if self._name == "eos":
             return {name: getattr(grid, name).nodes() for name in POINT}
         axes: Values = {"temperature": grid.temperature.nodes(), "mu_b": grid.neutral_mu_b.nodes()}
-        variants = [results.DEFAULT_VARIANT]
+        count = self._models.count()
         if self._name == "eos_matched":
-            axes["afterburner"] = np.array(results.afterburners_in(self._results))
-            variants = list(map(results.variant_of, axes["afterburner"]))
-        count = min(results.model_count(self._results, variant) for variant in variants)
+            axes["afterburner"] = np.array(self._models.afterburners)
+            count = min(map(self._models.count, self._models.afterburners))
         return axes | {"member": np.arange(count)}
 
     def __call__(self, points: Values) -> Values:
@@ -50,11 +50,16 @@ class ExactTable:
             return eos_variables(self._chosen(), np.column_stack([points[name] for name in POINT]))
         values: Values = {}
         members = points["member"]
-        afterburners = points.get("afterburner", np.full(len(members), ""))
+        afterburners = points.get("afterburner", np.full(len(members), UNMATCHED))
         for afterburner, member in set(zip(afterburners.tolist(), members.tolist(), strict=True)):
             rows = (afterburners == afterburner) & (members == member)
-            model = self._model(member, results.variant_of(afterburner))
-            found = neutral_variables(model, points["temperature"][rows], points["mu_b"][rows])
+            model = self._model(member, afterburner)
+            found = neutral_variables(
+                model,
+                points["temperature"][rows],
+                points["mu_b"][rows],
+                with_cumulants=isinstance(model, TrainedModel),
+            )
             for name, array in found.items():
                 values.setdefault(name, np.empty(len(rows)))[rows] = array
         return values

@@ -1,77 +1,76 @@
-"""The recipe's keys for models that are matched to an afterburner's hadron gas."""
+"""The stages behind matched models and variations. None of them trains anything."""
 
-from pydantic import Field, field_validator
+from collections.abc import Mapping
 
-from qgptables.core.spec import Positive, Spec
-from qgptables.eos.physics.spec import BlendedModel, Window
-from qgptables.eos.training.loss.spec import (
-    GasMatch,
-    Leeway,
-    Loss,
-    MatchedLoss,
-    Mixing,
-    Patches,
-    RisingHeat,
-)
-from qgptables.lattice.hadrons.gas import GasTable
+import xarray as xr
+
+from qgptables.core.spec import Seed, Spec
+from qgptables.eos.physics.matching.spec import Matching
+from qgptables.eos.physics.trust import DiluteGas, Trust
+from qgptables.eos.physics.variation import modes_of
+from qgptables.eos.product import results
 from qgptables.lattice.product.results import GAS_STAGE
 from qgptables.lattice.product.settings import HadronList
+from qgptables.lattice.product.stages import gas_stage
+from qgptables.pipeline.stage import Input, Job, Stage
+from qgptables.store.result import Result
 
-
-def require_enough_members(count: int) -> int:
-    if count in (1, 2):
-        raise ValueError("one or two members cannot span the errors; use 0, or 3 or more")
-    return count
+_MODE_POINTS = 1000
+_MODE_SEED = 0
+_NO_TRUST = Trust({}, DiluteGas(until_gev=0, most_baryons_per_fm3=1, most_baryon_share=1))
 
 
 class Afterburner(Spec):
     hadron_list: HadronList
-    members: int = Field(0, ge=0, le=64)
-    """Members beside its central model: 0, or 3 or more. It is capped by eos.members.count."""
-
-    @field_validator("members")
-    @classmethod
-    def _can_span_the_errors(cls, count: int) -> int:
-        return require_enough_members(count)
 
 
-class Matching(Spec):
-    """How a matched model differs from the default one. It is the gas up to a higher T."""
+class MatchingStage(Spec):
+    """It computes nothing. It is a stage so that a release carries it with its models."""
 
-    steps: int = Field(ge=1, le=10**6)
-    """Optimiser steps from the default model to a matched one."""
-    window: Window
-    ball_from_gev: Positive
-    """The ball starts above the window: in its far parts the gas's pions would condense."""
-    gas_table: GasTable
-    gas: GasMatch
-    leeway: Leeway
-    rising_heat: RisingHeat
-    mixing: Mixing
-    pressure_tolerance: Positive
-    """Loose, since the pressure keeps for good whatever it gained or lost in the window."""
-    t_prime_patches: Patches
-    stability_patches: Patches
-    smoothness_patches: Patches
+    matching: Matching
+    gas_stages: dict[str, str]
+    """By the afterburner's name."""
 
-    def model(self, default: BlendedModel, afterburner: str) -> BlendedModel:
-        regions = dict(default.domain.regions)
-        regions["ball"] = regions["ball"].model_copy(update={"from_gev": self.ball_from_gev})
-        del regions["small_ball"]
-        domain = default.domain.model_copy(update={"regions": regions})
-        gas_stage = f"{GAS_STAGE}_{afterburner}"
-        changes = {"domain": domain, "window": self.window, "gas_stage": gas_stage}
-        return default.model_copy(update=changes)
 
-    def loss(self, default: Loss) -> MatchedLoss:
-        changes = {
-            "second_order": {"pressure_tolerance": self.pressure_tolerance},
-            "t_prime": {"patches": self.t_prime_patches},
-            "stability": {"patches": self.stability_patches},
-            "smoothness": {"patches": self.smoothness_patches},
-        }
-        terms = {
-            name: getattr(default, name).model_copy(update=keys) for name, keys in changes.items()
-        }
-        own = {name: getattr(self, name) for name in ("gas", "leeway", "rising_heat", "mixing")}
-        return MatchedLoss(**dict(default) | terms | own)
+class ModesStage(Spec):
+    members: int
+    points: int
+    """So many random states of collisions decide the order of the modes."""
+    seed: Seed
+
+
+def matching_stages(matching: Matching, afterburners: Mapping[str, Afterburner]) -> list[Stage]:
+    names = {name: f"{GAS_STAGE}_{name}" for name in sorted(afterburners)}
+    gases = [
+        gas_stage(stage, afterburners[name].hadron_list, matching.gas_table)
+        for name, stage in names.items()
+    ]
+    spec = MatchingStage(matching=matching, gas_stages=names)
+    formula = Stage(name=results.MATCHING_STAGE, version=1, spec=spec, compute=_nothing, seconds=0)
+    return [*gases, formula]
+
+
+def modes_stage(members: int) -> Stage:
+    models = [Input(results.stage_name(member), spec=["model"]) for member in range(members + 1)]
+    return Stage(
+        name=results.MODES_STAGE,
+        version=1,
+        spec=ModesStage(members=members, points=_MODE_POINTS, seed=_MODE_SEED),
+        compute=_find_modes,
+        seconds=1,
+        inputs=[Input(GAS_STAGE, spec=[]), *models],
+    )
+
+
+def _nothing(_spec: MatchingStage, _job: Job) -> Result:
+    return Result(xr.Dataset())
+
+
+def _find_modes(spec: ModesStage, job: Job) -> Result:
+    stages = map(results.stage_name, range(spec.members + 1))
+    models = [results.model_with(_NO_TRUST, job.results, stage) for stage in stages]
+    points = models[0].domain.sample_collisions(spec.points, seed=spec.seed)
+    modes, shares = modes_of(models, points)
+    return Result(
+        xr.Dataset({"modes": (("mode", "member"), modes), "variance_share": ("mode", shares)})
+    )

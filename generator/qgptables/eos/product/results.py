@@ -1,27 +1,29 @@
 """How a trained model is stored, and how it is read back by its own spec.
 
-A variant is a family of stages: its central model, and the members around it.
+A variant is a family of stages: its central model, and the members around it. Only releases of
+format 2 have any but the default one, since their matched models were trained.
 """
 
 import re
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import count
-from numbers import Integral
 
 import numpy as np
 import xarray as xr
 
-from qgptables.core.errors import QgpTablesError
 from qgptables.eos.physics.evaluator.network import Network
-from qgptables.eos.physics.model import GasBlend, Model
+from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.spec import MASS_NETWORKS, BlendedModel, ModelSpec
+from qgptables.eos.physics.trained import GasBlend, TrainedModel
 from qgptables.eos.physics.trust import DiluteGas, TestedRegion, Trust
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.results import gas_from
 from qgptables.store.result import Result, Results
 
 DEFAULT_VARIANT = "eos"
+MODES_STAGE = "eos_modes"
+MATCHING_STAGE = "eos_matching"
 _BOUNDS = TestedRegion._fields[1:]
 
 # The axes of each field of `Network`. Hidden units mean nothing, so they have no labels.
@@ -40,8 +42,8 @@ def variant_of(afterburner: str | None) -> str:
     return f"{DEFAULT_VARIANT}_{afterburner}" if afterburner else DEFAULT_VARIANT
 
 
-def afterburners_in(stages: Iterable[str]) -> list[str]:
-    """Return the afterburners that have a model among the stages of these names."""
+def trained_afterburners(stages: Iterable[str]) -> list[str]:
+    """Return the afterburners that have a trained model among the stages of these names."""
     matches = (re.fullmatch(stage_name(0, variant_of("(.+)")), name) for name in stages)
     return sorted(match[1] for match in matches if match)
 
@@ -50,49 +52,29 @@ def stage_name(member: int = 0, variant: str = DEFAULT_VARIANT) -> str:
     return f"{variant}_member_{member}" if member else f"{variant}_central"
 
 
-def status_stage_name(variant: str) -> str:
+def status_stage_name(variant: str = DEFAULT_VARIANT) -> str:
     return f"{variant}_status"
 
 
-def model_from(results: Results, member: int = 0, variant: str = DEFAULT_VARIANT) -> Model:
+def model_from(results: Results, member: int = 0, variant: str = DEFAULT_VARIANT) -> TrainedModel:
     """Return a stored model. Member 0 is the central one, whose flags all members share."""
     trust = _trust_of(results[status_stage_name(variant)])
     return model_with(trust, results, stage_name(member, variant))
 
 
-def model_with(trust: Trust, results: Results, stage: str) -> Model:
+def model_with(trust: Trust, results: Results, stage: str) -> TrainedModel:
     result = results[stage]
     spec = model_spec_of(result)
-    model = partial(Model, networks=networks_of(result), domain=spec.domain, trust=trust)
+    model = partial(TrainedModel, networks=networks_of(result), domain=spec.domain, trust=trust)
     if not isinstance(spec, BlendedModel):
         return model(features=None, blend=None)
     blend = GasBlend(gas_from(results, spec.gas_stage), spec.window)
     return model(features=spec.features, blend=blend)
 
 
-def chosen_model(stored: Results, holder: str, member: int, afterburner: str | None) -> Model:
-    """Return the model that a user asks for, or say what the `holder` of these results has."""
-    if stage_name() not in stored:
-        raise QgpTablesError(f"{holder} has no equation of state. Build one with the table eos.")
-    afterburners = afterburners_in(stored)
-    if afterburner is not None and afterburner not in afterburners:
-        raise QgpTablesError(
-            f"{holder} has no model for the afterburner {afterburner!r}. "
-            f"Its matched models: {', '.join(afterburners) or 'none'}. "
-            "Leave afterburner out for the default model."
-        )
-    variant = variant_of(afterburner)
-    members = range(model_count(stored, variant))
-    if not isinstance(member, Integral) or member not in members:
-        raise QgpTablesError(
-            f"{holder} has no member {member!r}. Choose from {', '.join(map(str, members))}."
-        )
-    return model_from(stored, member, variant)
-
-
-def all_models(results: Results, variant: str = DEFAULT_VARIANT) -> list[Model]:
+def all_models(results: Results) -> list[TrainedModel]:
     """Return the central model, and then its members."""
-    return [model_from(results, member, variant) for member in range(model_count(results, variant))]
+    return [model_from(results, member) for member in range(model_count(results))]
 
 
 def model_count(results: Results, variant: str = DEFAULT_VARIANT) -> int:
@@ -102,7 +84,7 @@ def model_count(results: Results, variant: str = DEFAULT_VARIANT) -> int:
 
 def gas_to_compare(model: Model, results: Results) -> HadronGas:
     """Return the model's own gas, or that of the lattice fit if it has none."""
-    return model.blend.gas if model.blend else gas_from(results)
+    return model.gas or gas_from(results)
 
 
 def model_spec_of(result: Result) -> ModelSpec:

@@ -25,6 +25,7 @@ def facts(settings: EosSettings) -> dict[str, str]:
     return {
         "inverse_percent": f"{100 * limits.relative:g}",
         "inverse_mu_gev": f"{limits.mu_gev:g}",
+        "switch": f"{settings.matching.switch_gev_fm3:g}",
         "gas_below_gev": np.format_float_positional(settings.window.t_range_gev[0], min_digits=2),
         "window_curvature": f"{settings.window.curvature_per_gev:g}",
     }
@@ -65,15 +66,18 @@ _MEMBERS = (
     "interactions of hadrons, and any critical point."
 )
 _MATCHED = (
-    "Each model is its afterburner's ideal hadron gas up to where simulations switch to particles, "
-    "and joins the lattice fit above. Near the crossover it is thus further from lattice QCD than "
-    "`eos_neutral`, and from mu_B = 0.25 GeV up cs2 has a bump above the switch. Take it for "
-    "simulations, and `eos_neutral` for thermodynamics."
+    "Each model is its afterburner's ideal hadron gas up to e = $switch GeV/fm^3, and rejoins the "
+    "default model by T = 0.25 GeV. Between, it is further from lattice QCD than `eos_neutral`, "
+    "and in dense matter its cs2 rises steeply just above the switch. Take it for simulations, "
+    "and `eos_neutral` for thermodynamics. `EquationOfState` takes any other switch."
 )
 _MATCHED_MEMBERS = (
-    "The members span the lattice errors and the extrapolation in mu. They share their "
-    "afterburner's gas, so they have no spread where it alone applies. The table has the members "
-    "that every afterburner has; `EquationOfState` has them all."
+    "The members are those of `eos_neutral`, each joined to the afterburner's gas. So they have no "
+    "spread up to the switch."
+)
+_NO_CUMULANTS = (
+    "There is no chi_b3 or chi_b4. Where a gas must turn into the lattice's matter within a few "
+    "MeV, they swing by many times chi_b2, and that is no physics. `eos_neutral` has them."
 )
 _CUMULANTS = (
     "chi_b2 to chi_b4 are derivatives at fixed mu_Q and mu_S, not along the neutral surface. At "
@@ -227,10 +231,14 @@ EOS_MATCHED = TableSchema(
         f"The equation of state at n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B, "
         "for models that meet an afterburner's hadron gas at particlisation."
     ),
-    limits=(_MATCHED, _TRUST, _MATCHED_MEMBERS, _CUMULANTS),
+    limits=(_MATCHED, _TRUST, _MATCHED_MEMBERS, _NO_CUMULANTS),
     cite=_CITE,
     coordinates=_AFTERBURNER | _MEMBER | _TEMPERATURE | _mu_axis("mu_b"),
-    variables=_neutral_variables(("afterburner", *_NEUTRAL)),
+    variables={
+        name: variable
+        for name, variable in _neutral_variables(("afterburner", *_NEUTRAL)).items()
+        if "status_cumulants" not in (name, variable.own_flag)
+    },
 )
 
 _OFF_DIAGONAL = (

@@ -9,6 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from qgptables.core.afterburner import UNMATCHED
 from qgptables.core.spec import Interval, Positive, Seed, Spec
 from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.matching.spec import Matching
 from qgptables.eos.physics.regions import Ball, Band, Box, Region
 from qgptables.eos.physics.spec import (
     MASS_NETWORKS,
@@ -19,7 +20,7 @@ from qgptables.eos.physics.spec import (
     Window,
 )
 from qgptables.eos.product.grid import Grid, InverseGrid
-from qgptables.eos.product.matching import Afterburner, Matching, require_enough_members
+from qgptables.eos.product.matching import Afterburner
 from qgptables.eos.product.trust import StatusRules
 from qgptables.eos.training.loss.spec import (
     KurtosisShape,
@@ -122,13 +123,11 @@ class MemberLoss(Spec):
     other_gas_patches: Patches
     """More points for the match to the gas, in the members that must learn another one."""
 
-    def stricter(self, loss: Loss, search: Search) -> Loss:
-        changes = {"search": search, "tolerance": self.stability_tolerance}
-        return loss.model_copy(update={"stability": loss.stability.model_copy(update=changes)})
-
     def added_to(self, loss: Loss, *, has_other_gas: bool) -> LossOfMember:
-        # Relearning the cold gas unsettles the speed of sound most.
-        terms = dict(self.stricter(loss, self.search.model_copy(update={"rank_by": "sound"})))
+        stricter = {"search": self.search, "tolerance": self.stability_tolerance}
+        terms: dict[str, Any] = dict(loss) | {
+            "stability": loss.stability.model_copy(update=stricter)
+        }
         if has_other_gas:
             patches = (*loss.gas.patches, *self.other_gas_patches)
             terms["gas"] = loss.gas.model_copy(update={"patches": patches})
@@ -158,7 +157,9 @@ class Members(Spec):
     @field_validator("count")
     @classmethod
     def _can_span_the_errors(cls, count: int) -> int:
-        return require_enough_members(count)
+        if count in (1, 2):
+            raise ValueError("one or two members cannot span the errors; use 0, or 3 or more")
+        return count
 
 
 class EosSettings(Spec):
@@ -175,7 +176,7 @@ class EosSettings(Spec):
     loss: Loss
     paper: PaperTraining
     afterburners: dict[str, Afterburner] = Field(max_length=8)
-    """The models to match, by name; NAME = false leaves one out. The method `paper` makes none."""
+    """The hadron lists, by name; NAME = false leaves one out. The method `paper` takes none."""
     matching: Matching
 
     @model_validator(mode="before")
@@ -201,11 +202,6 @@ class EosSettings(Spec):
                     f"and not {' or '.join(_TAKEN_NAMES)}"
                 )
         return self
-
-    def members_of(self, afterburner: str) -> Members:
-        """A matched model's members all have its gas, and are no more than the default model's."""
-        count = min(self.afterburners[afterburner].members, self.members.count)
-        return self.members.model_copy(update={"count": count, "use_other_gas": False})
 
     @property
     def model(self) -> ModelSpec:
@@ -246,7 +242,7 @@ class EosSettings(Spec):
         per_member = grid.temperature.size * grid.neutral_mu_b.size
         _require_at_most("eos_neutral", (self.members.count + 1) * per_member, _MOST_NEUTRAL_NODES)
         _require_at_most("eos_neutral", per_member, _MOST_NODES_PER_SLAB, " per member")
-        matched = sum(self.members_of(name).count + 1 for name in self.afterburners)
+        matched = len(self.afterburners) * (self.members.count + 1)
         _require_at_most("eos_matched", matched * per_member, _MOST_NEUTRAL_NODES)
         return self
 

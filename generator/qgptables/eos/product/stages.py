@@ -1,7 +1,7 @@
 """One stage per model, so that members train side by side and an interrupted run keeps some."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from qgptables.core.spec import Seed, Spec
 from qgptables.eos.physics.spec import BlendedModel, ModelSpec
 from qgptables.eos.product import results
+from qgptables.eos.product.matching import matching_stages, modes_stage
 from qgptables.eos.product.settings import EosSettings, Members, Training
 from qgptables.eos.product.trust import status_stage
-from qgptables.eos.training.loss.spec import Loss, LossOfMember, MatchedLoss
+from qgptables.eos.training.loss.spec import Loss, LossOfMember
 from qgptables.eos.training.member_targets import Targets, member_targets
 from qgptables.eos.training.spec import (
     Easing,
@@ -35,7 +36,6 @@ from qgptables.lattice.product.results import (
     gas_result,
     takes_other_gas,
 )
-from qgptables.lattice.product.stages import gas_stage
 from qgptables.pipeline.stage import Input, Job, Stage
 from qgptables.store.result import Result, Results
 
@@ -50,7 +50,7 @@ _STEP_SECONDS = {"default": (0.6, 1.3), "paper": (0.02, 0.003)}
 
 class DefaultMethod(Spec):
     masses: MassConstraints
-    loss: Loss | LossOfMember | MatchedLoss
+    loss: Loss | LossOfMember
     schedule: Schedule
 
     @property
@@ -96,11 +96,6 @@ class CentralStage(ModelStage):
     shape: Shape
 
 
-class MatchedStage(ModelStage):
-    start_stage: str
-    """The model whose weights it starts from."""
-
-
 class MemberStage(ModelStage):
     draw: Draw
     central_stage: str
@@ -130,64 +125,31 @@ def stages(settings: EosSettings) -> list[Stage]:
         shape=training.shape,
     )
     central = _stage(results.stage_name(), spec, _train_central, training, [CURVES])
+    members = settings.members
     found = [
         central,
-        status_stage(results.DEFAULT_VARIANT, spec.model, settings.status),
-        *_default_members(spec, training, settings.members),
+        status_stage(spec.model, settings.status),
+        *(_member(member, spec, training, members) for member in range(1, members.count + 1)),
     ]
-    for afterburner in settings.afterburners:
-        found += _matched_stages(settings, afterburner, spec)
+    if members.count:
+        found.append(modes_stage(members.count))
+    if isinstance(method, DefaultMethod):
+        found += matching_stages(settings.matching, settings.afterburners)
     return found
 
 
-def _matched_stages(settings: EosSettings, afterburner: str, default: CentralStage) -> list[Stage]:
-    """Return the stages of an afterburner's gas, of the model that meets it, and of its members."""
-    matching = settings.matching
-    assert isinstance(default.model, BlendedModel)
-    variant = results.variant_of(afterburner)
-    model = matching.model(default.model, afterburner)
-    spec = MatchedStage(
-        model=model,
-        method=default.method.model_copy(update={"loss": matching.loss(settings.loss)}),
-        run=_run(settings.training, matching.steps),
-        start_stage=results.stage_name(),
+def _member(member: int, central: CentralStage, training: Training, members: Members) -> Stage:
+    if isinstance(central.method, DefaultMethod):
+        return _blended_member(member, central, training, members)
+    spec = MemberStage(
+        model=central.model,
+        method=central.method,
+        run=_run(training, members.steps),
+        draw=_draw(member, members, FIT.stage),
+        central_stage=results.stage_name(),
     )
-    inputs = [CURVES, Input(spec.start_stage, spec=["model"])]
-    hadron_list = settings.afterburners[afterburner].hadron_list
-    return [
-        gas_stage(model.gas_stage, hadron_list, matching.gas_table),
-        _stage(results.stage_name(0, variant), spec, _train_matched, settings.training, inputs),
-        status_stage(variant, model, settings.status),
-        *_member_stages(variant, spec, settings.training, settings.members_of(afterburner)),
-    ]
-
-
-def _member_stages(
-    variant: str, central: ModelStage, training: Training, members: Members
-) -> Iterator[Stage]:
-    """Yield members that differ from their central model only in their curves."""
-    central_stage = results.stage_name(0, variant)
-    method = central.method
-    if isinstance(method, DefaultMethod):
-        loss = members.loss.stricter(method.loss, members.loss.search)
-        method = method.model_copy(update={"loss": loss})
-    for member in range(1, members.count + 1):
-        spec = MemberStage(
-            model=central.model,
-            method=method,
-            run=_run(training, members.steps),
-            draw=_draw(member, members, FIT.stage),
-            central_stage=central_stage,
-        )
-        inputs = [FIT, Input(central_stage, spec=["model"])]
-        yield _stage(results.stage_name(member, variant), spec, _train_member, training, inputs)
-
-
-def _default_members(central: CentralStage, training: Training, members: Members) -> list[Stage]:
-    if isinstance(central.method, PaperMethod):
-        return list(_member_stages(results.DEFAULT_VARIANT, central, training, members))
-    numbers = range(1, members.count + 1)
-    return [_blended_member(member, central, training, members) for member in numbers]
+    inputs = [FIT, Input(spec.central_stage, spec=["model"])]
+    return _stage(results.stage_name(member), spec, _train_member, training, inputs)
 
 
 def _blended_member(
@@ -270,13 +232,6 @@ def _train_central(spec: CentralStage, job: Job) -> Result:
     return _train(spec, job, start, curves_from(job.results))
 
 
-def _train_matched(spec: MatchedStage, job: Job) -> Result:
-    from qgptables.eos.training.network import weights_from
-
-    start = weights_from(results.networks_of(job.results[spec.start_stage]))
-    return _train(spec, job, start, curves_from(job.results))
-
-
 def _train_member(spec: MemberStage, job: Job) -> Result:
     from qgptables.eos.training.network import weights_from
 
@@ -324,7 +279,6 @@ def _train(
                 gas=gas,
                 density=run.density,
                 seed=run.seed,
-                leeway_spec=method.loss.leeway if isinstance(method.loss, MatchedLoss) else None,
                 next_order=next_order,
             ),
             method.loss,

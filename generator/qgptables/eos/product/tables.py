@@ -10,7 +10,8 @@ from qgptables.eos.physics.susceptibilities import susceptibilities
 from qgptables.eos.physics.trust import Flag
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product import invariants, schemas
-from qgptables.eos.product.results import model_from, variant_of
+from qgptables.eos.product.choice import Models
+from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings
 from qgptables.eos.product.variables import eos_variables, neutral_variables
 from qgptables.lattice.flavour import table_name
@@ -39,32 +40,27 @@ def _neutral_coordinates(settings: EosSettings) -> Arrays:
 
 def _neutral(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
     (member,) = coordinates["member"]
-    values = _neutral_plane(model_from(results, member), coordinates)
+    values = _neutral_plane(model_from(results, member), coordinates, with_cumulants=True)
     return {name: array[None] for name, array in values.items()}
 
 
-def _neutral_plane(model: Model, coordinates: Arrays) -> Arrays:
+def _neutral_plane(model: Model, coordinates: Arrays, *, with_cumulants: bool) -> Arrays:
     t_gev, mu_b_gev = np.meshgrid(coordinates["temperature"], coordinates["mu_b"], indexing="ij")
-    values = neutral_variables(model, t_gev.ravel(), mu_b_gev.ravel())
+    values = neutral_variables(
+        model, t_gev.ravel(), mu_b_gev.ravel(), with_cumulants=with_cumulants
+    )
     return {name: array.reshape(t_gev.shape) for name, array in values.items()}
 
 
 def _matched_coordinates(settings: EosSettings) -> Arrays:
-    """The members are those that every afterburner has, so that none needs a stand-in."""
-    members = min(settings.members_of(name).count for name in settings.afterburners)
-    return {
-        "afterburner": np.array(sorted(settings.afterburners)),
-        **_neutral_coordinates(settings),
-        "member": np.arange(members + 1),
-    }
+    names = np.array(sorted(settings.afterburners))
+    return {"afterburner": names, **_neutral_coordinates(settings)}
 
 
 def _matched(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
-    (afterburner,) = coordinates["afterburner"]
-    planes = [
-        _neutral_plane(model_from(results, member, variant_of(afterburner)), coordinates)
-        for member in coordinates["member"]
-    ]
+    (afterburner,) = coordinates["afterburner"].tolist()
+    models = [Models(results).chosen(member, afterburner).model for member in coordinates["member"]]
+    planes = [_neutral_plane(model, coordinates, with_cumulants=False) for model in models]
     return {name: np.array([[plane[name] for plane in planes]]) for name in planes[0]}
 
 

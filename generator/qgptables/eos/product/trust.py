@@ -11,6 +11,7 @@ from qgptables.core.arrays import Array, rms
 from qgptables.core.spec import NonNegative, Positive, Spec
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.spec import BlendedModel, ModelSpec
+from qgptables.eos.physics.trained import TrainedModel
 from qgptables.eos.physics.trust import NODE_DECIMALS, DiluteGas, TestedRegion, Trust
 from qgptables.eos.product import comparisons, results
 from qgptables.eos.product.comparisons import COMPARISONS, DENSITY_RATIOS, Comparison
@@ -57,11 +58,11 @@ class _Pulls(NamedTuple):
     pulls: Array
 
 
-def status_stage(variant: str, model: ModelSpec, rules: StatusRules) -> Stage:
-    central_stage = results.stage_name(0, variant)
+def status_stage(model: ModelSpec, rules: StatusRules) -> Stage:
+    central_stage = results.stage_name()
     gas = [Input(model.gas_stage, spec=[])] if isinstance(model, BlendedModel) else []
     return Stage(
-        name=results.status_stage_name(variant),
+        name=results.status_stage_name(),
         version=1,
         spec=StatusStage(**dict(rules), central_stage=central_stage),
         compute=_compute,
@@ -76,7 +77,7 @@ def _compute(spec: StatusStage, job: Job) -> Result:
     return results.trust_result(earned_trust(model, job.files, spec))
 
 
-def earned_trust(model: Model, files: Mapping[Reference, Path], rules: StatusRules) -> Trust:
+def earned_trust(model: TrainedModel, files: Mapping[Reference, Path], rules: StatusRules) -> Trust:
     found = list(_all_pulls(model, files))
     at_zero = [each for each in found if not each.comparison.mu_b_over_t]
     has_pressure = _agrees(_THERMODYNAMICS, at_zero, rules.most_pull)
@@ -143,7 +144,7 @@ def _spanned_by(t_gev: Array) -> NDArray[np.bool_]:
     return (t_gev.min() <= _T_GEV) & (t_gev.max() >= _T_GEV)
 
 
-def _followed_gas(model: Model, gas: DiluteGas) -> DiluteGas:
+def _followed_gas(model: TrainedModel, gas: DiluteGas) -> DiluteGas:
     """A model that strays from its gas is trusted only where the gas alone applies."""
     if model.blend is None:
         return gas.model_copy(update={"until_gev": 0.0})

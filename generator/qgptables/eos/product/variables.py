@@ -16,7 +16,6 @@ from qgptables.eos.physics.trust import Flag
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN
 
 Values = dict[str, NDArray[Any]]
-_NEUTRAL_FLAGS: list[Flag] = ["status", "status_cumulants", "status_second_order"]
 
 
 def thermodynamics(state: State) -> Values:
@@ -45,14 +44,20 @@ def eos_variables(model: Model, points: Array) -> Values:
     }
 
 
-def neutral_variables(model: Model, t_gev: Array, mu_b_gev: Array) -> Values:
+def neutral_variables(
+    model: Model, t_gev: Array, mu_b_gev: Array, *, with_cumulants: bool
+) -> Values:
     """Return the variables of `eos_neutral` and `eos_matched` at flat arrays of T and mu_B."""
     points, solved = solve_neutral(model, t_gev, mu_b_gev)
     state = model(points)
-    return {
+    values = {
         **thermodynamics(state),
-        **baryon_cumulants(model, state)._asdict(),
+        "chi_b2": state.hessian[:, 1, 1],
         "mu_q": points[:, 2],
         "mu_s": points[:, 3],
-        **model.flags(points, solved & state.is_physical, _NEUTRAL_FLAGS),
     }
+    flags: list[Flag] = ["status", "status_second_order"]
+    if with_cumulants:
+        values |= baryon_cumulants(model, state)._asdict()
+        flags.append("status_cumulants")
+    return values | model.flags(points, solved & state.is_physical, flags)

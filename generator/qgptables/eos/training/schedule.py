@@ -8,7 +8,7 @@ from qgptables.eos.training.least_squares import Term, minimise
 from qgptables.eos.training.loss import finite_density, likeness, penalties, zero_density
 from qgptables.eos.training.loss.cumulants import cumulants
 from qgptables.eos.training.loss.points import Problem
-from qgptables.eos.training.loss.spec import Loss, LossOfMember, LossWithMixing, MatchedLoss
+from qgptables.eos.training.loss.spec import Loss, LossOfMember
 from qgptables.eos.training.network import Weights
 from qgptables.eos.training.spec import MassConstraints, Schedule
 from qgptables.lattice.hadrons.gas import HadronGas
@@ -63,8 +63,6 @@ def train(
         central = likeness.Central(start, start_gas)
         smoothness.append(likeness.sound_shape(problem, central, loss.sound_shape))
         smoothness.append(likeness.kurtosis_shape(problem, central, loss.kurtosis_shape))
-    if isinstance(loss, MatchedLoss):
-        smoothness.append(penalties.rising_heat(problem, loss.rising_heat))
 
     search = loss.stability.search
     last_steps = steps - coarse_steps - stability_steps
@@ -108,6 +106,6 @@ def fit_terms(problem: Problem, loss: Loss, constraints: MassConstraints) -> lis
         finite_density.t_prime(problem, loss.t_prime, t_prime_from_gev),
         cumulants(problem, loss.cumulants, loss.t_prime),
     ]
-    if isinstance(loss, LossOfMember | LossWithMixing):
+    if isinstance(loss, LossOfMember):
         terms.append(penalties.mixing(problem, loss.mixing))
     return terms

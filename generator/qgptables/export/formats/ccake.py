@@ -24,7 +24,13 @@ from qgptables.eos.api import (
     samples_in_four_dimensions,
 )
 from qgptables.export import transport_keys
-from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, load_text, save_text
+from qgptables.export.format import (
+    LIMIT_IN_FOUR_DIMENSIONS,
+    MODEL_OPTIONS,
+    Format,
+    load_text,
+    save_text,
+)
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import Source
 
@@ -138,5 +144,5 @@ CCAKE = Format(
     limit=LIMIT_IN_FOUR_DIMENSIONS,
     instructions=_explain,
     afterburners=(UNMATCHED,),
-    options=("afterburner",),
+    options=MODEL_OPTIONS,
 )

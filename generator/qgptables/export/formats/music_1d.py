@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qgptables.eos.api import Matter, Model, line
-from qgptables.export.format import LIMIT, Format, save_binary
+from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, save_binary
 from qgptables.export.formats.music import (
     MUSIC_GEV3_FM3,
     POINT_MUSIC_HERE,
@@ -135,7 +135,7 @@ MUSIC_1D = Format(
     limit=LIMIT,
     instructions=_explain_hotqcd,
     afterburners=tuple(table.afterburner for table in _HOTQCD_TABLES),
-    options=("afterburner",),
+    options=MODEL_OPTIONS,
 )
 MUSIC_GENERIC = Format(
     write=_write_generic,
@@ -143,5 +143,5 @@ MUSIC_GENERIC = Format(
     limit=LIMIT,
     instructions=_explain_generic,
     afterburners=(USUAL_AFTERBURNER,),
-    options=("afterburner",),
+    options=MODEL_OPTIONS,
 )

@@ -18,7 +18,7 @@ from qgptables.eos.api import (
     tilde,
     tilde_grid,
 )
-from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, Format, save_binary
+from qgptables.export.format import LIMIT_IN_FOUR_DIMENSIONS, MODEL_OPTIONS, Format, save_binary
 from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     MUSIC_GEV3_FM3,
@@ -150,5 +150,5 @@ MUSIC_4D = Format(
     limit=LIMIT_IN_FOUR_DIMENSIONS,
     instructions=_explain,
     afterburners=(USUAL_AFTERBURNER,),
-    options=("afterburner",),
+    options=MODEL_OPTIONS,
 )

@@ -14,7 +14,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 from qgptables.core.arrays import Array
 from qgptables.eos.api import CHARGE_PER_BARYON, Matter, surface
-from qgptables.export.format import LIMIT, Format, load_text, save_text
+from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, load_text, save_text
 from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     POINT_MUSIC_HERE,
@@ -166,5 +166,5 @@ MUSIC_NEOS = Format(
     limit=LIMIT,
     instructions=_explain,
     afterburners=(USUAL_AFTERBURNER,),
-    options=("afterburner", "charge_per_baryon"),
+    options=(*MODEL_OPTIONS, "charge_per_baryon"),
 )

@@ -12,11 +12,12 @@ from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.api import Matter, Model, line, surface
 from qgptables.export import transport_keys
-from qgptables.export.format import LIMIT, Format, load_text, save_text
+from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, load_text, save_text
 from qgptables.export.reading import Answers, Reading, compare, line_faults, plane_faults
 from qgptables.export.source import Source
 
-_USUAL_AFTERBURNER = "smash"
+_USUAL_AFTERBURNER = "smash33"
+_USUAL_SWITCH_GEV_FM3 = 0.5  # vHLLE's default, and that of SMASH's hybrid
 _OLDER = "stable_ebe"  # the folder for the versions that read the second column as mu_B itself
 _QUARKS_PER_BARYON = 3
 _FIT_ENERGIES = 200
@@ -200,6 +201,7 @@ VHLLE = Format(
     limit=LIMIT,
     instructions=_explain,
     afterburners=(_USUAL_AFTERBURNER,),
-    options=("afterburner",),
+    switch_gev_fm3=_USUAL_SWITCH_GEV_FM3,
+    options=MODEL_OPTIONS,
     notice=_CHOICE,
 )

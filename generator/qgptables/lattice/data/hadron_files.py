@@ -1,6 +1,7 @@
 """From a file of particles to the states of a gas: what is added, dropped and refused."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,11 +22,15 @@ NEEDED = {
 
 
 def read_hadrons(
-    path: Path, chosen: Path | None = None, stated: Format | None = None
+    path: Path,
+    chosen: Path | None = None,
+    stated: Format | None = None,
+    *,
+    without: Collection[int] = (),
 ) -> tuple[Hadrons, list[str]]:
     """Return a file's light and strange hadrons, and an account of what was read and dropped."""
     layout, listed = read_particles(path, stated)
-    particles = _by_code(listed)
+    particles = _by_code([each for each in listed if each.code not in without])
     particles = _implied_antiparticles(particles) | particles
     if chosen:
         particles = _only_chosen(particles, chosen)

@@ -40,7 +40,7 @@ _PARAMETERS = ["a0", "a1", "a2", "a3", "a4", "t_switch"]
 
 def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
     """It had no matched models, and one prior for all heavy-quark fits."""
-    implied = {"eos": {"afterburners": {"smash": False, "urqmd": False}}}
+    implied = {"eos": {"afterburners": dict.fromkeys(["smash", "smash33", "urqmd"], False)}}
     difference = (
         "format 1 had no keys for the domain, the losses, the physics of the heavy quarks or the "
         "spectral methods, so these, and all keys that it leaves out, are now today's"

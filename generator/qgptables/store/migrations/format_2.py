@@ -26,7 +26,7 @@ _LEFT_OUT = {
     "eos": {
         "afterburners": {},
         "window": _NO_CHARGES,
-        "loss": {"gas": {"shift_share": 1.0}, "stability": {"search": _PLAIN_SEARCH}},
+        "loss": {"stability": {"search": _PLAIN_SEARCH}},
         "members": {
             "next_order": 0.0,
             "use_other_gas": False,
@@ -45,6 +45,11 @@ _FLAG_KEYS = (
 _TRAINING_KEYS = (
     *("eos.loss.leeway", "eos.loss.rising_heat", "eos.loss.mixing"),
     *("eos.loss.stability.search.by_sound", "eos.members.loss.search.by_sound"),
+    "eos.loss.gas.shift_share",
+)
+_MATCHING_KEYS = (
+    *("steps", "window", "gas", "leeway", "rising_heat", "mixing", "pressure_tolerance"),
+    *("t_prime_patches", "stability_patches", "smoothness_patches"),
 )
 # Its fits without regeneration have none of it, whatever these are.
 _REGENERATION = {"binding_share": 0.0, "reference_gev": 0.17, "reference_fm": 5.0, "unit": 0.05}
@@ -61,7 +66,17 @@ def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
         differences.append(f"status 0 now follows from the data, and not from {dropped}")
     if dropped := _drop(recipe, _TRAINING_KEYS):
         differences.append(f"the training now goes without {dropped}")
+    if dropped := _drop(recipe, _matching_keys(recipe)):
+        differences.append(f"matched models now follow from a formula, and go without {dropped}")
     return recipe, differences
+
+
+def _matching_keys(recipe: Keys) -> tuple[str, ...]:
+    paths = [f"eos.matching.{name}" for name in _MATCHING_KEYS]
+    match recipe:
+        case {"eos": {"afterburners": dict(afterburners)}}:
+            paths += [f"eos.afterburners.{name}.members" for name in afterburners]
+    return tuple(paths)
 
 
 def with_one_prior(recipe: Keys) -> Keys:

@@ -10,18 +10,15 @@
 All are continuous, with T >= 0, s >= 0 and 0 <= p <= e. The first law holds only roughly.
 """
 
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.continuation.edge import Cells, Edge
 from qgptables.eos.physics.inverse.solver import Solver
 from qgptables.eos.physics.inverse.traits import traits_of
-from qgptables.eos.physics.model import GasBlend, Model
 
 COLLAR = 1.02  # the model has a share in a domain that is widened by this factor
 _LEAST_HEAT = 0.05  # T s / (e + p). The default domain's coldest, densest states have 0.13.
@@ -36,18 +33,6 @@ class Continued(NamedTuple):
     energy: Array
     gradient: Array  # (n, 4): s, n_B, n_Q, n_S
     cs2: Array
-
-
-def widened(model: Model, reach: float) -> Model:
-    """Return the model on a domain this many times as wide, where it need not be physical."""
-    return replace(_WidenedModel(**vars(model)), domain=model.domain.widened(reach))
-
-
-class _WidenedModel(Model):
-    """Just below a ball the gas has next to no weight, but can diverge. It is left out there."""
-
-    def _needs_gas(self, blend: GasBlend, points: Array) -> NDArray[np.bool_]:
-        return blend.window.needs_gas(points) & ~blend.gas.diverges(points).any(axis=1)
 
 
 class Continuation:
@@ -105,7 +90,7 @@ class Continuation:
 
     @cached_property
     def _collar(self) -> Solver:
-        return Solver(widened(self._model, COLLAR))
+        return Solver(self._model.widened(COLLAR))
 
 
 def share_of_mu(enthalpy: Array, mu_times_n: Array) -> Array:

@@ -18,6 +18,7 @@ _ROW, _COLUMN = np.triu_indices(4)
 _PLACES = np.column_stack([np.arange(SIZE)[_SECOND], 1 + _ROW, 1 + _COLUMN])
 _HESSIAN_PLACES = np.empty((4, 4), dtype=int)
 _HESSIAN_PLACES[_ROW, _COLUMN] = _HESSIAN_PLACES[_COLUMN, _ROW] = _PLACES[:, 0]
+ALONG_FIRST = [0, 1, 5]  # the places of the value, and its two derivatives in the first variable
 
 
 def variables(values: Array) -> Array:
@@ -38,7 +39,7 @@ def unpack(jet: Array) -> tuple[Array, Array, Array]:
     return jet[0], jet[_FIRST].T, jet[_HESSIAN_PLACES].T
 
 
-def add_constant(jet: Array, constant: float) -> Array:
+def add_constant(jet: Array, constant: float | Array) -> Array:
     return np.vstack([jet[0] + constant, jet[1:]])
 
 
@@ -92,6 +93,26 @@ def multiply(u: Array, v: Array) -> Array:
     return result
 
 
+@compiled
+def compose(outer: Array, inner: Array) -> Array:
+    """Return the jet of f(u), from the jet of f in the four u, and their own jets (4, 15, n)."""
+    result = np.zeros(outer.shape)
+    count = outer.shape[1]
+    for n in range(count):
+        result[0, n] = outer[0, n]
+    for a in range(4):
+        for place in range(1, SIZE):
+            for n in range(count):
+                result[place, n] += outer[1 + a, n] * inner[a, place, n]
+        for b in range(4):
+            curvature = outer[_HESSIAN_PLACES[a, b]]
+            for second in range(len(_PLACES)):
+                place, i, j = _PLACES[second]
+                for n in range(count):
+                    result[place, n] += curvature[n] * inner[a, i, n] * inner[b, j, n]
+    return result
+
+
 def power(jet: Array, exponent: int) -> Array:
     u = jet[0]
     f = u**exponent
@@ -101,6 +122,11 @@ def power(jet: Array, exponent: int) -> Array:
 def log(jet: Array) -> Array:
     u = jet[0]
     return chain(jet, np.log(u), 1 / u, -1 / u**2)
+
+
+def exp(jet: Array) -> Array:
+    f = np.exp(jet[0])
+    return chain(jet, f, f, f)
 
 
 def asinh(jet: Array) -> Array:

@@ -7,7 +7,7 @@ from scipy.interpolate import make_interp_spline
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.continuation.by_densities import Continuation, widened
+from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.inverse.traits import CONJUGATION, traits_of, with_mirror_images
 from qgptables.eos.physics.model import Model
@@ -26,7 +26,7 @@ class TildeGrid:
     def __init__(self, model: Model, mu_tildes: Sequence[Array]) -> None:
         self.mu_tildes = mu_tildes
         self.shape = tuple(len(axis) for axis in mu_tildes)
-        self._solver = Solver(widened(model, _MARGIN))
+        self._solver = Solver(model.widened(_MARGIN))
         self._continuation = Continuation(self._solver)
         self._coarse = [axis[::_COARSE_EVERY] for axis in mu_tildes]
         self._refinements = [

@@ -50,9 +50,10 @@ class Solver:
         points = np.vstack(
             [domain.sample(_KNOWN_STATES, seed=0), domain.sample_edges(_KNOWN_STATES, seed=0)]
         )
-        state = model(points)
-        usable = state.densities[:, 0] > 0  # not everywhere, in an unphysical model
-        self._known = state.take(np.flatnonzero(usable))
+        state, hints = model.near(points, None)
+        usable = np.flatnonzero(state.densities[:, 0] > 0)  # not everywhere, in an unphysical model
+        self._known = state.take(usable)
+        self._hints = hints[usable]
         self._tree = KDTree(_places(self._known.densities))
         self.most_quarks = _ROOM * float(quarks_per_energy(self._known.densities).max())
         self._is_cold = model.is_gas(self._known.points) | (self._known.t_gev < _COLD_GEV)
@@ -96,11 +97,13 @@ class Solver:
         active = np.flatnonzero(is_plausible & np.isfinite(densities[:, 0]))
         points = latest[active]
         unknown = np.isnan(points[:, 0])
-        points[unknown] = self._start(densities[active[unknown]])
+        nearest = self._nearest(densities[active])
+        points[unknown] = self._start(densities[active[unknown]], nearest[unknown])
+        hints = self._hints[nearest]
         for _ in range(_ITERATIONS):
             if not len(active):
                 break
-            state = self.model.unchecked(points)
+            state, hints = self.model.near(points, hints)
             found.put(active, state)
             target, size, miss_gev[active] = newton_step(state, densities[active])
             points = latest[active] = self._held_inside(target)
@@ -113,15 +116,19 @@ class Solver:
             )
             active = active[goes_on]
             points = points[goes_on]
+            hints = hints[goes_on]
         return Solution(found, latest, miss_gev)
 
-    def _start(self, densities: Array) -> Array:
-        nearest = np.asarray(self._tree.query(_places(densities), eps=_ROUGHLY_NEAREST)[1])
+    def _nearest(self, densities: Array) -> NDArray[np.intp]:
+        """Return the rows of the known states that are most like these densities."""
+        return np.asarray(self._tree.query(_places(densities), eps=_ROUGHLY_NEAREST)[1])
+
+    def _start(self, densities: Array, nearest: NDArray[np.intp]) -> Array:
         points, _, _ = newton_step(self._known.take(nearest), densities)
         cold = np.flatnonzero(self._is_cold[nearest])
-        if self.model.blend and len(cold):
+        gas = self.model.gas
+        if gas is not None and len(cold):
             known = self._known.points[nearest[cold]]
-            gas = self.model.blend.gas
             points[cold] = dilute.solve(gas, densities[cold], known, self._low, self._high)
         points[~densities[:, 1:].any(axis=1), 1:] = 0  # so that mu is exactly 0 without charges
         return self._held_inside(points)

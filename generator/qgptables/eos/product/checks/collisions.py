@@ -47,21 +47,24 @@ def strangeness_at_freeze_out(model: Model, afterburner: str = "default") -> Ite
         yield judge(name, "finding", "independent", rms(pulls), limit=_MOST_RMS_PULL)
 
 
-def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
-    """A second dip in cs2, or a swing in the kurtosis, would pass for a phase transition."""
+def one_dip_on_isentropes(models: Sequence[Model], family: str) -> Check:
+    """A second dip in cs2 would pass for a phase transition."""
     turns = [
         turning_points(isentrope(model, _ISENTROPE_T_GEV, ratio).cs2)
         for model in models
         for ratio in _ENTROPIES_PER_BARYON
     ]
     name = (
-        "default model and members, "
-        f"cs2 on isentropes with s/nB from {min(_ENTROPIES_PER_BARYON)}, "
+        f"{family}, cs2 on isentropes with s/nB from {min(_ENTROPIES_PER_BARYON)}, "
         f"T from {mev(_ISENTROPE_T_GEV[0])} to {mev(_ISENTROPE_T_GEV[-1])} MeV: "
         f"most turning points deeper than {_LEAST_DEPTH}"
     )
-    yield judge(name, "validation", "identity", max(turns), limit=1)
+    return judge(name, "validation", "identity", max(turns), limit=1)
 
+
+def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
+    """So would a swing in the kurtosis."""
+    yield one_dip_on_isentropes(models, "default model and members")
     name = (
         "default model and members, on the freeze-out line from sqrt(s) = "
         f"{_FREEZE_OUT_ENERGIES_GEV[0]:g} GeV: largest size of chi4_B/chi2_B"

@@ -1,6 +1,7 @@
 """Whether the models are physical in all of their domain, and whether it holds what it should."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.regions import Band
+from qgptables.eos.physics.stability import DELICATE_GEV
+from qgptables.eos.physics.state import State
+from qgptables.eos.product.checks.default_model import mev
 from qgptables.store.contents.checks import Check, Kind, judge
 
 SEED = 2**32  # past every seed that a recipe can give, so these points were never trained on
@@ -18,7 +22,9 @@ _MIRRORED_EVERY = 20  # of the central model's samples
 _CONJUGATE = np.array([1, -1, -1, -1])
 
 _EDGE_SAMPLES = 10_000
+_MATCHED_SAMPLES = 8000
 _FASTEST_CS2 = 0.4
+_DEFAULT_FAMILY = "default model and members"
 
 _CHARGES_PER_BARYON = (0.4, 0.5)
 _MARGINS_GEV = {"muQ": 0.03, "muS": 0.05}
@@ -56,53 +62,56 @@ def _asymmetry(model: Model, points: Array) -> float:
     return float(np.abs(np.column_stack([of_pressure, of_densities])).max())
 
 
-def whole_domain(
-    models: Sequence[Model], afterburner: str | None = None, *, is_own_list: bool = False
-) -> Iterator[Check]:
-    """Check a model and its members. An unphysical match to a user's own list stops the build."""
+def whole_domain(models: Sequence[Model]) -> Iterator[Check]:
     domain = models[0].domain
     points = np.vstack(
         [domain.sample(_CENTRAL_SAMPLES, seed=SEED), domain.sample_edges(_EDGE_SAMPLES, seed=SEED)]
     )
-    is_unphysical = []
-    fastest = []
-    for model in models:
-        state = model(points)
-        is_unphysical.append(~state.is_physical)
-        fastest.append(state.cs2.max())
     subject = (
-        f"{_family(afterburner)}, each at {_CENTRAL_SAMPLES:,} random points "
+        f"{_DEFAULT_FAMILY}, each at {_CENTRAL_SAMPLES:,} random points "
         f"and {_EDGE_SAMPLES:,} on the domain's edges"
     )
-    kind: Kind = "invariant" if is_own_list else "validation"
-    stable = judge(f"{subject}: unphysical", kind, "identity", int(np.sum(is_unphysical)), limit=0)
-    if afterburner and is_own_list and stable.status == "failed":
-        stable.note = _cannot_be_matched(afterburner, points[np.any(is_unphysical, axis=0)])
+    yield from _scan(subject, (model(points) for model in models), "validation")
+
+
+def around_the_switch(models: Sequence[Model], family: str, kind: Kind) -> Iterator[Check]:
+    """Elsewhere a matched model is a gas, or all but its base. Each member gets other points."""
+    domain = models[0].domain.model_copy(update={"t_range_gev": DELICATE_GEV})
+
+    def state(index: int, model: Model) -> State:
+        inside = domain.sample(_MATCHED_SAMPLES, seed=SEED + index)
+        return model(np.vstack([inside, domain.sample_edges(_MATCHED_SAMPLES, seed=SEED + index)]))
+
+    subject = (
+        f"{family}, each at {_MATCHED_SAMPLES:,} random points and as many on the domain's edges, "
+        f"T from {mev(DELICATE_GEV[0])} to {mev(DELICATE_GEV[1])} MeV"
+    )
+    yield from _scan(subject, starmap(state, enumerate(models)), kind)
+
+
+def _scan(subject: str, states: Iterable[State], kind: Kind) -> Iterator[Check]:
+    unphysical, fastest = zip(
+        *((state.points[~state.is_physical], state.cs2.max()) for state in states), strict=True
+    )
+    points = np.vstack(unphysical)
+    stable = judge(f"{subject}: unphysical", kind, "identity", len(points), limit=0)
+    if kind == "invariant" and len(points):
+        stable.note = (
+            "this hadron list cannot be matched stably: there is no physical state at "
+            f"(T, mu_B, mu_Q, mu_S) = {points[0].round(3).tolist()} GeV. Check that it is whole"
+        )
     yield stable
-    yield judge(
-        f"{subject}: largest cs2", "validation", "identity", np.max(fastest), limit=_FASTEST_CS2
-    )
+    name = f"{subject}: largest cs2"
+    yield judge(name, "validation", "identity", np.max(fastest), limit=_FASTEST_CS2)
 
 
-def _family(afterburner: str | None) -> str:
-    return f"{afterburner or 'default'} model and members"
-
-
-def _cannot_be_matched(afterburner: str, points: Array) -> str:
-    return (
-        f"the hadron list of {afterburner} cannot be matched stably. {len(points):,} points are "
-        f"unphysical, such as (T, mu_B, mu_Q, mu_S) = {points[0].round(3).tolist()} GeV. Check "
-        "the list's masses and degeneracies, or raise eos.matching.steps"
-    )
-
-
-def room_in_the_band(models: Sequence[Model], afterburner: str | None = None) -> Iterator[Check]:
+def room_in_the_band(models: Sequence[Model], family: str = _DEFAULT_FAMILY) -> Iterator[Check]:
     rooms_gev = [_room_gev(model, ratio) for model in models for ratio in _CHARGES_PER_BARYON]
     least_gev = np.min(rooms_gev, axis=0).round(_ROOM_DECIMALS)
     low, high = _CHARGES_PER_BARYON
     for (potential, margin_gev), room_gev in zip(_MARGINS_GEV.items(), least_gev, strict=True):
         name = (
-            f"{_family(afterburner)}: least room in {potential} between the band's edge and "
+            f"{family}: least room in {potential} between the band's edge and "
             f"neutral matter with nQ/nB from {low} to {high}, in GeV"
         )
         yield judge(name, "validation", "identity", room_gev, limit=None, lower_limit=margin_gev)

@@ -3,19 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from qgptables.eos.physics.matching.model import MatchedModel
+from qgptables.eos.physics.matching.spec import SWITCH_RANGE_GEV_FM3
 from qgptables.eos.physics.model import Model
 from qgptables.eos.product.checks import collisions, default_model, higher_orders, soundness
 from qgptables.eos.product.checks.matched import matched_checks
 from qgptables.eos.product.checks.members import spread_at_high_density, spread_at_zero_density
 from qgptables.eos.product.checks.tables import table_checks
-from qgptables.eos.product.results import afterburners_in, all_models, gas_to_compare, variant_of
+from qgptables.eos.product.choice import Models
+from qgptables.eos.product.results import all_models, gas_to_compare
 from qgptables.lattice.data import fourth_order
 from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.hadrons.gas import HadronGas
 from qgptables.lattice.product.own_hadrons import HadronStates
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Built
-from qgptables.store.contents.checks import Check
+from qgptables.store.contents.checks import Check, Kind
 from qgptables.store.references import Reference
 
 
@@ -26,11 +29,9 @@ def checks(built: Built) -> Iterator[Check]:
     shift_bounds = built.settings.loss.t_prime.shift_bounds
     yield from against_the_lattice(models, gas_to_compare(central, results), built.files)
     yield from of_the_whole_domain(models, curves_from(results), shift_bounds)
-    for afterburner in afterburners_in(results):
-        matched = all_models(results, variant_of(afterburner))
-        hadron_list = built.settings.afterburners[afterburner].hadron_list
-        is_own_list = isinstance(hadron_list, HadronStates)
-        yield from of_a_matched_model(afterburner, matched, central, is_own_list=is_own_list)
+    for name, afterburner in sorted(built.settings.afterburners.items()):
+        is_own_list = isinstance(afterburner.hadron_list, HadronStates)
+        yield from of_an_afterburner(Models(results), name, is_own_list=is_own_list)
     yield from table_checks(central, built)
 
 
@@ -62,10 +63,17 @@ def of_the_whole_domain(
         yield from spread_at_high_density(central, members)
 
 
-def of_a_matched_model(
-    afterburner: str, models: Sequence[Model], default: Model, *, is_own_list: bool = False
-) -> Iterator[Check]:
-    yield from matched_checks(afterburner, models, default)
-    yield from collisions.strangeness_at_freeze_out(models[0], afterburner)
-    yield from soundness.whole_domain(models, afterburner, is_own_list=is_own_list)
-    yield from soundness.room_in_the_band(models, afterburner)
+def of_an_afterburner(stored: Models, name: str, *, is_own_list: bool = False) -> Iterator[Check]:
+    """Check it at the usual switch and the highest. A user's own list need only take the first."""
+    assert stored.matching
+    usual = stored.matching.switch_gev_fm3
+    yield from collisions.strangeness_at_freeze_out(stored.chosen(0, name).model, name)
+    for switch in [usual] if is_own_list else sorted({usual, SWITCH_RANGE_GEV_FM3[1]}):
+        chosen = [stored.chosen(member, name, switch) for member in range(stored.count())]
+        models = [each.model for each in chosen if isinstance(each.model, MatchedModel)]
+        family = f"{name} model and members, switch {switch:g}"
+        yield from matched_checks(models, family)
+        yield collisions.one_dip_on_isentropes(models, family)
+        kind: Kind = "invariant" if is_own_list else "validation"
+        yield from soundness.around_the_switch(models, family, kind)
+        yield from soundness.room_in_the_band(models, family)

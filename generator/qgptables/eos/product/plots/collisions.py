@@ -14,8 +14,9 @@ from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.state import State
+from qgptables.eos.product.choice import Models
 from qgptables.eos.product.plots.labels import COLLISION_ENERGY, LABELS, MU_B, TEMPERATURE
-from qgptables.eos.product.results import afterburners_in, gas_to_compare, model_from, variant_of
+from qgptables.eos.product.results import gas_to_compare
 from qgptables.eos.product.surfaces import (
     common_reach_gev,
     energy_gev_fm3,
@@ -37,6 +38,7 @@ _ENTROPIES_PER_BARYON = (420, 144, 51, 30, 17.5)  # from sqrt(s) = 200 down to 7
 _ISENTROPE_T_GEV = np.geomspace(0.08, 0.4, num=90)
 _SMOOTHNESS_T_GEV = np.linspace(0.1, 0.22, num=241)
 _SMOOTHNESS_ENTROPIES = (51, 17.5)
+_PLOTTED_SWITCHES_GEV_FM3 = (0.35, 0.5)
 _SMOOTHNESS_SHARES = np.array([0, 0.75])  # of the largest mu_B
 
 # The chiral crossover of neutral matter, T_c (1 - kappa (mu_B/T_c)^2): arXiv:1812.08235.
@@ -48,7 +50,7 @@ _CROSSOVER_UNTIL_MU_B_GEV = 0.3
 
 _SWITCHES_GEV_FM3 = (0.18, 0.26, 0.35, 0.5)
 _LINEAR_WITHIN_PERCENT = 1
-_AFTERBURNERS = {"smash": "SMASH", "urqmd": "UrQMD"}
+_AFTERBURNERS = {"smash": "SMASH", "smash33": "SMASH 3.3", "urqmd": "UrQMD"}
 
 
 def energy_axis(axes: Axes) -> None:
@@ -58,9 +60,9 @@ def energy_axis(axes: Axes) -> None:
 def collision_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
     results = built.results
     central = models[0]
+    stored = Models(results)
     centrals = {"default": central} | {
-        _AFTERBURNERS.get(name, name): model_from(results, 0, variant_of(name))
-        for name in afterburners_in(results)
+        _AFTERBURNERS.get(name, name): stored.chosen(0, name).model for name in stored.afterburners
     }
     gases = {name: gas_to_compare(model, results) for name, model in centrals.items()}
     yield Plot(
@@ -76,6 +78,17 @@ def collision_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
         "critical point, so a spike or a second dip here would be an artefact.",
         _smoothness(models),
     )
+    if stored.afterburners:
+        name = stored.afterburners[-1]
+        for switch in _PLOTTED_SWITCHES_GEV_FM3:
+            matched = [stored.chosen(member, name, switch).model for member in range(len(models))]
+            yield Plot(
+                f"smoothness_matched_{switch:g}".replace(".", "_"),
+                f"The same for the model matched to {name}, up to e = {switch:g} GeV/fm^3",
+                "In dense matter cs2 must rise steeply from the gas's value, to rejoin the default "
+                "model. The kurtosis swings there, which is why `eos_matched` does not hold it.",
+                _smoothness(matched),
+            )
     yield Plot(
         "crossover",
         "The pseudo-critical line",

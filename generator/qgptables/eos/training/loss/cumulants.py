@@ -38,7 +38,7 @@ def cumulants(problem: Problem, spec: Cumulants, expansion: TPrime) -> Term:
         hessian = predict(weights, problem.model.features, triple).hessian
         return ((hessian[..., 1, 1] @ to_chi4 - target) / sigma)[..., None]
 
-    sigma = spec.tolerance + problem.leeway(centres)
+    sigma = np.full(len(centres), spec.tolerance)
     blend = problem.blend_at(points_at(t_gev, np.outer(mu_b_over_t, [1, 0, 0])))
     return Term(
         "cumulants", residuals, [blend.in_groups(len(THREE_OFFSETS)), *tensors(target, sigma)]

@@ -34,7 +34,6 @@ def gas_match(problem: Problem, spec: GasMatch) -> Term:
     # In the gas's own metric, a misfit of the densities counts by the T and mu that it would fake.
     metric = np.linalg.inv(np.linalg.cholesky(hessian * pressure[:, None, None]))
     shifted_gev = problem.model.window.shifted_temperature(points)
-    shifted_gev = points[:, 0] + spec.shift_share * (shifted_gev - points[:, 0])
     depth = np.maximum(shifted_gev - spec.tight_until_gev, 0) / spec.loose_width_gev
     tolerance = spec.tolerance + spec.loose_tolerance * depth**2
     return Term("hadron gas", residuals, tensors(points, pressure, gradient, metric, tolerance))
@@ -53,5 +52,4 @@ def t_prime(problem: Problem, spec: TPrime, from_gev: float) -> Term:
     target = problem.radial_slope(t_gev, mu_over_t, spec)
     distance = ((mu_over_t @ QUARK_MU.T) ** 2).sum(axis=1)
     tolerance = spec.tolerance + spec.density_tolerance * distance * spec.loosening.at(t_gev)
-    tolerance += problem.leeway(points)
     return Term("T' expansion", residuals, [problem.blend_at(points), *tensors(target, tolerance)])

@@ -7,7 +7,7 @@ from torch import Tensor
 from qgptables.core.arrays import Array
 from qgptables.eos.training.least_squares import Term
 from qgptables.eos.training.loss.points import Blend, Prediction, Problem, predict
-from qgptables.eos.training.loss.spec import Mixing, RisingHeat, Smoothness, Stability
+from qgptables.eos.training.loss.spec import Mixing, Smoothness, Stability
 from qgptables.eos.training.network import Weights
 from qgptables.lattice.flavour import PRESSURE, QUARK_MU, STEFAN_BOLTZMANN
 from qgptables.lattice.flavour import weights as flavour_weights
@@ -60,23 +60,6 @@ def smoothness(problem: Problem, spec: Smoothness) -> Term:
     points = centres.repeat(3, axis=0)
     points[:, 0] *= np.tile(np.exp([-spec.step, 0, spec.step]), len(centres))
     return Term("smoothness", residuals, [problem.blend_at(points).in_groups(3)])
-
-
-def rising_heat(problem: Problem, spec: RisingHeat) -> Term:
-    def residuals(weights: Weights, pair: Blend) -> Tensor:
-        model = predict(weights, problem.model.features, pair)
-        heat_capacity = model.hessian[..., 0, 0]
-        cs2 = model.gradient[..., 0] / heat_capacity
-        colder, hotter = torch.stack([heat_capacity, cs2], dim=-1).unbind(dim=-2)
-        slope = (hotter / colder - 1) / spec.step
-        return torch.nn.functional.softplus((spec.least_slope - slope) / spec.tolerance)
-
-    centres = problem.sample(spec.patches)
-    points = centres.repeat(2, axis=0)
-    points[:, 0] *= np.tile(np.exp([-spec.step / 2, spec.step / 2]), len(centres))
-    return Term(
-        "rising heat capacity and sound", residuals, [problem.blend_at(points).in_groups(2)]
-    )
 
 
 def mixing(problem: Problem, spec: Mixing) -> Term:

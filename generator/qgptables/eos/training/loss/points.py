@@ -14,7 +14,7 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.eos.physics.regions import Region, points_at
 from qgptables.eos.physics.spec import BlendedModel, Features
 from qgptables.eos.training import jet, pressure
-from qgptables.eos.training.loss.spec import Leeway, Outskirts, Patch, TPrime
+from qgptables.eos.training.loss.spec import Outskirts, Patch, TPrime
 from qgptables.eos.training.network import Weights
 from qgptables.lattice.fit import t_prime
 from qgptables.lattice.fit.curves import Curves
@@ -53,17 +53,7 @@ class Problem:
     gas: HadronGas
     density: float
     seed: int
-    leeway_spec: Leeway | None = None
     next_order: float = 0.0  # of the T' expansion
-
-    def leeway(self, points: Array) -> Array:
-        """Return what is added to the lattice's tolerances at these points."""
-        if self.leeway_spec is None:
-            return np.zeros(len(points))
-        spec = self.leeway_spec
-        return (
-            spec.size * (spec.at_gev / self.model.window.shifted_temperature(points)) ** spec.power
-        )
 
     def radial_slope(self, t_gev: Array, mu_over_t: Array, spec: TPrime) -> Array:
         """Return the sum of mu_X n_X / T^4 by the T' expansion."""

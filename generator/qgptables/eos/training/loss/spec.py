@@ -128,8 +128,6 @@ class GasMatch(Spec):
     tight_until_gev: Positive
     """Above this shifted temperature the gas stops being QCD, and the tolerance grows."""
     loose_width_gev: Positive
-    shift_share: Positive
-    """The tolerance follows a temperature with only this share of the window's shift in mu."""
     loose_tolerance: NonNegative
     """What has been added at `loose_width_gev` above it. It grows as the square."""
 
@@ -156,17 +154,6 @@ class Cumulants(Spec):
     """In mu_B/T, of the second differences of chi2_B."""
     tolerance: Positive
     """Absolute."""
-
-
-class Leeway(Spec):
-    """A tolerance `size` (at_gev/T)^power, in the shifted T, that is added to the lattice's terms.
-
-    It lets a model leave the lattice to meet an afterburner's gas.
-    """
-
-    size: Positive
-    at_gev: Positive
-    power: Positive
 
 
 class Search(Spec):
@@ -216,17 +203,6 @@ class Smoothness(Spec):
     """The same for ln det(H/p)."""
     outlier: Positive
     """Larger residuals count only by their logarithm, so that they do not dominate."""
-
-
-class RisingHeat(Spec):
-    """Keeps C_V/T^3 and cs2 rising at zero density. Leaving a gas late would give them peaks."""
-
-    patches: Patches
-    step: float = Field(gt=0, le=0.2)
-    """In ln T."""
-    least_slope: NonNegative
-    """Of their logarithms in ln T."""
-    tolerance: Positive
 
 
 class Mixing(Spec):
@@ -291,16 +267,3 @@ class LossOfMember(Loss):
     kurtosis_shape: KurtosisShape
     outskirts: Outskirts
     t_prime_from_gev: NonNegative
-
-
-class LossWithMixing(Loss):
-    """That of a member, whose shifted targets need one more term."""
-
-    mixing: Mixing
-
-
-class MatchedLoss(LossWithMixing):
-    """That of a model which meets an afterburner's gas, and of its members."""
-
-    leeway: Leeway
-    rising_heat: RisingHeat

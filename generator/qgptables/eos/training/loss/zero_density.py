@@ -53,9 +53,7 @@ def second_order(problem: Problem, loss: Loss, constraints: MassConstraints) -> 
 
     target = np.hstack([thermal, chi])
     sigma = np.hstack([thermal_sigma, chi_sigma]) * spec.loosening.at(t_gev[:, None])
-    points = at_zero_density(t_gev)
-    sigma += problem.leeway(points)[:, None] * np.abs(target)
-    blend = problem.blend_at(points)
+    blend = problem.blend_at(at_zero_density(t_gev))
     return Term("second order", residuals, [blend, *tensors(target, sigma)])
 
 
@@ -78,8 +76,7 @@ def fourth_order(problem: Problem, loss: Loss) -> Term:
 
     flavour_weights = weights_along(*[directions] * 4)
     target = problem.curves.combination(flavour_weights, t_gev)
-    tolerance = spec.tolerance.at(t_gev) + problem.leeway(at_zero_density(t_gev))
-    sigma = tolerance * (np.abs(target) + flavour_weights @ STEFAN_BOLTZMANN)
+    sigma = spec.tolerance.at(t_gev) * (np.abs(target) + flavour_weights @ STEFAN_BOLTZMANN)
     blend = problem.blend_at(points_at(t_gev, spec.step * directions))
     return Term("fourth order", residuals, [blend, *tensors(directions, target, sigma)])
 
@@ -103,7 +100,6 @@ def higher_orders(problem: Problem, loss: Loss) -> Term:
         return (model.gradient[..., 1] - baryons) @ to_chi / sigma
 
     sigma = np.outer(spec.factor.at(temperatures), [spec.chi_600_tolerance, spec.chi_800_tolerance])
-    sigma += problem.leeway(at_zero_density(temperatures))[:, None]
     data = [blend.in_groups(len(ray)), baryons.reshape(-1, len(ray)), torch.tensor(sigma)]
     return Term("higher orders", residuals, data)
 

@@ -1,0 +1,122 @@
+"""The numbers that define the matching. A release carries them."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Self, TypeVar
+
+import numpy as np
+from pydantic import Field, Strict, model_validator
+from scipy.special import factorial
+
+from qgptables.core.arrays import Array
+from qgptables.core.spec import Many, NonNegative, Positive, Spec
+from qgptables.lattice.hadrons.gas import GasTable
+
+Item = TypeVar("Item")
+Triple = Annotated[tuple[Item, Item, Item], Strict(False)]
+SWITCH_RANGE_GEV_FM3 = (0.15, 0.5)
+ORDERS = np.arange(4)  # of the derivatives in z that meet the gas's. With three, cs2 has no kink.
+
+
+class Fade(Spec):
+    """A sum of exp(-rate z) for four rates: `slow`, `fast`, and `middle` +- i `frequency`."""
+
+    slow: Positive
+    middle: Positive
+    frequency: Positive
+    fast: Positive
+    """It sets how sharply cs2 turns away from the gas's."""
+
+    @model_validator(mode="after")
+    def _has_distinct_rates(self) -> Self:
+        if self.slow >= self.fast:
+            raise ValueError("slow must be below fast")
+        return self
+
+    def profiles(self, z: Array) -> Array:
+        """Return four such sums with two derivatives each: (n, derivative, sum).
+
+        At z = 0, sum number p starts as z^p/p!. Below, where only searches go, it is just that.
+        """
+        pair = complex(self.middle, self.frequency)
+        exponents = -np.array([self.slow, self.fast, pair, pair.conjugate()])
+        powers = exponents[:, None] ** ORDERS
+        amplitudes = np.linalg.inv(powers.T)
+        of_each_term = (powers[:, :3, None] * amplitudes[:, None]).reshape(len(ORDERS), -1)
+        terms = np.exp(np.outer(z.clip(min=0), exponents))
+        profiles = (terms @ of_each_term).real.reshape(-1, 3, len(ORDERS))
+
+        degrees = ORDERS - np.arange(3)[:, None]
+        below = z[z < 0, None, None] ** degrees.clip(min=0) / factorial(degrees.clip(min=0))
+        profiles[z < 0] = below * (degrees >= 0)
+        return profiles
+
+
+class Decay(Spec):
+    """How the correction dies out above one switch."""
+
+    switch_gev_fm3: Positive
+    zero_density: Fade
+    """For the correction at mu = 0."""
+    finite_density: Fade
+    """For what the chemical potentials add to it."""
+    closing: Triple[NonNegative]
+    """That part is taken from y = (mu/T) exp(-closing z^4) at the switch, for B, Q and S."""
+
+
+class Penalties(Spec):
+    """Weights on the differences of a spline's neighbouring coefficients."""
+
+    roughness: Positive
+    """On the third differences."""
+    levelling: Positive
+    """On the first, which decide where there are no states."""
+
+
+class Splines(Spec):
+    """How the gas's distance from the base is tabulated against y."""
+
+    scales: Triple[Positive]
+    """The knots are even in tanh(y/scale), for B, Q and S."""
+    cells: Triple[Annotated[int, Field(ge=2, le=40)]]
+    points: int = Field(ge=100, le=10**5)
+    """States at the switch that they are fitted to, in each region of the domain."""
+    widening: float = Field(ge=1, le=1.5)
+    """Those come from a domain this many times as wide."""
+    tight: Penalties
+    """For the value and the slope in z, which keep T, mu and p continuous."""
+    loose: Penalties
+    """For the two higher derivatives. Far from neutral matter they hold ripples of the base's own
+    window, which would make the model unstable if they were carried upwards."""
+
+
+class Matching(Spec):
+    """The formula that joins an afterburner's gas to a trained model. Nothing in it is trained."""
+
+    switch_gev_fm3: float = Field(ge=SWITCH_RANGE_GEV_FM3[0], le=SWITCH_RANGE_GEV_FM3[1])
+    """The energy density up to which a matched model is its gas, unless the user asks otherwise."""
+    gas_table: GasTable
+    decays: Many[Decay] = Field(min_length=1)
+    """Between their switches every number moves linearly. Outside them the nearest holds."""
+    splines: Splines
+    seam: Positive
+    """Up to this z the gas's state fades out, which hides the splines' errors of about 1e-5."""
+    ball_from_gev: Positive
+    """The ball starts well above the gas, whose pions would condense in its far parts."""
+    mu_q_gev: Positive
+    """The largest |mu_Q| in the part of the small ball that is gas."""
+    mu_s_gev: Positive
+    most_change: Positive
+    """The base's status 0 carries over where matching changes it by no more, relatively."""
+
+    def decay_at(self, switch_gev_fm3: float) -> Decay:
+        decays = sorted(self.decays, key=lambda each: each.switch_gev_fm3)
+        switches = [each.switch_gev_fm3 for each in decays]
+
+        def between(values: Sequence[Any]) -> Any:
+            if isinstance(values[0], dict):
+                return {name: between([each[name] for each in values]) for name in values[0]}
+            if isinstance(values[0], tuple):
+                return tuple(map(between, zip(*values, strict=True)))
+            return float(np.interp(switch_gev_fm3, switches, values))
+
+        return Decay.model_validate(between([each.model_dump() for each in decays]))
