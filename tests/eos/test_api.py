@@ -230,8 +230,12 @@ def test_members_and_afterburners_are_chosen_or_listed(release, models):
     matched = EquationOfState("v1", release.parent, afterburner="mine").forward(0.16)
     assert matched == EquationOfState(member=1).forward(0.16)
     assert matched != EquationOfState().forward(0.16)
-    with pytest.raises(QgpTablesError, match="Its matched models: mine"):
+    with pytest.raises(QgpTablesError, match="Choose from mine, none"):
         EquationOfState("v1", release.parent, afterburner="jam")
+    with pytest.raises(QgpTablesError, match="trained matched models, which take no switch"):
+        EquationOfState("v1", release.parent, afterburner="mine", switch=0.3)
+    with pytest.raises(QgpTablesError, match="has no variations"):
+        EquationOfState("v1", release.parent, variation=[1])
     for member in (len(models), -1, 1.0):
         with pytest.raises(QgpTablesError, match="Choose from 0, 1, 2"):
             EquationOfState(member=member)

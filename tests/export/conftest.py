@@ -21,8 +21,7 @@ def exported(tmp_path, capsys):
 def narrow_release(coarse_release, shipped, tmp_path_factory):
     """The default weights on a smaller domain with no band, and no matched model."""
     release = shutil.copytree(coarse_release, tmp_path_factory.mktemp("narrow") / "v1")
-    for path in [*release.glob("models/eos_smash*"), *release.glob("models/eos_urqmd*")]:
-        path.unlink()
+    (release / "models/eos_matching.npz").unlink()
     save_models(release, {"eos_central": redefined(shipped["eos_central"], settings_with(NARROW))})
     registry.write_registry(release, registry.hash_files(release))
     return release

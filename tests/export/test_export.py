@@ -42,7 +42,7 @@ def pressure_at(path, t_gev):
 def test_an_export_records_the_version_and_its_models(exported, shipped):
     text = notes(exported("music-1d"), "music-1d")
     assert f"qgptables {__version__} wrote this from the models that it ships" in text
-    for name in ("eos_urqmd_central", "eos_smash_central", "hadron_gas_smash"):
+    for name in ("eos_central", "eos_matching", "hadron_gas_smash"):
         assert f"{shipped[name].sha256} {name}" in text
 
 
@@ -52,6 +52,17 @@ def test_an_afterburner_overrides_the_usual_ones(exported, afterburner):
     eos = EquationOfState(afterburner=None if afterburner == "none" else "smash")
     for file in (EOS_9, EOS_91):
         assert pressure_at(folder / file, 0.3) == pytest.approx(eos.forward(0.3).pressure, rel=1e-6)
+
+
+def test_a_switch_and_a_variation_reach_the_files_and_the_notes(exported):
+    folder = exported("music-1d", "--switch", "0.2", "--variation", "-1,0.5")
+    eos = EquationOfState(afterburner="urqmd", switch=0.2, variation=[-1, 0.5])
+    for t_gev in (0.17, 0.3):
+        expected = eos.forward(t_gev).pressure
+        assert pressure_at(folder / EOS_9, t_gev) == pytest.approx(expected, rel=1e-4)
+    text = notes(folder, "music-1d")
+    assert "up to e = 0.2 GeV/fm^3, with iSS with its list for UrQMD" in text
+    assert "with the variation -1,0.5" in text
 
 
 def test_a_release_without_matched_models_says_what_that_costs(narrow_release, tmp_path, capsys):
@@ -156,7 +167,13 @@ def test_members_export_their_own_numbers(exported, coarse_release):
         ("music", "Choose from music-1d"),
         ("music-1d --member 9", "no member 9. Choose from 0, 1"),
         ("music-1d --member -1", "a number from 0 up, or all"),
-        ("music-1d --afterburner jam", "Choose from smash, urqmd, none"),
+        ("music-1d --afterburner jam", "Choose from smash, smash33, urqmd, none"),
+        ("music-1d --switch 0.6", "from 0.15 to 0.5"),
+        ("ccake --switch 0.3", "needs an afterburner"),
+        ("music-1d --variation 1,2,3,4,5,6,7,8,9", "too long"),
+        ("music-1d --variation 1,x", "variation as real numbers"),
+        ("music-1d --variation 1 --member all", "a member or a variation"),
+        ("music-viscosity --switch 0.3", "takes no --switch"),
         ("music-1d --charge-per-baryon 0.5", "takes no --charge-per-baryon"),
         ("music-neos --charge-per-baryon 8", "is Z/A"),
         ("music-neos --charge-per-baryon 1", "no neutral state"),

@@ -36,7 +36,7 @@ def test_music_1d_holds_each_afterburners_model_and_conserves_energy(exported, s
         switch = np.array([0.18, 0.26, 0.35])
         t_gev = np.interp(switch, rows[:, 0], rows[:, 3] ** 5) ** 0.2
         energy, *_ = sampled(shipped, afterburner, np.outer(t_gev, [1, 0, 0, 0]))
-        np.testing.assert_allclose(energy, switch, rtol=0.01)
+        np.testing.assert_allclose(energy, switch, rtol=0.002)
 
 
 def test_a_hot_line_obeys_the_first_law_past_the_domain(exported, narrow_release):
@@ -86,14 +86,15 @@ def neos_reader(folder):
     return look_up, [table.grid[0][0] for table in tables]
 
 
-@pytest.mark.parametrize("ratio", [0.4, 0.5])
-def test_music_neos_conserves_energy_and_charges_at_the_switch(exported, shipped, ratio):
-    look_up, _ = neos_reader(exported("music-neos", "--charge-per-baryon", ratio))
-    baryons = np.linspace(0.005, 0.2, 40)  # to mu_B = 0.7 GeV, as at 7.7 GeV and below
-    found = look_up(0.26, baryons)
+@pytest.mark.parametrize(("ratio", "switch"), [(0.4, 0.26), (0.5, 0.35), (0.4, 0.5)])
+def test_music_neos_conserves_energy_and_charges_at_the_switch(exported, shipped, ratio, switch):
+    folder = exported("music-neos", "--charge-per-baryon", ratio, "--switch", switch)
+    look_up, _ = neos_reader(folder)
+    baryons = switch * np.linspace(0.02, 0.77, 40)  # to mu_B = 0.7 GeV, as at 7.7 GeV and below
+    found = look_up(switch, baryons)
     assert found[:, 1].max() > 0.68
     energy, n_b, n_q, n_s = sampled(shipped, "urqmd", found[:, :4])
-    np.testing.assert_allclose(energy, 0.26, rtol=0.01)
+    np.testing.assert_allclose(energy, switch, rtol=0.01)
     np.testing.assert_allclose(n_b, baryons, rtol=0.01)
     np.testing.assert_allclose(n_q / n_b, ratio, atol=0.002)
     assert np.abs(n_s / n_b).max() < 0.01
@@ -131,7 +132,7 @@ def test_vhlle_serves_both_conventions(exported):
 
     t, third, energy, pressure, baryons, entropy, mu_s, _ = rows[40, 120]
     assert (energy, baryons) == (6, 0.4)
-    eos = EquationOfState(afterburner="smash")
+    eos = EquationOfState(afterburner="smash33", switch=0.5)
     state = eos.forward(t / 1000, mu_b=3 * third / 1000, mu_s=mu_s / 1000)
     np.testing.assert_allclose(
         state[4:8], [0.146 * pressure, 0.146 * energy, 0.15 * entropy, 0.15 * baryons], rtol=1e-3

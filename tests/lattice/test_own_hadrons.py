@@ -150,7 +150,7 @@ def test_a_faulty_list_is_refused(load, write, rows, cause):
         (smash(LIGHT) + thermal_fist(LIGHT), '"list.txt"', "line 10: SMASH's lines"),
         (iss(LIGHT).rsplit("\n", 2)[0], '"list.txt"', "decay lines .* should follow, but 0 do"),
         (thermal_fist([(211, 0.14, 1, 0, 0, 1), LIGHT[0]]), '"list.txt"', "order of the columns"),
-        ("", '"smash"', "one of QMHRG2020, PDG2025, SMASH, UrQMD"),
+        ("", '"smash"', "one of QMHRG2020, PDG2025, SMASH, SMASH3.3, UrQMD"),
         ("", "3", "or the path of a file"),
         ("", '{ states = ["140 1 0 1 0"] }', "GeV, not MeV"),
         ("", '{ states = ["0.14 1"] }', "mass degeneracy B Q S"),

@@ -158,7 +158,7 @@ def test_a_recipe_of_format_2_still_finds_the_shipped_models(archive, shipped):
     """That release took these stages from the default recipe."""
     stages = load_recipe(archive / "2/whole/recipe.toml", PRODUCTS).stages
     found = stored(stages, [SHIPPED])
-    for name in ("lattice_fit_other", "eos_central", "eos_status", "eos_urqmd_central"):
+    for name in ("lattice_fit_other", "eos_central", "eos_status", "hadron_gas_urqmd"):
         assert found[name].sha256 == shipped[name].sha256
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import xarray as xr
 
-from qgptables.eos.physics.model import Model
+from qgptables.eos.physics.trained import TrainedModel
 from qgptables.eos.product.assembly import EOS
 from qgptables.eos.product.results import model_from
 from qgptables.eos.product.settings import EosSettings
@@ -21,7 +21,7 @@ from support.recipes import FOLDER
 TABLES = tables_of([EOS])
 # A domain that differs from the default one in every range, and grids that fit into it.
 NARROW = {
-    "afterburners": {"smash": False, "urqmd": False},
+    "afterburners": {"smash": False, "smash33": False, "urqmd": False},
     "domain": {
         "t_range_gev": [0.04, 0.6],
         "box": {"mu_b_gev": 0.15, "mu_q_gev": 0.025, "mu_s_gev": 0.075},
@@ -64,7 +64,7 @@ def random_model(method, *, layers=3, output=0.1, factor=3):
     start = Start(output=output, output_gain=0.05)
     shape = Shape(layers=layers, width=6)
     weights = network.initial_weights(shape, start, inputs=len(spec.inputs), seed=1)
-    return Model(
+    return TrainedModel(
         networks=network.networks_from({name: factor * each for name, each in weights.items()}),
         domain=spec.domain,
         features=getattr(spec, "features", None),

@@ -12,8 +12,8 @@ from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
 from qgptables.eos.physics.evaluator import ideal_gas
 from qgptables.eos.physics.evaluator.exponential import exponentiate
-from qgptables.eos.physics.model import GasBlend
 from qgptables.eos.physics.spec import MASS_NETWORKS, Features
+from qgptables.eos.physics.trained import GasBlend
 from qgptables.eos.training import ideal_gas as torch_gas
 
 

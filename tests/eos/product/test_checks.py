@@ -10,11 +10,13 @@ from support.plots import without_plots
 from support.recipes import recipe_from_parts
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.eos.physics.model import GasBlend
+from qgptables.eos.physics.matching.correction import Distance
+from qgptables.eos.physics.matching.spec import Fade
+from qgptables.eos.physics.trained import GasBlend
 from qgptables.eos.product.checks import collisions, higher_orders, soundness
 from qgptables.eos.product.checks.matched import matched_checks
 from qgptables.eos.product.checks.members import spread_at_high_density
-from qgptables.eos.product.results import model_from, variant_of
+from qgptables.eos.product.choice import Models
 from qgptables.eos.product.surfaces import energy_gev_fm3, equal_energy_surfaces
 from qgptables.lattice.fit.measurement import Measurement
 from qgptables.lattice.product.results import curves_from
@@ -27,7 +29,7 @@ def failed(checks):
 
 @pytest.fixture(scope="module")
 def smash(shipped):
-    return model_from(shipped, 0, variant_of("smash"))
+    return Models(shipped).chosen(0, "smash").model
 
 
 def test_fourth_order_against_all_published_values(model, crosscheck):
@@ -63,17 +65,19 @@ def test_a_switching_surface_has_its_energy_density(smash):
     np.testing.assert_allclose(energy_gev_fm3(state) / energies[:, None], 1, rtol=2e-3)
 
 
-def test_a_model_that_leaves_its_gas_early_is_not_matched(smash, model):
-    assert not failed(matched_checks("smash", [smash], model))
-    early = replace(model, blend=GasBlend(smash.blend.gas, model.blend.window))
-    faults = failed(matched_checks("smash", [smash, early], model))
-    assert any("up to e = 0.26" in fault for fault in faults)
+def test_a_correction_that_misses_the_gas_is_noticed(smash):
+    assert not failed(matched_checks([smash], "smash"))
+    at_zero_density, coefficients = smash.correction.distance
+    halved = smash.correction._replace(distance=Distance(at_zero_density, coefficients / 2))
+    faults = failed(matched_checks([smash, replace(smash, correction=halved)], "smash"))
+    assert any("the seam must close" in fault for fault in faults)
 
 
-def test_a_narrow_window_makes_a_spike(smash, model):
-    window = smash.blend.window.model_copy(update={"t_range_gev": (0.17, 0.175)})
-    abrupt = replace(model, blend=GasBlend(smash.blend.gas, window))
-    faults = failed(matched_checks("smash", [abrupt], model))
+def test_too_fast_a_fade_makes_a_spike(smash):
+    fade = Fade(slow=5, middle=5, frequency=1, fast=6)
+    decay = smash.correction.decay.model_copy(update={"zero_density": fade})
+    abrupt = replace(smash, correction=smash.correction._replace(decay=decay))
+    faults = failed(matched_checks([abrupt], "smash"))
     assert any("C_V/T^3" in fault for fault in faults)
     assert any("cs2: turning points" in fault for fault in faults)
 
@@ -121,10 +125,9 @@ def test_a_list_that_cannot_be_matched_gives_no_table(tmp_path, workers, files):
     changes = {
         "afterburners": {"mine": {"hadron_list": {"states": states}}},
         "members": {"count": 0},
-        "matching": {"steps": 1},
         "grid": {"temperature": {"start": 0.2, "stop": 0.2}, "neutral_mu_b": axis},
     }
     recipe = recipe_from_parts("tiny", without_plots(), {"eos": changes})
-    with pytest.raises(QgpTablesError, match="list of mine cannot be matched stably"):
+    with pytest.raises(QgpTablesError, match=r"mine model.*cannot be matched stably"):
         build("v1", tmp_path, recipe, workers, only=["eos_matched"])
     assert not list(tmp_path.rglob("*.nc"))

@@ -13,16 +13,15 @@ from support.eos import NARROW, TABLES, random_model, redefined, settings_with
 from qgptables import OutOfRangeError
 from qgptables.eos.physics.state import State
 from qgptables.eos.product.assembly import EOS
-from qgptables.eos.product.results import all_models, model_from, networks_of
+from qgptables.eos.product.results import model_from, networks_of
 from qgptables.eos.product.stages import stages
 from qgptables.eos.training.network import weights_from
-from qgptables.lattice.product.results import gas_from
 from qgptables.pipeline.product import Built
 from qgptables.store.migrations import current_results
 
 CENTRAL = {"eos_central"}
 MEMBERS = {f"eos_member_{index}" for index in range(1, 9)}
-UNMATCHED = {"afterburners": {"smash": False, "urqmd": False}}
+UNMATCHED = {"afterburners": {"smash": False, "smash33": False, "urqmd": False}}
 PAPER = {"training": {"method": "paper"}}
 
 
@@ -55,9 +54,7 @@ def test_a_change_reaches_only_the_keys_that_it_should(change, by_default, by_pa
 
 
 def test_the_matching_reaches_only_the_matched_models():
-    changed = changed_keys({"matching": {"window": {"steepness": 3.0}}}, {})
-    assert len(changed) == 18
-    assert all(name.startswith(("eos_smash_", "eos_urqmd_")) for name in changed)
+    assert changed_keys({"matching": {"seam": 0.03}}, {}) == {"eos_matching"}
     assert changed_keys({"afterburners": {"smash": {"hadron_list": "PDG2025"}}}, {}) == {
         "hadron_gas_smash"
     }
@@ -104,18 +101,6 @@ def test_weights_are_read_by_their_labels(shipped):
     np.testing.assert_equal(networks_of(replace(result, data=shuffled)), networks_of(result))
 
 
-def test_a_variant_has_its_own_stages_and_its_own_gas(shipped):
-    cold = np.array([0.06, 0.3, 0, 0])
-    for afterburner in ("smash", "urqmd"):
-        gas = gas_from(shipped, f"hadron_gas_{afterburner}")
-        (exact,), _, _ = gas.derivatives(cold[None])
-        found = [
-            model(cold).pressure_over_t4 for model in all_models(shipped, f"eos_{afterburner}")
-        ]
-        assert found == [pytest.approx(exact, rel=1e-12)] * 9
-        assert model_from(shipped)(cold).pressure_over_t4 != pytest.approx(exact, rel=1e-4)
-
-
 def test_checks_plots_and_texts_follow_the_domain(shipped, files):
     settings = settings_with(NARROW)
     results = {name: shipped[name] for name in ("hadron_gas", "lattice_fit", "eos_status")}
@@ -147,7 +132,8 @@ def test_checks_plots_and_texts_follow_the_domain(shipped, files):
         ({"loss": {"t_prime": {"shift_bounds": [0.1, 0.8]}}}, "low between -1 and 0"),
         ({"loss": {"fourth_order": {"directions": [[0, 0, 0]]}}}, "cannot be zero"),
         ({"afterburners": {"None": {"hadron_list": "SMASH"}}}, "cannot name an afterburner"),
-        ({"afterburners": {"smash": {"members": 2}}}, "cannot span"),
+        ({"members": {"count": 2}}, "cannot span"),
+        ({"matching": {"switch_gev_fm3": 0.6}}, "less than or equal to 0.5"),
         ({"schedule": {"coarse_share": 0.9}}, "sum to less than 1"),
         ({"inverse": {"t_tilde_range_gev": [0.0, 1.0]}}, "start above 0"),
     ],

@@ -39,7 +39,7 @@ def test_the_default_grids(chi):
     assert {name: tuple(map(len, each.values())) for name, each in axes.items()} == {
         "eos": (235, 49, 9, 21),
         "eos_neutral": (9, 235, 81),
-        "eos_matched": (2, 9, 235, 81),
+        "eos_matched": (3, 9, 235, 81),
         "susceptibilities": (9, 235),
         "eos_inverse": (68, 39, 23, 29),
     }
@@ -85,7 +85,7 @@ def test_the_higher_cumulants_are_flagged_where_no_data_test_them(shipped):
 
 
 def test_a_matched_model_is_flagged_where_it_is_off_the_lattice(shipped):
-    axes = {"member": [0], "temperature": [0.14, 0.17, 0.3], "mu_b": [0]}
+    axes = {"member": [0], "temperature": [0.1, 0.17, 0.3], "mu_b": [0]}
     table = evaluate_table("eos_matched", shipped, afterburner=["smash"], **axes)
     assert table["status"].squeeze().values.tolist() == [0, 1, 0]
 
@@ -118,16 +118,16 @@ def test_each_matched_model_is_its_own_gas(shipped):
     table = evaluate_table("eos_matched", shipped, afterburner=["smash", "urqmd"], **axes)
     assert invariants.NEUTRAL.measure(table) == 0
     assert (table["status"] != 2).all()
-    # The ideal gases of iSS's two lists, which differ by 4%. The window has only just begun.
+    # The ideal gases of iSS's two lists, which differ by 4%.
     energy = table["energy_density"].sel(temperature=0.15, mu_b=0)
-    np.testing.assert_allclose(energy, [[0.2435396] * 2, [0.2349130] * 2], rtol=1e-3)
+    np.testing.assert_allclose(energy, [[0.2435396] * 2, [0.2349130] * 2], rtol=1e-6)
 
 
-def test_the_matched_table_has_the_members_that_all_afterburners_have():
-    settings = settings_with({"afterburners": {"mine": {"hadron_list": "PDG2025", "members": 3}}})
+def test_the_matched_table_has_every_afterburner_and_member():
+    settings = settings_with({"afterburners": {"mine": {"hadron_list": "PDG2025"}}})
     axes = TABLES["eos_matched"].coordinates(settings)
-    assert axes["afterburner"].tolist() == ["mine", "smash", "urqmd"]
-    assert axes["member"].tolist() == [0, 1, 2, 3]
+    assert axes["afterburner"].tolist() == ["mine", "smash", "smash33", "urqmd"]
+    assert axes["member"].tolist() == list(range(9))
 
 
 def test_a_recipe_without_afterburners_has_no_matched_table(tmp_path, workers):

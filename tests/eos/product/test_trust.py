@@ -9,8 +9,8 @@ from support.eos import settings_with
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.product import comparisons
+from qgptables.eos.product.choice import Models
 from qgptables.eos.product.comparisons import COMPARISONS
-from qgptables.eos.product.results import model_from
 from qgptables.eos.product.trust import earned_trust
 
 RULES = settings_with().status
@@ -33,14 +33,19 @@ def judged(model, files, monkeypatch, error):
     return replace(model, trust=earned_trust(model, files, RULES))
 
 
-@pytest.mark.parametrize("variant", ["eos", "eos_smash", "eos_urqmd"])
-def test_the_shipped_flags_are_what_the_data_give(shipped, files, variant):
-    model = model_from(shipped, variant=variant)
+def test_the_shipped_flags_are_what_the_data_give(model, files):
     for name, region in earned_trust(model, files, RULES).tested.items():
         np.testing.assert_allclose(model.trust.tested[name], region, atol=1e-9)
 
 
-def test_where_the_status_is_0_the_pressure_and_its_derivatives_agree(model, files):
+@pytest.mark.parametrize(
+    ("afterburner", "switch", "least_points"),
+    [(None, None, 500), ("urqmd", 0.35, 100), ("smash33", 0.5, 100)],
+)
+def test_where_the_status_is_0_the_pressure_and_its_derivatives_agree(
+    shipped, files, afterburner, switch, least_points
+):
+    model = Models(shipped).chosen(0, afterburner, switch).model
     points = 0
     for comparison in COMPARISONS:
         if comparison.quantity in ("pressure", "entropy", "trace", "cs2", "baryon_density"):
@@ -49,7 +54,7 @@ def test_where_the_status_is_0_the_pressure_and_its_derivatives_agree(model, fil
             trusted = pulls[status(model, data.t_gev, comparison.mu_b_over_t) == 0]
             assert (abs(trusted) <= RULES.most_pull).all(), comparison
             points += len(trusted)
-    assert points > 500
+    assert points > least_points
 
 
 def test_a_miss_at_finite_density_shrinks_the_region(model, files, monkeypatch):

@@ -46,7 +46,6 @@ def all_terms(shipped, *, density):
         *fit_terms(problem, SETTINGS.loss, SETTINGS.masses),
         penalties.stability(problem, SETTINGS.loss.stability),
         penalties.smoothness(problem, SETTINGS.loss.smoothness),
-        penalties.rising_heat(problem, SETTINGS.matching.rising_heat),
         penalties.mixing(problem, SETTINGS.members.loss.mixing),
     ]
 

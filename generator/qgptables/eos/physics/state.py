@@ -26,7 +26,7 @@ class State:
         """Return so many states of NaN, for `put` to fill in."""
         return cls(*(np.full((count, *shape), np.nan) for shape in [(4,), (), (4,), (4, 4)]))
 
-    def put(self, rows: NDArray[np.intp], states: "State") -> None:
+    def put(self, rows: NDArray[np.intp] | slice, states: "State") -> None:
         """Overwrite some states. Properties are cached, so do this before asking for any."""
         for field in fields(self):
             getattr(self, field.name)[rows] = getattr(states, field.name)

@@ -16,8 +16,6 @@ from qgptables.eos.physics.spec import MASS_NETWORKS, Features, Window
 from qgptables.eos.physics.state import State
 from qgptables.lattice.hadrons.gas import HadronGas
 
-_BATCH = 1920  # points at a time, so that the jets stay in the processor's cache
-
 
 class GasBlend(NamedTuple):
     gas: HadronGas
@@ -38,8 +36,8 @@ class TrainedModel(Model):
         gradient = np.empty((len(flat), 4))
         hessian = np.empty((len(flat), 4, 4))
         masses_gev = np.empty((len(flat), len(MASS_NETWORKS)))
-        for start in range(0, len(flat), _BATCH):
-            batch = slice(start, start + _BATCH)
+        for start in range(0, len(flat), jet.BATCH):
+            batch = slice(start, start + jet.BATCH)
             jets, masses_gev[batch] = self._evaluate(flat[batch])
             pressure[batch], gradient[batch], hessian[batch] = jet.unpack(jets)
         shape = points.shape[:-1]

@@ -1,6 +1,7 @@
 """CCAKE's table of thermodynamics against T and mu."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -52,18 +53,23 @@ _AXES_MEV = (
     np.linspace(-400, 400, num=17),
     np.linspace(-500, 500, num=21),
 )
+_MATCHED_MU_B_MEV = np.linspace(-600, 600, num=33)  # a gas bends more in mu_B than the lattice
 _SEARCH_STEPS = 20
 _SEARCH_DAMPING = 0.5
 
 
 def _write(source: Source, folder: Path) -> None:
-    slabs = source.map(partial(_rows_at, source.chosen(UNMATCHED).model), list(_AXES_MEV[0]))
-    header = " ".join(str(len(axis)) for axis in _AXES_MEV)
+    chosen = source.chosen(UNMATCHED)
+    axes_mev = list(_AXES_MEV)
+    if chosen.switch_gev_fm3:
+        axes_mev[1] = _MATCHED_MU_B_MEV
+    slabs = source.map(partial(_rows_at, chosen.model, axes_mev[1:]), list(axes_mev[0]))
+    header = " ".join(str(len(axis)) for axis in axes_mev)
     save_text(folder / _FILE, np.vstack(list(slabs)), header=header)
 
 
-def _rows_at(model: Model, t_mev: float) -> Array:
-    points_mev = grid_points(np.array([t_mev]), *_AXES_MEV[1:]).reshape(-1, 4)
+def _rows_at(model: Model, mu_axes_mev: Sequence[Array], t_mev: float) -> Array:
+    points_mev = grid_points(np.array([t_mev]), *mu_axes_mev).reshape(-1, 4)
     state = at_points(model, points_mev * GEV_PER_MEV)
     require_physical(np.isfinite(state.pressure_over_t4))
     columns = {

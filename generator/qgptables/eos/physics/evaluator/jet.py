@@ -11,6 +11,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled
 
 SIZE = 15
+BATCH = 1920  # points at a time, so that their jets stay in the processor's cache
 _FIRST = slice(1, 5)
 _SECOND = slice(5, SIZE)
 _ROW, _COLUMN = np.triu_indices(4)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from qgptables.core.arrays import Array
+from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.inverse import dilute
 from qgptables.eos.physics.linear import solve_each
 from qgptables.eos.physics.model import Model
@@ -28,6 +29,9 @@ _COLD_GEV = 0.08  # below, the gas is the better start even where it does not ap
 _NEAR_MISS_GEV = 0.3  # a cold search that ends so near is repeated,
 _RESTARTS = ((1.3, 1, 1, 1), (1.1, 1, 1, 0.7))  # from these multiples of its last T and mu,
 _LATER_STALLS = 8  # and with more patience
+_DENSE_EDGE_GEV = 0.1  # a search that ends colder than this,
+_HELD_BACK_GEV = 0.015  # and so near,
+_LEEWAY = 1.02  # goes on in a domain that is so many times as wide
 _TO_QUARKS = np.linalg.inv(QUARK_MU)
 
 
@@ -39,6 +43,14 @@ class Solution(NamedTuple):
     def is_solved(self, within_gev: float | Array = EXACT_GEV) -> NDArray[np.bool_]:
         """Return where the state is physical, and has the given densities."""
         return (self.miss_gev <= within_gev) & self.state.is_physical
+
+    def take(self, rows: NDArray[np.intp]) -> "Solution":
+        return Solution(self.state.take(rows), self.points[rows], self.miss_gev[rows])
+
+    def put(self, rows: NDArray[np.intp], others: "Solution") -> None:
+        self.state.put(rows, others.state)
+        self.points[rows] = others.points
+        self.miss_gev[rows] = others.miss_gev
 
 
 class Solver:
@@ -67,7 +79,8 @@ class Solver:
 
         `start` holds points of the domain to start from, and NaN where none is known.
         """
-        solution = self._search(densities, start, within_gev, _STALLS)
+        domain = self.model.domain
+        solution = self._search(densities, start, within_gev, _STALLS, domain)
         # Just inside the window in dense matter, the gas's start can be too cold or too strange.
         for factors in _RESTARTS:
             ended = solution.state.points
@@ -75,15 +88,30 @@ class Solver:
             again = np.flatnonzero(is_near & (ended[:, 0] < _COLD_GEV) & ~self.model.is_gas(ended))
             if not len(again):
                 break
-            restart = self._held_inside(ended[again] * factors)
-            later = self._search(densities[again], restart, within_gev, _LATER_STALLS)
-            solution.state.put(again, later.state)
-            solution.points[again] = later.points
-            solution.miss_gev[again] = later.miss_gev
+            restart = _held_inside(domain, ended[again] * factors)
+            later = self._search(densities[again], restart, within_gev, _LATER_STALLS, domain)
+            solution.put(again, later)
+        self._try_from_outside(solution, densities, within_gev)
         return solution
 
+    def _try_from_outside(self, solution: Solution, densities: Array, within_gev: float) -> None:
+        """In cold, dense matter the edge can hold a search back from a state right on it."""
+        is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _HELD_BACK_GEV)
+        again = np.flatnonzero(is_near & (solution.state.t_gev < _DENSE_EDGE_GEV))
+        if len(again):
+            start = solution.state.points[again]
+            roomy = self.model.domain.widened(_LEEWAY)
+            later = self._search(densities[again], start, within_gev, _STALLS, roomy)
+            found = (later.miss_gev <= within_gev) & self.model.domain.contains(later.state.points)
+            solution.put(again[found], later.take(np.flatnonzero(found)))
+
     def _search(
-        self, densities: Array, start: Array | None, within_gev: float, most_stalls: int
+        self,
+        densities: Array,
+        start: Array | None,
+        within_gev: float,
+        most_stalls: int,
+        domain: Domain,
     ) -> Solution:
         count = len(densities)
         found = State.blank(count)
@@ -106,7 +134,7 @@ class Solver:
             state, hints = self.model.near(points, hints)
             found.put(active, state)
             target, size, miss_gev[active] = newton_step(state, densities[active])
-            points = latest[active] = self._held_inside(target)
+            points = latest[active] = _held_inside(domain, target)
             lost_gev = np.abs(target - points).max(axis=1)
             is_blocked = lost_gev > _BLOCKED * np.abs(target - state.points).max(axis=1)
             stalls[active] += is_blocked & (size > _PROGRESS * shortest[active])
@@ -131,14 +159,15 @@ class Solver:
             known = self._known.points[nearest[cold]]
             points[cold] = dilute.solve(gas, densities[cold], known, self._low, self._high)
         points[~densities[:, 1:].any(axis=1), 1:] = 0  # so that mu is exactly 0 without charges
-        return self._held_inside(points)
+        return _held_inside(self.model.domain, points)
 
-    def _held_inside(self, points: Array) -> Array:
-        held = points.copy()
-        has_left = ~self.model.domain.contains(points)
-        if has_left.any():
-            held[has_left] = self.model.domain.nearest(points[has_left])
-        return held
+
+def _held_inside(domain: Domain, points: Array) -> Array:
+    held = points.copy()
+    has_left = ~domain.contains(points)
+    if has_left.any():
+        held[has_left] = domain.nearest(points[has_left])
+    return held
 
 
 def quarks_per_energy(densities: Array) -> Array:

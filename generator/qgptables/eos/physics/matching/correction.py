@@ -29,7 +29,9 @@ SEARCHED_GEV = (0.03, 0.19)  # for the temperature of a switch
 _STEP = 1e-3  # in z, to either side of the switch. The third derivative is a difference across it.
 # The splines' axes are mu_B + mu_Q/2, mu_Q and mu_S + mu_Q/2, over T. Swapping u and d quarks only
 # reverses the second, so each may close at its own rate without breaking isospin.
-_TO_AXES = np.array([[1, 0.5, 0], [0, 1, 0], [0, 0.5, 1]])
+_SHARE_OF_MU_Q = 0.5
+_PARITIES = np.array([[1, -1, -1, -1]])  # of (z, alpha) under charge conjugation
+_IS_EVEN = jet.pack(np.ones(1), _PARITIES, _PARITIES[:, :, None] * _PARITIES) > 0
 
 
 class Distance(NamedTuple):
@@ -50,17 +52,21 @@ class Correction(NamedTuple):
         coordinates = self._coordinates(z, alpha)
         profiles = self.decay.finite_density.profiles(z)
         total = spline.weighted_sum(coefficients, profiles, coordinates[1:, 0].T)
+        total[:, ~alpha.any(axis=1)] *= _IS_EVEN  # else rounding would leave a trace of charge
         total[jet.ALONG_FIRST] += (self.decay.zero_density.profiles(z) @ at_zero_density).T
         return jet.compose(total, coordinates)
 
     def _coordinates(self, z: Array, alpha: Array) -> Array:
         """Return the jets (4, 15, n) of z, and of the places in the splines' cube."""
         jets = jet.variables(np.column_stack([z, alpha]))
-        jets[1:] = np.tensordot(_TO_AXES, jets[1:], 1)
-        quartic = jet.chain(jets[0], z**4, 4 * z**3, 12 * z**2)
+        jets[1::2] += _SHARE_OF_MU_Q * jets[2]
+        square = z * z
         for axis, closing, scale in zip((1, 2, 3), self.decay.closing, self.scales, strict=True):
-            y = jet.multiply(jets[axis], jet.exp(-closing * quartic))
-            jets[axis] = jet.sigmoid(2 * y / scale)
+            factor = 2 / scale * np.exp(-closing * square * square)
+            rate = -4 * closing * square * z
+            bend = rate * rate - 12 * closing * square
+            stretch = jet.chain(jets[0], factor, rate * factor, bend * factor)
+            jets[axis] = jet.sigmoid(jet.multiply(jets[axis], stretch))
         return jets
 
 
@@ -73,7 +79,9 @@ class Surface:
             at_energy(partial(gas_state, gas), points, np.full(len(points), energy_gev4 * factor))
             for factor in np.exp([-_STEP, _STEP])
         ]
-        places = expit(2 * mu_over_t(points) @ _TO_AXES.T / spec.scales)
+        y = mu_over_t(points)
+        y[:, ::2] += _SHARE_OF_MU_Q * y[:, [1]]
+        places = expit(2 * y / spec.scales)
         self._smoother = spline.Smoother(places, spec.cells, [spec.tight, spec.loose])
 
     def distance_from(self, base: Model) -> Distance:

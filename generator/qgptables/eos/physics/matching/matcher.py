@@ -97,8 +97,9 @@ def _without_condensation(domain: Domain, spec: Matching, hottest_gas_gev: float
     assert isinstance(small, Ball)
     whole_from_gev = max(small.from_gev, above_gev)
     cuts = {"mu_q_gev": spec.mu_q_gev, "mu_s_gev": spec.mu_s_gev}
+    ball_from_gev = max(ball.from_gev, spec.ball_from_gev, above_gev)
     regions = domain.regions | {
-        "ball": ball.model_copy(update={"from_gev": max(spec.ball_from_gev, above_gev)}),
+        "ball": ball.model_copy(update={"from_gev": ball_from_gev}),
         "small_ball": small.model_copy(update={"from_gev": whole_from_gev}),
         "cut_ball": CutBall(**dict(small), **cuts, whole_from_gev=whole_from_gev),
     }

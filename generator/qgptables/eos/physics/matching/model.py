@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.eos.physics.evaluator.jet import BATCH
 from qgptables.eos.physics.matching import potential
 from qgptables.eos.physics.matching.correction import Correction, gas_state
 from qgptables.eos.physics.model import Model
@@ -102,9 +103,7 @@ class MatchedModel(Model):
         self, points: Array, hints: Array, is_exact: NDArray[np.bool_]
     ) -> tuple[State, Array]:
         """Return the corrected states and new hints. Only those that must be exact are refined."""
-        found = State.blank(len(points))
-        first, hints = self._step(points, hints)
-        found.put(np.arange(len(points)), first)
+        found, hints = self._step(points, hints)
         active = np.flatnonzero(is_exact)
         for _ in range(_ITERATIONS):
             miss = np.abs(np.log(found.t_gev[active] / points[active, 0]))
@@ -120,6 +119,15 @@ class MatchedModel(Model):
 
     def _step(self, points: Array, hints: Array) -> tuple[State, Array]:
         """Return the corrected states at the base's T that the hints give, and better hints."""
+        found = State.blank(len(points))
+        better = np.empty(hints.shape)
+        for start in range(0, len(points), BATCH):
+            batch = slice(start, start + BATCH)
+            state, better[batch] = self._corrected(points[batch], hints[batch])
+            found.put(batch, state)
+        return found, better
+
+    def _corrected(self, points: Array, hints: Array) -> tuple[State, Array]:
         alpha = potential.mu_over_t(points)
         place = np.column_stack([np.ones(len(points)), np.log(points[:, 0]), alpha])
         heating = np.nan_to_num(np.einsum("ni,ni->n", hints, place))

@@ -1,10 +1,12 @@
 """The numbers that define the matching. A release carries them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, Strict, model_validator
+from scipy.linalg import block_diag
 from scipy.special import factorial
 
 from qgptables.core.arrays import Array
@@ -15,6 +17,8 @@ Item = TypeVar("Item")
 Triple = Annotated[tuple[Item, Item, Item], Strict(False)]
 SWITCH_RANGE_GEV_FM3 = (0.15, 0.5)
 ORDERS = np.arange(4)  # of the derivatives in z that meet the gas's. With three, cs2 has no kink.
+_DEGREES = (ORDERS - np.arange(3)[:, None]).clip(min=0)  # of the derivatives of z^p
+_TAYLOR_FACTORS = np.triu(1 / factorial(_DEGREES))
 
 
 class Fade(Spec):
@@ -37,18 +41,24 @@ class Fade(Spec):
 
         At z = 0, sum number p starts as z^p/p!. Below, where only searches go, it is just that.
         """
-        pair = complex(self.middle, self.frequency)
-        exponents = -np.array([self.slow, self.fast, pair, pair.conjugate()])
-        powers = exponents[:, None] ** ORDERS
-        amplitudes = np.linalg.inv(powers.T)
-        of_each_term = (powers[:, :3, None] * amplitudes[:, None]).reshape(len(ORDERS), -1)
-        terms = np.exp(np.outer(z.clip(min=0), exponents))
-        profiles = (terms @ of_each_term).real.reshape(-1, 3, len(ORDERS))
-
-        degrees = ORDERS - np.arange(3)[:, None]
-        below = z[z < 0, None, None] ** degrees.clip(min=0) / factorial(degrees.clip(min=0))
-        profiles[z < 0] = below * (degrees >= 0)
+        above = z.clip(min=0)
+        slow, fast, middle = (np.exp(-rate * above) for rate in (self.slow, self.fast, self.middle))
+        angle = self.frequency * above
+        terms = np.column_stack([slow, fast, middle * np.cos(angle), middle * np.sin(angle)])
+        profiles = np.tensordot(terms, _amplitudes(self), 1)
+        profiles[z < 0] = z[z < 0, None, None] ** _DEGREES * _TAYLOR_FACTORS
         return profiles
+
+
+@lru_cache
+def _amplitudes(fade: Fade) -> Array:
+    """Return how much of each term is in each derivative of each sum: (term, derivative, sum)."""
+    # Differentiating mixes the cosine and the sine, and only scales the others.
+    turning = np.array([[-fade.middle, fade.frequency], [-fade.frequency, -fade.middle]])
+    differentiate = block_diag([-fade.slow], [-fade.fast], turning)
+    derivatives = np.array([np.linalg.matrix_power(differentiate, order) for order in ORDERS])
+    at_zero = np.array([1, 1, 1, 0]) @ derivatives
+    return np.moveaxis(derivatives[:3] @ np.linalg.inv(at_zero), 0, 1)
 
 
 class Decay(Spec):

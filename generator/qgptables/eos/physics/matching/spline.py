@@ -9,12 +9,14 @@ from scipy.linalg import cho_solve_banded, cholesky_banded
 from scipy.special import factorial
 
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled
+from qgptables.core.compiling import compiled_with, inlined
 from qgptables.eos.physics.evaluator import jet
 from qgptables.eos.physics.matching.spec import Penalties
 
 _DEGREE = 4
 _ORDER = _DEGREE + 1  # so many basis functions meet in a cell
+_SETS = 4  # splines in a sum
+_LINE = _ORDER * _SETS
 _POWERS = range(_ORDER)
 _CELL = BSpline(np.arange(-_DEGREE, _ORDER + 1), np.eye(_ORDER), _DEGREE)
 # Their polynomials across a cell, with two derivatives: (derivative, function, power).
@@ -90,43 +92,57 @@ def weighted_sum(coefficients: Array, weights: Array, places: Array) -> Array:
     return result
 
 
-@compiled
+@compiled_with(fastmath={"contract", "reassoc"})
 def _fill(result: Array, coefficients: Array, weights: Array, places: Array) -> None:
-    sets = coefficients.shape[3]
-    rows = coefficients.reshape(coefficients.shape[0], coefficients.shape[1], -1)
-    first = np.empty(3, dtype=np.intp)
+    """The sum runs over one axis at a time. A line holds the last axis, and the sets."""
+    rows, columns, depth, _ = coefficients.shape
+    flat = coefficients.reshape(-1)
     basis = np.empty((3, 3, _ORDER))  # axis, derivative, function
-    planes = np.empty((3, _ORDER, _ORDER * sets))
-    lines = np.empty((3, 3, _ORDER * sets))
+    near = np.empty((_ORDER, _ORDER * _LINE))
+    planes = np.empty((3, _ORDER * _LINE))
+    lines = np.empty((3, 3, _LINE))
     for n in range(len(places)):
-        for axis in range(3):
-            cells = coefficients.shape[axis] - _DEGREE
-            place = places[n, axis] * cells
-            first[axis] = min(int(place), cells - 1) if place > 0 else 0  # NaN goes to 0 too
-            for order in range(3):
-                for i in range(_ORDER):
-                    value = 0.0
-                    for power in range(_DEGREE, -1, -1):
-                        value = value * (place - first[axis]) + _TAYLOR[order, i, power]
-                    basis[axis, order, i] = value * cells**order
-        # The sum runs over one axis at a time.
-        planes[:] = 0
-        lines[:] = 0
+        row = _fill_basis(basis, 0, places[n, 0], rows - _DEGREE)
+        column = _fill_basis(basis, 1, places[n, 1], columns - _DEGREE)
+        layer = _fill_basis(basis, 2, places[n, 2], depth - _DEGREE)
         for i in range(_ORDER):
             for j in range(_ORDER):
-                row = rows[first[0] + i, first[1] + j, first[2] * sets :]
-                for a in range(3):
-                    for k in range(_ORDER * sets):
-                        planes[a, j, k] += basis[0, a, i] * row[k]
+                start = (((row + i) * columns + column + j) * depth + layer) * _SETS
+                for k in range(_LINE):
+                    near[i, j * _LINE + k] = flat[np.uintp(start + k)]  # unsigned needs no check
         for a in range(3):
+            for k in range(_ORDER * _LINE):
+                total = 0.0
+                for i in range(_ORDER):
+                    total += basis[0, a, i] * near[i, k]
+                planes[a, k] = total
             for b in range(3 - a):
-                for j in range(_ORDER):
-                    for k in range(_ORDER * sets):
-                        lines[a, b, k] += basis[1, b, j] * planes[a, j, k]
+                for k in range(_LINE):
+                    total = 0.0
+                    for j in range(_ORDER):
+                        total += basis[1, b, j] * planes[a, j * _LINE + k]
+                    lines[a, b, k] = total
         for element in range(len(_ORDERS)):
-            in_z, a, b, c = _ORDERS[element]
+            in_z, a = _ORDERS[element, 0], _ORDERS[element, 1]
+            b, c = _ORDERS[element, 2], _ORDERS[element, 3]
             total = 0.0
             for i in range(_ORDER):
-                for k in range(sets):
-                    total += lines[a, b, i * sets + k] * basis[2, c, i] * weights[n, in_z, k]
+                for k in range(_SETS):
+                    total += lines[a, b, i * _SETS + k] * basis[2, c, i] * weights[n, in_z, k]
             result[element, n] = total
+
+
+@inlined
+def _fill_basis(basis: Array, axis: int, place: float, cells: int) -> int:
+    """Fill in one axis's functions that meet at this place, and return the number of the first."""
+    first = min(int(place * cells), cells - 1) if place > 0 else 0  # NaN goes to 0 too
+    offset = place * cells - first
+    stretch = 1.0
+    for order in range(3):
+        for i in range(_ORDER):
+            value = 0.0
+            for power in range(_DEGREE, -1, -1):
+                value = value * offset + _TAYLOR[order, i, power]
+            basis[axis, order, i] = value * stretch
+        stretch *= cells
+    return first

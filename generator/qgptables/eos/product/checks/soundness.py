@@ -62,13 +62,13 @@ def _asymmetry(model: Model, points: Array) -> float:
     return float(np.abs(np.column_stack([of_pressure, of_densities])).max())
 
 
-def whole_domain(models: Sequence[Model]) -> Iterator[Check]:
+def whole_domain(models: Sequence[Model], family: str = _DEFAULT_FAMILY) -> Iterator[Check]:
     domain = models[0].domain
     points = np.vstack(
         [domain.sample(_CENTRAL_SAMPLES, seed=SEED), domain.sample_edges(_EDGE_SAMPLES, seed=SEED)]
     )
     subject = (
-        f"{_DEFAULT_FAMILY}, each at {_CENTRAL_SAMPLES:,} random points "
+        f"{family}, each at {_CENTRAL_SAMPLES:,} random points "
         f"and {_EDGE_SAMPLES:,} on the domain's edges"
     )
     yield from _scan(subject, (model(points) for model in models), "validation")

@@ -29,9 +29,11 @@ def checks(built: Built) -> Iterator[Check]:
     shift_bounds = built.settings.loss.t_prime.shift_bounds
     yield from against_the_lattice(models, gas_to_compare(central, results), built.files)
     yield from of_the_whole_domain(models, curves_from(results), shift_bounds)
-    for name, afterburner in sorted(built.settings.afterburners.items()):
-        is_own_list = isinstance(afterburner.hadron_list, HadronStates)
-        yield from of_an_afterburner(Models(results), name, is_own_list=is_own_list)
+    stored = Models(results)
+    for name in stored.afterburners:
+        yield from collisions.strangeness_at_freeze_out(stored.chosen(0, name).model, name)
+        is_own_list = isinstance(built.settings.afterburners[name].hadron_list, HadronStates)
+        yield from of_an_afterburner(stored, name, is_own_list=is_own_list)
     yield from table_checks(central, built)
 
 
@@ -65,9 +67,10 @@ def of_the_whole_domain(
 
 def of_an_afterburner(stored: Models, name: str, *, is_own_list: bool = False) -> Iterator[Check]:
     """Check it at the usual switch and the highest. A user's own list need only take the first."""
-    assert stored.matching
+    if stored.matching is None:
+        yield from _of_trained_matches(stored, name)
+        return
     usual = stored.matching.switch_gev_fm3
-    yield from collisions.strangeness_at_freeze_out(stored.chosen(0, name).model, name)
     for switch in [usual] if is_own_list else sorted({usual, SWITCH_RANGE_GEV_FM3[1]}):
         chosen = [stored.chosen(member, name, switch) for member in range(stored.count())]
         models = [each.model for each in chosen if isinstance(each.model, MatchedModel)]
@@ -77,3 +80,12 @@ def of_an_afterburner(stored: Models, name: str, *, is_own_list: bool = False) -
         kind: Kind = "invariant" if is_own_list else "validation"
         yield from soundness.around_the_switch(models, family, kind)
         yield from soundness.room_in_the_band(models, family)
+
+
+def _of_trained_matches(stored: Models, name: str) -> Iterator[Check]:
+    """Those of a release of format 2."""
+    models = [stored.chosen(member, name).model for member in range(stored.count(name))]
+    family = f"{name} model and members"
+    yield collisions.one_dip_on_isentropes(models, family)
+    yield from soundness.whole_domain(models, family)
+    yield from soundness.room_in_the_band(models, family)

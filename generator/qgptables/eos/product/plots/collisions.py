@@ -78,7 +78,7 @@ def collision_plots(built: Built, models: Sequence[Model]) -> Iterator[Plot]:
         "critical point, so a spike or a second dip here would be an artefact.",
         _smoothness(models),
     )
-    if stored.afterburners:
+    if stored.afterburners and stored.matching:
         name = stored.afterburners[-1]
         for switch in _PLOTTED_SWITCHES_GEV_FM3:
             matched = [stored.chosen(member, name, switch).model for member in range(len(models))]
