@@ -34,6 +34,8 @@ def test_no_code_changes_a_result_behind_its_key(entries):
 
 def test_such_a_change_would_be_noticed(runs, entries):
     for name, (stage, result) in runs.items():
+        if not result.data:  # a stage that only carries its spec
+            continue
         floats = {key: array for key, array in result.data.items() if array.dtype.kind == "f"}
         scaled = {key: array * 1.01 for key, array in (floats or result.data).items()}
         changed = fingerprints.entry_of(stage, replace(result, data=result.data.assign(scaled)))

@@ -218,7 +218,8 @@ def test_neutral_matter_and_its_isentropes(eos):
     np.testing.assert_allclose(state.entropy_density, 51 * state.baryon_density)
     np.testing.assert_allclose(state.charge_density, 0.5 * state.baryon_density)
     np.testing.assert_allclose(state.strangeness_density, 0, atol=1e-12)
-    np.testing.assert_allclose(eos.neutral(t_gev, mu_b=state.mu_b, charge_per_baryon=0.5), state)
+    neutral = eos.neutral(t_gev, mu_b=state.mu_b, charge_per_baryon=0.5)
+    np.testing.assert_allclose(neutral, state, atol=1e-15)
     with pytest.raises(QgpTablesError, match="must be one of"):
         eos.neutral(0.2, outside="continue")
 

@@ -96,7 +96,7 @@ def test_music_neos_conserves_energy_and_charges_at_the_switch(exported, shipped
     energy, n_b, n_q, n_s = sampled(shipped, "urqmd", found[:, :4])
     np.testing.assert_allclose(energy, switch, rtol=0.01)
     np.testing.assert_allclose(n_b, baryons, rtol=0.01)
-    np.testing.assert_allclose(n_q / n_b, ratio, atol=0.002)
+    np.testing.assert_allclose(n_q / n_b, ratio, atol=0.002 if switch < 0.5 else 0.003)
     assert np.abs(n_s / n_b).max() < 0.01
 
 

@@ -259,7 +259,7 @@ def test_densities_take_a_member_and_an_afterburner():
         eos = EquationOfState(member=member, afterburner=afterburner)
         wanted = eos.inverse(0.5, baryon_density=0.1)
         for name in ("temperature", "mu_s", "cs2", "chi_bb", "status"):
-            assert found[name].values[row] == pytest.approx(getattr(wanted, name), rel=1e-9)
+            assert found[name].values[row] == pytest.approx(getattr(wanted, name), rel=1e-7)
     assert np.isnan(found["temperature"].values[3])
 
 

@@ -91,7 +91,7 @@ class EquationOfState:
         models = Models(found.models(), str(found))
         self._chosen = models.chosen(member, afterburner, switch, variation)
         self._model = self._chosen.model
-        is_tabulated = self._chosen.afterburner in models.afterburners
+        is_tabulated = afterburner and self._chosen.afterburner in models.afterburners
         found.warn_of("eos_matched" if is_tabulated else "eos")
 
     @property

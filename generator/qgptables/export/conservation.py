@@ -11,7 +11,7 @@ _SAMPLERS = {
 _UNMATCHED = (
     "The unmatched model differs from an afterburner's hadron gas at any switch. A sampler that "
     "takes T and mu from the switching surface then makes about 12% too little energy at small "
-    "mu_B, and 16% too few protons. One that solves for them again leaves a jump in p."
+    "mu_B, and 15% too few protons. One that solves for them again leaves a jump in p."
 )
 
 

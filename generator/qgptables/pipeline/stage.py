@@ -59,6 +59,7 @@ class Stage:
     inputs: Sequence[Input] = ()
     references: Sequence[Reference] = ()
     needs_extra: bool = False  # whether it imports torch or scikit-learn
+    checks_need_it: bool = True  # if not, a release from before this stage can still be validated
 
     def __post_init__(self) -> None:
         if len({each.stage for each in self.inputs}) < len(self.inputs):

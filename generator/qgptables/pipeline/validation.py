@@ -60,7 +60,7 @@ def _require_todays_stages(release: Path, recipe: Recipe, tables: Collection[str
     """The checks are those of today's models. They cannot judge models of an earlier kind."""
     held = results_in(release)
     for stage in recipe.stages_for(tables):
-        if stage.name not in held:
+        if stage.checks_need_it and stage.name not in held:
             raise QgpTablesError(
                 f"Today's checks need the stage {stage.name}, which {release} is too old to have. "
                 f"It keeps its verdict. For a new one, build with --recipe {release / RECIPE}."

@@ -74,7 +74,7 @@ def test_a_correction_that_misses_the_gas_is_noticed(smash):
 
 
 def test_too_fast_a_fade_makes_a_spike(smash):
-    fade = Fade(slow=5, middle=5, frequency=1, fast=6)
+    fade = Fade(slow=8, middle=8, frequency=1, fast=9)
     decay = smash.correction.decay.model_copy(update={"zero_density": fade})
     abrupt = replace(smash, correction=smash.correction._replace(decay=decay))
     faults = failed(matched_checks([abrupt], "smash"))

@@ -115,7 +115,9 @@ class Models:
 
     def _known(self, afterburner: str | Path | None) -> str | Path:
         """Return `UNMATCHED`, the name of an afterburner that it holds, or the path of a list."""
-        name = UNMATCHED if afterburner is None else str(afterburner).lower()
+        if afterburner in (None, UNMATCHED):  # so that nothing more is fetched
+            return UNMATCHED
+        name = str(afterburner).lower()
         names = [*self.afterburners, UNMATCHED]
         if name in names and not isinstance(afterburner, Path):
             return name

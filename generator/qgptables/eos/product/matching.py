@@ -46,7 +46,14 @@ def matching_stages(matching: Matching, afterburners: Mapping[str, Afterburner])
         for name, stage in names.items()
     ]
     spec = MatchingStage(matching=matching, gas_stages=names)
-    formula = Stage(name=results.MATCHING_STAGE, version=1, spec=spec, compute=_nothing, seconds=0)
+    formula = Stage(
+        name=results.MATCHING_STAGE,
+        version=1,
+        spec=spec,
+        compute=_nothing,
+        seconds=0,
+        checks_need_it=False,
+    )
     return [*gases, formula]
 
 
@@ -59,6 +66,7 @@ def modes_stage(members: int) -> Stage:
         compute=_find_modes,
         seconds=1,
         inputs=[Input(GAS_STAGE, spec=[]), *models],
+        checks_need_it=False,
     )
 
 

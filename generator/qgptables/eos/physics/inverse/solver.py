@@ -31,7 +31,8 @@ _RESTARTS = ((1.3, 1, 1, 1), (1.1, 1, 1, 0.7))  # from these multiples of its la
 _LATER_STALLS = 8  # and with more patience
 _DENSE_EDGE_GEV = 0.1  # a search that ends colder than this,
 _HELD_BACK_GEV = 0.015  # and so near,
-_LEEWAY = 1.02  # goes on in a domain that is so many times as wide
+_WARMER = (1.06, 1, 1, 1)  # starts again from this multiple of its T and mu,
+_LEEWAY = 1.02  # in a domain that is so many times as wide
 _TO_QUARKS = np.linalg.inv(QUARK_MU)
 
 
@@ -99,9 +100,9 @@ class Solver:
         is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _HELD_BACK_GEV)
         again = np.flatnonzero(is_near & (solution.state.t_gev < _DENSE_EDGE_GEV))
         if len(again):
-            start = solution.state.points[again]
+            start = solution.state.points[again] * _WARMER
             roomy = self.model.domain.widened(_LEEWAY)
-            later = self._search(densities[again], start, within_gev, _STALLS, roomy)
+            later = self._search(densities[again], start, within_gev, _LATER_STALLS, roomy)
             found = (later.miss_gev <= within_gev) & self.model.domain.contains(later.state.points)
             solution.put(again[found], later.take(np.flatnonzero(found)))
 

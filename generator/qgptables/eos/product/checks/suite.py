@@ -1,8 +1,10 @@
 """Which checks a release gets, in the order of its report."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
+from qgptables.core.threads import threaded_map
 from qgptables.eos.physics.matching.model import MatchedModel
 from qgptables.eos.physics.matching.spec import SWITCH_RANGE_GEV_FM3
 from qgptables.eos.physics.model import Model
@@ -30,10 +32,15 @@ def checks(built: Built) -> Iterator[Check]:
     yield from against_the_lattice(models, gas_to_compare(central, results), built.files)
     yield from of_the_whole_domain(models, curves_from(results), shift_bounds)
     stored = Models(results)
-    for name in stored.afterburners:
-        yield from collisions.strangeness_at_freeze_out(stored.chosen(0, name).model, name)
+
+    def of_one(name: str) -> list[Check]:
         is_own_list = isinstance(built.settings.afterburners[name].hadron_list, HadronStates)
-        yield from of_an_afterburner(stored, name, is_own_list=is_own_list)
+        return [
+            *collisions.strangeness_at_freeze_out(stored.chosen(0, name).model, name),
+            *of_an_afterburner(stored, name, is_own_list=is_own_list),
+        ]
+
+    yield from chain.from_iterable(threaded_map(of_one, stored.afterburners))
     yield from table_checks(central, built)
 
 
@@ -75,10 +82,13 @@ def of_an_afterburner(stored: Models, name: str, *, is_own_list: bool = False) -
         chosen = [stored.chosen(member, name, switch) for member in range(stored.count())]
         models = [each.model for each in chosen if isinstance(each.model, MatchedModel)]
         family = f"{name} model and members, switch {switch:g}"
+        kind: Kind = "invariant" if is_own_list else "validation"
+        stable, slow = soundness.around_the_switch(models, family, kind)
+        yield from (stable, slow)
+        if stable.status == "failed":  # the searches of the other checks would get lost
+            return
         yield from matched_checks(models, family)
         yield collisions.one_dip_on_isentropes(models, family)
-        kind: Kind = "invariant" if is_own_list else "validation"
-        yield from soundness.around_the_switch(models, family, kind)
         yield from soundness.room_in_the_band(models, family)
 
 
