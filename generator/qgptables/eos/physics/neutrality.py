@@ -50,24 +50,30 @@ def _search(
     most_gev = most_mu_b_gev(model.domain, points[:, 0])
     solved = np.zeros(len(points), dtype=bool)
     active = np.arange(len(points))
+    hints = None
     for _ in range(_ITERATIONS):
         if not len(active):
             break
-        state = model(points[active])
+        here = points[active]
+        t_gev = here[:, 0]
+        state, hints = model.near(here, hints)
         step, along_mu_b = _neutral_steps(state, charge_per_baryon)
         size = np.abs(step).max(axis=1)
         step /= np.maximum(size, 1)[:, None]
         if baryons_per_entropy is not None:
             wanted = _mu_b_step(state, step, along_mu_b, baryons_per_entropy[active])
-            ends = (np.array([[-1], [1]]) * most_gev[active] - state.points[:, 1]) / state.t_gev
+            ends = (np.array([[-1], [1]]) * most_gev[active] - here[:, 1]) / t_gev
             # Far from neutral matter, n_B/s says little about the way to go.
             step += along_mu_b * np.where(size > 1, 0, wanted.clip(*ends).clip(-1, 1))[:, None]
             size = np.maximum(size, np.abs(wanted))
-        target = state.points + np.nan_to_num(step) * state.points[:, :1]
+        target = here + np.nan_to_num(step) * t_gev[:, None]
         points[active] = _onto_cross_section(model.domain, target)
-        solved[active] = size <= _CONVERGED
-        has_moved = np.abs(points[active] - state.points).max(axis=1) > _STUCK * state.t_gev
-        active = active[has_moved & ~solved[active]]
+        is_off = np.abs(state.t_gev - t_gev) > _STUCK * t_gev  # it was only near
+        solved[active] = (size <= _CONVERGED) & ~is_off
+        has_moved = np.abs(points[active] - here).max(axis=1) > _STUCK * t_gev
+        goes_on = (has_moved | is_off) & ~solved[active]
+        active = active[goes_on]
+        hints = hints[goes_on]
     if charge_per_baryon is None:
         solved &= points[:, 2] == 0  # a band need not hold mu_Q = 0
     return points, solved

@@ -97,7 +97,7 @@ def forward(model: Model, points: Array, *, continued: bool = False) -> Array:
 def inverse(solver: Solver, given: Array, *, beyond: Continuation | None = None) -> Array:
     """Return the rows at (e, n_B, n_Q, n_S)."""
     densities = from_per_fm3(given)
-    found = solver.solve(densities)
+    found = solver.solve_to_the_edge(densities)
     solved = found.is_solved(_ROUNDED_OVER_T * found.state.t_gev)
     rows = _rows(solver.model, found.state, solved)
     past = ~solved & np.isfinite(given).all(axis=1) & (given[:, 0] >= 0)

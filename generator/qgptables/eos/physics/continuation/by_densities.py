@@ -22,6 +22,7 @@ from qgptables.eos.physics.inverse.traits import traits_of
 
 COLLAR = 1.02  # the model has a share in a domain that is widened by this factor
 _LEAST_HEAT = 0.05  # T s / (e + p). The default domain's coldest, densest states have 0.13.
+_RESOLUTION = 1e-5  # of the edge, in the logarithm of the net densities
 _MOST_LOAD = 1e100  # keeps every product finite
 
 
@@ -38,9 +39,9 @@ class Continued(NamedTuple):
 class Continuation:
     """Continues to finite densities (n, 4) with e >= 0, in powers of GeV. Keep it for reuse."""
 
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Solver, resolution: float = _RESOLUTION) -> None:
         self._model = solver.model
-        self._edge = Edge(solver)
+        self._edge = Edge(solver, resolution)
 
     def at_densities(self, densities: Array) -> Continued:
         """Return values that join the model's."""

@@ -20,7 +20,6 @@ _ENERGIES = 130  # those of uncharged matter, evenly spaced in ln T
 _POSITIVE_TICKS = np.array([0.05, 0.2, 0.4, 0.5, 0.7, 1.0])
 _TICKS = np.r_[-_POSITIVE_TICKS[::-1], 0, _POSITIVE_TICKS]
 _E_FOLDS = 64.0  # of the net densities. So little charge changes no digit of T or p.
-_RESOLUTION = 1e-5  # of the edge, in the logarithm of the net densities
 _NEAR = 0.1  # from so near, in the same measure, the last state is a good start
 _INSIDE_GEV = 1e-9  # a state that the solver misses by no more counts as found
 _NODE_CONJUGATION = np.r_[CONJUGATION, 1]  # of a node's traits and its load
@@ -42,7 +41,9 @@ class Cells(NamedTuple):
 class Edge:
     """Keep it: a node is solved when it is first needed, and then remembered."""
 
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, solver: Solver, resolution: float) -> None:
+        """`resolution` is that of the edge, in the logarithm of the net densities."""
+        self._resolution = resolution
         self._solver = solver
         t_range_gev = solver.model.domain.t_range_gev
         self._uncharged = solver.model(at_zero_density(np.geomspace(*t_range_gev, _ENERGIES)))
@@ -108,7 +109,7 @@ class Edge:
         unit = np.column_stack([np.ones(len(nodes)), direction])
         outside = np.log(self._solver.most_quarks / quarks_per_energy(unit))
         inside = outside - _E_FOLDS
-        while len(active := np.flatnonzero(outside - inside > _RESOLUTION)):
+        while len(active := np.flatnonzero(outside - inside > self._resolution)):
             gap = (outside - inside)[active]
             # Except in the cold, the edge lies within a few e-folds of the greatest load.
             trial = outside[active] - np.minimum(gap / 2, 1 + _E_FOLDS - gap)

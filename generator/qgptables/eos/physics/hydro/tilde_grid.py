@@ -17,6 +17,7 @@ _MARGIN = 1.2  # up to this factor on the domain, those are the model's own if i
 _COARSE_EVERY = 4  # a row that lies wholly inside the domain is splined from such nodes
 _WORTH_A_SEARCH = 1.2  # up to this overload, since the edge is only interpolated
 _LEAST_COOLING = 0.9999  # from one row to the next, so that rounding cannot undo it
+_EDGE_RESOLUTION = 0.003  # relative, in the net densities; the margin is itself a rough choice
 _SOLVED_GEV = 1e-6
 
 
@@ -27,7 +28,7 @@ class TildeGrid:
         self.mu_tildes = mu_tildes
         self.shape = tuple(len(axis) for axis in mu_tildes)
         self._solver = Solver(model.widened(_MARGIN))
-        self._continuation = Continuation(self._solver)
+        self._continuation = Continuation(self._solver, _EDGE_RESOLUTION)
         self._coarse = [axis[::_COARSE_EVERY] for axis in mu_tildes]
         self._refinements = [
             _weights(coarse, fine, degree=3)

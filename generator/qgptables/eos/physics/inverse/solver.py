@@ -92,19 +92,20 @@ class Solver:
             restart = _held_inside(domain, ended[again] * factors)
             later = self._search(densities[again], restart, within_gev, _LATER_STALLS, domain)
             solution.put(again, later)
-        self._try_from_outside(solution, densities, within_gev)
         return solution
 
-    def _try_from_outside(self, solution: Solution, densities: Array, within_gev: float) -> None:
-        """In cold, dense matter the edge can hold a search back from a state right on it."""
-        is_near = (solution.miss_gev > within_gev) & (solution.miss_gev < _HELD_BACK_GEV)
+    def solve_to_the_edge(self, densities: Array) -> Solution:
+        """Also find the states right on the edge that, in cold and dense matter, `solve` misses."""
+        solution = self.solve(densities)
+        is_near = (solution.miss_gev > EXACT_GEV) & (solution.miss_gev < _HELD_BACK_GEV)
         again = np.flatnonzero(is_near & (solution.state.t_gev < _DENSE_EDGE_GEV))
         if len(again):
             start = solution.state.points[again] * _WARMER
             roomy = self.model.domain.widened(_LEEWAY)
-            later = self._search(densities[again], start, within_gev, _LATER_STALLS, roomy)
-            found = (later.miss_gev <= within_gev) & self.model.domain.contains(later.state.points)
+            later = self._search(densities[again], start, EXACT_GEV, _LATER_STALLS, roomy)
+            found = (later.miss_gev <= EXACT_GEV) & self.model.domain.contains(later.state.points)
             solution.put(again[found], later.take(np.flatnonzero(found)))
+        return solution
 
     def _search(
         self,
