@@ -7,13 +7,15 @@ import pytest
 from scipy.interpolate import RegularGridInterpolator
 from support.exports import notes
 
-from qgptables import EquationOfState
+from qgptables import EquationOfState, Release
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.state import State
+from qgptables.export.formats import ccake
 from qgptables.lattice.product.results import gas_from
 
 MUSIC_GEV3_FM3 = 0.19733**3
 NUCLEON_GEV = 0.938
+NEAR_MEV = (540, 450, 100, 200)
 HOTQCD = {"urqmd": "hrg_hotqcd_eos_binary.dat", "smash": "hrg_hotqcd_eos_SMASH_binary.dat"}
 
 
@@ -185,6 +187,15 @@ def test_music_4d_covers_hot_spots_and_charged_cells(exported):
     pressure = look_up(energy, *np.zeros((3, len(energy))))[4]
     assert np.all((pressure >= 0) & (pressure <= energy / 2))
     assert pressure[-1] == pytest.approx(eos.inverse(1500).pressure, rel=1e-3)
+
+
+def test_ccake_resolves_the_highest_switch(tmp_path, monkeypatch):
+    """Its largest errors are near the switch, so the table is cut down to that part."""
+    pairs = zip(ccake._MATCHED_AXES_MEV, NEAR_MEV, strict=True)
+    axes = [axis[np.abs(axis) <= most] for axis, most in pairs]
+    monkeypatch.setattr(ccake, "_MATCHED_AXES_MEV", axes)
+    errors = Release().export("ccake", tmp_path, afterburner="smash33", switch=0.5)
+    assert errors[tmp_path]["p"] < 0.01
 
 
 def test_ccake_holds_the_unmatched_model_and_the_seeds_of_its_search(exported):

@@ -53,16 +53,19 @@ _AXES_MEV = (
     np.linspace(-400, 400, num=17),
     np.linspace(-500, 500, num=21),
 )
-_MATCHED_MU_B_MEV = np.linspace(-600, 600, num=33)  # a gas bends more in mu_B than the lattice
+# A matched model bends more near its switch, and needs finer axes of T and mu_B.
+_MATCHED_AXES_MEV = (
+    np.linspace(30, 1230, num=321),
+    np.linspace(-600, 600, num=33),
+    *_AXES_MEV[2:],
+)
 _SEARCH_STEPS = 20
 _SEARCH_DAMPING = 0.5
 
 
 def _write(source: Source, folder: Path) -> None:
     chosen = source.chosen(UNMATCHED)
-    axes_mev = list(_AXES_MEV)
-    if chosen.switch_gev_fm3:
-        axes_mev[1] = _MATCHED_MU_B_MEV
+    axes_mev = _MATCHED_AXES_MEV if chosen.switch_gev_fm3 else _AXES_MEV
     slabs = source.map(partial(_rows_at, chosen.model, axes_mev[1:]), list(axes_mev[0]))
     header = " ".join(str(len(axis)) for axis in axes_mev)
     save_text(folder / _FILE, np.vstack(list(slabs)), header=header)
