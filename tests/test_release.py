@@ -180,8 +180,7 @@ def test_export_of_all_members_gives_a_folder_for_each(release, tmp_path):
 
 def test_export_warns_of_what_the_command_would_say(coarse_release, tmp_path):
     copy = shutil.copytree(coarse_release, tmp_path / "v1")
-    for path in copy.glob("models/eos_urqmd_*"):
-        path.unlink()
+    (copy / "models/eos_matching.npz").unlink()
     write_registry(copy, hash_files(copy))
     with pytest.warns(ExportWarning, match="none is matched to urqmd") as caught:
         Release(copy).export("music-1d", tmp_path / "out")

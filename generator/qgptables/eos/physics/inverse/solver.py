@@ -29,9 +29,9 @@ _COLD_GEV = 0.08  # below, the gas is the better start even where it does not ap
 _NEAR_MISS_GEV = 0.3  # a cold search that ends so near is repeated,
 _RESTARTS = ((1.3, 1, 1, 1), (1.1, 1, 1, 0.7))  # from these multiples of its last T and mu,
 _LATER_STALLS = 8  # and with more patience
-_DENSE_EDGE_GEV = 0.1  # a search that ends colder than this,
-_HELD_BACK_GEV = 0.015  # and so near,
-_WARMER = (1.06, 1, 1, 1)  # starts again from this multiple of its T and mu,
+_DENSE_EDGE_GEV = 0.11  # a search that ends colder than this,
+_HELD_BACK_GEV = 0.04  # and so near,
+_HEATINGS = (1.15, 1.06, 1.02, 1.005, 1.0)  # comes down again through these multiples of e,
 _LEEWAY = 1.02  # in a domain that is so many times as wide
 _TO_QUARKS = np.linalg.inv(QUARK_MU)
 
@@ -100,9 +100,12 @@ class Solver:
         is_near = (solution.miss_gev > EXACT_GEV) & (solution.miss_gev < _HELD_BACK_GEV)
         again = np.flatnonzero(is_near & (solution.state.t_gev < _DENSE_EDGE_GEV))
         if len(again):
-            start = solution.state.points[again] * _WARMER
+            start = solution.state.points[again]
             roomy = self.model.domain.widened(_LEEWAY)
-            later = self._search(densities[again], start, EXACT_GEV, _LATER_STALLS, roomy)
+            for heating in _HEATINGS:
+                warmer = densities[again] * [heating, 1, 1, 1]
+                later = self._search(warmer, start, EXACT_GEV, _LATER_STALLS, roomy)
+                start = later.points
             found = (later.miss_gev <= EXACT_GEV) & self.model.domain.contains(later.state.points)
             solution.put(again[found], later.take(np.flatnonzero(found)))
         return solution

@@ -229,7 +229,7 @@ def _switching(models: Mapping[str, Model], gases: Mapping[str, HadronGas]) -> F
                 axes.plot(mu_b_gev, percents["nB"][row], ":", color=colour, linewidth=1)
             axes.set_yscale("symlog", linthresh=_LINEAR_WITHIN_PERCENT)
             axes.yaxis.set_major_formatter("{x:g}")
-            title = f"{model_name} model against {gas_name} gas"
+            title = f"{model_name} model\nagainst {gas_name} gas"
             axes.set(title=title, xlabel=MU_B, ylabel="excess over the gas (%)", ylim=(-100, 100))
-    panels[0].legend(title="$e$ (GeV/fm$^3$)", fontsize=8, ncols=4, loc="upper center")
+    panels[0].legend(title="$e$ (GeV/fm$^3$)", fontsize=8, ncols=2, loc="upper center")
     return figure
