@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.linear import have_positive_pivots, solve_each
+from qgptables.lattice.hadrons.gas import HadronGas
 
 MAX_CS2 = 0.5  # a state with faster sound counts as unphysical
 DENSITY_DIMENSIONS = np.array([4, 3, 3, 3])  # the powers of GeV in (e, n_B, n_Q, n_S)
@@ -113,6 +114,10 @@ class State:
         matrices = np.ascontiguousarray(self.hessian).reshape(-1, 4, 4)
         sides = np.broadcast_to(change, self.gradient.shape).reshape(-1, 4).astype(float)
         return solve_each(matrices, sides).reshape(self.gradient.shape)
+
+
+def gas_state(gas: HadronGas, points: Array) -> State:
+    return State(points, *gas.derivatives(points))
 
 
 def is_positive_definite(hessian: Array) -> NDArray[np.bool_]:

@@ -41,12 +41,7 @@ class TrainedModel(Model):
             jets, masses_gev[batch] = self._evaluate(flat[batch])
             pressure[batch], gradient[batch], hessian[batch] = jet.unpack(jets)
         shape = points.shape[:-1]
-        state = State(
-            points=points,
-            pressure_over_t4=pressure.reshape(shape),
-            gradient=gradient.reshape(*shape, 4),
-            hessian=hessian.reshape(*shape, 4, 4),
-        )
+        state = State(flat, pressure, gradient, hessian).reshaped(shape)
         return state, {
             name: masses_gev[:, i].reshape(shape) for i, name in enumerate(MASS_NETWORKS)
         }

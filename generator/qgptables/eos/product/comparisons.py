@@ -13,7 +13,7 @@ from qgptables.eos.physics.domain import Domain, grid_points
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_neutral
 from qgptables.eos.physics.regions import points_at
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import gas_state
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, susceptibilities
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_finite_density, read_zero_density
@@ -87,7 +87,7 @@ def distances_from_gas(model: Model, gas: HadronGas, until_gev: float) -> dict[s
         np.linspace(-box.mu_s_gev, box.mu_s_gev, num=11),
     ).reshape(-1, 4)
     state = model(points)
-    exact = State(points, *gas.derivatives(points))
+    exact = gas_state(gas, points)
     return {
         "p": np.abs(state.pressure_over_t4 / exact.pressure_over_t4 - 1).max(),
         "e": np.abs(state.energy_over_t4 / exact.energy_over_t4 - 1).max(),

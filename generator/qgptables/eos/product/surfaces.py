@@ -6,7 +6,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import solve_isentrope, solve_neutral
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import State, gas_state
 from qgptables.lattice.hadrons.gas import HadronGas
 
 # Interpolated on this grid, a surface has its energy density to 1e-3.
@@ -47,7 +47,7 @@ def equal_energy_surfaces(model: Model, energies_gev_fm3: Array, mu_b_gev: Array
 def excess_over_gas(state: State, gas: HadronGas) -> dict[str, Array]:
     """Return model / gas - 1 in p, e and nB, at equal T and mu. At mu_B = 0, that of nB is NaN."""
     points = state.points.reshape(-1, 4)
-    ideal = State(points, *gas.derivatives(points))
+    ideal = gas_state(gas, points)
     pairs = {
         "p": (state.pressure_over_t4, ideal.pressure_over_t4),
         "e": (state.energy_over_t4, ideal.energy_over_t4),

@@ -22,7 +22,7 @@ from qgptables.eos.physics.matching import spline
 from qgptables.eos.physics.matching.potential import at_energy, log_potential, mu_over_t
 from qgptables.eos.physics.matching.spec import Decay, Splines
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import gas_state
 from qgptables.lattice.hadrons.gas import HadronGas
 
 SEARCHED_GEV = (0.03, 0.19)  # for the temperature of a switch
@@ -97,10 +97,6 @@ class Surface:
         derivatives = np.nan_to_num(derivatives)
         coefficients = self._smoother.coefficients(derivatives - derivatives[0])
         return Distance(derivatives[0], coefficients)
-
-
-def gas_state(gas: HadronGas, points: Array) -> State:
-    return State(points, *gas.derivatives(points))
 
 
 def on_the_switch(gas: HadronGas, energy_gev4: float, mu_gev: Array) -> Array:

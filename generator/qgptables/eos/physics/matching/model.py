@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.evaluator.jet import BATCH
 from qgptables.eos.physics.matching import potential
-from qgptables.eos.physics.matching.correction import Correction, gas_state
+from qgptables.eos.physics.matching.correction import Correction
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.regions import points_at
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import State, gas_state
 from qgptables.lattice.hadrons.gas import HadronGas
 
 _ITERATIONS = 20
@@ -79,11 +79,11 @@ class MatchedModel(Model):
         hints = hints.copy()
         if not len(hot):
             return state, hints
-        gas = state.take(np.flatnonzero(in_seam))
+        seam = np.flatnonzero(in_seam)
+        gas = state.take(seam)
         corrected, hints[hot] = self._search(points[hot], hints[hot], is_exact | in_seam[hot])
         state.put(hot, corrected)
-        if in_seam.any():
-            seam = np.flatnonzero(in_seam)
+        if len(seam):
             state.put(seam, _faded(gas, state.take(seam), depth[seam]))
         return state, hints
 

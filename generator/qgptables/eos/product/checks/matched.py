@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.matching.correction import gas_state, on_the_switch
+from qgptables.eos.physics.matching.correction import on_the_switch
 from qgptables.eos.physics.matching.model import MatchedModel
 from qgptables.eos.physics.neutrality import solve_neutral
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import State, gas_state
 from qgptables.eos.product.checks.default_model import every_mev, mev, one_dip_in_cs2
 from qgptables.eos.product.comparisons import predict
 from qgptables.eos.product.surfaces import common_reach_gev

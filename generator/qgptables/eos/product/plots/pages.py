@@ -14,7 +14,7 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.regions import points_at
 from qgptables.eos.physics.spec import MASS_NETWORKS
-from qgptables.eos.physics.state import State
+from qgptables.eos.physics.state import State, gas_state
 from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
 from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
@@ -211,7 +211,7 @@ def _freeze_out(models: Sequence[Model], gas: HadronGas, path: Path) -> Figure:
     inside = mu_b_gev <= models[0].domain.box.mu_b_gev
     sqrt_s_gev, t_gev, mu_b_gev = (column[inside] for column in (sqrt_s_gev, t_gev, mu_b_gev))
     states = [neutral_state(model, t_gev, mu_b_gev) for model in models]
-    ideal = State(states[0].points, *gas.derivatives(states[0].points))
+    ideal = gas_state(gas, states[0].points)
 
     figure, (by_energy, by_mu, jumps) = plotting.panels(3, columns=3)
     for axes, x in [(by_energy, sqrt_s_gev), (by_mu, mu_b_gev)]:
