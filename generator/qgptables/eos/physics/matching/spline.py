@@ -19,10 +19,10 @@ _SETS = 4  # splines in a sum
 _LINE = _ORDER * _SETS
 _POWERS = range(_ORDER)
 _CELL = BSpline(np.arange(-_DEGREE, _ORDER + 1), np.eye(_ORDER), _DEGREE)
+# SciPy 1.15 corrupts memory if asked for a derivative past the degree, so those zeros are padded.
+_AT_START = np.pad(np.transpose([_CELL(0, power) for power in _POWERS]), [(0, 0), (0, 2)])
 # Their polynomials across a cell, with two derivatives: (derivative, function, power).
-_TAYLOR = np.array(
-    [np.transpose([_CELL(0, power + extra) for power in _POWERS]) for extra in range(3)]
-) / factorial(_POWERS)
+_TAYLOR = np.array([_AT_START[:, extra:][:, :_ORDER] for extra in range(3)]) / factorial(_POWERS)
 # How often each element of a jet is differentiated in each of its four variables.
 _ORDERS = np.array(
     [
