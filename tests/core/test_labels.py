@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 from qgptables import Correlator, QgpTablesError
-from qgptables.eos.physics.arguments import stacked
+from qgptables.core.arguments import stacked
 
 TIMES = np.array([0.1, 0.3, 0.5, 0.7])
 VALUE = xr.DataArray(np.exp(-TIMES), {"tau": TIMES})

@@ -8,10 +8,10 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qgptables.core.arguments import checked_charge_per_baryon, stacked
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.arguments import checked_charge_per_baryon, stacked
 from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import grid_points

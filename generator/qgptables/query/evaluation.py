@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from qgptables.core.arguments import SINGLE_PRECISION
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.core.status import Status
 from qgptables.inputs.column import Column
@@ -19,7 +20,6 @@ Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates t
 FOR_NAN = 'For NaN there, pass --nan, or in Python outside="nan".'
 _BATCH = 5000
 _NO_NODE = -1
-_SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 
 
 def chosen_variables(schema: TableSchema, points: Points, asked: Sequence[str]) -> list[str]:
@@ -135,7 +135,7 @@ def _dims_of(schema: TableSchema, names: Sequence[str]) -> list[str]:
 
 def _beyond(x: NDArray[Any], axis: NDArray[Any]) -> NDArray[np.bool_]:
     low, high = axis[0], axis[-1]
-    inside = (x >= low - _SINGLE_PRECISION * abs(low)) & (x <= high + _SINGLE_PRECISION * abs(high))
+    inside = (x >= low - SINGLE_PRECISION * abs(low)) & (x <= high + SINGLE_PRECISION * abs(high))
     return ~inside  # NaN is beyond too
 
 
@@ -154,7 +154,7 @@ def _node_indices(
         if is_label:
             matches = np.array([label.lower() == str(cell).lower() for label in axis])
         else:
-            matches = np.isclose(axis, cell, rtol=_SINGLE_PRECISION, atol=0)
+            matches = np.isclose(axis, cell, rtol=SINGLE_PRECISION, atol=0)
         if not matches.any() and not (allow_missing and str(cell).lower() in MISSING):
             listed = [axis[0], "...", axis[-1]] if len(axis) > 12 else axis
             raise QgpTablesError(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.linear import have_positive_pivots, solve_each
+from qgptables.core.linear import have_positive_pivots, solve_each
 from qgptables.lattice.hadrons.gas import HadronGas
 
 MAX_CS2 = 0.5  # a state with faster sound counts as unphysical

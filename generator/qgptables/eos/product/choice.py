@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from qgptables.core.afterburner import UNMATCHED
+from qgptables.core.arguments import checked_variation
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
-from qgptables.core.quantities import numbers_in, one_number
+from qgptables.core.quantities import one_number
 from qgptables.eos.physics.matching.spec import SWITCH_RANGE_GEV_FM3, Matching
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.spec import BlendedModel
@@ -26,7 +27,6 @@ from qgptables.store.result import Result, Results, digest
 # A mixture reaches further from the central model than any member, and at the domain's edges it is
 # often unstable. It takes the first of these shares of the chemical potentials at which it is not.
 _DOMAIN_SHARES = (1.0, 0.9, 0.8, 0.7)
-_LARGEST_NORMAL = 10.0
 
 
 class Chosen(NamedTuple):
@@ -151,14 +151,7 @@ class Models:
     def _normals(self, variation: ArrayLike | None, member: int) -> tuple[float, ...]:
         if variation is None:
             return ()
-        normals = np.atleast_1d(numbers_in("1", variation, "variation"))
-        if normals.ndim > 1 or not np.all(np.abs(normals) <= _LARGEST_NORMAL):
-            raise QgpTablesError(
-                f"A variation is one list of numbers between -{_LARGEST_NORMAL:g} and "
-                f"{_LARGEST_NORMAL:g}, in standard deviations; not {normals.tolist()}."
-            )
-        if member:
-            raise QgpTablesError("Give a member or a variation, not both.")
+        normals = checked_variation(variation, member)
         if results.MODES_STAGE not in self.stored:
             raise QgpTablesError(
                 f"{self.holder} has no variations. They need members, and a release of format 3."
@@ -168,7 +161,7 @@ class Models:
                 f"The variation is too long: it has {len(normals)} numbers, and {self.holder} "
                 f"has {len(self._modes)} modes. Give at most so many."
             )
-        return tuple(normals.tolist())
+        return normals
 
     @property
     def _modes(self) -> Array:

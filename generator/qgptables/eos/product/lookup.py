@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from qgptables.core.arguments import SINGLE_PRECISION
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.threads import in_threads
 from qgptables.core.units import from_per_fm3, to_per_fm3
 from qgptables.eos.physics import neutrality
-from qgptables.eos.physics.arguments import SINGLE_PRECISION
 from qgptables.eos.physics.continuation.by_densities import Continuation, Continued
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import Domain, in_range

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled
+from qgptables.core.linear import solve_each
 from qgptables.eos.physics.domain import at_zero_density
-from qgptables.eos.physics.linear import solve_each
 from qgptables.lattice.hadrons.gas import HadronGas
 
 _ITERATIONS = 25

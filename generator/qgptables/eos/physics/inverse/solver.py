@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from qgptables.core.arrays import Array
+from qgptables.core.linear import solve_each
 from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.inverse import dilute
-from qgptables.eos.physics.linear import solve_each
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
 from qgptables.lattice.flavour import QUARK_MU

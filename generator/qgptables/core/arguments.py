@@ -9,6 +9,7 @@ from qgptables.core.labels import require_paired
 from qgptables.core.quantities import numbers_in, one_number
 
 SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
+_LARGEST_NORMAL = 10.0
 
 
 def stacked(**arguments: tuple[ArrayLike, str]) -> Array:
@@ -28,3 +29,18 @@ def checked_charge_per_baryon(given: float) -> float:
             f"charge_per_baryon is Z/A, not {ratio:g}: 0.4 for gold and lead, 0.5 for oxygen."
         )
     return ratio
+
+
+def checked_variation(variation: ArrayLike | None, member: int) -> tuple[float, ...]:
+    """Return the unit normals that were given, which take the place of a member."""
+    if variation is None:
+        return ()
+    normals = np.atleast_1d(numbers_in("1", variation, "variation"))
+    if normals.ndim > 1 or not np.all(np.abs(normals) <= _LARGEST_NORMAL):
+        raise QgpTablesError(
+            f"A variation is one list of numbers between -{_LARGEST_NORMAL:g} and "
+            f"{_LARGEST_NORMAL:g}, in standard deviations; not {normals.tolist()}."
+        )
+    if member:
+        raise QgpTablesError("Give a member or a variation, not both.")
+    return tuple(normals.tolist())

@@ -15,14 +15,20 @@ def solve_each(matrices: Array, sides: Array) -> Array:
     their rows, and without it a row keeps its digits beside one that is 1e80 times as large.
     """
     solutions = sides.copy()
-    a = np.empty((4, 4))
+    scratch = np.empty((4, 4))
     for n in range(len(sides)):
-        _eliminate(matrices[n], a, solutions[n])
-        for row in range(3, -1, -1):
-            for column in range(row + 1, 4):
-                solutions[n, row] -= a[row, column] * solutions[n, column]
-            solutions[n, row] /= a[row, row]
+        solve_in_place(matrices[n], solutions[n], scratch)
     return solutions
+
+
+@inlined
+def solve_in_place(matrix: Array, side: Array, scratch: Array) -> None:
+    """Replace the side of one such system by its solution."""
+    _eliminate(matrix, scratch, side)
+    for row in range(3, -1, -1):
+        for column in range(row + 1, 4):
+            side[row] -= scratch[row, column] * side[column]
+        side[row] /= scratch[row, row]
 
 
 @compiled
