@@ -139,9 +139,10 @@ def test_arrays_keep_their_shapes_labels_and_units(release):
 
 def test_a_tables_own_axes_give_back_the_table(release):
     table = release.table("transport").sel(setup=["calibrated"])
-    found = release.evaluate("transport", variables="eta_over_s", **table.coords)
-    assert set(found) == {"eta_over_s", "status"}
-    xr.testing.assert_allclose(found["eta_over_s"], table["eta_over_s"])
+    for stored in (table["eta_over_s"], table["eta_over_s_by_member"]):
+        found = release.evaluate("transport", variables="eta_over_s", **stored.coords)
+        assert set(found) == {"eta_over_s", "status"}
+        xr.testing.assert_allclose(found["eta_over_s"], stored)
 
 
 def test_densities_serve_as_coordinates():

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from qgptables.eos.api import EquationOfState
     from qgptables.heavy_quark.api import upsilon_raa
     from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+    from qgptables.quasiparticles.api import Transport
     from qgptables.release import Release, fetch, open_table
     from qgptables.spectra.api import reconstruct
     from qgptables.spectra.methods.correlator import Correlator
@@ -24,6 +25,7 @@ __all__ = [
     "Potential",
     "QgpTablesError",
     "Release",
+    "Transport",
     "ValidationWarning",
     "fetch",
     "open_table",
@@ -39,6 +41,7 @@ _LAZY = {
     "Potential": "qgptables.heavy_quark.forward.quarkonium.potential",
     "upsilon_raa": "qgptables.heavy_quark.api",
     "EquationOfState": "qgptables.eos.api",
+    "Transport": "qgptables.quasiparticles.api",
     "Release": "qgptables.release",
     "fetch": "qgptables.release",
     "open_table": "qgptables.release",

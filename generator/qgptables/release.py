@@ -56,7 +56,8 @@ class Release(StoredRelease):
 
         Args:
             options: Those of the command: `member`, which may be "all", `afterburner`, `switch`,
-                `variation`, `charge_per_baryon`, `setup`, `table`, `replace` and `allow_failed`.
+                `variation`, `transport_variation`, `charge_per_baryon`, `setup`, `table`, `replace`
+                and `allow_failed`.
         """
         from qgptables.export.run import export
 

@@ -10,7 +10,7 @@ from support.command import run
 from support.eos import TABLES, settings_with, with_regions
 from support.exports import export_to, notes
 
-from qgptables import EquationOfState, QgpTablesError, Release, __version__, open_table
+from qgptables import EquationOfState, QgpTablesError, Release, Transport, __version__, open_table
 from qgptables.eos.api import Matter
 from qgptables.eos.product.results import model_from
 from qgptables.export import reading
@@ -146,8 +146,15 @@ def test_members_export_their_own_numbers(exported, coarse_release):
     assert sorted(path.name for path in folder.glob("*.csv")) == [
         "eos_matched.csv",
         "eos_neutral.csv",
+        "quasiparticles.csv",
         "susceptibilities.csv",
+        "transport.csv",
+        "transport_dense.csv",
+        "transport_dense_t_c.csv",
     ]
+    transport = pd.read_csv(folder / "transport.csv").set_index(["setup", "temperature [GeV]"])
+    expected = Transport(member=3).at(0.212).eta_over_s
+    assert transport.loc["collisions", 0.212]["eta_over_s"] == pytest.approx(expected, rel=1e-4)
     row = (
         pd.read_csv(folder / "eos_neutral.csv")
         .set_index(["temperature [GeV]", "mu_b [GeV]"])

@@ -115,15 +115,15 @@ def test_a_stand_in_is_like_a_point_outside(evaluate):
 
 def test_one_point_with_units_and_defaults(evaluate, coarse_release):
     node = open_table("transport", release="v1", source=coarse_release.parent).sel(
-        setup="calibrated", temperature=0.194
+        setup="collisions", temperature=0.194
     )
     printed = dict(
         line.split(maxsplit=1) for line in evaluate("transport", "T=194MeV")[1].splitlines()
     )
     assert (printed["setup"], printed["temperature"], printed["status"]) == (
-        "calibrated",
+        "collisions",
         "0.194 GeV",
-        "1 extrapolated",
+        "0 constrained",
     )
     assert float(printed["eta_over_s"]) == pytest.approx(node["eta_over_s"].item(), rel=1e-8)
     assert "1 extrapolated" in evaluate("eos_neutral", "member=2", "temperature=0.511")[1]
@@ -148,7 +148,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
         ("eos T=0.2 temperature=0.3", "once"),
         ("eos temperature=0.2 --variables presure", "no variable 'presure'"),
         ("eos_neutral temperature=0.2 member=1.5", "is not one of 0, 1"),
-        ("transport_dense T=145MeV mu_b=0.1", "hadronic phase, below Tc(mu_B)"),
+        ("transport_dense T=145MeV mu_b=2", "its status there is 2, outside T from"),
         ("transport temperature=0.2 setup=C", "is not one of dqpm"),
         ("diffusion T=200MeV noise=5e-4", "noise = '5e-4' is not one of 1e-06"),
         ("hq_potential T=0.3 r=0.5 quantile=0.3", "is not one of 0.025"),
@@ -214,7 +214,7 @@ def test_a_kept_column_does_not_give_way_to_a_default(
 
 
 def test_a_value_does_not_depend_on_what_is_asked_beside_it(evaluate_at):
-    points = pd.DataFrame({"mu_b": np.linspace(0.01, 0.59, 20), "T": 0.15})
+    points = pd.DataFrame({"mu_b": np.linspace(0.01, 1.1, 20), "T": 0.1})
     alone = evaluate_at("transport_dense", points[["mu_b"]])
     beside_stand_ins = evaluate_at("transport_dense", points, "--nan")
     assert (beside_stand_ins["status"] == 2).any()

@@ -87,4 +87,4 @@ def test_the_wheel_builds_a_release_away_from_the_checkout(tmp_path, closed_url)
     ).stdout
     assert printed.startswith(str(installed))
     assert "Computed" not in printed
-    assert open_table("transport", release="v1", source=tmp_path / "tables").sizes["setup"] == 10
+    assert open_table("transport", release="v1", source=tmp_path / "tables").sizes["setup"] == 11

@@ -15,7 +15,7 @@ from support.answers import answers, format_2_answers
 from support.command import run
 from support.plots import without_plots
 
-from qgptables import QgpTablesError, Release, open_table
+from qgptables import QgpTablesError, Release, Transport, open_table
 from qgptables.core import spec
 from qgptables.core.spec import Spec, stored_as
 from qgptables.pipeline.cache import SHIPPED, stored
@@ -99,7 +99,43 @@ def test_format_2_gives_the_answers_that_it_gave(archive, tmp_path):
     for name, then in np.load(archive / "2/answers.npz").items():
         # R_AA and the text exports are in single precision. Neutral matter's n_S is all rounding.
         precision = 2e-5 if name.startswith(("upsilon_raa", "export music-neos")) else 1e-7
-        np.testing.assert_allclose(now[name], then, rtol=precision, atol=1e-12, err_msg=name)
+        if not name.endswith(" keys"):  # an export's text fits the codes' keys anew
+            np.testing.assert_allclose(now[name], then, rtol=precision, atol=1e-12, err_msg=name)
+
+
+def test_the_three_charge_code_gives_format_2s_dense_table(archive):
+    """That table came from the closed forms, with one mu for all flavours."""
+    then = Release(archive / "2/whole").table("transport_dense").load()
+    transport = Transport(archive / "2/whole")
+    assert transport.setup == "calibrated"
+    now = transport.at(*xr.broadcast(then["temperature"], then["mu_b"]))._asdict()
+    is_plasma = then["status"].values < 2
+    for name in now.keys() & then.keys() - {"status", "t_c"}:
+        # The expansion behind zeta now conserves all three charges, and not only B.
+        precision = 0.1 if name.startswith("zeta") else 1e-3
+        np.testing.assert_allclose(
+            now[name][is_plasma], then[name].values[is_plasma], rtol=precision, err_msg=name
+        )
+    with pytest.raises(QgpTablesError, match="no transport at finite density"):
+        Transport(archive / "1/whole")
+
+
+def test_a_recipe_with_a_lower_t_c_gets_room_for_the_continuation(tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        "[quasiparticles.domain]\nt_c_gev = 0.15\nhighest_over_t_c = 3.4"
+    )
+    settings = load_recipe(tmp_path / "mine.toml", PRODUCTS).settings.quasiparticles
+    assert (settings.hadronic.easing_gev, settings.collisions.series.lowest_gev) == (0.002, 0.144)
+
+
+def test_the_mock_diffusion_coefficient_is_called_a_mock(archive, coarse_release, tmp_path, capsys):
+    for release in (archive / "2/whole", coarse_release):
+        assert (
+            "mock data"
+            in run(capsys, "eval", release, "diffusion", "T=0.2", "noise=1e-6", "--nan")[1]
+        )
+    Release(coarse_release).export("csv", tmp_path / "out", table="diffusion")
+    assert "mock data" in " ".join((tmp_path / "out/csv.txt").read_text().split())
 
 
 def test_its_models_still_give_its_tables_and_its_flags(release):

@@ -4,7 +4,6 @@ So the same questions can be put to any version of the package.
 """
 
 import io
-import re
 from contextlib import redirect_stdout, suppress
 
 import numpy as np
@@ -45,7 +44,6 @@ FORMAT_2_EXPORTS = [
     "music-viscosity --setup dqpm",
 ]
 SAMPLES_PER_FILE = 100
-NUMBER = re.compile(r"-?\d+\.\d+")
 
 
 def printed_by(*arguments):
@@ -129,9 +127,6 @@ def exported_alone(release, arguments, to):
     for path in sorted((to / "EOS").rglob("*.*")):
         numbers = np.fromfile(path, sep=" " if path.suffix == ".dat" else "")
         yield f"export {arguments} {path.name}", sample_of(numbers)
-    notes = (to / f"{format}.txt").read_text().splitlines()
-    keys = [line for line in notes if line.startswith(("  shear_", "  kappa_"))]
-    yield f"export {arguments} keys", np.array(NUMBER.findall(" ".join(keys)), float)
 
 
 def of_each_model(release):

@@ -6,7 +6,9 @@ from functools import partial
 import numpy as np
 from scipy.integrate import quad
 
+from qgptables.quasiparticles.physics import coefficients
 from qgptables.quasiparticles.physics.integrals import Spectrum, Vertex
+from qgptables.quasiparticles.physics.moments import closed_moments
 
 REACH = 45  # above the mass, in units of T
 # Each with whether it is a boson's.
@@ -81,8 +83,22 @@ def fast_integrals(mass, width):
         spectrum.entropy(boson=False),
         spectrum.susceptibility(),
     ]
-    kubo = [
-        spectrum.kubo_terms(vertex, boson=boson, mu=0).sum(axis=-1)
-        for vertex, boson in VERTICES.values()
-    ]
+    kubo = [spectrum.kubo(vertex, boson=boson) for vertex, boson in VERTICES.values()]
     return np.stack(thermal + kubo, axis=-1)
+
+
+def moments_of(masses, widths, mu):
+    """Return those of gluons and of the three flavours, in closed form."""
+    return np.concatenate(
+        [
+            closed_moments(np.array(mass), np.array(width), np.array([own_mu]), boson=kind == 0)
+            for kind, (mass, width, own_mu) in enumerate(zip(masses, widths, mu, strict=True))
+        ]
+    )
+
+
+def coefficients_of(masses, widths, mu, rates=(0.2, 0, 0)):
+    """Take the four kinds' values over T, and the rates of T, of m/T and of mu/T."""
+    gas = np.column_stack(np.broadcast_arrays(masses, widths, mu, *rates))
+    (row,) = coefficients._of_each(gas[None], moments_of(masses, widths, mu)[None])
+    return dict(zip(coefficients.NAMES, row, strict=True))

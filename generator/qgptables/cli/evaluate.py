@@ -1,5 +1,6 @@
 """The command `eval`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -45,6 +46,7 @@ def evaluate(
     from qgptables.inputs.table import Layout
     from qgptables.query.points import as_queried, coordinates_of, listed_points, typed_point
     from qgptables.release import Release
+    from qgptables.store.contents.schema import CAUTION
 
     found = Release(release, source, registry_sha256)
     if not table or "=" in table:  # the name was left out, so this is the first coordinate
@@ -69,6 +71,8 @@ def evaluate(
             **given.columns,
         )
     values = {str(name): variable.values for name, variable in result.variables.items()}
+    if CAUTION in result.attrs:
+        print(result.attrs[CAUTION], file=sys.stderr)
     if points:
         print_account(given, {str(name): values[str(name)] for name in result.coords})
         print_csv(given.kept, values, schema)

@@ -42,7 +42,11 @@ def export(
     ] = None,
     variation: Annotated[
         str | None,
-        typer.Option(help="The uncertainty as unit normals, largest first, such as 1,-0.5."),
+        typer.Option(help="The equation of state's uncertainty as unit normals, such as 1,-0.5."),
+    ] = None,
+    transport_variation: Annotated[
+        str | None,
+        typer.Option(help="The same for the transport: eta's size, its slope, zeta, and so on."),
     ] = None,
     charge_per_baryon: Annotated[
         float | None, typer.Option(help="For music-neos: Z/A of the nuclei. Default: 0.4.")
@@ -74,7 +78,8 @@ def export(
             member=member,
             afterburner=afterburner,
             switch=switch,
-            variation=None if variation is None else variation.strip("[] ").split(","),
+            variation=_listed(variation),
+            transport_variation=_listed(transport_variation),
             charge_per_baryon=charge_per_baryon,
             setup=setup,
             table=table or None,
@@ -85,3 +90,7 @@ def export(
         for folder, of_folder in errors.items():
             console.print(f"Largest relative errors on reading it back: {describe(of_folder)}.")
             console.print(f"Exported to {folder}. {folder / f'{format}.txt'} says how to use it.")
+
+
+def _listed(numbers: str | None) -> list[str] | None:
+    return None if numbers is None else numbers.strip("[] ").split(",")

@@ -19,7 +19,9 @@ def with_bands(
     for name, kind in kinds.items():
         centre = central[name]
         if kind == "logarithmic":
-            factor = np.exp(rms(np.log(members[name] / centre), axis=0))
+            ratios = np.ones_like(members[name])  # so that the band of a zero is zero
+            np.divide(members[name], centre, out=ratios, where=centre != 0)
+            factor = np.exp(rms(np.log(ratios), axis=0))
             values |= {f"{name}_low": centre / factor, f"{name}_high": centre * factor}
         else:
             distance = rms(members[name] - centre, axis=0)

@@ -31,6 +31,16 @@ def compiled(function: Kernel) -> Kernel:
     return compiled_with()(function)
 
 
+def helper(function: Kernel) -> Kernel:
+    """Compile a function that only kernels call, and that makes no arrays.
+
+    It does not count references to its arguments, which would cost more than a short body does.
+    """
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    kernel: Any = njit(error_model="numpy", fastmath={"contract"}, **options)(function)
+    return kernel
+
+
 def inlined(function: Kernel) -> Kernel:
     """Compile as a part of each kernel that calls it."""
     kernel: Any = njit(inline="always")(function)

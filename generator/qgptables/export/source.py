@@ -25,6 +25,7 @@ class Source:
     switch: float | None = None
     usual_switch: float | None = None  # the format's own, if it has one
     variation: ArrayLike | None = None
+    transport_variation: ArrayLike | None = None
     charge_per_baryon: float | None = None
     setup: str | None = None
     table: Sequence[str] = ()

@@ -13,7 +13,7 @@ from qgptables.core.quantities import numbers_in, stated_unit
 from qgptables.inputs.column import Column
 from qgptables.query.evaluation import Values
 from qgptables.query.points import Points
-from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.schema import CAUTION, TableSchema
 
 
 def flattened(
@@ -56,7 +56,8 @@ def as_dataset(
         for name, array in values.items()
         if name not in axes
     }
-    return xr.Dataset(variables, layout.coords).set_coords(inputs)
+    caution = {key: text for key, text in schema.notes.items() if key == CAUTION}
+    return xr.Dataset(variables, layout.coords, caution).set_coords(inputs)
 
 
 def _is_axis(values: Values, name: str, layout: xr.DataArray) -> bool:

@@ -17,7 +17,7 @@ from qgptables.query.points import (
     coordinates_of,
 )
 from qgptables.store.access.release import StoredRelease
-from qgptables.store.contents.schema import TableSchema
+from qgptables.store.contents.schema import BY_ITS_MODEL, TableSchema
 
 _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")  # no interpolation keeps Euler's relation
 
@@ -47,8 +47,10 @@ def evaluate(
             "eos takes member and afterburner only with densities. By T and mu, use eos_neutral "
             "or eos_matched, or EquationOfState in Python."
         )
+    of_members = "member" in points.columns
+    schema = schema.of_members() if of_members else schema
     names = evaluation.chosen_variables(schema, points, asked)
-    axes, evaluator = _evaluator(release, schema, names)
+    axes, evaluator = _evaluator(release, schema, names, of_members=of_members)
     values = evaluation.evaluate(axes, schema, points, names, evaluator, allow_outside=allowed)
     return arrays.as_dataset(values, schema, layout, [dim for dim in axes if dim in values])
 
@@ -62,13 +64,19 @@ def _schema(release: StoredRelease, table: str) -> TableSchema:
 
 
 def _evaluator(
-    release: StoredRelease, schema: TableSchema, names: Sequence[str]
+    release: StoredRelease, schema: TableSchema, names: Sequence[str], *, of_members: bool
 ) -> tuple[Values, Evaluator]:
     if schema.name in _EXACT_TABLES:
         from qgptables.eos.api import ExactTable  # it loads the compiler
 
         exact = ExactTable(release, schema.name)
         return exact.axes(), exact
+    if BY_ITS_MODEL.items() <= schema.notes.items() and not release.is_one_table:
+        from qgptables.quasiparticles import api  # it loads the compiler
+
+        transport = api.ExactTable(release, list(names))
+        return transport.axes(), transport
     with release.open(schema.name) as table:
         axes = {name: table[name].values for name in schema.coordinates}
-        return axes, Interpolator(table, schema, names)
+        seen = release.schema(schema.name).with_members(table) if of_members else table
+        return axes, Interpolator(seen, schema, names)

@@ -4,8 +4,8 @@ from scipy.integrate import simpson
 
 from qgptables import OutOfRangeError
 from qgptables.quasiparticles.data import catalogue
+from qgptables.quasiparticles.physics.coefficients import at_zero_density
 from qgptables.quasiparticles.physics.ensemble import Ensemble, is_physical
-from qgptables.quasiparticles.physics.gas import Cooling, Gas
 from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.product.results import ensemble_from
 
@@ -48,14 +48,14 @@ def test_a_constant_coupling_gives_a_conformal_plasma(settings):
 
 
 def test_zeta_takes_the_slopes_of_the_masses(settings):
-    """With g = 1/sqrt(T), m^2 is proportional to T, so dm^2/dT^2 = (m/T)^2 / 2."""
+    """With g = 1/sqrt(T), ln(m/T) has the slope -1/2 in ln T."""
     t_gev = np.array([0.2, 0.4])
     ensemble = toy_ensemble(settings, lambda t_gev: t_gev**-0.5, shift_gev=0)
     values = ensemble(t_gev)
     partons = ensemble.partons(t_gev)
     cs2 = values["cs2"]
-    cooling = Cooling(cs2, 0 * cs2, squared_masses=cs2[..., None] * partons.masses**2)
-    zeta = Gas.of(partons.masses, partons.widths).bulk_viscosity(cooling)
+    slopes = np.full_like(partons.masses, -0.5)
+    zeta = at_zero_density(partons.masses, partons.widths, cs2, slopes)["zeta"]
     np.testing.assert_allclose(values["zeta_over_s"], zeta / values["entropy_over_t3"], rtol=1e-8)
 
 

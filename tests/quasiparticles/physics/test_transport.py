@@ -5,7 +5,9 @@ import pytest
 from scipy.integrate import quad
 from support.plain_quasiparticles import fast_integrals, slope
 
-from qgptables.quasiparticles.physics.gas import Cooling, Gas, kubo_transport
+from qgptables.quasiparticles.physics.coefficients import at_zero_density
+from qgptables.quasiparticles.physics.kubo import kubo_transport
+from qgptables.quasiparticles.physics.thermodynamics import entropy_over_t3
 
 
 def kinetic(mass, width, power, *, boson=False):
@@ -27,22 +29,20 @@ def kinetic_shear(masses, widths):
     return of_gluons, of_quarks
 
 
-def cooling(cs2, mass_slopes):
-    """At zero density T falls at the rate cs2. The slopes are dm^2/dT^2."""
-    return Cooling(np.array(cs2), np.zeros(()), 2 * cs2 * mass_slopes)
+def zeta_of(masses, widths, cs2, mass_slopes):
+    """The slopes are d ln(m/T)/d ln T."""
+    return at_zero_density(masses, widths, np.array(cs2), mass_slopes)["zeta"]
 
 
 def test_narrow_widths_give_kinetic_theory():
     masses = np.array([1e-3, 3.0, 3.5])
     widths = np.array([1e-5, 2e-3, 3e-3])
-    gas = Gas.of(masses, widths)
-    result = kubo_transport(gas)
+    entropy = entropy_over_t3(masses, widths)
+    result = kubo_transport(masses, widths)
 
     gluons, quarks = kinetic_shear(masses, widths)
-    assert result["eta_over_s"] * gas.entropy == pytest.approx(gluons + quarks, rel=1e-4)
-    assert result["eta_over_s_paper"] * gas.entropy == pytest.approx(
-        2 * gluons + quarks / 2, rel=1e-4
-    )
+    assert result["eta_over_s"] * entropy == pytest.approx(gluons + quarks, rel=1e-4)
+    assert result["eta_over_s_paper"] * entropy == pytest.approx(2 * gluons + quarks / 2, rel=1e-4)
 
     def conductivity(charge, place):
         return 4 * np.pi / 137.036 * charge**2 * 12 * kinetic(masses[place], widths[place], 2) / 3
@@ -61,7 +61,7 @@ def test_one_narrow_quark_gives_kinetic_theory():
 def test_bulk_viscosity_vanishes_for_a_conformal_plasma():
     masses = np.array([3.0, 2.0, 2.0])
     widths = np.array([0.5, 0.2, 0.2])
-    zeta = Gas.of(masses, widths).bulk_viscosity(cooling(1 / 3, mass_slopes=masses**2))
+    zeta = zeta_of(masses, widths, 1 / 3, mass_slopes=np.zeros(3))
     assert zeta == pytest.approx(0, abs=1e-25)
 
 
@@ -70,5 +70,5 @@ def test_massless_particles_give_weinbergs_bulk_viscosity():
     widths = np.array([0.5, 0.2, 0.2])
     cs2 = 0.3
     eta = sum(kinetic_shear(zeros, widths))
-    zeta = Gas.of(zeros + 1e-12, widths).bulk_viscosity(cooling(cs2, mass_slopes=zeros))
+    zeta = zeta_of(zeros + 1e-12, widths, cs2, mass_slopes=zeros)
     assert zeta == pytest.approx(15 * eta * (1 / 3 - cs2) ** 2, rel=1e-8)

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from qgptables.quasiparticles.product import calibrated
+from qgptables.quasiparticles.product import series
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, setup_stage
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 
 T_GEV = np.array([0.2, 0.3])
+SERIES = {"calibrated", "collisions"}
 TRAINED = {"I", "II", "III", "A", "B", "A_dm0", "A_dm90", "A_dm150"}
 
 
@@ -34,9 +35,10 @@ def stale_stages(stages_of):
         ({"setups": {"B": {"entropy": 400}}}, {"B"}),
         ({"setups": {"mine": {}}}, {"mine"}),
         ({"prior": {"factor_weight": 5}}, TRAINED),
-        ({"domain": {"t_c_gev": 0.157}}, TRAINED | {"calibrated"}),
-        ({"dqpm": {"magnetic_cutoff": 10}}, TRAINED | {"calibrated"}),
+        ({"domain": {"t_c_gev": 0.157}}, TRAINED | SERIES),
+        ({"dqpm": {"magnetic_cutoff": 10}}, TRAINED | SERIES),
         ({"calibrated": {"spread": {"width": 0.1}}}, {"calibrated"}),
+        ({"collisions": {"prior": {"vertex_bulk": 0.5}}}, {"collisions"}),
         ({"hadronic": {"bulk_width_gev": 0.01}, "dense": {"mu_b": {"step": 0.1}}}, set()),
         ({"data": {"from_gev": 0.17}}, TRAINED),
         ({"architecture": {"hidden_units": [8]}}, TRAINED),
@@ -44,7 +46,7 @@ def stale_stages(stages_of):
     ],
 )
 def test_a_change_makes_only_its_own_setups_stale(settings, changed, stale_stages, change, setups):
-    stages = {calibrated.STAGE if name == "calibrated" else setup_stage(name) for name in setups}
+    stages = {series.stage_of(name) if name in SERIES else setup_stage(name) for name in setups}
     assert stale_stages(settings, changed(**change)) == stages
 
 
@@ -98,7 +100,12 @@ def test_outputs_are_found_by_their_labels(settings, results):
 
 def test_a_complete_section_keeps_exactly_its_setups(settings):
     section = settings.plain() | {"recommended": "B", "setups": {"B": settings.setups["B"].plain()}}
-    assert QuasiparticleSettings.model_validate(section).names == ["dqpm", "B", "calibrated"]
+    assert QuasiparticleSettings.model_validate(section).names == [
+        "dqpm",
+        "B",
+        "calibrated",
+        "collisions",
+    ]
 
 
 def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, changed):
@@ -115,9 +122,9 @@ def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, c
         ({"surrogate": {"width_over_t": [0.0, 1.0]}}, "above zero"),
         ({"hadronic": {"bulk_width_gev": -0.01}}, "the width must be positive"),
         ({"hadronic": {"bulk_width_gev": 10}}, "give GeV, not MeV"),
-        ({"dense": {"mu_b": {"stop": 600, "step": 50}}}, "between 0 and 0.6; give GeV"),
-        ({"dense": {"temperature": {"stop": 0.15}}}, r"dense.temperature runs .* from Tc = 0\.158"),
-        ({"calibrated": {"series": {"highest_gev": 0.4}}}, "must cover the domain"),
+        ({"dense": {"mu_b": {"start": 0, "stop": 600, "step": 50}}}, "give GeV, not MeV"),
+        ({"dense": {"temperature": {"stop": 1.5}}}, r"dense.temperature runs .* to 1\.2 GeV"),
+        ({"calibrated": {"series": {"highest_gev": 0.4}}}, r"must cover 0\.152 to"),
         ({"setups": {"Calibrated": {}}}, "the name Calibrated is taken"),
     ],
 )

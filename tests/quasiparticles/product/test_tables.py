@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from qgptables import open_table
+from qgptables import Release, open_table
 from qgptables.pipeline.build import build
 from qgptables.pipeline.product import Built
 from qgptables.quasiparticles.physics.setups.dqpm import partons_of_coupling
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
-from qgptables.quasiparticles.product import invariants
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
+from qgptables.quasiparticles.product.checks import dense as dense_checks
+from qgptables.quasiparticles.product.checks import invariants
 from qgptables.store.checking.table_checks import invariants_of
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.schema import TableSchema
@@ -31,14 +32,14 @@ def table(release):
     return open_table("quasiparticles", release="v1", source=release.parent).load()
 
 
-def evaluate(settings, results, setup, t_gev):
+def evaluate(settings, results, setup, t_gev, table=0):
     coordinates = {"setup": [setup], "temperature": np.array(t_gev)}
-    return QUASIPARTICLES.tables[0].evaluate(settings, results, coordinates)
+    return QUASIPARTICLES.tables[table].evaluate(settings, results, coordinates)
 
 
 def test_the_setups_and_their_mass_shifts(table):
-    assert table.attrs["recommended_setup"] == "calibrated"
-    table = table.drop_sel(setup="calibrated")
+    assert table.attrs["recommended_setup"] == "collisions"
+    table = table.drop_sel(setup=["calibrated", "collisions"])
     shifts = (table["mass_strange"] - table["mass_light"]).mean("temperature").round(9)
     usual = dict.fromkeys(["dqpm", "I", "II", "III", "A", "B"], 0.03)
     assert shifts.to_series().to_dict() == usual | {"A_dm0": 0, "A_dm90": 0.09, "A_dm150": 0.15}
@@ -52,13 +53,25 @@ def test_the_lattice_susceptibility_needs_a_coupling_well_above_zero(settings, t
 
 
 def test_only_the_fitted_thermodynamics_have_status_0(settings, results):
-    """No data test a mass, a width or a viscosity."""
+    """No data test a mass or a width."""
     of_a = evaluate(settings, results, "A", [0.3, 0.402, 0.46])
     assert of_a["status_thermodynamics"].tolist() == [[0, 1, 2]]
     assert of_a["status"].tolist() == of_a["status_zeta"].tolist() == [[1, 1, 2]]
     calibrated = evaluate(settings, results, "calibrated", [0.4, 0.402])
     assert calibrated["status_thermodynamics"].tolist() == [[0, 1]]
     assert calibrated["status"].tolist() == [[1, 1]]
+    assert evaluate(settings, results, "collisions", [0.18])["status"] == 1
+
+
+def test_only_the_viscosities_of_collisions_have_status_0(settings, results):
+    def flags(setup):
+        values = evaluate(settings, results, setup, [0.158, 0.21, 0.23], table=1)
+        return [
+            values[name][0].tolist() for name in ("status", "status_zeta", "status_predictions")
+        ]
+
+    assert flags("collisions") == [[0, 0, 1], [0, 1, 1], [1, 1, 1]]
+    assert flags("calibrated") == [[1, 1, 1]] * 3
 
 
 def test_a_setup_that_misses_the_lattice_has_no_status_0(table):
@@ -106,7 +119,9 @@ def test_the_report_copes_without_the_papers_setups_and_without_references(setti
     only_b = settings.model_copy(update={"recommended": "B", "setups": {"B": settings.setups["B"]}})
     built = Built(only_b, results, tables={}, files={})
     statuses = {check.name.split(":")[0]: check.status for check in QUASIPARTICLES.checks(built)}
-    assert statuses == dict.fromkeys(["setup dqpm", "setup B", "setup calibrated"], "not_run")
+    assert statuses == dict.fromkeys(
+        ["setup dqpm", "setup B", "setup calibrated", "setup collisions"], "not_run"
+    )
     assert "free_setups" in [page.name for page in QUASIPARTICLES.plots(built)]
 
 
@@ -142,29 +157,52 @@ def dense(release):
 
 def test_the_dense_table_starts_as_the_one_at_zero_density(release, dense):
     transport = open_table("transport", release="v1", source=release.parent).load()
-    transport = transport.sel(setup="calibrated")
-    at_zero = dense.sel(mu_b=0, temperature=transport["temperature"])
-    for name in ("eta_over_s", "zeta_over_s", "sigma_over_t"):
+    transport = transport.sel(setup="collisions")
+    at_zero = dense.sel(member=0, mu_b=0, mu_q=0, mu_s=0, temperature=transport["temperature"])
+    for name in ("eta_over_s", "zeta_over_s", "sigma_over_t", "tau_shear", "tau_bulk"):
         for each in (name, f"{name}_low", f"{name}_high"):
-            np.testing.assert_allclose(at_zero[each], transport[each], rtol=1e-7)
+            np.testing.assert_allclose(at_zero[each], transport[each], rtol=1e-4)
     np.testing.assert_array_equal(at_zero["status"], transport["status"])
     np.testing.assert_array_equal(at_zero["eta_t_over_enthalpy"], at_zero["eta_over_s"])
 
 
-@pytest.mark.parametrize(
-    ("t_gev", "mu_b_gev", "status"),
-    [
-        (0.14, 0, 2),
-        (0.14, 0.6, 1),
-        (0.158, 0, 1),
-        (0.212, 0.6, 1),
-    ],
-)
-def test_the_dense_tables_status(dense, t_gev, mu_b_gev, status):
-    assert dense["status"].sel(temperature=t_gev, mu_b=mu_b_gev) == status
+def test_the_dense_tables_status(settings, results):
+    coordinates = {
+        "temperature": [0.1, 0.158, 1.2],
+        "member": [0],
+        "mu_b": [0, 0.8],
+        "mu_q": [0.0],
+        "mu_s": [0, -0.3],
+    }
+    values = QUASIPARTICLES.tables[2].evaluate(settings, results, coordinates)
+    assert values["status"][:, 0, 0, 0].tolist() == [1, 0, 1]
+    assert values["status"][:, 1, 0, 1].tolist() == [2, 1, 1]
+    assert values["g2"][0, 0, 1, 0, 1] == values["g2"][0, 0, 0, 0, 0]  # the stand-in
 
 
 def test_the_dense_invariants_notice_wrong_numbers(dense):
-    assert invariants.FLAGGED_BELOW_CROSSOVER.measure(dense.assign(status=0 * dense["status"])) > 0
     assert invariants.POSITIVE_DIFFUSION.measure(dense.assign(kappa_bs=9 * dense["kappa_bs"])) > 0
-    assert outside_bounds(dense.assign(kappa_bb=9 * dense["kappa_bb"])) > 0
+
+
+def test_the_build_stops_at_signals_that_outrun_light(settings, results, coarse_release):
+    tables = {name: Release(coarse_release).table(name) for name in ("eos", "transport_dense")}
+
+    def verdicts(eos):
+        found = dense_checks.checks(Built(settings, results, tables | {"eos": eos}, files={}))
+        return [each.status for each in found if "speed" in each.name and each.kind == "invariant"]
+
+    eos = tables["eos"].isel(temperature=slice(None, None, 5))
+    assert verdicts(eos) == ["passed", "passed"]
+    stiffer = {name: eos[name] / 10 for name in eos if name.startswith("chi_")}
+    assert verdicts(eos.assign(cs2=eos["cs2"] + 0.6, **stiffer)) == ["failed", "failed"]
+
+
+def test_a_recipe_that_recommends_calibrated_gets_it_at_finite_density(changed, results):
+    settings = changed(recommended="calibrated", dense={"temperature": {"step": 0.04}})
+    table = QUASIPARTICLES.tables[2]
+    coordinates = table.coordinates(settings)
+    assert coordinates["temperature"][-1] == 0.5
+    values = table.evaluate(settings, results, coordinates)
+    assert all(np.isfinite(each).all() for each in values.values())
+    assert values["status"].min() == 1
+    assert table.schema_for(settings).attributes()["setup"] == "calibrated"

@@ -11,21 +11,24 @@ from qgptables.core.units import from_per_fm3
 from qgptables.lattice.product.results import curves_from
 from qgptables.quasiparticles.physics.setups.calibrated import SeriesAnsatz
 from qgptables.quasiparticles.physics.thermodynamics import closed_form
-from qgptables.quasiparticles.product import calibrated
-from qgptables.quasiparticles.training.calibration import fit
+from qgptables.quasiparticles.product import series
+from qgptables.quasiparticles.training.calibration import fit_calibrated
 
+STAGE = series.stage_of("calibrated")
 T_GEV = np.linspace(0.158, 0.5, 58)
 
 
 @pytest.fixture(scope="module")
 def families(results):
     names = ("seed", "member", "lattice_member")
-    return {name: calibrated.ensemble_from(results, name)(T_GEV) for name in names}
+    return {name: series.ensemble_from(results, "calibrated", name)(T_GEV) for name in names}
 
 
 def refit(settings, results, seed):
     ansatz = SeriesAnsatz(series=settings.calibrated.series, dqpm=settings.dqpm)
-    return fit(settings.calibrated, ansatz, curves_from(results), prior_member=0, seed=seed)
+    return fit_calibrated(
+        settings.calibrated, ansatz, curves_from(results), prior_member=0, seed=seed
+    )
 
 
 @pytest.mark.parametrize("width_over_t", [0.05, 0.5, 2.0])
@@ -56,7 +59,7 @@ def test_it_agrees_with_the_equation_of_state(families):
 
 def test_another_seed_and_four_times_the_steps_give_the_shipped_fit(settings, changed, results):
     longer = changed(calibrated={"steps": 4 * settings.calibrated.steps})
-    shipped = results[calibrated.STAGE].data["seed_coefficients"].isel(seed=0)
+    shipped = results[STAGE].data["seed_coefficients"].isel(seed=0)
     np.testing.assert_allclose(refit(longer, results, seed=77).coefficients, shipped, atol=1e-5)
 
 
@@ -77,7 +80,7 @@ def test_a_member_goes_with_that_of_the_equation_of_state(families, member):
 def test_the_members_follow_the_recipes_equation_of_state(recipe, settings, stages_of):
     eos = recipe.settings.eos
     fewer = eos.model_copy(update={"members": eos.members.model_copy(update={"count": 3})})
-    assert stages_of(settings, fewer)[calibrated.STAGE].spec.members.count == 3
+    assert stages_of(settings, fewer)[STAGE].spec.members.count == 3
 
 
 def test_the_band_is_mostly_the_priors(settings, families):

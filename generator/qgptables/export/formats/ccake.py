@@ -24,7 +24,6 @@ from qgptables.eos.api import (
     require_physical,
     samples_in_four_dimensions,
 )
-from qgptables.export import transport_keys
 from qgptables.export.format import (
     LIMIT_IN_FOUR_DIMENSIONS,
     MODEL_OPTIONS,
@@ -34,6 +33,7 @@ from qgptables.export.format import (
 )
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import Source
+from qgptables.export.transport_keys import ccake as transport_keys
 
 _FILE = "EoS/qgptables/thermo.dat"
 # The point is in MeV, and all else is over its power of T. The axes run B, Q, S, but the densities
@@ -143,7 +143,7 @@ def _explain(source: Source) -> str:
         "since it gives up at any step off the table. They are not QCD, and CCAKE accepts a root "
         "there without a warning. A particle for which it finds no root, as for some that start "
         "below T = 80 MeV or above 800 MeV, falls back for good on CCAKE's conformal formulas."
-        f"\n\n{transport_keys.for_ccake(source)}"
+        f"\n\n{transport_keys.paragraphs(source, chosen)}"
     )
 
 
@@ -153,5 +153,5 @@ CCAKE = Format(
     limit=LIMIT_IN_FOUR_DIMENSIONS,
     instructions=_explain,
     afterburners=(UNMATCHED,),
-    options=MODEL_OPTIONS,
+    options=(*MODEL_OPTIONS, "transport_variation"),
 )

@@ -15,6 +15,7 @@ from qgptables.export.format import Format
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
 from qgptables.store.contents.manifest import TableEntry
+from qgptables.store.contents.schema import CAUTION
 from qgptables.store.contents.verdict import ATTRIBUTE
 
 _MOST_NODES_BY_DEFAULT = 1_000_000
@@ -31,10 +32,12 @@ def _parts(source: Source) -> Iterator[tuple[str, xr.Dataset]]:
         if source.member not in (table["member"] if has_members else [0]):
             raise QgpTablesError(f"The table {name} has no member {source.member}.")
         if has_members:
+            schema = source.release.schema(name)
+            table = schema.with_members(table) if source.member else table.drop_vars(schema.twins)
             table = table.sel(member=[source.member])
         by_dims = defaultdict(list)
         for variable in table:
-            by_dims[table[variable].dims].append(variable)
+            by_dims[frozenset(table[variable].dims) - {"member"}].append(variable)
         main, *others = by_dims.values()
         yield f"{name}.csv", table[main]
         for variables in others:
@@ -84,12 +87,14 @@ def _read(source: Source, folder: Path) -> Reading:
     return Reading(errors)
 
 
-def _explain(_source: Source) -> str:
+def _explain(source: Source) -> str:
+    notes = {name: source.release.schema(name).notes for name in _tables(source)}
+    cautions = [f"\n\n{name}: {each[CAUTION]}" for name, each in notes.items() if CAUTION in each]
     return (
         "One file per table and one row per node, with units in the header. The two "
         "four-dimensional tables are written only if --table names them. The release's README.md "
         "explains the variables; check `status` before you use a row."
-    )
+    ) + "".join(cautions)
 
 
 CSV = Format(

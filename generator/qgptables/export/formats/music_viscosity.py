@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.export import transport_keys
 from qgptables.export.format import Format, save_binary
 from qgptables.export.reading import Reading
 from qgptables.export.source import Source
+from qgptables.export.transport_keys import music as transport_keys
 from qgptables.quasiparticles.api import Viscosities
 
 _FILES = {"eta_over_s": "EOS/shear_1DGen.bin", "zeta_over_s": "EOS/bulk_1DGen.bin"}
@@ -21,7 +21,9 @@ _MOST_SHEAR = 0.5  # MUSIC's cap
 
 
 def _viscosities(source: Source) -> Viscosities:
-    return Viscosities(source.release, source.results, source.setup, source.member)
+    return Viscosities(
+        source.release, source.results, source.setup, source.member, source.transport_variation
+    )
 
 
 def _rows_gev(viscosities: Viscosities) -> Array:
@@ -43,13 +45,11 @@ def _write(source: Source, folder: Path) -> None:
 
 
 def _read(source: Source, folder: Path) -> Reading:
-    """Errors are relative to each curve's peak, since zeta nearly vanishes at high T.
-
-    Below Tc the rows are the continuation: there is no model to compare them with.
-    """
+    """Errors are relative to each curve's peak, since zeta nearly vanishes at high T."""
     viscosities = _viscosities(source)
     rows_gev = _rows_gev(viscosities)
     between_gev = (rows_gev[:-1] + rows_gev[1:]) / 2
+    # Below Tc the rows are the continuation: there is no model to compare them with.
     between_gev = between_gev[between_gev > viscosities.t_c_gev]
     errors = {}
     for name, exact in viscosities(between_gev).items():
@@ -69,16 +69,18 @@ def _explain(source: Source) -> str:
         "23, with Include_Shear_Visc_Yes_1_No_0 1 and Include_Bulk_Visc_Yes_1_No_0 1. MUSIC reads "
         "these files from EOS/ in its working directory, not under HYDROPROGRAMPATH. The branch "
         "public_stable ignores the tables without a word, and takes its constant eta/s.",
-        f"They hold eta_over_s and zeta_over_s of the setup {viscosities.setup} in the table "
+        f"They hold eta_over_s and zeta_over_s of the setup {viscosities.fits.setup} in the table "
         f"`transport`, from Tc = {viscosities.t_c_gev:g} to {t_gev[-1]:g} GeV. Past their ends "
         f"MUSIC keeps the end values. It caps eta/s at {_MOST_SHEAR:g}{capped}. It always reads "
         "the bulk number as zeta T/(e + p), and with a mu_B mode on the shear number as "
         "eta T/(e + p). At zero density these are the ratios to s.",
         _below_the_crossover(viscosities.hadronic.bulk_width_gev),
     ]
-    if viscosities.is_calibrated:
+    if viscosities.fits.is_series:
         members = "Member K goes with member K of the equation of state."
-        return "\n\n".join([*paragraphs, members, transport_keys.for_music(source)])
+        return "\n\n".join(
+            [*paragraphs, members, transport_keys.paragraphs(source, viscosities.fits)]
+        )
     members = (
         "Member 0 is the best seed, and member K the K-th seed. The paper's setups are not "
         "converged, and their zeta is no result: further training moves it by factors of up to 4."
@@ -93,9 +95,9 @@ def _below_the_crossover(width_gev: float) -> str:
             "of Tc. That makes the bulk pressure at freeze-out too large, about -20% of p."
         )
     return (
-        "The rows below Tc are not our model's. There eta/s keeps its value, and zeta/s falls as a "
-        f"Gaussian of width {width_gev:g} GeV, the shape of MUSIC's bulk "
-        "modes 7 to 10. The recipe key quasiparticles.hadronic.bulk_width_gev sets the width."
+        "The rows below Tc are not our model's, but its continuation. There eta/s levels off, and "
+        f"zeta/s falls as a Gaussian of width {width_gev:g} GeV. The recipe key "
+        "quasiparticles.hadronic.bulk_width_gev sets the width."
     )
 
 
@@ -104,6 +106,6 @@ MUSIC_VISCOSITY = Format(
     read_back=_read,
     limit=_LIMIT,
     instructions=_explain,
-    options=("setup",),
-    member_count=lambda source: 1 + _viscosities(source).member_count,
+    options=("setup", "transport_variation"),
+    member_count=lambda source: 1 + _viscosities(source).fits.members.size,
 )

@@ -11,10 +11,10 @@ from scipy.interpolate import CubicSpline, PchipInterpolator, RegularGridInterpo
 from qgptables.core.arrays import Array
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.api import Matter, Model, line, surface
-from qgptables.export import transport_keys
 from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, load_text, save_text
 from qgptables.export.reading import Answers, Reading, compare, line_faults, plane_faults
 from qgptables.export.source import Source
+from qgptables.export.transport_keys import vhlle as transport_keys
 
 _USUAL_AFTERBURNER = "smash33"
 _USUAL_SWITCH_GEV_FM3 = 0.5  # vHLLE's default, and that of SMASH's hybrid
@@ -191,7 +191,7 @@ def _explain(source: Source) -> str:
         f"value that fits that interval best, and not 0. Past e = {last_energy:g} GeV/fm^3, near "
         f"T = {last_t_gev:.2f} GeV, or n_B = {last_baryons:g} fm^-3, vHLLE switches without a "
         "warning to a formula of its own.\n\n"
-        f"{transport_keys.for_vhlle(source, chosen.model)}"
+        f"{transport_keys.paragraphs(source, chosen.model)}"
     )
 
 
@@ -202,6 +202,6 @@ VHLLE = Format(
     instructions=_explain,
     afterburners=(_USUAL_AFTERBURNER,),
     switch_gev_fm3=_USUAL_SWITCH_GEV_FM3,
-    options=MODEL_OPTIONS,
+    options=(*MODEL_OPTIONS, "transport_variation"),
     notice=_CHOICE,
 )

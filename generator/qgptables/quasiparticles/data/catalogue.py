@@ -51,6 +51,11 @@ JETSCAPE_BULK = Reference(
     "437b61172e8dc35892dd0c9ee567b8ff65bb04b0ea55e6f108e451644734f88a",
     "JETSCAPE, 90% credible",
 )
+HOLOGRAPHIC_CONDUCTIVITY = Reference(
+    "LipeiDu/BEShydro/95e1be9ccf45ada732c3c45198598ccd8767a11d/input/coefficients/sigmaB.dat",
+    "7d209663ea64e5ff4ac3ec2fe72b93aabd32437e02c9a7e5a9eaf88af1faefe3",
+    "a holographic model, probably that of arXiv:1507.06972",
+)
 ALPHA_S_QUENCHED = Reference(
     _AUTHORS + "EoS_data/lQCD_as/alpha_s_gluon_data_lQCD.dat",
     "faf53543b02801b62ed1bd790b84e0e0a76157f2992c69579cf4910038ab47a3",

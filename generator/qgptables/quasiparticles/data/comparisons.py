@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qgptables.core.arrays import Array
+from qgptables.core.units import GEV_PER_MEV
 from qgptables.quasiparticles.data import catalogue
 from qgptables.store.references import Reference
 
@@ -48,6 +49,36 @@ PURE_GLUE_SHEAR = Points(
     value=np.array([0.134]),
     error=np.array([0.033]),
 )
+
+
+class Interval(NamedTuple):
+    """A published range of one of the tables' variables, at one temperature."""
+
+    source: str
+    paper: str
+    name: str
+    t_over_t_c: float
+    low: float
+    high: float
+
+
+NOT_FITTED = (
+    Interval("Duke's least value", "arXiv:1804.06469", "eta_over_s", 1.0, 0.059, 0.111),
+    Interval("pure glue", "arXiv:2211.08230", "eta_over_s", 1.5, 0.15, 0.48),
+    Interval("pure glue", "arXiv:2211.08230", "zeta_over_s", 1.5, 0.017, 0.059),
+)
+_HOLOGRAPHY_HOLDS_GEV = (0.13, 0.3)
+
+
+def holographic_diffusion(files: Mapping[Reference, Path]) -> tuple[Array, Array] | None:
+    """Return T in GeV and kappa_BB/T^2 = sigma_B/T at zero density, if we have them."""
+    if catalogue.HOLOGRAPHIC_CONDUCTIVITY not in files:
+        return None
+    rows_gev = GEV_PER_MEV * np.loadtxt(files[catalogue.HOLOGRAPHIC_CONDUCTIVITY])
+    t_gev, mu_b_gev, conductivity_gev = rows_gev.T
+    low_gev, high_gev = _HOLOGRAPHY_HOLDS_GEV
+    kept = (mu_b_gev == 0) & (t_gev >= low_gev) & (t_gev <= high_gev)
+    return t_gev[kept], conductivity_gev[kept] / t_gev[kept]
 
 
 def authors_envelope(name: str, files: Mapping[Reference, Path]) -> Band | None:

@@ -36,6 +36,11 @@ class Vertex(NamedTuple):
     p2: float = 0
 
 
+QUARK_SHEAR = Vertex(p4=1 / 15)
+GLUON_SHEAR = Vertex(w4=7 / 60, w2_p2=-10 / 60, p4=7 / 60)
+CURRENT = Vertex(p2=1 / 3)
+
+
 @cache
 def unit_gauss(count: int) -> tuple[Array, Array]:
     """Return the nodes and weights of Gauss-Legendre quadrature from 0 to 1."""
@@ -61,10 +66,7 @@ def occupation_slope(energy: Values, *, boson: bool) -> Values:
 
 @dataclass(frozen=True)
 class Spectrum:
-    """What the integrands need, as (..., nodes), for masses and widths of shape (...).
-
-    A chemical potential `mu` is over T, and of shape (..., 1). It changes only the factor F.
-    """
+    """What the integrands need, as (..., nodes), for masses and widths of shape (...)."""
 
     energy: Values
     weights: Values  # of the quadrature over the energy
@@ -88,14 +90,9 @@ class Spectrum:
         conjugate_root = xp.sqrt(-offset * (energy + mass) + 2j * width * energy)
         return cls(energy, weights, real=conjugate_root.real, imaginary=conjugate_root.imag)
 
-    def entropy(self, *, boson: bool, mu: Values = 0) -> Values:
-        """Return s/T^3 = (1/pi) Int dw (w - mu) F |Im M|^3/(6 pi): Eq. (15a)."""
-        integrand = (self.energy - mu) * self._phase_space
-        return self._terms(integrand, boson=boson, mu=mu).sum(axis=-1)
-
-    def density(self, *, mu: Values) -> Values:
-        """Return n/T^3 = (1/pi) Int dw F |Im M|^3/(6 pi) of a quark, without its antiquark's."""
-        return self._terms(self._phase_space, boson=False, mu=mu).sum(axis=-1)
+    def entropy(self, *, boson: bool) -> Values:
+        """Return s/T^3 = (1/pi) Int dw w F |Im M|^3/(6 pi): Eq. (15a)."""
+        return self._integral(self.energy * self.phase_space, boson=boson)
 
     def susceptibility(self) -> Values:
         """Return chi/T^2 = (2/pi) Int dw tanh(w/2) F |Im M|^3/(6 pi): Eq. (15b).
@@ -103,11 +100,14 @@ class Spectrum:
         It is that of a quark and its antiquark, of one spin and colour.
         """
         xp = namespace_of(self.energy)
-        integrand = 2 * xp.tanh(self.energy / 2) * self._phase_space
-        return self._terms(integrand, boson=False, mu=0).sum(axis=-1)
+        return self._integral(2 * xp.tanh(self.energy / 2) * self.phase_space, boson=False)
 
-    def kubo_terms(self, vertex: Vertex, *, boson: bool, mu: Values) -> Values:
-        """Return each energy node's part of K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2."""
+    def kubo(self, vertex: Vertex, *, boson: bool) -> Values:
+        """Return K[v] = (1/pi) Int dw F Int dp p^2/(2 pi^2) v rho^2."""
+        return self._integral(self.kubo_integrand(vertex), boson=boson)
+
+    def kubo_integrand(self, vertex: Vertex) -> Values:
+        """Return the momentum integral of K[v], at each energy node."""
         w2 = self.energy**2
         modulus2 = self.real**2 + self.imaginary**2
         # By residues, Int dp p^2 rho^2 = (pi/2) (Im M)^2 / (|M|^2 Re M). With a further p^2 it is
@@ -116,16 +116,16 @@ class Spectrum:
         with_p2 = vertex.w2_p2 * w2 + vertex.p2
         with_p4 = vertex.p4 * (modulus2 + 4 * self.real**2)
         common = self.imaginary**2 / (4 * math.pi * self.real)
-        return self._terms(common * (without_p + with_p2 + with_p4), boson=boson, mu=mu)
+        return common * (without_p + with_p2 + with_p4)
 
     @cached_property
-    def _phase_space(self) -> Values:
+    def phase_space(self) -> Values:
         """The momentum integral of Eq. (15). NumPy squares far faster than it cubes."""
         return self.imaginary**2 * self.imaginary / (6 * math.pi)
 
-    def _terms(self, integrand: Values, *, boson: bool, mu: Values) -> Values:
-        slope = occupation_slope(self.energy - mu, boson=boson)
-        return self.weights * slope * integrand / math.pi
+    def _integral(self, integrand: Values, *, boson: bool) -> Values:
+        slope = occupation_slope(self.energy, boson=boson)
+        return (self.weights * slope * integrand / math.pi).sum(axis=-1)
 
 
 def spectra_of(masses: Values, widths: Values) -> dict[Species, Spectrum]:

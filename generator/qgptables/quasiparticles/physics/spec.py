@@ -3,12 +3,17 @@
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import AfterValidator, Field
 
+from qgptables.core.arguments import SINGLE_PRECISION
 from qgptables.core.arrays import Array
-from qgptables.core.spec import Positive, Spec
+from qgptables.core.spec import Interval, Positive, Spec
 
+CALIBRATED = "calibrated"
+COLLISIONS = "collisions"
 _LARGEST_MASS_SHIFT_GEV = 0.5
+_FLAVOUR_WEIGHTS = np.array([1, 1, 0.5])  # strange quarks move the crossover less
 
 
 def _plausible_shift(shift_gev: float) -> float:
@@ -91,28 +96,78 @@ class SurrogateCentre(Spec):
 
 
 class Series(Spec):
-    """The functions of the setup `calibrated` are Chebyshev series in 1/T."""
+    """The functions of `calibrated` and `collisions` are Chebyshev series in 1/T."""
 
     degree: int = Field(ge=2, le=16)
     """A higher one follows the lattice curves more closely, and their ripples too."""
     lowest_gev: float = Field(ge=0.1, le=0.25)
     """Where they start. A margin past the domain keeps the slopes good, which zeta needs."""
-    highest_gev: float = Field(ge=0.3, le=1.2)
+    highest_gev: float = Field(ge=0.3, le=2)
     """Where they end."""
 
 
+class Reach(Spec):
+    """Where `Transport` and `transport_dense` have values. It holds the equation of state's."""
+
+    t_range_gev: Interval
+    mu_gev: float = Field(gt=0, le=0.5)
+    mu_over_t: float = Field(gt=0, le=5)
+    """sqrt(mu_u^2 + mu_d^2 + mu_s^2/2) goes up to the larger of mu_gev and this times T."""
+
+    def holds(self, t_gev: Array, quark_mu_gev: Array) -> NDArray[np.bool_]:
+        """Take T, and the three flavours' mu on a last axis. Rounding puts no point outside."""
+        low_gev, high_gev = self.t_range_gev
+        slack = 1 + SINGLE_PRECISION
+        with np.errstate(all="ignore"):  # the points may be any numbers
+            size_gev = np.sqrt(quark_mu_gev**2 @ _FLAVOUR_WEIGHTS)
+            most_gev = np.maximum(self.mu_gev, self.mu_over_t * t_gev)
+        is_in_range = (t_gev >= low_gev / slack) & (t_gev <= high_gev * slack)
+        return is_in_range & (size_gev <= most_gev * slack)
+
+    def __str__(self) -> str:
+        low_gev, high_gev = self.t_range_gev
+        return (
+            f"T from {low_gev:g} to {high_gev:g} GeV, where the quarks' chemical potentials have "
+            f"sqrt(mu_u^2 + mu_d^2 + mu_s^2/2) <= max({self.mu_gev:g} GeV, {self.mu_over_t:g} T)"
+        )
+
+
+class Carriers(Spec):
+    """The effective masses of the hadrons that carry each charge."""
+
+    baryon_gev: Positive
+    charge_gev: Positive
+    strange_gev: Positive
+
+
 class HadronicPhase(Spec):
-    """How the exports go on below Tc. This is a parametrisation, and no part of the model."""
+    """How the coefficients go on below the crossover. It is no part of the model."""
 
+    easing_gev: float = Field(ge=0, le=0.008)
+    """The model is evaluated at T* = Tc - easing tanh((Tc - T)/easing), so it levels off."""
     bulk_width_gev: float
-    """zeta/s falls as exp(-((Tc - T)/width)^2). eta/s keeps its value."""
+    """zeta then falls as exp(-((Tc - T)/width)^2)."""
+    carriers: Carriers
+    """kappa_aa falls as exp(-m_a/T), kappa_bb also with cosh(mu_B/T), and kappa_ab in between."""
 
-    def bulk_share(self, t_gev: Array, t_c_gev: float) -> Array:
-        """Return zeta/s over its value at Tc below it, and 1 above."""
-        is_below = t_gev < t_c_gev
-        share = np.ones_like(t_gev)
-        share[is_below] = np.exp(-(((t_c_gev - t_gev[is_below]) / self.bulk_width_gev) ** 2))
-        return share
+    def eased_gev(self, t_gev: Array, t_c_gev: Array | float) -> Array:
+        """Return T*, which is T itself above the crossover."""
+        depth_gev = np.maximum(t_c_gev - t_gev, 0)
+        kept_gev = self.easing_gev and self.easing_gev * np.tanh(depth_gev / self.easing_gev)
+        return np.maximum(t_gev, t_c_gev) - kept_gev
+
+    def bulk_share(self, t_gev: Array, t_c_gev: Array | float) -> Array:
+        """Return zeta/s over its value at T*."""
+        with np.errstate(divide="ignore", invalid="ignore"):  # the width may be zero
+            share = np.exp(-(((t_c_gev - t_gev) / self.bulk_width_gev) ** 2))
+        return np.where(t_gev < t_c_gev, share, 1.0)
+
+    def current_shares(self, t_gev: Array, eased_gev: Array, mu_b_gev: Array) -> Array:
+        """Return the root of kappa_aa/T^2 over its value at T*, with B, Q and S on a first axis."""
+        masses_gev = [mass_gev for _, mass_gev in self.carriers]
+        log_shares = np.multiply.outer(masses_gev, 1 / eased_gev - 1 / t_gev)
+        log_shares[0] += np.log(np.cosh(mu_b_gev / t_gev) / np.cosh(mu_b_gev / eased_gev))
+        return np.exp(log_shares / 2)
 
 
 class ModelKeys(Spec):
@@ -125,3 +180,16 @@ class ModelKeys(Spec):
     plain_setup: PlainSetup
     physical: PhysicalLimits
     hadronic: HadronicPhase
+    reach: Reach
+
+    @property
+    def dense_setup(self) -> str:
+        """The one of `Transport` and `transport_dense`. The paper's have no finite density."""
+        return CALIBRATED if self.recommended == CALIBRATED else COLLISIONS
+
+    def reach_of(self, setup: str) -> Reach:
+        """`calibrated` ends with the paper's domain."""
+        low_gev, high_gev = self.reach.t_range_gev
+        if setup == CALIBRATED:
+            high_gev = min(high_gev, self.domain.highest_gev)
+        return self.reach.model_copy(update={"t_range_gev": (low_gev, high_gev)})

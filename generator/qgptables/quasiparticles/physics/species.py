@@ -1,5 +1,6 @@
 """The three kinds of quasi-particle, and their properties at some temperatures."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from qgptables.quasiparticles.physics.namespace import Values
@@ -23,6 +24,7 @@ GLUON = Species("gluon", place=0, states=16, is_boson=True, casimir=3)
 LIGHT = Species("light", place=1, states=24, is_boson=False, casimir=4 / 3)
 STRANGE = Species("strange", place=2, states=12, is_boson=False, casimir=4 / 3)
 SPECIES = (GLUON, LIGHT, STRANGE)
+VERTICES = ("vertex_shear", "vertex_bulk", "vertex_current")
 
 
 def in_gev(masses: Values, widths: Values, t_gev: Values) -> dict[str, Values]:
@@ -41,7 +43,19 @@ class Partons(NamedTuple):
     masses: Values  # over T, (..., species)
     widths: Values  # half widths over T, (..., species)
     mu_gain: Values  # the factor by which a mean field raises the quarks' mu, (...)
+    # Factors on eta, zeta and the currents' coefficients, which stand for vertex corrections.
+    vertex_shear: Values
+    vertex_bulk: Values
+    vertex_current: Values
 
     def at(self, index: int | tuple[slice, ...]) -> "Partons":
         """Return the partons at this index of the leading axes."""
         return Partons(*(values[index] for values in self))
+
+    def scaled(self, factors: Values) -> "Partons":
+        """Return the partons with their `VERTICES` multiplied by these, on a first axis."""
+        pairs = zip(VERTICES, factors, strict=True)
+        return self._replace(**{name: getattr(self, name) * factor for name, factor in pairs})
+
+
+PartonsAt = Callable[[Values], Partons]  # from T in GeV, at zero density

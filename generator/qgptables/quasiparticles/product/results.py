@@ -13,8 +13,8 @@ from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.setups import ansatz, surrogate
 from qgptables.quasiparticles.physics.setups.network import Networks
 from qgptables.quasiparticles.physics.spec import Domain, Dqpm, ModelKeys, SurrogateCentre
-from qgptables.quasiparticles.product import calibrated
-from qgptables.quasiparticles.product.settings import CALIBRATED, PLAIN
+from qgptables.quasiparticles.product import series
+from qgptables.quasiparticles.product.settings import PLAIN
 from qgptables.quasiparticles.training.spec import SetupSpec
 from qgptables.store.result import Result, Results
 
@@ -37,19 +37,15 @@ def setups_in(results: Results) -> list[str]:
     """Return the names of the setups that these results hold."""
     prefix = setup_stage("")
     networks = [name.removeprefix(prefix) for name in sorted(results) if name.startswith(prefix)]
-    return [PLAIN, *networks, *([CALIBRATED] if calibrated.STAGE in results else [])]
-
-
-def is_calibrated(results: Results, setup: str) -> bool:
-    return setup == CALIBRATED and calibrated.STAGE in results
+    return [PLAIN, *networks, *series.setups_in(results)]
 
 
 def ensemble_from(keys: ModelKeys, results: Results, setup: str) -> Ensemble:
     """Return a setup's seeds. Only the plain one, which has no result of its own, reads `keys`."""
     if setup == PLAIN:
         return _plain_ensemble(keys, results)
-    if is_calibrated(results, setup):
-        return calibrated.ensemble_from(results, "seed")
+    if setup in series.setups_in(results):
+        return series.ensemble_from(results, setup, "seed")
     result = results[setup_stage(setup)]
     stored_ansatz = ansatz.NetworkAnsatz(
         outputs=_outputs_of(result),
@@ -68,8 +64,8 @@ def ensemble_from(keys: ModelKeys, results: Results, setup: str) -> Ensemble:
 
 def members_from(keys: ModelKeys, results: Results, setup: str) -> Ensemble:
     """Return the fits that span a setup's band. The paper's setups have only their seeds."""
-    if is_calibrated(results, setup):
-        return calibrated.ensemble_from(results, "member")
+    if setup in series.setups_in(results):
+        return series.ensemble_from(results, setup, "member")
     return ensemble_from(keys, results, setup)
 
 

@@ -1,21 +1,26 @@
 """The `[quasiparticles]` section of a recipe."""
 
+import math
 import re
 from typing import Any, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from qgptables.core.arrays import Array
 from qgptables.core.spec import Spec
 from qgptables.core.units import SURELY_MEV
 from qgptables.pipeline.settings import Axis
 from qgptables.quasiparticles.physics.spec import (
+    CALIBRATED,
+    COLLISIONS,
     HadronicPhase,
     ModelKeys,
     SurrogateCentre,
 )
+from qgptables.quasiparticles.training.series_spec import Calibration, Collisions
 from qgptables.quasiparticles.training.spec import (
     Architecture,
-    Calibration,
     DataSelection,
     Optimiser,
     Prior,
@@ -26,39 +31,44 @@ from qgptables.quasiparticles.training.spec import (
 
 SECTION = "quasiparticles"
 PLAIN = "dqpm"  # the name of the setup that is not trained
-CALIBRATED = "calibrated"
 # It gives the keys that a setup leaves out. Recommending another setup must not change them.
 _TEMPLATE = "A"
 _MAX_TEMPERATURES = 2000
-_MAX_DENSE_NODES = 100_000
-_MAX_MU_B_GEV = 0.6  # past it, a parabola is no guide to Tc(mu_B)
+_MAX_DENSE_NODES = 400_000
+_DECIMALS = 9
 _MAX_NAME_LENGTH = 32
 _BULK_WIDTHS_GEV = (0.001, 0.05)
 
 
 class DenseGrid(Spec):
-    """The grid of `transport_dense`, in GeV. Nodes below Tc(mu_B) get the status 2."""
+    """The grid of `transport_dense`, in GeV. Nodes outside the model's reach get the status 2."""
 
     temperature: Axis
+    """Around the crossover, where the coefficients change fastest."""
+    hot_step_gev: float = Field(ge=0.001)
+    """From there, the temperatures go on in these steps to the end of the reach."""
     mu_b: Axis
+    mu_q: Axis
+    mu_s: Axis
 
-    @model_validator(mode="after")
-    def _within_reach(self) -> Self:
-        if self.mu_b.start < 0 or self.mu_b.stop > _MAX_MU_B_GEV:
-            raise ValueError(f"mu_b must lie between 0 and {_MAX_MU_B_GEV}; give GeV, not MeV")
-        if self.temperature.start <= 0:
-            raise ValueError("temperature must start above 0")
-        nodes = self.temperature.size * self.mu_b.size
-        if nodes > _MAX_DENSE_NODES:
-            raise ValueError(
-                f"{nodes} nodes is past the limit of {_MAX_DENSE_NODES}; use larger steps"
-            )
-        return self
+    def temperatures_gev(self, highest_gev: float) -> Array:
+        stop_gev = self.temperature.stop
+        steps = math.floor(round((highest_gev - stop_gev) / self.hot_step_gev, _DECIMALS))
+        hot_gev = stop_gev + self.hot_step_gev * np.arange(1, 1 + steps)
+        return np.r_[self.temperature.nodes(), hot_gev.round(_DECIMALS)]
+
+    @field_validator("mu_b", "mu_q", "mu_s")
+    @classmethod
+    def _in_gev(cls, axis: Axis) -> Axis:
+        if max(-axis.start, axis.stop) > SURELY_MEV:
+            raise ValueError("give GeV, not MeV")
+        return axis
 
 
 class QuasiparticleSettings(ModelKeys):
     temperature: Axis
     """The tables' grid, in GeV."""
+    collisions: Collisions
     calibrated: Calibration
     dense: DenseGrid
     training: Training
@@ -74,7 +84,11 @@ class QuasiparticleSettings(ModelKeys):
     @property
     def names(self) -> list[str]:
         """The names of all setups, in the tables' order."""
-        return [PLAIN, *self.setups, CALIBRATED]
+        return [PLAIN, *self.setups, CALIBRATED, COLLISIONS]
+
+    @property
+    def dense_temperatures_gev(self) -> Array:
+        return self.dense.temperatures_gev(self.reach_of(self.dense_setup).t_range_gev[1])
 
     @field_validator("hadronic")
     @classmethod
@@ -110,7 +124,7 @@ class QuasiparticleSettings(ModelKeys):
     @classmethod
     def _plainly_named(cls, setups: dict[str, Setup]) -> dict[str, Setup]:
         """A name becomes part of a file's name, and some file systems ignore the letter case."""
-        taken = {PLAIN, CALIBRATED}
+        taken = {PLAIN, CALIBRATED, COLLISIONS}
         for name in setups:
             if len(name) > _MAX_NAME_LENGTH or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
                 raise ValueError(
@@ -126,25 +140,40 @@ class QuasiparticleSettings(ModelKeys):
     def _grid_within_the_domain(self) -> Self:
         grid = self.temperature
         if not self.domain.holds(grid.start, grid.stop):
-            raise self._off_the_domain("temperature", grid)
-        # The dense grid may start below Tc, since the crossover falls with mu_B.
-        dense = self.dense.temperature
-        if not self.domain.holds(dense.stop, dense.stop):
-            raise self._off_the_domain("dense.temperature", dense)
+            raise _off_the_domain("temperature", grid, f"Tc = {self.domain}")
         return self
 
-    def _off_the_domain(self, key: str, grid: Axis) -> ValueError:
-        hint = "; give GeV, not MeV" if grid.stop > SURELY_MEV else ""
-        return ValueError(
-            f"{key} runs from {grid.start:g} to {grid.stop:g}, but the quasi-particle "
-            f"model holds from Tc = {self.domain} only{hint}"
-        )
+    @model_validator(mode="after")
+    def _dense_grid_within_reach(self) -> Self:
+        grid = self.dense
+        low_gev, high_gev = self.reach_of(self.dense_setup).t_range_gev
+        if grid.temperature.start < low_gev or grid.temperature.stop > high_gev:
+            span = f"{low_gev:g} to {high_gev:g} GeV"
+            raise _off_the_domain("dense.temperature", grid.temperature, span)
+        nodes = len(self.dense_temperatures_gev) * grid.mu_b.size * grid.mu_q.size * grid.mu_s.size
+        if nodes > _MAX_DENSE_NODES:
+            raise ValueError(
+                f"dense has {nodes} nodes, past the limit of {_MAX_DENSE_NODES}; use larger steps"
+            )
+        return self
 
     @model_validator(mode="after")
-    def _calibrated_has_room(self) -> Self:
-        series = self.calibrated.series
-        if series.lowest_gev > self.domain.t_c_gev or series.highest_gev < self.domain.highest_gev:
-            raise ValueError(f"calibrated.series must cover the domain, {self.domain}")
+    def _series_have_room(self) -> Self:
+        lowest_gev = round(self.domain.t_c_gev - self.hadronic.easing_gev, _DECIMALS)
+        for setup in (CALIBRATED, COLLISIONS):
+            series = getattr(self, setup).series
+            highest_gev = max(self.domain.highest_gev, self.reach_of(setup).t_range_gev[1])
+            if series.lowest_gev > lowest_gev or series.highest_gev < highest_gev:
+                raise ValueError(f"{setup}.series must cover {lowest_gev:g} to {highest_gev:g} GeV")
+        return self
+
+    @model_validator(mode="after")
+    def _data_within_the_domain(self) -> Self:
+        data = self.collisions.data
+        for evidence in (data.eta_over_s, data.zeta_over_s, data.conductivity):
+            t_gev = [each.t_gev for each in evidence.intervals]
+            if min(t_gev) < self.collisions.series.lowest_gev:
+                raise ValueError("collisions.data has an interval below collisions.series")
         return self
 
     @model_validator(mode="after")
@@ -155,3 +184,11 @@ class QuasiparticleSettings(ModelKeys):
                 f"choose from {', '.join(self.names)}"
             )
         return self
+
+
+def _off_the_domain(key: str, grid: Axis, span: str) -> ValueError:
+    hint = "; give GeV, not MeV" if grid.stop > SURELY_MEV else ""
+    return ValueError(
+        f"{key} runs from {grid.start:g} to {grid.stop:g}, but the quasi-particle "
+        f"model holds from {span} only{hint}"
+    )

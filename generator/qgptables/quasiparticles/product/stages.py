@@ -2,7 +2,8 @@
 
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.quasiparticles.data.selection import LATTICE_REFERENCES, lattice_points
-from qgptables.quasiparticles.product import calibrated, results
+from qgptables.quasiparticles.product import results
+from qgptables.quasiparticles.product.series_stages import HasMembers, series_stages
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.quasiparticles.training.spec import SetupSpec, SurrogateSpec
 from qgptables.store.result import Result
@@ -14,8 +15,8 @@ _SECONDS_PER_STEP_AND_SEED = {"closed_form": 2e-4, "surrogate": 6e-4}
 _SECONDS_PER_STEP_AND_SAMPLE = 3e-7
 
 
-def stages(settings: QuasiparticleSettings, eos: calibrated.HasMembers) -> list[Stage]:
-    return [*network_stages(settings), calibrated.stage(settings, eos)]
+def stages(settings: QuasiparticleSettings, eos: HasMembers) -> list[Stage]:
+    return [*network_stages(settings), *series_stages(settings, eos)]
 
 
 def network_stages(settings: QuasiparticleSettings) -> list[Stage]:

@@ -12,44 +12,50 @@ from qgptables.lattice.fit.measurement import PULL_FLOOR
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product import invariants, schemas
-from qgptables.quasiparticles.product.results import ensemble_from, is_calibrated, members_from
+from qgptables.quasiparticles.product import schemas
+from qgptables.quasiparticles.product.checks import invariants
+from qgptables.quasiparticles.product.choice import PREDICTIONS, Fits
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
 from qgptables.store.result import Results
 
 
 def _coordinates(settings: QuasiparticleSettings) -> Arrays:
-    return {"setup": np.array(settings.names), "temperature": settings.temperature.nodes()}
+    return {
+        "setup": np.array(settings.names),
+        "member": schemas.MEMBERS,
+        "temperature": settings.temperature.nodes(),
+    }
 
 
-def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
-    """Return the variables of both tables."""
+def _transport(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
+    """Return the variables of both tables, with the flags of `transport`."""
     t_gev = coordinates["temperature"]
-    rows = [_row(settings, results, setup, t_gev) for setup in coordinates["setup"]]
+    rows = [_row(Fits(settings, results, setup), t_gev) for setup in coordinates["setup"]]
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
-def _row(settings: QuasiparticleSettings, results: Results, setup: str, t_gev: Array) -> Arrays:
-    ensemble = ensemble_from(settings, results, setup)
-    by_seed = ensemble(t_gev)
-    # The paper's setups have only their seeds to span a band.
-    has_members = is_calibrated(results, setup)
-    by_member = members_from(settings, results, setup)(t_gev) if has_members else by_seed
+def _partons(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
+    values = _transport(settings, results, coordinates)
+    return {**values, "status": values[PREDICTIONS]}
 
-    row = with_bands(ensemble.of_best(by_seed), by_member, schemas.BANDS)
+
+def _row(fits: Fits, t_gev: Array) -> Arrays:
+    by_seed = fits.seeds(t_gev)
+    # The paper's setups have only their seeds to span a band.
+    by_member = fits.members(t_gev) if fits.is_series else by_seed
+
+    row = with_bands(fits.seeds.of_best(by_seed), by_member, schemas.BANDS)
     for name, values in by_seed.items():
         row[f"{name}_min"] = values.min(axis=0)
         row[f"{name}_max"] = values.max(axis=0)
+        others = by_member[name].take(schemas.MEMBERS[1:] - 1, axis=0, mode="wrap")
+        row[name + schemas.BY_MEMBER] = np.vstack([row[name], others])
 
-    physical = is_physical(by_seed, t_gev, settings.physical)[ensemble.best]
-    status = np.where(physical, Status.EXTRAPOLATED, Status.UNPHYSICAL)
-    is_earned = physical & _follows_the_lattice(row, curves_from(results), t_gev)
-    of_thermodynamics = np.where(is_earned, Status.CONSTRAINED, status)
-    return row | {
-        "status": status,
-        "status_zeta": status,
-        "status_thermodynamics": of_thermodynamics,
-    }
+    physical = is_physical(by_seed, t_gev, fits.keys.physical)[fits.seeds.best]
+    flags = fits.tested.flags(np.outer(t_gev, [1, 0, 0, 0]), physical)
+    is_earned = physical & _follows_the_lattice(row, curves_from(fits.results), t_gev)
+    of_thermodynamics = np.where(is_earned, Status.CONSTRAINED, flags[PREDICTIONS])
+    return {**row, **flags, "status_thermodynamics": of_thermodynamics}
 
 
 def _follows_the_lattice(row: Arrays, curves: Curves, t_gev: Array) -> NDArray[np.bool_]:
@@ -63,14 +69,14 @@ TABLES = (
     Table(
         schema=schemas.QUASIPARTICLES,
         coordinates=_coordinates,
-        evaluate=_evaluate,
+        evaluate=_partons,
         invariants=[invariants.THERMODYNAMICS_FOLLOW],
         facts=schemas.facts,
     ),
     Table(
         schema=schemas.TRANSPORT,
         coordinates=_coordinates,
-        evaluate=_evaluate,
+        evaluate=_transport,
         invariants=[invariants.NOT_NEGATIVE],
         facts=schemas.facts,
     ),

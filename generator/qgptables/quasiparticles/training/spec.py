@@ -1,4 +1,4 @@
-"""What defines the training. Equations are those of arXiv:2311.15984."""
+"""What defines the training of the paper's setups. Equations are those of arXiv:2311.15984."""
 
 from typing import Annotated, Literal, Self
 
@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from qgptables.core.spec import Interval, Many, NonNegative, Positive, Seed, Spec
 from qgptables.quasiparticles.physics.setups.ansatz import NetworkAnsatz, Outputs
-from qgptables.quasiparticles.physics.spec import Domain, Dqpm, MassShift, Series, SurrogateCentre
+from qgptables.quasiparticles.physics.spec import Domain, Dqpm, MassShift, SurrogateCentre
 
 Steps = Annotated[int, Field(ge=1, le=10**6)]
 
@@ -146,74 +146,3 @@ class SurrogateSpec(Spec):
     architecture: Architecture
     optimiser: Optimiser
     training: SurrogateTraining
-
-
-class Leeway(Spec):
-    """How far the setup `calibrated` may stray from the DQPM: one sigma at each temperature."""
-
-    mass_factor: Positive
-    """Of the logarithm of A in m = A g T."""
-    mass_shift_gev: Positive
-    """Of m_s - m_l, from zero."""
-    width: Positive
-    """Of the logarithm of each width, at the setup's own g."""
-    mu_gain: Positive
-    """Of the logarithm of the mean field's gain, from zero. A tiny one turns the field off."""
-
-
-class PriorSpread(Spec):
-    """How the members' priors differ: each has one sigma more or less of each logarithm here."""
-
-    width: NonNegative
-    """All widths together."""
-    width_slope: NonNegative
-    """Their slope in ln T."""
-    gluon_width: NonNegative
-    """The gluons' width alone."""
-    strange_width: NonNegative
-    """The strange quarks' width alone."""
-    mass_ratio: NonNegative
-    """The gluons' mass factor over the light quarks'."""
-    mass_leeway: NonNegative
-    """The leeway of the mass factors, against that of the mean field."""
-    width_leeway: NonNegative
-    """The leeway of the widths."""
-    pivot_gev: Positive
-    """The temperature at which `width_slope` changes nothing."""
-
-
-class Calibration(Spec):
-    """The setup `calibrated`: a least-squares fit to our own lattice curves."""
-
-    series: Series
-    nodes: int = Field(ge=20, le=1000)
-    """At how many temperatures, even in 1/T, the curves and the prior are imposed."""
-    data_end_gev: Positive
-    """Above this the curves have no data, and the exports end."""
-    tolerance: Positive
-    """The relative misfit of s, chi2_B or chi2_S that costs as much as one sigma of the prior."""
-    steps: Steps
-    """The most that a fit may take. One that has not converged by then is an error."""
-    seeds: int = Field(ge=1, le=200)
-    """From how many random starts the central fit is made. Each member has a further one."""
-    first_seed: Seed
-    """The others follow it."""
-    leeway: Leeway
-    spread: PriorSpread
-
-
-class LatticeMembers(Spec):
-    """Which shifted lattice curves there are. They are those of the equation of state."""
-
-    count: int
-    seed: Seed
-    use_other_gas: bool
-
-
-class CalibrationSpec(Spec):
-    """All that the setup `calibrated` depends on, and all that is needed to evaluate it."""
-
-    calibration: Calibration
-    members: LatticeMembers
-    domain: Domain
-    dqpm: Dqpm

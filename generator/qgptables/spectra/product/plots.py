@@ -66,7 +66,7 @@ def plots(built: Built) -> Iterator[Plot]:
     )
     yield Plot(
         name="diffusion",
-        title="Heavy-quark diffusion",
+        title="A test on mock data: recovering a known heavy-quark diffusion coefficient",
         caption="Left: the paper's procedure with no noise; dashed, the truth. Middle: one draw of "
         "each constrained fit. Right: the smeared transport coefficient, which holds the peak's "
         "area and not D.",
@@ -201,7 +201,7 @@ def _draw_diffusion_coefficients(axes: Axes, data: xr.Dataset, model: DiffusionM
         )
     axes.plot(data["temperature"], data["two_pi_t_d_paper"], "ks", label="the paper's procedure")
     axes.axhline(model.two_pi_t_d, color="k", linestyle="--", label="truth")
-    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$")
+    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$ of the mock")
     axes.legend(fontsize=8)
 
 
@@ -210,5 +210,5 @@ def _draw_smeared_coefficients(axes: Axes, data: xr.Dataset) -> None:
     value, error = (data[f"two_pi_t_d_smeared{part}"].sel(draw=0) for part in ("", "_error"))
     axes.errorbar(t_gev, value, error, fmt="o", markersize=4, label="default method, one draw")
     axes.plot(t_gev, data["two_pi_t_d_smeared_true"], "k--", label="truth, smeared")
-    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$, from smeared $\rho/\omega$")
+    axes.set(xlabel=TEMPERATURE, ylabel=r"$2\pi T D$ of the mock, from smeared $\rho/\omega$")
     axes.legend(fontsize=8)

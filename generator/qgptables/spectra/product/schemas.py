@@ -4,7 +4,13 @@ from typing import Any
 
 from qgptables.spectra.methods.figures.observables import CURVES
 from qgptables.spectra.methods.reconstruction import PEAK_FIGURES, SPREAD, TRANSPORT_FIGURES
-from qgptables.store.contents.schema import TableSchema, Variable, coordinate, status_variable
+from qgptables.store.contents.schema import (
+    CAUTION,
+    TableSchema,
+    Variable,
+    coordinate,
+    status_variable,
+)
 
 _CITE = "arXiv:2106.08168"
 _BANDED = ("rho", "rho_smeared")
@@ -118,7 +124,7 @@ _DRAWN = ("temperature", "draw")
 _FIT = ("temperature", "noise", "draw")
 DIFFUSION = TableSchema(
     name="diffusion",
-    title="Heavy-quark diffusion from a mock correlator",
+    title="A test on mock data: recovering a known heavy-quark diffusion coefficient",
     summary="How well 2 pi T D can be recovered from the paper's model of a transport peak under a "
     "continuum.",
     limits=(
@@ -137,11 +143,12 @@ DIFFUSION = TableSchema(
         **_DRAW,
     },
     variables={
-        "two_pi_t_d": _unitless(_FIT, "2 pi T D from a fit of the exact model"),
+        "two_pi_t_d": _unitless(_FIT, "2 pi T D of the mock, from a fit of its exact model"),
         "two_pi_t_d_error": _unitless(_FIT, "its linearised standard error"),
         "two_pi_t_d_true": _unitless(_TEMPERATURE, "2 pi T D of the mock"),
         "two_pi_t_d_paper": _unitless(
-            _TEMPERATURE, "2 pi T D by the paper's RBF procedure, with no noise; not constrained"
+            _TEMPERATURE,
+            "the mock's 2 pi T D by the paper's RBF procedure, with no noise; not constrained",
         ),
         "two_pi_t_d_paper_error": _unitless(
             _TEMPERATURE,
@@ -149,7 +156,8 @@ DIFFUSION = TableSchema(
         ),
         "two_pi_t_d_smeared": _unitless(
             _DRAWN,
-            "Kubo's formula on the smeared transport coefficient of the default method, at noise "
+            "Kubo's formula on the mock's smeared transport coefficient, by the default method, "
+            "at noise "
             "$smeared_noise",
             own_flag="status_smeared",
         ),
@@ -164,5 +172,9 @@ DIFFUSION = TableSchema(
         "status_smeared": _presence_flag(
             _DRAWN, "two_pi_t_d_smeared", "where the method was not run, or does not fit"
         ),
+    },
+    notes={
+        CAUTION: "These are the paper's mock data, for testing methods. They are not QCD's "
+        "heavy-quark diffusion coefficient, nor an estimate of it."
     },
 )

@@ -107,6 +107,10 @@ class StoredRelease:
         return self._folder is None and self._file is None
 
     @property
+    def is_one_table(self) -> bool:
+        return self._file is not None
+
+    @property
     def folder(self) -> Path:
         if self._file:
             raise QgpTablesError(f"{self} is only one table. Give its release, such as tables/v1.")

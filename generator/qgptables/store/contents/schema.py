@@ -14,6 +14,8 @@ from qgptables.core.status import Status
 from qgptables.store.migrations import FORMAT_VERSION, schema_in_file
 
 UNPHYSICAL_WHERE = "unphysical_where"  # a flag's note, which completes an error message
+BY_ITS_MODEL = {"evaluated_by": "model"}  # a table's note: `eval` does not interpolate it
+CAUTION = "caution"  # a table's note, which goes with its values wherever they are shown
 _CONVENTIONS = "CF-1.11"
 
 
@@ -32,6 +34,7 @@ class Variable(BaseModel):
     is_flag: bool = False  # its values are those of `Status`
     is_quantile: bool = False  # of a coordinate: every variable rises along it
     band: BandKind | None = None  # if it has one from members: how their distance is measured
+    by_member: str | None = None  # its twin, which has a further axis of members
     at_most: str | None = None  # the variable that it is a lower bound of
     at_least: str | None = None  # or an upper bound of
 
@@ -67,7 +70,7 @@ def bounds(
     name: str, variable: Variable, long_name: str, suffixes: tuple[str, str] = ("low", "high")
 ) -> dict[str, Variable]:
     """Return a variable's lower and upper bound. `long_name` follows "lower" and "upper"."""
-    plain: dict[str, Any] = {"notes": {}, "band": None}
+    plain: dict[str, Any] = {"notes": {}, "band": None, "by_member": None}
     lower = plain | {"long_name": f"lower {long_name}", "at_most": name}
     upper = plain | {"long_name": f"upper {long_name}", "at_least": name}
     return {
@@ -115,6 +118,23 @@ class TableSchema(BaseModel):
     @property
     def bands(self) -> dict[str, BandKind]:
         return {name: each.band for name, each in self.variables.items() if each.band}
+
+    @property
+    def twins(self) -> dict[str, str]:
+        """The name of each variable that has one, by the name of its twin with a member axis."""
+        return {each.by_member: name for name, each in self.variables.items() if each.by_member}
+
+    def of_members(self) -> Self:
+        """Return the table as a chosen member sees it: any twins, under their plain names."""
+        if not self.twins:
+            return self
+        variables = {name: self.variables[twin] for twin, name in self.twins.items()}
+        flags = {name: self.variables[name] for name in self.flags}
+        return self.model_copy(update={"variables": variables | flags})
+
+    def with_members(self, table: xr.Dataset) -> xr.Dataset:
+        """Return the table that `of_members` describes."""
+        return table[[*self.twins, *self.flags]].rename(self.twins) if self.twins else table
 
     @property
     def slab_dim(self) -> str:

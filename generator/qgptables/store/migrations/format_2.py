@@ -53,6 +53,18 @@ _MATCHING_KEYS = (
 )
 # Its fits without regeneration have none of it, whatever these are.
 _REGENERATION = {"binding_share": 0.0, "reference_gev": 0.17, "reference_fm": 5.0, "unit": 0.05}
+# Its viscosities kept their values below Tc, and without a hadronic phase they started there. It
+# had no diffusion there and no mu_Q or mu_S, so the rest changes none of its numbers.
+_TRANSPORT = {
+    "hadronic": {
+        "easing_gev": 0.0,
+        "bulk_width_gev": 0.0,
+        "carriers": {"baryon_gev": 1.0, "charge_gev": 0.2, "strange_gev": 0.55},
+    },
+    "reach": {"t_range_gev": [0.005, 1.2], "mu_gev": 0.46, "mu_over_t": 4.0},
+}
+_T_C_GEV, _SERIES_LOWEST_GEV, _EASING_GEV = 0.158, 0.148, 0.006
+_VERTICES = ["vertex_shear", "vertex_bulk", "vertex_current"]
 _CUMULANTS_MU_B_OVER_T = 1.0
 _ANY_AMOUNT = 1e9
 
@@ -68,7 +80,24 @@ def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
         differences.append(f"the training now goes without {dropped}")
     if dropped := _drop(recipe, _matching_keys(recipe)):
         differences.append(f"matched models now follow from a formula, and go without {dropped}")
-    return recipe, differences
+    return _with_room_below_t_c(recipe), differences
+
+
+def _with_room_below_t_c(recipe: Keys) -> Keys:
+    """A recipe that lowers Tc knew nothing of the keys that must go down with it."""
+    match recipe:
+        case {"quasiparticles": {"domain": {"t_c_gev": float(t_c_gev)}} as section}:
+            match section:
+                case {"calibrated": {"series": {"lowest_gev": float(lowest_gev)}}}:
+                    room_gev = t_c_gev - lowest_gev
+                case _:
+                    room_gev = t_c_gev - _SERIES_LOWEST_GEV
+            if t_c_gev < _T_C_GEV or room_gev < _EASING_GEV:
+                easing_gev = round(min(max(room_gev, 0.0), _EASING_GEV), 6)
+                series = {"lowest_gev": round(t_c_gev - _EASING_GEV, 6)}
+                lower = {"hadronic": {"easing_gev": easing_gev}, "collisions": {"series": series}}
+                return merged({"quasiparticles": lower}, recipe)
+    return recipe
 
 
 def _matching_keys(recipe: Keys) -> tuple[str, ...]:
@@ -101,8 +130,7 @@ def _drop(recipe: Keys, paths: tuple[str, ...]) -> str:
 
 
 def evaluation_keys(recipe: Keys) -> Keys:
-    """Without a hadronic phase, its viscosities started at Tc."""
-    return merged({"quasiparticles": {"hadronic": {"bulk_width_gev": 0.0}}}, recipe)
+    return merged({"quasiparticles": _TRANSPORT}, recipe)
 
 
 def upgrade_results(loaders: Loaders) -> Loaders:
@@ -126,7 +154,15 @@ def _upgraded(load: Callable[[], Result]) -> Result:
         spec["bottomonium"].setdefault("regeneration", _REGENERATION)
     if "variant" in spec.get("assumptions", {}):
         spec["assumptions"] = _NO_ABSORPTION | spec["assumptions"]
+    if "calibration" in spec and "seed_coefficients" in result.data:
+        return replace(result, spec=spec, data=_without_vertex_corrections(result.data))
     return replace(result, spec=spec)
+
+
+def _without_vertex_corrections(data: xr.Dataset) -> xr.Dataset:
+    zeros = xr.DataArray(np.zeros(len(_VERTICES)), {"vertex": _VERTICES})
+    families = ("seed", "member", "lattice_member")
+    return data.assign({f"{each}_log_vertices": zeros * data[each] for each in families})
 
 
 def _status_of(load_central: Callable[[], Result]) -> Result:
@@ -162,6 +198,8 @@ def upgrade_schema(schema: Keys) -> Keys:
             variable[_BOUND_SUFFIXES[suffix]] = centre
     for name, coordinate in schema["coordinates"].items():
         coordinate["is_quantile"] = name == "quantile"
+    if schema["name"] == "diffusion":
+        schema["notes"] = {"caution": "These are the paper's mock data, and not QCD."}
     return schema
 
 

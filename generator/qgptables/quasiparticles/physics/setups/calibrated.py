@@ -1,4 +1,4 @@
-"""How the setup `calibrated` gets its masses and widths: smooth departures from the DQPM."""
+"""The masses and widths of `calibrated` and `collisions`: smooth departures from the DQPM."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -37,9 +37,10 @@ class SeriesAnsatz:
         places = polyutils.mapdomain(1 / t_gev, ends, chebyshev.chebdomain)
         return chebyshev.chebvander(places, self.series.degree)
 
-    def partons(self, coefficients: Array, t_gev: Array) -> Partons:
-        """Take coefficients (functions, fits, orders) to partons (fits, temperatures)."""
-        return self.partons_of(Functions(*coefficients @ self.basis(t_gev).T), t_gev)
+    def partons(self, coefficients: Array, log_vertices: Array, t_gev: Array) -> Partons:
+        """Take (functions, fits, orders) and (vertices, fits) to partons (fits, temperatures)."""
+        partons = self.partons_of(Functions(*coefficients @ self.basis(t_gev).T), t_gev)
+        return partons.scaled(np.exp(log_vertices)[..., None])
 
     def partons_of(self, functions: Functions, t_gev: Array) -> Partons:
         g = np.exp(functions.log_coupling)

@@ -7,7 +7,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.namespace import Values, namespace_of
 from qgptables.quasiparticles.physics.spec import Dqpm, PlainSetup
-from qgptables.quasiparticles.physics.species import COLOURS, SPECIES, Partons
+from qgptables.quasiparticles.physics.species import COLOURS, SPECIES, VERTICES, Partons
 
 FREE_ENTROPY_OVER_T3 = 19 * math.pi**2 / 9  # of massless gluons and three flavours
 # Keeps the integrals finite where a setup drives g to zero. Such nodes are flagged.
@@ -61,4 +61,5 @@ def free_partons(
         masses=masses.clip(min=LEAST_OVER_T),
         widths=widths.clip(min=LEAST_OVER_T),
         mu_gain=xp.ones_like(g),
+        **dict.fromkeys(VERTICES, xp.ones_like(g)),
     )

@@ -1,6 +1,6 @@
 """What the plots call each variable."""
 
-from qgptables.quasiparticles.physics.dense import DIFFUSION
+from qgptables.quasiparticles.physics.coefficients import DIFFUSION
 
 TEMPERATURE = "$T$ (GeV)"
 _PAPER = ", paper's normalisation"
@@ -25,5 +25,8 @@ LABELS = {
     "sigma_over_t_paper": r"$\sigma/T$" + _PAPER,
     "sigma_strange_over_t": r"$\sigma_s/T$",
     "sigma_strange_over_t_paper": r"$\sigma_s/T$" + _PAPER,
+    "tau_shear": r"$\tau_\pi$ (fm)",
+    "tau_bulk": r"$\tau_\Pi$ (fm)",
+    "tau_diffusion": r"$\tau_q$ (fm)",
     **{name: rf"$\kappa_{{{name[-2:].upper()}}}/T^2$" for name in DIFFUSION},
 }

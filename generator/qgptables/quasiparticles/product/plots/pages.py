@@ -14,7 +14,7 @@ from qgptables.quasiparticles.data import comparisons
 from qgptables.quasiparticles.data.comparisons import AUTHORS_SETUP, Points
 from qgptables.quasiparticles.data.selection import lattice_points
 from qgptables.quasiparticles.physics.ensemble import is_physical
-from qgptables.quasiparticles.product.plots import calibrated as calibrated_plots
+from qgptables.quasiparticles.product.plots import series
 from qgptables.quasiparticles.product.plots.labels import LABELS
 from qgptables.quasiparticles.product.results import ensemble_from
 from qgptables.quasiparticles.product.settings import PLAIN
@@ -50,7 +50,7 @@ class _Curves(NamedTuple):
 
 def plots(built: Built) -> Iterator[Plot]:
     settings = built.settings
-    yield from calibrated_plots.plots(built)
+    yield from series.plots(built)
     setups = [PLAIN, *settings.setups]
     curves = {setup: _curves(built, setup) for setup in setups}
     for page in _pages(setups):

@@ -6,9 +6,9 @@ import numpy as np
 import xarray as xr
 
 from qgptables.core.arrays import Array
-from qgptables.core.status import Status
-from qgptables.quasiparticles.physics.dense import DIFFUSION
-from qgptables.quasiparticles.physics.gas import CHARGES, Gas, kubo_transport
+from qgptables.quasiparticles.physics.causality import charge_matrix
+from qgptables.quasiparticles.physics.coefficients import DIFFUSION
+from qgptables.quasiparticles.physics.kubo import kubo_transport
 from qgptables.quasiparticles.physics.species import SPECIES
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.store.contents.checks import Invariant
@@ -19,21 +19,23 @@ CONSISTENCY_LIMIT = 1e-4
 
 def transport_error(quasiparticles: xr.Dataset, transport: xr.Dataset) -> float:
     """Return the largest relative distance of eta and sigma from the masses' and widths' own."""
-    gas = Gas.of(_over_t(quasiparticles, "mass"), _over_t(quasiparticles, "width"))
-    return _largest_error(transport, kubo_transport(gas))
+    masses, widths = _over_t(quasiparticles, "mass"), _over_t(quasiparticles, "width")
+    vertices = [np.asarray(transport.get(name, 1)) for name in ("vertex_shear", "vertex_current")]
+    return _largest_error(transport, kubo_transport(masses, widths, *vertices))
 
 
 def zero_density_error(dense: xr.Dataset, setup: xr.Dataset) -> float | None:
     """Return the largest relative distance of the two, or None if they share no node."""
     shared = np.intersect1d(dense["temperature"], setup["temperature"])
-    if not len(shared) or 0 not in dense["mu_b"]:
+    origin = {dim: 0 for dim in dense.dims if dim != "temperature"}
+    if not len(shared) or not all(0 in dense[dim] for dim in origin):
         return None
     expected = {
         str(name): setup[name].sel(temperature=shared).values
         for name in dense
-        if name in setup and name != "status"
+        if name in setup and "flag_values" not in dense[name].attrs
     }
-    return _largest_error(dense.sel(temperature=shared, mu_b=0), expected)
+    return _largest_error(dense.sel(origin).sel(temperature=shared), expected)
 
 
 def _thermodynamics_error(table: xr.Dataset) -> float:
@@ -54,24 +56,16 @@ def _largest_error(table: xr.Dataset, expected: Mapping[str, Array]) -> float:
 
 
 def _count_negative(table: xr.Dataset) -> float:
-    return float((table.to_dataarray() < 0).sum())
-
-
-def _count_wrongly_flagged(table: xr.Dataset) -> float:
-    is_below = table["temperature"] < table["t_c"]
-    return float((is_below != (table["status"] == Status.UNPHYSICAL)).sum())
+    return float(sum((variable < 0).sum() for variable in table.values()))
 
 
 def _count_not_positive(table: xr.Dataset) -> float:
-    matrix = np.empty((*table["status"].shape, len(CHARGES), len(CHARGES)))
-    for name, (a, b) in DIFFUSION.items():
-        matrix[..., a, b] = matrix[..., b, a] = table[name].values
-    return float((np.linalg.eigvalsh(matrix).min(axis=-1) <= 0).sum())
+    matrix = charge_matrix({name: table[name].values for name in DIFFUSION})
+    # Sylvester's minors do not mind that a cold gas's elements differ by many orders of magnitude.
+    minors = [np.linalg.slogdet(matrix[..., :size, :size]).sign for size in (1, 2, 3)]
+    return float((np.min(minors, axis=0) <= 0).sum())
 
 
-FLAGGED_BELOW_CROSSOVER = Invariant(
-    "nodes below Tc(mu_B) without status 2, or above it with", 0, _count_wrongly_flagged
-)
 POSITIVE_DIFFUSION = Invariant("diffusion matrices that are not positive", 0, _count_not_positive)
 NOT_NEGATIVE = Invariant("negative coefficients", 0, _count_negative)
 THERMODYNAMICS_FOLLOW = Invariant(

@@ -1,4 +1,4 @@
-"""The quasi-particle model against the lattice, and against the results of its authors.
+"""The paper's setups against the lattice and their authors' results, and the tables of all setups.
 
 A check on one of the paper's setups is left out if the recipe has no such setup.
 """
@@ -20,8 +20,7 @@ from qgptables.quasiparticles.data.comparisons import (
 from qgptables.quasiparticles.data.selection import lattice_points
 from qgptables.quasiparticles.physics.ensemble import Ensemble
 from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
-from qgptables.quasiparticles.product import calibrated_checks
-from qgptables.quasiparticles.product.invariants import CONSISTENCY_LIMIT, transport_error
+from qgptables.quasiparticles.product.checks.invariants import CONSISTENCY_LIMIT, transport_error
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, surrogate_from
 from qgptables.quasiparticles.product.settings import PLAIN
 from qgptables.quasiparticles.training.calibration import FITTED
@@ -60,7 +59,6 @@ _SURROGATE_NODES = 50
 
 
 def checks(built: Built) -> Iterator[Check]:
-    yield from calibrated_checks.checks(built)
     yield from _against_the_lattice(built)
     if AUTHORS_SETUP in built.settings.names:
         yield from _against_the_authors(built)

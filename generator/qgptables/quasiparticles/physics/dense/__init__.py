@@ -1,0 +1,1 @@
+"""A setup at any temperature and any three chemical potentials, compiled."""

@@ -1,0 +1,183 @@
+"""The gas at finite density, and how it cools. Everything is compiled, and over powers of T.
+
+A `place` is ln T0 and the three flavours' mu/T, where T0 is the temperature at which zero density
+has the same coupling. As in the DQPM (arXiv:1903.10257), m^2 grows as T^2 + mu^2/pi^2 at a fixed
+coupling, and gamma as T.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled, helper
+from qgptables.core.linear import solve_in_place
+from qgptables.quasiparticles.physics import coefficients, moments
+from qgptables.quasiparticles.physics.coefficients import (
+    KIND_COUNT,
+    KINDS,
+    LOG_MASS_RATE,
+    LOG_T_RATE,
+    MASS,
+    MU,
+    MU_RATE,
+    PROPERTIES,
+    STATES,
+    WIDTH,
+    fill_coefficients,
+)
+from qgptables.quasiparticles.physics.dense import tables
+from qgptables.quasiparticles.physics.dense.spline import Spline, in_box, on_line
+from qgptables.quasiparticles.physics.species import VERTICES
+
+# The columns of a result. Densities, masses and widths are by kind, with s in the gluons' place.
+COEFFICIENTS = slice(0, coefficients.COUNT)
+_DENSITIES, _MASSES, _WIDTHS, _VERTICES = coefficients.COUNT + KIND_COUNT * np.arange(4)
+DENSITIES = slice(_DENSITIES, _MASSES)
+MASSES = slice(_MASSES, _WIDTHS)
+WIDTHS = slice(_WIDTHS, _VERTICES)
+G2 = _VERTICES + len(VERTICES)
+VERTEX_FACTORS = slice(_VERTICES, G2)
+COLUMNS = G2 + 1
+
+_SPECIES = np.array([species.place for species in KINDS])
+_PARTS = 5  # of a state, each with a value for each kind
+_LOG_T, _DENSITY, _LOG_MASS, _LOG_WIDTH, _MU = range(_PARTS)
+_STEP = 1e-7  # of the forward differences
+_MOST_STEPS = 50
+_SOLVED = 1e-13
+
+
+class Tables(NamedTuple):
+    fit: Spline
+    gluons: Spline
+    quarks: Spline
+    most_feedback: float  # of the mean field, as a share of mu
+
+
+@compiled
+def fill_rows(rows: Array, looked_up: Tables, t_gev: Array, quark_mu_gev: Array) -> None:
+    """Write a row of `COLUMNS` for each point. One that the tables do not reach gets NaN."""
+    place = np.empty(4)
+    states = np.empty((1 + len(place), _PARTS, KIND_COUNT))
+    matrices = np.empty((2, 4, 4))
+    gas = np.empty((KIND_COUNT, PROPERTIES))
+    integrals = np.empty((KIND_COUNT, moments.COUNT))
+    for n in range(len(t_gev)):
+        for flavour in range(3):
+            place[1 + flavour] = quark_mu_gev[n, flavour] / t_gev[n]
+        _solve_for_foot(place, looked_up.fit, math.log(t_gev[n]))
+        per_gev = math.exp(-place[0])
+        _fill_state(states[0], looked_up, place)
+        for direction in range(len(place)):
+            place[direction] += _STEP
+            _fill_state(states[1 + direction], looked_up, place)
+            place[direction] -= _STEP
+        _fill_gas(gas, states, matrices, place)
+        for kind in range(KIND_COUNT):
+            for moment in range(moments.COUNT):
+                integrals[kind, moment] = _integral(looked_up, states[0], kind, moment)
+            rows[n, _DENSITIES + kind] = states[0, _DENSITY, kind]
+            rows[n, _MASSES + kind] = gas[kind, MASS]
+            rows[n, _WIDTHS + kind] = gas[kind, WIDTH]
+        fill_coefficients(rows[n], gas, integrals)
+        for vertex in range(len(VERTICES)):
+            rows[n, _VERTICES + vertex] = on_line(looked_up.fit, tables.VERTEX + vertex, per_gev)
+        rows[n, G2] = on_line(looked_up.fit, tables.G2, per_gev)
+
+
+@helper
+def _solve_for_foot(place: Array, fit: Spline, log_t: float) -> None:
+    """Set the place's ln T0 so that it has this T, by Newton's method."""
+    place[0] = max(log_t, _STEP - math.log(fit.knots[0].stop))
+    for _ in range(_MOST_STEPS):
+        here = _log_temperature(fit, place[0], place)
+        if abs(here - log_t) < _SOLVED:
+            return
+        slope = (_log_temperature(fit, place[0] + _STEP, place) - here) / _STEP
+        place[0] += (log_t - here) / slope
+    place[0] = np.nan
+
+
+@helper
+def _log_temperature(fit: Spline, log_foot: float, place: Array) -> float:
+    per_gev = math.exp(-log_foot)
+    light = on_line(fit, tables.CURVATURES, per_gev) * (place[1] ** 2 + place[2] ** 2)
+    strange = on_line(fit, tables.CURVATURES + 1, per_gev) * place[3] ** 2
+    return log_foot - math.log1p(2 * (light + strange)) / 2
+
+
+@helper
+def _fill_state(state: Array, looked_up: Tables, place: Array) -> None:
+    """Write the kinds' masses, widths and mu, and s with the flavours' densities."""
+    fit = looked_up.fit
+    per_gev = math.exp(-place[0])
+    gain = on_line(fit, tables.MU_GAIN, per_gev)
+    mean_squared_mu = (place[1] ** 2 + place[2] ** 2 + place[3] ** 2) / 3
+    state[_LOG_T, 0] = _log_temperature(fit, place[0], place)
+    for kind in range(KIND_COUNT):
+        squared_mu = place[kind] ** 2 if kind else mean_squared_mu
+        growth = math.log1p(squared_mu / math.pi**2) / 2
+        state[_LOG_MASS, kind] = on_line(fit, tables.LOG_MASSES + _SPECIES[kind], per_gev) + growth
+        state[_LOG_WIDTH, kind] = on_line(fit, tables.LOG_WIDTHS + _SPECIES[kind], per_gev)
+        state[_MU, kind] = gain * place[kind] if kind else 0.0
+
+    # The mean field is proportional to the density, and is solved for to third order in mu.
+    whole = linear = 0.0
+    for kind in range(1, KIND_COUNT):
+        density_over_mu = STATES[kind] * _integral(looked_up, state, kind, moments.DENSITY)
+        susceptibility = on_line(fit, tables.SUSCEPTIBILITIES + _SPECIES[kind] - 1, per_gev)
+        whole += place[kind] ** 2 * density_over_mu
+        linear += place[kind] ** 2 * susceptibility
+    feedback = (gain - 1) * (whole / linear - 1) if linear > 0 else 0.0
+    further_gain = 1 + feedback / math.sqrt(1 + (feedback / looked_up.most_feedback) ** 2)
+
+    state[_DENSITY, 0] = 0.0
+    for kind in range(KIND_COUNT):
+        state[_MU, kind] *= further_gain
+        state[_DENSITY, 0] += STATES[kind] * _integral(looked_up, state, kind, moments.ENTROPY)
+        if kind:
+            density_over_mu = STATES[kind] * _integral(looked_up, state, kind, moments.DENSITY)
+            state[_DENSITY, kind] = state[_MU, kind] * density_over_mu
+
+
+@helper
+def _fill_gas(gas: Array, states: Array, matrices: Array, direction: Array) -> None:
+    """Find the direction in which s and all densities fall as the volume grows, and the rates.
+
+    The first state is at the place itself, and each other one a step along one of its axes.
+    """
+    for kind in range(KIND_COUNT):
+        direction[kind] = states[0, _DENSITY, kind]
+        for axis in range(4):
+            by_warming = 3 * states[0, _DENSITY, kind] * _slope(states, axis, _LOG_T, 0)
+            matrices[0, kind, axis] = _slope(states, axis, _DENSITY, kind) + by_warming
+    solve_in_place(matrices[0], direction, matrices[1])
+    for kind in range(KIND_COUNT):
+        gas[kind, MASS] = math.exp(states[0, _LOG_MASS, kind])
+        gas[kind, WIDTH] = math.exp(states[0, _LOG_WIDTH, kind])
+        gas[kind, MU] = states[0, _MU, kind]
+        gas[kind, LOG_T_RATE] = _rate(states, direction, _LOG_T, 0)
+        gas[kind, LOG_MASS_RATE] = _rate(states, direction, _LOG_MASS, kind)
+        gas[kind, MU_RATE] = _rate(states, direction, _MU, kind)
+
+
+@helper
+def _rate(states: Array, direction: Array, part: int, kind: int) -> float:
+    rate = 0.0
+    for axis in range(4):
+        rate += direction[axis] * _slope(states, axis, part, kind)
+    return rate
+
+
+@helper
+def _slope(states: Array, axis: int, part: int, kind: int) -> float:
+    return (states[1 + axis, part, kind] - states[0, part, kind]) / _STEP
+
+
+@helper
+def _integral(looked_up: Tables, state: Array, kind: int, moment: int) -> float:
+    table = looked_up.quarks if kind else looked_up.gluons
+    mu = abs(state[_MU, kind])
+    return math.exp(in_box(table, moment, state[_LOG_MASS, kind], state[_LOG_WIDTH, kind], mu))

@@ -1,0 +1,1 @@
+"""What the quasi-particle model is held to."""

@@ -1,0 +1,136 @@
+"""`transport_dense` and its model, against the other tables, and for shape and causality."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import xarray as xr
+
+from qgptables.core.arrays import Array
+from qgptables.core.status import Status
+from qgptables.core.units import from_fm, from_per_fm3
+from qgptables.pipeline.product import Built
+from qgptables.quasiparticles.physics.causality import charge_matrix, diffusion_front, sound_front
+from qgptables.quasiparticles.physics.coefficients import DIFFUSION
+from qgptables.quasiparticles.physics.dense.plasma import WITHOUT_STRANGENESS
+from qgptables.quasiparticles.physics.spec import COLLISIONS
+from qgptables.quasiparticles.product.checks.invariants import zero_density_error
+from qgptables.quasiparticles.product.choice import Fits, dense_fits
+from qgptables.quasiparticles.product.dense_table import POINT, SCHEMA
+from qgptables.store.contents.checks import Check, judge
+
+_DENSE = SCHEMA.name
+_ZERO_DENSITY_LIMIT = 1e-3  # one has the integrals in closed form, and the other from a table
+_DENSITY_LIMIT = 0.1
+# The model is held to that limit up to this mu_B/T, and to a smaller one just above Tc(0).
+_MU_B_OVER_T = 3.0
+_NEAR_CROSSOVER_OVER_T_C = 1.1
+_NEAR_CROSSOVER_MU_B_OVER_T = 1.8
+_COMPARED_UNTIL_GEV = 0.5
+_SLACK = 1e-9  # so that rounding does not put a node on a limit beyond it
+# The variable of `eos` that each of ours is over T^3.
+_OF_EOS = {"entropy_over_t3": "entropy_density", "baryon_density_over_t3": "baryon_density"}
+_SUSCEPTIBILITIES = [name.replace("kappa", "chi") for name in DIFFUSION]
+_STATES = 100_000
+# Along T, eta may have a minimum and zeta a peak. A turn counts if it is deeper than this share.
+_MOST_TURNS = {"eta_t_over_enthalpy": 1, "zeta_t_over_enthalpy": 1, "kappa_bb": 0, "kappa_qq": 0}
+_FLAT = 1e-3
+_SHAPE_T_GEV = np.geomspace(0.1, 1.2, 1000)
+_SHAPE_MU_GEV = np.outer([0, 0.2, 0.4, 0.6], WITHOUT_STRANGENESS)
+
+
+def checks(built: Built) -> Iterator[Check]:
+    fits = dense_fits(built.settings, built.results)
+    tables = built.tables
+    if _DENSE not in tables or fits is None:
+        return
+    for name in ("quasiparticles", "transport"):
+        if name in tables:
+            error = zero_density_error(tables[_DENSE], tables[name].sel(setup=fits.setup))
+            if error is not None:
+                title = f"{_DENSE} at zero density against {name}"
+                yield _of_table(judge(title, "invariant", "identity", error, _ZERO_DENSITY_LIMIT))
+    if "eos" in tables:
+        yield from map(_of_table, _densities(fits, tables["eos"]))
+    if fits.setup == COLLISIONS:
+        yield _of_table(_shape(fits))
+        if "eos" in tables:
+            yield from map(_of_table, _causality(fits, tables["eos"]))
+
+
+def _of_table(check: Check) -> Check:
+    return check.model_copy(update={"tables": (_DENSE,)})
+
+
+def _densities(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
+    if 0 not in eos["mu_q"] or 0 not in eos["mu_s"]:
+        return
+    plane = eos[list(_OF_EOS.values())].sel(mu_q=0, mu_s=0)
+    t_gev, mu_b_gev = np.meshgrid(plane["temperature"], plane["mu_b"], indexing="ij")
+    points = np.stack([t_gev, mu_b_gev, 0 * t_gev, 0 * t_gev], axis=-1)
+    plasma = fits.plasma()
+    is_near = t_gev < _NEAR_CROSSOVER_OVER_T_C * plasma.t_c_gev
+    reach = np.where(is_near, _NEAR_CROSSOVER_MU_B_OVER_T, _MU_B_OVER_T)
+    compared = (mu_b_gev > 0) & (mu_b_gev / t_gev <= reach + _SLACK)
+    compared &= (t_gev >= plasma.crossover_gev(points[..., 1:])) & (t_gev <= _COMPARED_UNTIL_GEV)
+    if not compared.any():
+        return
+    ours = plasma(points[compared])
+    for name, density in _OF_EOS.items():
+        theirs = from_per_fm3(plane[density].values) / t_gev**3
+        error = np.abs(ours[name] / theirs[compared] - 1).max()
+        span = f"to muB/T = {_MU_B_OVER_T:g}, and {_NEAR_CROSSOVER_MU_B_OVER_T:g} near Tc"
+        title = f"{_DENSE}: {name} {span}, largest relative distance from eos"
+        yield judge(title, "validation", "fitted", error, _DENSITY_LIMIT)
+
+
+def _shape(fits: Fits) -> Check:
+    extra = 0
+    for plasma in fits.plasmas:
+        for mu_gev in _SHAPE_MU_GEV:
+            points = np.column_stack([_SHAPE_T_GEV, np.tile(mu_gev, (len(_SHAPE_T_GEV), 1))])
+            values = plasma(points[plasma.holds(points)])
+            extra += sum(max(turns(values[name]) - most, 0) for name, most in _MOST_TURNS.items())
+    title = f"{_DENSE}: turning points along T in all members, beyond eta's minimum and zeta's peak"
+    return judge(title, "validation", "identity", extra, limit=0)
+
+
+def turns(curve: Array) -> int:
+    """Return how often a positive curve changes its direction by more than a ripple of `_FLAT`."""
+    count = 0
+    direction = 0.0
+    extreme, *rest = np.log(curve).tolist()
+    for value in rest:
+        if (value - extreme) * direction > 0:
+            extreme = value
+        elif abs(value - extreme) > _FLAT:
+            count += direction != 0
+            direction = value - extreme
+            extreme = value
+    return count
+
+
+def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
+    """Judge every member on the central equation of state, at random nodes of its table."""
+    sound_nodes = np.argwhere(eos["status"].transpose(*POINT).values != Status.UNPHYSICAL)
+    points = np.column_stack(
+        [eos[dim].values[each] for dim, each in zip(POINT, sound_nodes.T, strict=True)]
+    )
+    within_reach = np.flatnonzero(fits.plasma().holds(points))
+    chosen = np.random.default_rng(0).permutation(within_reach)[:_STATES]
+    if not len(chosen):
+        return
+    points, nodes = points[chosen], tuple(sound_nodes[chosen].T)
+    state = {
+        name: eos[name].transpose(*POINT).values[nodes] for name in ("cs2", *_SUSCEPTIBILITIES)
+    }
+    susceptibility = charge_matrix(state, "chi")
+    t_gev = points[:, 0]
+    sound, diffusion = [], []
+    for plasma in fits.plasmas:
+        values = plasma(points)
+        sound.append(sound_front(values, t_gev, state["cs2"]).max())
+        tau_times_t = from_fm(values["tau_diffusion"]) * t_gev
+        diffusion.append(diffusion_front(charge_matrix(values), tau_times_t, susceptibility).max())
+    for name, speeds in [("sound", sound), ("diffusion", diffusion)]:
+        title = f"{_DENSE}: largest squared speed of {name} in all members, on states of eos"
+        yield judge(title, "invariant", "identity", np.max(speeds), limit=1)

@@ -1,0 +1,163 @@
+"""What defines the fits of the setups `calibrated` and `collisions`."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
+from qgptables.quasiparticles.physics.spec import Domain, Dqpm, Series
+from qgptables.quasiparticles.training.spec import Steps
+
+
+class Leeway(Spec):
+    """How far the fitted functions may stray: one sigma at each temperature."""
+
+    mass_factor: Positive
+    """Of the logarithm of A in m = A g T."""
+    mass_shift_gev: Positive
+    """Of m_s - m_l, from zero."""
+    width: Positive
+    """Of the logarithm of each width, at the setup's own g."""
+    mu_gain: Positive
+    """Of the logarithm of the mean field's gain, from zero. A tiny one turns the field off."""
+
+
+class PriorSpread(Spec):
+    """How the members' priors differ: each has one sigma more or less of each logarithm here."""
+
+    width: NonNegative
+    """All widths together."""
+    width_slope: NonNegative
+    """Their slope in ln T."""
+    gluon_width: NonNegative
+    """The gluons' width alone."""
+    strange_width: NonNegative
+    """The strange quarks' width alone."""
+    mass_ratio: NonNegative
+    """The gluons' mass factor over the light quarks'."""
+    mass_leeway: NonNegative
+    """The leeway of the mass factors, against that of the mean field."""
+    width_leeway: NonNegative
+    """The leeway of the widths."""
+    pivot_gev: Positive
+    """The temperature at which `width_slope` changes nothing."""
+
+
+class SeriesFit(Spec):
+    """A least-squares fit of the masses and widths to our own lattice curves."""
+
+    series: Series
+    nodes: int = Field(ge=20, le=1000)
+    """At how many temperatures, even in 1/T, the curves and the prior are imposed."""
+    data_end_gev: Positive
+    """Above this the curves have no data, and the exports end."""
+    tolerance: Positive
+    """The relative misfit of s, chi2_B or chi2_S that costs as much as one sigma of the prior."""
+    steps: Steps
+    """The most that a fit may take. One that has not converged by then is an error."""
+    seeds: int = Field(ge=1, le=200)
+    """From how many random starts the central fit is made. Each member has a further one."""
+    first_seed: Seed
+    """The others follow it."""
+    leeway: Leeway
+    """From the prior's centre, which for `calibrated` is the DQPM."""
+
+    @property
+    def all_seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seeds)
+
+
+class Calibration(SeriesFit):
+    """The setup `calibrated`, which knows thermodynamics alone."""
+
+    spread: PriorSpread
+
+
+class CollisionPrior(Spec):
+    """One sigma of the logarithm of each factor that `collisions` fits. All centre on 1."""
+
+    quark_width: Positive
+    """The quarks' widths over the DQPM's."""
+    width_slope: Positive
+    """All widths, times 1 - pivot_gev/T. That is about ln(T/pivot_gev), but levels off."""
+    gluon_width: Positive
+    """The gluons' width over the DQPM's."""
+    mass_ratio: Positive
+    """The gluons' mass factor over the light quarks'."""
+    vertex_shear: Positive
+    """The factor on eta, which stands for the vertex corrections that the Kubo formula lacks."""
+    vertex_bulk: Positive
+    """The same for zeta."""
+    vertex_current: Positive
+    """The same for the conductivity and the diffusion matrix."""
+    pivot_gev: Positive
+    """The temperature at which `width_slope` changes nothing."""
+
+
+class Bounds(Spec):
+    """A published interval of a coefficient at zero density."""
+
+    t_gev: float = Field(ge=0.1, le=1)
+    """Its temperature."""
+    low: Positive
+    high: Positive
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("low must be below high")
+        return self
+
+
+class Evidence(Spec):
+    """What is known of one coefficient. Each interval is taken as log-normal and independent."""
+
+    intervals: Many[Bounds] = Field(min_length=1, max_length=10)
+    """Give no more of them than the analysis has degrees of freedom."""
+    sigmas: Positive
+    """How many standard deviations lie between an interval's centre and its ends."""
+    shared_error: NonNegative
+    """A further error of the logarithm, common to all: how far the analysis itself may be off."""
+
+    @property
+    def highest_gev(self) -> float:
+        return max(each.t_gev for each in self.intervals)
+
+
+class TransportData(Spec):
+    eta_over_s: Evidence
+    zeta_over_s: Evidence
+    conductivity: Evidence
+    """sigma/(C T), with C = 4 pi alpha 2/3."""
+    mu_gev: NonNegative
+    """The collisions test the viscosities where no chemical potential is larger."""
+
+
+class Collisions(SeriesFit):
+    """The setup `collisions`, which is fitted to transport data too."""
+
+    roughness: Leeway
+    """Of each third derivative, over a series from -1 to 1. zeta would magnify any ripple."""
+    prior: CollisionPrior
+    data: TransportData
+    curvature_power: float = Field(ge=0, le=10)
+    """The curvature of the lines of constant coupling falls as this power of T."""
+    most_feedback: Positive
+    """At high density, the mean field's further gain levels off at this share of mu."""
+
+
+class LatticeMembers(Spec):
+    """Which shifted lattice curves there are. They are those of the equation of state."""
+
+    count: int
+    seed: Seed
+    use_other_gas: bool
+
+
+class CalibrationSpec(Spec):
+    """All that such a setup depends on, and all that is needed to evaluate it."""
+
+    calibration: Calibration | Collisions
+    members: LatticeMembers
+    domain: Domain
+    dqpm: Dqpm
