@@ -149,6 +149,7 @@ def test_one_point_with_units_and_defaults(evaluate, coarse_release):
         ("eos temperature=0.2 --variables presure", "no variable 'presure'"),
         ("eos_neutral temperature=0.2 member=1.5", "is not one of 0, 1"),
         ("transport_dense T=145MeV mu_b=2", "its status there is 2, outside T from"),
+        ("transport T=0.2 member=3 --variables eta_over_s_low", "does not go with a member"),
         ("transport temperature=0.2 setup=C", "is not one of dqpm"),
         ("diffusion T=200MeV noise=5e-4", "noise = '5e-4' is not one of 1e-06"),
         ("hq_potential T=0.3 r=0.5 quantile=0.3", "is not one of 0.025"),

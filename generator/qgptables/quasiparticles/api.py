@@ -81,6 +81,8 @@ class Coefficients(NamedTuple):
 class Transport:
     """Evaluates the recommended setup: the package's own, or that of a release, as for `Release`.
 
+    The paper's setups have no finite density. If a release recommends one, this is `collisions`.
+
     Args:
         member: 0 is the central fit. The others span its uncertainty, and member K goes with
             member K of `EquationOfState`.

@@ -48,11 +48,21 @@ def evaluate(
             "or eos_matched, or EquationOfState in Python."
         )
     of_members = "member" in points.columns
-    schema = schema.of_members() if of_members else schema
+    if of_members:
+        _require_by_member(schema, asked)
+        schema = schema.of_members()
     names = evaluation.chosen_variables(schema, points, asked)
     axes, evaluator = _evaluator(release, schema, names, of_members=of_members)
     values = evaluation.evaluate(axes, schema, points, names, evaluator, allow_outside=allowed)
     return arrays.as_dataset(values, schema, layout, [dim for dim in axes if dim in values])
+
+
+def _require_by_member(schema: TableSchema, asked: Sequence[str]) -> None:
+    central_only = schema.variables.keys() - schema.of_members().variables.keys()
+    for name in central_only.intersection(asked):
+        raise QgpTablesError(
+            f"{name} does not go with a member. Leave out member, or ask for the plain variable."
+        )
 
 
 def _schema(release: StoredRelease, table: str) -> TableSchema:

@@ -13,6 +13,7 @@ from qgptables.quasiparticles.physics.thermodynamics import thermodynamics
 from qgptables.quasiparticles.product.assembly import QUASIPARTICLES
 from qgptables.quasiparticles.product.checks import dense as dense_checks
 from qgptables.quasiparticles.product.checks import invariants
+from qgptables.quasiparticles.product.checks import series as series_checks
 from qgptables.store.checking.table_checks import invariants_of
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.schema import TableSchema
@@ -206,3 +207,14 @@ def test_a_recipe_that_recommends_calibrated_gets_it_at_finite_density(changed, 
     assert all(np.isfinite(each).all() for each in values.values())
     assert values["status"].min() == 1
     assert table.schema_for(settings).attributes()["setup"] == "calibrated"
+
+
+def test_a_recipe_with_other_data_is_not_held_to_jetscape(changed, results, files):
+    interval = {"t_gev": 0.19, "low": 0.01, "high": 0.05}
+    own = {"source": "my own fit", "intervals": [interval]}
+    settings = changed(collisions={"data": {"zeta_over_s": own}})
+    found = series_checks.checks(Built(settings, results, tables={}, files=files))
+    assert [each.kind for each in found if "half widths" in each.name] == ["validation", "finding"]
+    schema = QUASIPARTICLES.tables[1].schema_for(settings)
+    assert "and to my own fit" in schema.limits[1]
+    assert "for zeta from 0.185 to 0.19 GeV" in schema.variables["status"].explanation

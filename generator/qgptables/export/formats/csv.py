@@ -49,8 +49,8 @@ def _tables(source: Source) -> Sequence[str]:
 
     def is_wanted(entry: TableEntry) -> bool:
         is_small = math.prod(axis.size for axis in entry.axes.values()) <= _MOST_NODES_BY_DEFAULT
-        has_the_member = source.member == 0 or "member" in entry.axes
-        return is_small and has_the_member
+        members = entry.axes["member"].size if "member" in entry.axes else 1
+        return is_small and source.member < members
 
     entries = source.release.manifest.tables
     return source.table or [name for name, entry in entries.items() if is_wanted(entry)]

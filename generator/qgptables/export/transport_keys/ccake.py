@@ -64,9 +64,9 @@ def _paragraphs(model: Model, switch_gev_fm3: float, samples: Samples) -> list[s
         f"would send signals faster than light above e = {switch_gev_fm3:g} GeV/fm^3, and no "
         "constant one is causal in all colder cells. So CCAKE has much less diffusion than our "
         f"model, and misses kappa_bb by {misfit(matrix[0, 0], values['kappa_bb'])}.",
-        "If only baryons need to diffuse, take the mode kappaB_coth, with relaxation_mode "
-        f"cb_over_T and C_B {coefficient:.4f}. That is causal too, and misses kappa_bb by "
-        f"{baryon_misfit}.",
+        "A run with baryons alone, in which strange_charge_enabled and electric_charge_enabled are "
+        "false, can take the mode kappaB_coth, with relaxation_mode cb_over_T and C_B "
+        f"{coefficient:.4f}. That is causal too, and misses kappa_bb by {baryon_misfit}.",
     ]
 
 

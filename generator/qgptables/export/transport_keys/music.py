@@ -20,9 +20,9 @@ from qgptables.export.transport_keys.fitting import (
 from qgptables.quasiparticles.api import Fits
 
 _KNOTS_GEV = (0, 0.2, 0.4)  # its factors are linear in mu_B between these
-_BULK_WIDTHS = (
-    1.5  # so many of our own below the crossover are fitted too, or its cold side is free
-)
+# The bulk keys are fitted from so many of our own widths below the crossover, for their cold side.
+_BULK_WIDTHS = 1.5
+_LOW_ENERGIES_GEV = 0.22
 _SHEAR_TIME_FACTOR = 5.0  # its default, in tau = factor eta/(e + p)
 _LONGEST_TIME_FM = 10.0
 # Its bulk time is factor zeta/((1/3 - cs2)^2 (e + p)). Its default factor is causal only from
@@ -38,13 +38,13 @@ def paragraphs(source: Source, fits: Fits) -> str:
 
 def _paragraphs(samples: Samples) -> list[str]:
     _require_causal(samples)
-    shear, bulk = samples.values[SHEAR], samples.values[BULK]
-    growth = shear / _at_zero_density(samples, SHEAR)
+    growth = samples.values[SHEAR] / _at_zero_density(samples, SHEAR)
     factors = np.interp(_KNOTS_GEV, MU_B_GEV, np.exp(np.log(growth).mean(axis=0)))
     factors /= factors[0]
     its_growth = np.interp(samples.mu_b_gev, _KNOTS_GEV, factors)
 
-    bulk_keys = _fit_bulk(samples)
+    cold = Samples.of(samples.plasma, _BULK_WIDTHS * samples.plasma.hadronic.bulk_width_gev)
+    bulk_keys = _fit_bulk(cold)
     *heights, peak_gev, curvature, cold_gev, hot_gev = bulk_keys
     coefficient, diffusion_misfit = kinetic_diffusion(samples)
     keys = block(
@@ -68,13 +68,12 @@ def _paragraphs(samples: Samples) -> list[str]:
         keys,
         "The last three are for every run. They keep MUSIC's own relaxation times causal wherever "
         f"cs2 is above {_LEAST_CS2:g}, which its default factor for the bulk does not. The others "
-        "are for runs with net baryons. There, bulk mode 10 takes the place of the bulk table, "
-        "which has no mu_B.",
+        "are for runs with net baryons.",
+        _bulk_choice(bulk_keys, samples, cold),
         f"The shear table with these factors misses eta T/(e + p) by {misfit(its_growth, growth)}. "
-        f"Mode 10 misses zeta T/(e + p) by {misfit(_bulk(bulk_keys, samples), bulk)}; the table "
-        f"would miss it by {misfit(_at_zero_density(samples, BULK), bulk)}. The baryon diffusion, "
-        f"which needs turn_on_baryon_diffusion 1, misses kappa_bb by {diffusion_misfit}: ours "
-        "rises faster with T than MUSIC's formula. That formula is causal for any coefficient.",
+        "The baryon diffusion, which needs turn_on_baryon_diffusion 1, misses kappa_bb by "
+        f"{diffusion_misfit}: ours rises faster with T than MUSIC's formula. That formula is "
+        "causal for any coefficient.",
     ]
 
 
@@ -93,10 +92,27 @@ def _bulk(keys: Array, samples: Samples) -> Array:
     )
 
 
-def _fit_bulk(above: Samples) -> Array:
-    plasma = above.plasma
+def _bulk_choice(keys: Array, above: Samples, cold: Samples) -> str:
+    def misfits(samples: Samples, highest_gev: float) -> tuple[str, ...]:
+        kept = samples.t_gev <= highest_gev
+        theirs = (_bulk(keys, samples), _at_zero_density(samples, BULK))
+        return tuple(misfit(each[kept], samples.values[BULK][kept]) for each in theirs)
+
+    of_mode, of_table = misfits(above, np.inf)
+    cold_of_mode, cold_of_table = misfits(cold, _LOW_ENERGIES_GEV)
+    below_gev = above.t_gev[0, 0] - cold.t_gev[0, 0]
+    return (
+        f"Mode 10 misses zeta T/(e + p) by {of_mode}. The bulk table misses it by {of_table}, but "
+        f"it does not follow the crossover down. From {below_gev:.2g} GeV below that to "
+        f"{_LOW_ENERGIES_GEV:g} GeV, where collisions of low energy take place, mode 10 misses by "
+        f"{cold_of_mode}, and the table by {cold_of_table}. So take mode 10 where mu_B passes "
+        "0.2 GeV, and else keep T_dependent_Bulk_to_S_ratio 23."
+    )
+
+
+def _fit_bulk(samples: Samples) -> Array:
+    plasma = samples.plasma
     cold_gev = plasma.hadronic.bulk_width_gev
-    samples = Samples.of(plasma, below_gev=_BULK_WIDTHS * cold_gev)
     ours = samples.values[BULK]
     height = ours.max()
 

@@ -68,15 +68,17 @@ def _of_each(gases: Array, moments: Array) -> Array:
 def fill_coefficients(row: Array, gas: Array, moments: Array) -> None:
     """Write the coefficients in the order of `NAMES`.
 
-    A relaxation time is its coefficient over the stress or current with which freely streaming
-    particles answer a sudden strain. If all had one narrow width, each would be 1/(2 gamma).
+    The relaxation times of shear and diffusion are the coefficients over the stress or current
+    with which freely streaming particles answer a sudden strain. If all had one narrow width, each
+    of the three would be 1/(2 gamma).
     """
     enthalpy = 0.0
     for kind in range(KIND_COUNT):
         mu_times_density = gas[kind, MU] ** 2 * moments[kind, of.DENSITY]
         enthalpy += STATES[kind] * (moments[kind, of.ENTROPY] + mu_times_density)
     row[_ETA], row[_TAU_SHEAR] = _shear(gas, moments, enthalpy)
-    row[_ZETA], row[_TAU_BULK] = _bulk(gas, moments)
+    row[_ZETA] = _bulk(gas, moments)
+    row[_TAU_BULK] = _mean_lifetime(gas, moments)
     row[_TAU_DIFFUSION] = _diffusion_time(gas, moments)
     place = _FIRST_KAPPA
     for a in range(3):
@@ -91,7 +93,7 @@ def _shear(gas: Array, moments: Array, enthalpy: float) -> tuple[float, float]:
     eta = p2 = p2_v2 = 0.0
     for kind in range(KIND_COUNT):
         m2 = gas[kind, MASS] ** 2
-        own_p2 = moments[kind, of.SHELL_E2] - m2 * moments[kind, of.SHELL_1]
+        own_p2 = _squared_momentum(gas, moments, kind)
         eta += STATES[kind] * moments[kind, of.SHEAR]
         p2 += STATES[kind] * own_p2
         p2_v2 += STATES[kind] * (own_p2 - m2 * _squared_speed(gas, moments, kind))
@@ -99,13 +101,13 @@ def _shear(gas: Array, moments: Array, enthalpy: float) -> tuple[float, float]:
 
 
 @helper
-def _bulk(gas: Array, moments: Array) -> tuple[float, float]:
-    """Return zeta = Sum d Int d^3p/(2 pi)^3 F Q^2/(2 gamma), on the mass shell, and its time.
+def _bulk(gas: Array, moments: Array) -> float:
+    """Return zeta = Sum d Int d^3p/(2 pi)^3 F Q^2/(2 gamma), on the mass shell.
 
     Q = a E + b/E + c is how fast (E - mu)/T falls for a free particle, whose momentum shifts to
     the red. The paper has no bulk viscosity.
     """
-    zeta = response = 0.0
+    zeta = 0.0
     for kind in range(KIND_COUNT):
         a = 1 / 3 - gas[kind, LOG_T_RATE]
         b = gas[kind, MASS] ** 2 * (gas[kind, LOG_MASS_RATE] - a)
@@ -116,10 +118,22 @@ def _bulk(gas: Array, moments: Array) -> tuple[float, float]:
             + b**2 * moments[kind, of.SHELL_OVER_E2]
         )
         odd = a * moments[kind, of.SHELL_E] + b * moments[kind, of.SHELL_OVER_E]
-        squared_source = STATES[kind] * (even + 2 * c * gas[kind, MU] * odd)
-        response += squared_source
-        zeta += squared_source / (2 * gas[kind, WIDTH])
-    return zeta, zeta / response
+        zeta += STATES[kind] * (even + 2 * c * gas[kind, MU] * odd) / (2 * gas[kind, WIDTH])
+    return zeta
+
+
+@helper
+def _mean_lifetime(gas: Array, moments: Array) -> float:
+    """Return the mean of 1/(2 gamma), by the kinds' enthalpies.
+
+    Weights of Q^2, as in zeta, would pass the masses' slopes on to it as a wiggle.
+    """
+    total = weights = 0.0
+    for kind in range(KIND_COUNT):
+        weight = STATES[kind] * _squared_momentum(gas, moments, kind)
+        total += weight / (2 * gas[kind, WIDTH])
+        weights += weight
+    return total / weights
 
 
 @helper
@@ -157,6 +171,12 @@ def charge_density(gas: Array, moments: Array, charge: int) -> float:
     for kind in range(1, KIND_COUNT):
         density += STATES[kind] * CHARGES[kind, charge] * gas[kind, MU] * moments[kind, of.DENSITY]
     return density
+
+
+@helper
+def _squared_momentum(gas: Array, moments: Array, kind: int) -> float:
+    """Return Int d^3p/(2 pi)^3 F p^2, on the mass shell. It is three times the enthalpy."""
+    return moments[kind, of.SHELL_E2] - gas[kind, MASS] ** 2 * moments[kind, of.SHELL_1]
 
 
 @helper

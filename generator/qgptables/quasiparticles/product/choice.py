@@ -30,25 +30,24 @@ _ROUNDING_GEV = 1e-7
 class Tested(NamedTuple):
     """Where data on collisions test a setup's viscosities."""
 
-    from_gev: float
-    eta_until_gev: float
-    zeta_until_gev: float
+    eta_gev: Array  # the two ends
+    zeta_gev: Array
     mu_gev: float
 
     def flags(self, points: Array, is_sound: NDArray[np.bool_]) -> dict[str, NDArray[np.int8]]:
         """Return the status of eta, of zeta and of all else, at points (n, 4) of T and mu."""
         t_gev = points[:, 0]
         is_neutral = np.abs(points[:, 1:]).max(axis=1) <= self.mu_gev + _ROUNDING_GEV
-        is_plasma = t_gev >= self.from_gev - _ROUNDING_GEV
         predicted = np.where(is_sound, Status.EXTRAPOLATED, Status.UNPHYSICAL).astype(np.int8)
 
-        def until(end_gev: float) -> NDArray[np.int8]:
-            has_data = is_sound & is_neutral & is_plasma & (t_gev <= end_gev + _ROUNDING_GEV)
+        def between(low_gev: float, high_gev: float) -> NDArray[np.int8]:
+            is_between = (t_gev >= low_gev - _ROUNDING_GEV) & (t_gev <= high_gev + _ROUNDING_GEV)
+            has_data = is_sound & is_neutral & is_between
             return np.where(has_data, np.int8(Status.CONSTRAINED), predicted)
 
         return {
-            "status": until(self.eta_until_gev),
-            "status_zeta": until(self.zeta_until_gev),
+            "status": between(*self.eta_gev),
+            "status_zeta": between(*self.zeta_gev),
             PREDICTIONS: predicted,
         }
 
@@ -103,15 +102,14 @@ class Fits:
 
     @cached_property
     def tested(self) -> Tested:
-        t_c_gev = self.seeds.domain.t_c_gev
         if not self._follows_collisions:
-            return Tested(t_c_gev, eta_until_gev=0, zeta_until_gev=0, mu_gev=0)
-        data = self.results[series.stage_of(self.setup)].data
+            return Tested(eta_gev=np.zeros(2), zeta_gev=np.zeros(2), mu_gev=0)
+        data = self.results[series.stage_of(self.setup)].arrays
+        in_the_plasma = [self.seeds.domain.t_c_gev, 0]
         return Tested(
-            t_c_gev,
-            eta_until_gev=data["eta_tested_until_gev"].item(),
-            zeta_until_gev=data["zeta_tested_until_gev"].item(),
-            mu_gev=data["tested_mu_gev"].item(),
+            eta_gev=np.maximum(data["eta_tested_gev"], in_the_plasma),
+            zeta_gev=np.maximum(data["zeta_tested_gev"], in_the_plasma),
+            mu_gev=float(data["tested_mu_gev"]),
         )
 
     @cached_property

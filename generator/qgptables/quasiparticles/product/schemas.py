@@ -33,8 +33,8 @@ _UNPHYSICAL = (
     "not between 0 and $highest_cs2. Else 1."
 )
 EARNED = (
-    "0 where collisions test the setup `collisions`: from Tc to $eta_until GeV, and for zeta to "
-    "$zeta_until GeV, with no mu above $tested_mu GeV."
+    "0 where collisions test the setup `collisions`: above Tc, with no mu above $tested_mu GeV, "
+    "and with T from $eta_tested GeV, or for zeta from $zeta_tested GeV."
 )
 RELAXATION_TIMES = {
     "tau_shear": "relaxation time of the shear stress",
@@ -42,9 +42,9 @@ RELAXATION_TIMES = {
     "tau_diffusion": "relaxation time of the diffusion currents",
 }
 FITTED_TO = (
-    "The setup `collisions` is fitted to JETSCAPE's viscosities, and loosely to the quenched "
-    "lattice's conductivity. If you calibrate on flow data, do not take its band as your prior: "
-    "that would count those data twice. `calibrated` is the prediction from thermodynamics alone."
+    "The setup `collisions` is fitted to $sources. If you calibrate on flow data, do not take its "
+    "band as your prior: that would count those data twice. `calibrated` is the prediction from "
+    "thermodynamics alone."
 )
 ON_LATTICE = {  # the variables that lattice data test, with their names there
     "entropy_over_t3": "entropy",
@@ -63,7 +63,8 @@ BAND = (
     "NAME_low to NAME_high is a 68% band: the rms distance of the members from the central fit, "
     "in the logarithm for masses, widths and positive coefficients. Each member has the lattice "
     "curves of the same member of `eos`. In `collisions` the members span the posterior, which "
-    "has an error for the model of the collision. In `calibrated` they span our own prior."
+    "has an error for the model of the collision. In `calibrated` they span our own prior. If a "
+    "recipe has more than 8 members, the band has all, and the table the first 8."
 )
 _ENVELOPE = (
     "Each variable is that of the seed with the lowest loss, so all agree with each other. "
@@ -101,13 +102,15 @@ _IN_THE_PAPERS_NORMALISATION = {
 def facts(settings: QuasiparticleSettings) -> dict[str, str]:
     """Return the values of the placeholders in the schemas' texts."""
     data = settings.collisions.data
+    evidence = (data.eta_over_s, data.zeta_over_s, data.conductivity)
     return {
         "dense_setup": settings.dense_setup,
         "reach": str(settings.reach_of(settings.dense_setup)),
         "easing": f"{settings.hadronic.easing_gev:g}",
         "bulk_width": f"{settings.hadronic.bulk_width_gev:g}",
-        "eta_until": f"{data.eta_over_s.highest_gev:g}",
-        "zeta_until": f"{data.zeta_over_s.highest_gev:g}",
+        "sources": " and to ".join(dict.fromkeys(each.source for each in evidence)),
+        "eta_tested": "{:g} to {:g}".format(*data.eta_over_s.tested_gev),
+        "zeta_tested": "{:g} to {:g}".format(*data.zeta_over_s.tested_gev),
         "tested_mu": f"{data.mu_gev:g}",
         "recommended": settings.recommended,
         "t_c": f"{settings.domain.t_c_gev:g}",

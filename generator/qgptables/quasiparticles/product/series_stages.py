@@ -98,8 +98,8 @@ def _fit_collisions(spec: CalibrationSpec, job: Job) -> Result:
         for member, curves in _members(spec.members, job)
     }
     tested = {
-        "eta_tested_until_gev": keys.data.eta_over_s.highest_gev,
-        "zeta_tested_until_gev": keys.data.zeta_over_s.highest_gev,
+        "eta_tested_gev": ("end", list(keys.data.eta_over_s.tested_gev)),
+        "zeta_tested_gev": ("end", list(keys.data.zeta_over_s.tested_gev)),
         "tested_mu_gev": keys.data.mu_gev,
     }
     return Result(_dataset(spec, {"seed": seeds, "member": members}).assign(tested))

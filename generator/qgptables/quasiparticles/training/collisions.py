@@ -13,13 +13,11 @@ from scipy.optimize import least_squares
 
 from qgptables.core.arrays import Array
 from qgptables.lattice.fit.curves import Curves
-from qgptables.quasiparticles.physics.ensemble import local_values
-from qgptables.quasiparticles.physics.kubo import CONDUCTIVITY_UNIT
 from qgptables.quasiparticles.physics.setups.calibrated import SeriesAnsatz
 from qgptables.quasiparticles.physics.species import VERTICES
 from qgptables.quasiparticles.training import calibration
 from qgptables.quasiparticles.training.calibration import Fit, Prior, by_function
-from qgptables.quasiparticles.training.series_spec import Collisions, Evidence
+from qgptables.quasiparticles.training.series_spec import Collisions
 
 _SHAPES = ("quark_width", "width_slope", "gluon_width", "mass_ratio")
 FACTORS = (*_SHAPES, *VERTICES)
@@ -76,23 +74,8 @@ class Problem:
         return fit._replace(log_vertices=self._logarithms(normals)[len(_SHAPES) :])
 
     def data_pulls(self, fit: Fit) -> Array:
-        """Return the misfits to the transport data, made independent and of unit variance."""
         partons = partial(self.ansatz.partons, fit.coefficients[:, None], fit.log_vertices[:, None])
-
-        def pulls(evidence: Evidence, name: str, unit: float = 1) -> Array:
-            t_gev = np.array([each.t_gev for each in evidence.intervals])
-            low, high = np.log([[each.low, each.high] for each in evidence.intervals]).T
-            own_errors = (high - low) / (2 * evidence.sigmas)
-            covariance = np.diag(own_errors**2) + evidence.shared_error**2
-            (model,) = np.log(local_values(partons, t_gev)[name] / unit)
-            return np.linalg.solve(np.linalg.cholesky(covariance), model - (low + high) / 2)
-
-        data = self.spec.data
-        return np.r_[
-            pulls(data.eta_over_s, "eta_over_s"),
-            pulls(data.zeta_over_s, "zeta_over_s"),
-            pulls(data.conductivity, "sigma_over_t", CONDUCTIVITY_UNIT),
-        ]
+        return self.spec.data.pulls(partons)
 
     def _logarithms(self, normals: Array) -> Array:
         return normals * [getattr(self.spec.prior, name) for name in FACTORS]

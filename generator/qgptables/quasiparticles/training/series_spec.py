@@ -1,12 +1,20 @@
 """What defines the fits of the setups `calibrated` and `collisions`."""
 
+from collections.abc import Callable
 from typing import Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
+from qgptables.core.arrays import Array
 from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
+from qgptables.quasiparticles.physics.ensemble import local_values
+from qgptables.quasiparticles.physics.kubo import CONDUCTIVITY_UNIT
 from qgptables.quasiparticles.physics.spec import Domain, Dqpm, Series
+from qgptables.quasiparticles.physics.species import PartonsAt
 from qgptables.quasiparticles.training.spec import Steps
+
+_NEARBY_GEV = 0.005  # an interval also tests this much colder matter
 
 
 class Leeway(Spec):
@@ -112,6 +120,8 @@ class Bounds(Spec):
 class Evidence(Spec):
     """What is known of one coefficient. Each interval is taken as log-normal and independent."""
 
+    source: str = Field(min_length=1, max_length=200)
+    """Whose they are, for the tables' texts."""
     intervals: Many[Bounds] = Field(min_length=1, max_length=10)
     """Give no more of them than the analysis has degrees of freedom."""
     sigmas: Positive
@@ -120,8 +130,19 @@ class Evidence(Spec):
     """A further error of the logarithm, common to all: how far the analysis itself may be off."""
 
     @property
-    def highest_gev(self) -> float:
-        return max(each.t_gev for each in self.intervals)
+    def tested_gev(self) -> tuple[float, float]:
+        """The temperatures that they speak for."""
+        t_gev = [each.t_gev for each in self.intervals]
+        return round(min(t_gev) - _NEARBY_GEV, 6), max(t_gev)
+
+    def pulls(self, model: Callable[[Array], Array]) -> Array:
+        """Return the misfits of a function of T in GeV, made independent and of unit variance."""
+        t_gev = np.array([each.t_gev for each in self.intervals])
+        low, high = np.log([[each.low, each.high] for each in self.intervals]).T
+        own_errors = (high - low) / (2 * self.sigmas)
+        covariance = np.diag(own_errors**2) + self.shared_error**2
+        misfits = np.log(model(t_gev)) - (low + high) / 2
+        return np.linalg.solve(np.linalg.cholesky(covariance), misfits)
 
 
 class TransportData(Spec):
@@ -131,6 +152,18 @@ class TransportData(Spec):
     """sigma/(C T), with C = 4 pi alpha 2/3."""
     mu_gev: NonNegative
     """The collisions test the viscosities where no chemical potential is larger."""
+
+    def pulls(self, partons: PartonsAt) -> Array:
+        """Return those of one fit to all the data."""
+
+        def model(name: str, unit: float = 1) -> Callable[[Array], Array]:
+            return lambda t_gev: local_values(partons, t_gev)[name].ravel() / unit
+
+        return np.r_[
+            self.eta_over_s.pulls(model("eta_over_s")),
+            self.zeta_over_s.pulls(model("zeta_over_s")),
+            self.conductivity.pulls(model("sigma_over_t", CONDUCTIVITY_UNIT)),
+        ]
 
 
 class Collisions(SeriesFit):

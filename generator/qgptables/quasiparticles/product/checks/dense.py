@@ -16,6 +16,7 @@ from qgptables.quasiparticles.physics.spec import COLLISIONS
 from qgptables.quasiparticles.product.checks.invariants import zero_density_error
 from qgptables.quasiparticles.product.choice import Fits, dense_fits
 from qgptables.quasiparticles.product.dense_table import POINT, SCHEMA
+from qgptables.quasiparticles.product.schemas import RELAXATION_TIMES
 from qgptables.store.contents.checks import Check, judge
 
 _DENSE = SCHEMA.name
@@ -33,6 +34,7 @@ _SUSCEPTIBILITIES = [name.replace("kappa", "chi") for name in DIFFUSION]
 _STATES = 100_000
 # Along T, eta may have a minimum and zeta a peak. A turn counts if it is deeper than this share.
 _MOST_TURNS = {"eta_t_over_enthalpy": 1, "zeta_t_over_enthalpy": 1, "kappa_bb": 0, "kappa_qq": 0}
+_MOST_TURNS |= dict.fromkeys(RELAXATION_TIMES, 1)  # times T, which follows the coupling
 _FLAT = 1e-3
 _SHAPE_T_GEV = np.geomspace(0.1, 1.2, 1000)
 _SHAPE_MU_GEV = np.outer([0, 0.2, 0.4, 0.6], WITHOUT_STRANGENESS)
@@ -51,10 +53,9 @@ def checks(built: Built) -> Iterator[Check]:
                 yield _of_table(judge(title, "invariant", "identity", error, _ZERO_DENSITY_LIMIT))
     if "eos" in tables:
         yield from map(_of_table, _densities(fits, tables["eos"]))
+        yield from map(_of_table, _causality(fits, tables["eos"]))
     if fits.setup == COLLISIONS:
         yield _of_table(_shape(fits))
-        if "eos" in tables:
-            yield from map(_of_table, _causality(fits, tables["eos"]))
 
 
 def _of_table(check: Check) -> Check:
@@ -88,9 +89,11 @@ def _shape(fits: Fits) -> Check:
     for plasma in fits.plasmas:
         for mu_gev in _SHAPE_MU_GEV:
             points = np.column_stack([_SHAPE_T_GEV, np.tile(mu_gev, (len(_SHAPE_T_GEV), 1))])
-            values = plasma(points[plasma.holds(points)])
+            points = points[plasma.holds(points)]
+            values = plasma(points)
+            values |= {name: values[name] * points[:, 0] for name in RELAXATION_TIMES}
             extra += sum(max(turns(values[name]) - most, 0) for name, most in _MOST_TURNS.items())
-    title = f"{_DENSE}: turning points along T in all members, beyond eta's minimum and zeta's peak"
+    title = f"{_DENSE}: turning points along T in all members, beyond one in a viscosity or a time"
     return judge(title, "validation", "identity", extra, limit=0)
 
 

@@ -25,6 +25,8 @@ _SEED_LIMITS = {
 _ZETA_FALLS_FROM_GEV = 0.2
 _INFORMED_UNTIL_GEV = 0.22  # above, JETSCAPE's band is mostly its prior
 _MODELS_AGREE_FACTOR = 2.0  # for a model that has no errors
+_PULL_LIMIT = 2.5
+_ROUNDED = 0.05
 _VISCOSITIES = ("eta_over_s", "zeta_over_s")
 
 
@@ -45,6 +47,9 @@ def checks(built: Built) -> Iterator[Check]:
         if setup == CALIBRATED:
             yield from _predicted_against_jetscape(built, fits, t_gev)
         else:
+            worst = np.abs(built.settings.collisions.data.pulls(fits.partons())).max()
+            title = f"setup {setup}: largest pull of the transport data in its recipe"
+            yield judge(title, "validation", "fitted", worst, _PULL_LIMIT)
             yield from _fitted_against_jetscape(built, t_gev, best)
             yield from _against_what_was_not_fitted(built, fits)
 
@@ -87,7 +92,18 @@ def _fitted_against_jetscape(
             f"setup {COLLISIONS}: {name} up to {_INFORMED_UNTIL_GEV:g} GeV, largest distance from "
             "the middle of JETSCAPE's 90% band, in its half widths"
         )
-        yield judge(title, "validation", "fitted", distance, limit=1)
+        if _is_fitted_to_jetscape(built, name):
+            yield judge(title, "validation", "fitted", distance, limit=1)
+        else:
+            yield judge(title, "finding", "independent", distance, limit=1)
+
+
+def _is_fitted_to_jetscape(built: Built, name: str) -> bool:
+    """A recipe may hold another analysis's intervals."""
+    intervals = getattr(built.settings.collisions.data, name).intervals
+    t_gev, *ends = np.transpose([[each.t_gev, each.low, each.high] for each in intervals])
+    theirs = _jetscape(built, name, t_gev)
+    return theirs is None or np.allclose(ends, theirs, rtol=_ROUNDED)
 
 
 def _against_what_was_not_fitted(built: Built, fits: Fits) -> Iterator[Check]:
