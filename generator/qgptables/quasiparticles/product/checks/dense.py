@@ -17,7 +17,7 @@ from qgptables.quasiparticles.product.checks.invariants import zero_density_erro
 from qgptables.quasiparticles.product.choice import Fits, dense_fits
 from qgptables.quasiparticles.product.dense_table import POINT, SCHEMA
 from qgptables.quasiparticles.product.schemas import RELAXATION_TIMES
-from qgptables.store.contents.checks import Check, judge
+from qgptables.store.contents.checks import Check, Kind, judge
 
 _DENSE = SCHEMA.name
 _ZERO_DENSITY_LIMIT = 1e-3  # one has the integrals in closed form, and the other from a table
@@ -134,6 +134,8 @@ def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
         sound.append(sound_front(values, t_gev, state["cs2"]).max())
         tau_times_t = from_fm(values["tau_diffusion"]) * t_gev
         diffusion.append(diffusion_front(charge_matrix(values), tau_times_t, susceptibility).max())
+    # Beside an unstable state chi vanishes, and no diffusion is causal. That fault is the table's.
+    kind: Kind = "invariant" if len(sound_nodes) == eos["status"].size else "validation"
     for name, speeds in [("sound", sound), ("diffusion", diffusion)]:
         title = f"{_DENSE}: largest squared speed of {name} in all members, on states of eos"
-        yield judge(title, "invariant", "identity", np.max(speeds), limit=1)
+        yield judge(title, kind, "identity", np.max(speeds), limit=1)
