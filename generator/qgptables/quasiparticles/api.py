@@ -179,14 +179,15 @@ class ExactTable:
         if set(self._names) & set(dense_table.BOUNDS):
             by_member, values = dense_table.with_members(self._fits.plasmas, points)
             values |= {name: x[members, np.arange(len(points))] for name, x in by_member.items()}
+            is_sound = np.isfinite(by_member["zeta_over_s"].sum(axis=0))
         else:
             values = {}
             for member in np.unique(members):
                 rows = members == member
                 for name, found in self._fits.plasmas[member](points[rows]).items():
                     values.setdefault(name, np.empty(len(points)))[rows] = found
-        flags = self._fits.tested.flags(points, np.isfinite(values["zeta_over_s"]))
-        return values | flags | crossover
+            is_sound = np.isfinite(values["zeta_over_s"])
+        return values | self._fits.tested.flags(points, is_sound) | crossover
 
 
 class Viscosities:

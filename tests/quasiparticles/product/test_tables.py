@@ -198,15 +198,21 @@ def test_the_build_stops_at_signals_that_outrun_light(settings, results, coarse_
     assert verdicts(eos.assign(cs2=eos["cs2"] + 0.6, **stiffer)) == ["failed", "failed"]
 
 
-def test_a_recipe_that_recommends_calibrated_gets_it_at_finite_density(changed, results):
+def test_a_recipe_that_recommends_calibrated_gets_it_at_finite_density(
+    changed, results, coarse_release
+):
+    """Its mean field would run away in some members' cold, dense matter, so it ends sooner."""
     settings = changed(recommended="calibrated", dense={"temperature": {"step": 0.04}})
     table = QUASIPARTICLES.tables[2]
     coordinates = table.coordinates(settings)
     assert coordinates["temperature"][-1] == 0.5
     values = table.evaluate(settings, results, coordinates)
     assert all(np.isfinite(each).all() for each in values.values())
-    assert values["status"].min() == 1
+    assert set(values["status"].ravel()) == {1, 2}
     assert table.schema_for(settings).attributes()["setup"] == "calibrated"
+    tables = {name: Release(coarse_release).table(name) for name in ("eos", "transport_dense")}
+    found = dense_checks.checks(Built(settings, results, tables, files={}))
+    assert [each.status for each in found if "speed" in each.name] == ["passed", "passed"]
 
 
 def test_a_recipe_with_other_data_is_not_held_to_jetscape(changed, results, files):

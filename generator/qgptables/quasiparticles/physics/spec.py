@@ -13,6 +13,8 @@ from qgptables.core.spec import Interval, Positive, Spec
 CALIBRATED = "calibrated"
 COLLISIONS = "collisions"
 _LARGEST_MASS_SHIFT_GEV = 0.5
+_CALIBRATED_MU_GEV = 0.32  # that is mu_B = 0.6 GeV, as far as the DQPM claims to hold
+_CALIBRATED_MU_OVER_T = 2.0
 _FLAVOUR_WEIGHTS = np.array([1, 1, 0.5])  # strange quarks move the crossover less
 
 
@@ -188,8 +190,14 @@ class ModelKeys(Spec):
         return CALIBRATED if self.recommended == CALIBRATED else COLLISIONS
 
     def reach_of(self, setup: str) -> Reach:
-        """`calibrated` ends with the paper's domain."""
-        low_gev, high_gev = self.reach.t_range_gev
-        if setup == CALIBRATED:
-            high_gev = min(high_gev, self.domain.highest_gev)
-        return self.reach.model_copy(update={"t_range_gev": (low_gev, high_gev)})
+        """`calibrated` ends with the paper's domain, and before its mean field runs away."""
+        reach = self.reach
+        if setup != CALIBRATED:
+            return reach
+        low_gev, high_gev = reach.t_range_gev
+        narrower = {
+            "t_range_gev": (low_gev, min(high_gev, self.domain.highest_gev)),
+            "mu_gev": min(reach.mu_gev, _CALIBRATED_MU_GEV),
+            "mu_over_t": min(reach.mu_over_t, _CALIBRATED_MU_OVER_T),
+        }
+        return reach.model_copy(update=narrower)

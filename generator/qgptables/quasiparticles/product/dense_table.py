@@ -146,9 +146,12 @@ def _evaluate(settings: QuasiparticleSettings, results: Results, coordinates: Ar
     grid = np.stack(np.meshgrid(*(coordinates[name] for name in POINT), indexing="ij"), axis=-1)
     shape = grid.shape[:-1]
     points = grid.reshape(-1, len(POINT))
-    is_sound = np.isfinite(plasmas[0](points)["zeta_over_s"])
-    at_zero_density = points * [1, 0, 0, 0]
-    by_member, bounds = with_members(plasmas, np.where(is_sound[:, None], points, at_zero_density))
+    by_member, bounds = with_members(plasmas, points)
+    is_sound = np.isfinite(by_member["zeta_over_s"].sum(axis=0))
+    stand_ins = with_members(plasmas, points[~is_sound] * [1, 0, 0, 0])
+    for own, at_zero_density in zip((by_member, bounds), stand_ins, strict=True):
+        for name in own:
+            own[name][..., ~is_sound] = at_zero_density[name]
 
     values = {
         name: x.reshape(shape) for name, x in (bounds | fits.tested.flags(points, is_sound)).items()

@@ -131,9 +131,11 @@ def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
     sound, diffusion = [], []
     for plasma in fits.plasmas:
         values = plasma(points)
-        sound.append(sound_front(values, t_gev, state["cs2"]).max())
+        exists = np.isfinite(values["zeta_over_s"])  # a recipe may reach too far
+        sound.append(sound_front(values, t_gev, state["cs2"])[exists].max(initial=0))
         tau_times_t = from_fm(values["tau_diffusion"]) * t_gev
-        diffusion.append(diffusion_front(charge_matrix(values), tau_times_t, susceptibility).max())
+        given = (charge_matrix(values), tau_times_t, susceptibility)
+        diffusion.append(diffusion_front(*(each[exists] for each in given)).max(initial=0))
     # Beside an unstable state chi vanishes, and no diffusion is causal. That fault is the table's.
     kind: Kind = "invariant" if len(sound_nodes) == eos["status"].size else "validation"
     for name, speeds in [("sound", sound), ("diffusion", diffusion)]:
