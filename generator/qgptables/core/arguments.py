@@ -22,6 +22,18 @@ def stacked(**arguments: tuple[ArrayLike, str]) -> Array:
         raise QgpTablesError(f"Give arrays that broadcast against each other: {error}") from error
 
 
+def stacked_point(
+    temperature: ArrayLike, mu_b: ArrayLike, mu_q: ArrayLike, mu_s: ArrayLike
+) -> Array:
+    """Return T and the three chemical potentials in GeV, as `stacked` does."""
+    return stacked(
+        temperature=(temperature, "GeV"),
+        mu_b=(mu_b, "GeV"),
+        mu_q=(mu_q, "GeV"),
+        mu_s=(mu_s, "GeV"),
+    )
+
+
 def checked_charge_per_baryon(given: float) -> float:
     ratio = one_number(given, "charge_per_baryon", "1")
     if not 0 <= ratio <= 1:

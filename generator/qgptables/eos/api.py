@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qgptables.core.arguments import checked_charge_per_baryon, stacked
+from qgptables.core.arguments import checked_charge_per_baryon, stacked, stacked_point
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics import tilde
@@ -125,12 +125,7 @@ class EquationOfState:
     ) -> Thermodynamics:
         """Return the state at T and mu, in GeV."""
         function = partial(lookup.forward, self._model, continued=outside == "continue")
-        given = stacked(
-            temperature=(temperature, "GeV"),
-            mu_b=(mu_b, "GeV"),
-            mu_q=(mu_q, "GeV"),
-            mu_s=(mu_s, "GeV"),
-        )
+        given = stacked_point(temperature, mu_b, mu_q, mu_s)
         names = "(T, mu_b, mu_q, mu_s) in GeV"
         return self._look_up(function, given, names, outside, get_args(Outside))
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from qgptables.core.arguments import stacked
+from qgptables.core.arguments import stacked_point
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
 from qgptables.quasiparticles.physics.causality import charge_matrix, diffusion_front
@@ -132,12 +132,7 @@ class Transport:
         raises `OutOfRangeError`. With outside="nan" it gives NaN and status 2.
         """
         require_choice("outside", outside, get_args(Outside))
-        given = stacked(
-            temperature=(temperature, "GeV"),
-            mu_b=(mu_b, "GeV"),
-            mu_q=(mu_q, "GeV"),
-            mu_s=(mu_s, "GeV"),
-        )
+        given = stacked_point(temperature, mu_b, mu_q, mu_s)
         points = given.reshape(len(given), -1).T
         values: dict[str, Any] = self._plasma(points)
         is_sound = np.isfinite(values["zeta_over_s"])

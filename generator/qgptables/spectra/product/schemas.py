@@ -157,8 +157,7 @@ DIFFUSION = TableSchema(
         "two_pi_t_d_smeared": _unitless(
             _DRAWN,
             "Kubo's formula on the mock's smeared transport coefficient, by the default method, "
-            "at noise "
-            "$smeared_noise",
+            "at noise $smeared_noise",
             own_flag="status_smeared",
         ),
         "two_pi_t_d_smeared_error": _unitless(_DRAWN, "its error", own_flag="status_smeared"),

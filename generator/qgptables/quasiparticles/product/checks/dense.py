@@ -20,6 +20,7 @@ from qgptables.quasiparticles.product.schemas import RELAXATION_TIMES
 from qgptables.store.contents.checks import Check, Kind, judge
 
 _DENSE = SCHEMA.name
+_OWN = (_DENSE,)
 _ZERO_DENSITY_LIMIT = 1e-3  # one has the integrals in closed form, and the other from a table
 _DENSITY_LIMIT = 0.1
 # The model is held to that limit up to this mu_B/T, and to a smaller one just above Tc(0).
@@ -50,16 +51,12 @@ def checks(built: Built) -> Iterator[Check]:
             error = zero_density_error(tables[_DENSE], tables[name].sel(setup=fits.setup))
             if error is not None:
                 title = f"{_DENSE} at zero density against {name}"
-                yield _of_table(judge(title, "invariant", "identity", error, _ZERO_DENSITY_LIMIT))
+                yield judge(title, "invariant", "identity", error, _ZERO_DENSITY_LIMIT, tables=_OWN)
     if "eos" in tables:
-        yield from map(_of_table, _densities(fits, tables["eos"]))
-        yield from map(_of_table, _causality(fits, tables["eos"]))
+        yield from _densities(fits, tables["eos"])
+        yield from _causality(fits, tables["eos"])
     if fits.setup == COLLISIONS:
-        yield _of_table(_shape(fits))
-
-
-def _of_table(check: Check) -> Check:
-    return check.model_copy(update={"tables": (_DENSE,)})
+        yield _shape(fits)
 
 
 def _densities(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
@@ -68,7 +65,7 @@ def _densities(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
     plane = eos[list(_OF_EOS.values())].sel(mu_q=0, mu_s=0)
     t_gev, mu_b_gev = np.meshgrid(plane["temperature"], plane["mu_b"], indexing="ij")
     points = np.stack([t_gev, mu_b_gev, 0 * t_gev, 0 * t_gev], axis=-1)
-    plasma = fits.plasma()
+    plasma = fits.plasmas[0]
     is_near = t_gev < _NEAR_CROSSOVER_OVER_T_C * plasma.t_c_gev
     reach = np.where(is_near, _NEAR_CROSSOVER_MU_B_OVER_T, _MU_B_OVER_T)
     compared = (mu_b_gev > 0) & (mu_b_gev / t_gev <= reach + _SLACK)
@@ -81,7 +78,7 @@ def _densities(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
         error = np.abs(ours[name] / theirs[compared] - 1).max()
         span = f"to muB/T = {_MU_B_OVER_T:g}, and {_NEAR_CROSSOVER_MU_B_OVER_T:g} near Tc"
         title = f"{_DENSE}: {name} {span}, largest relative distance from eos"
-        yield judge(title, "validation", "fitted", error, _DENSITY_LIMIT)
+        yield judge(title, "validation", "fitted", error, _DENSITY_LIMIT, tables=_OWN)
 
 
 def _shape(fits: Fits) -> Check:
@@ -94,7 +91,7 @@ def _shape(fits: Fits) -> Check:
             values |= {name: values[name] * points[:, 0] for name in RELAXATION_TIMES}
             extra += sum(max(turns(values[name]) - most, 0) for name, most in _MOST_TURNS.items())
     title = f"{_DENSE}: turning points along T in all members, beyond one in a viscosity or a time"
-    return judge(title, "validation", "identity", extra, limit=0)
+    return judge(title, "validation", "identity", extra, limit=0, tables=_OWN)
 
 
 def turns(curve: Array) -> int:
@@ -118,7 +115,7 @@ def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
     points = np.column_stack(
         [eos[dim].values[each] for dim, each in zip(POINT, sound_nodes.T, strict=True)]
     )
-    within_reach = np.flatnonzero(fits.plasma().holds(points))
+    within_reach = np.flatnonzero(fits.plasmas[0].holds(points))
     chosen = np.random.default_rng(0).permutation(within_reach)[:_STATES]
     if not len(chosen):
         return
@@ -140,4 +137,4 @@ def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
     kind: Kind = "invariant" if len(sound_nodes) == eos["status"].size else "validation"
     for name, speeds in [("sound", sound), ("diffusion", diffusion)]:
         title = f"{_DENSE}: largest squared speed of {name} in all members, on states of eos"
-        yield judge(title, kind, "identity", np.max(speeds), limit=1)
+        yield judge(title, kind, "identity", np.max(speeds), limit=1, tables=_OWN)
