@@ -13,6 +13,7 @@ from qgptables.core.units import from_per_fm3
 from qgptables.export.source import Source
 from qgptables.export.transport_keys import ccake, vhlle
 from qgptables.quasiparticles.physics.causality import charge_matrix
+from qgptables.store.recipe_file import merged
 
 
 @pytest.fixture(scope="module")
@@ -177,3 +178,13 @@ def test_ccakes_matrix_is_in_its_own_order_and_causal_down_to_the_switch(choice)
     in_its_order = states.hessian[is_fluid][:, [1, 3, 2]][:, :, [1, 3, 2]]
     squared_speeds = np.linalg.eigvals(matrix @ np.linalg.inv(in_its_order)).real / 0.2
     assert 0.5 < squared_speeds.max() < 1
+
+
+def test_a_setup_that_ends_too_cold_gives_no_keys_and_stops_no_export(monkeypatch):
+    source = Source(release=Release())
+    section = merged(
+        source.release.section("quasiparticles"), {"reach": {"t_range_gev": [0.1, 0.3]}}
+    )
+    chosen = source.chosen("none")
+    monkeypatch.setattr(source.release, "section", lambda _: section)
+    assert "no transport keys" in ccake.paragraphs(source, chosen)

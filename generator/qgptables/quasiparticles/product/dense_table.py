@@ -87,7 +87,7 @@ SCHEMA = TableSchema(
     limits=(
         schemas.FITTED_TO,
         "Nothing at finite density is fitted. Take the thermodynamics from `eos`: the "
-        "quasi-particles' n_B falls short of it, by up to a quarter where it is cold and dense.",
+        "quasi-particles' n_B falls short of it, by up to a third where it is cold and dense.",
         "Below the crossover t_c the values are a continuation, and no model of hadrons. The "
         "model is evaluated at most $easing GeV below t_c. zeta then falls as a Gaussian of width "
         "$bulk_width GeV, and each kappa as a Boltzmann factor. There, take the ratios to e + p, "
