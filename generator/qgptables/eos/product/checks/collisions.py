@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import scipy  # so that `signal` loads on first use, and not with the products
 
+from qgptables.core import shape
 from qgptables.core.arrays import Array, rms
 from qgptables.core.units import GEV_PER_MEV
 from qgptables.eos.physics.cumulants import baryon_cumulants
@@ -74,8 +74,7 @@ def no_false_structure(models: Sequence[Model]) -> Iterator[Check]:
 
 
 def turning_points(cs2: Array) -> int:
-    peaks = (scipy.signal.find_peaks(sign * cs2, prominence=_LEAST_DEPTH)[0] for sign in (1, -1))
-    return sum(map(len, peaks))
+    return shape.turning_points(cs2, _LEAST_DEPTH)
 
 
 def _kurtosis_at_freeze_out(model: Model) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from qgptables.core.arrays import Array
+from qgptables.core.shape import turning_points
 from qgptables.core.status import Status
 from qgptables.core.units import from_fm, from_per_fm3
 from qgptables.pipeline.product import Built
@@ -96,17 +97,7 @@ def _shape(fits: Fits) -> Check:
 
 def turns(curve: Array) -> int:
     """Return how often a positive curve changes its direction by more than a ripple of `_FLAT`."""
-    count = 0
-    direction = 0.0
-    extreme, *rest = np.log(curve).tolist()
-    for value in rest:
-        if (value - extreme) * direction > 0:
-            extreme = value
-        elif abs(value - extreme) > _FLAT:
-            count += direction != 0
-            direction = value - extreme
-            extreme = value
-    return count
+    return turning_points(np.log(curve), _FLAT)
 
 
 def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
