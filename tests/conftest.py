@@ -9,6 +9,7 @@ import socket
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 from rich.console import Console
 from support.in_process import InProcess
@@ -16,6 +17,7 @@ from support.needs import missing
 from support.plots import without_plots
 from support.recipes import recipe_from_parts
 
+from qgptables.eos.physics.continuation import by_densities
 from qgptables.pipeline import cache as stage_cache
 from qgptables.pipeline.build import build
 from qgptables.pipeline.product import references_of
@@ -26,6 +28,7 @@ from qgptables.store.hosts.address import local_folder
 from qgptables.store.references import References
 
 RELEASES = ("default_release", "coarse_release")
+REMEMBERED_MODELS = 6
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -60,6 +63,26 @@ def isolated(tmp_path_factory, closed_url):
         patch.setenv("QGPTABLES_REFERENCE_URL", mirror)
         patch.setenv("QGPTABLES_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("QGPTABLES_SOURCE", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_continuations():
+    """Many tests continue the same model, which takes seconds each time."""
+    make = by_densities.continued_nodes
+    known = {}
+
+    def remembered(model, axes):
+        with np.errstate(all="ignore"):
+            fingerprint = model(model.domain.sample(40, seed=0)).densities.tobytes()
+        key = (fingerprint, axes.energy)
+        known[key] = known.pop(key, None) or make(model, axes)
+        if len(known) > REMEMBERED_MODELS:
+            del known[next(iter(known))]
+        return known[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(by_densities, "continued_nodes", remembered)
         yield
 
 

@@ -177,16 +177,16 @@ def test_the_continuation_has_no_jump_around_the_edge(eos, domain):
         assert largest_jump(look_up, start, stop) < 1e-3
 
 
-def test_overcharged_nuclear_matter_keeps_the_edges_state_and_eulers_relation(eos):
+def test_overcharged_nuclear_matter_cools_levels_off_and_keeps_eulers_relation(eos):
     edge = eos.neutral([0.06, 0.1, 0.15, 0.3], mu_b=[0.8, 0.8, 7 * 0.15, 7 * 0.3])
-    for excess in (1.5, 100):
-        charges = excess * np.array(edge[7:10])
-        past = backward(eos, edge.energy_density, charges, outside="continue")
-        np.testing.assert_allclose(past.temperature, edge.temperature, rtol=0.005)
-        np.testing.assert_allclose(past.pressure, edge.pressure, rtol=0.005)
-        heat = past.energy_density + past.pressure - (np.array(past[1:4]) * charges).sum(axis=0)
-        np.testing.assert_allclose(past.temperature * past.entropy_density, heat)
-        assert np.all(heat > 0)
+    charges = np.multiply.outer([1.02, 3, 100], edge[7:10]).swapaxes(0, 1)
+    past = backward(eos, edge.energy_density, charges, outside="continue")
+    near, far, farther = past.temperature / edge.temperature
+    assert np.all((near > 0.8) & (near < 1) & (far > 0.3) & (far < near))
+    np.testing.assert_allclose(far, farther, rtol=1e-9)
+    heat = past.energy_density + past.pressure - (np.array(past[1:4]) * charges).sum(axis=0)
+    np.testing.assert_allclose(past.temperature * past.entropy_density, heat)
+    assert np.all(heat > 0)
 
 
 def test_any_point_is_continued_to_rising_densities(eos):

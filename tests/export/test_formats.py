@@ -1,11 +1,9 @@
 """Each format on its shipped grid, read by a plain reader of its own, against `EquationOfState`."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from scipy.interpolate import RegularGridInterpolator
-from support.exports import notes
+from support.exports import neos_reader, notes
 
 from qgptables import EquationOfState, Release
 from qgptables.core.units import to_per_fm3
@@ -60,34 +58,6 @@ def test_music_generic_is_in_powers_of_gev(exported):
     )
 
 
-def neos_reader(folder):
-    """Return a function from e and n_B to T, mu_B, mu_Q, mu_S and p, and the sub-tables' starts."""
-    tables = []
-    top = 0
-    for tag in range(1, 8):
-        path = str(folder / f"EOS/neos_bqs/neos{tag}qs_{{}}.dat")
-        with Path(path.format("p")).open() as file:
-            n_0, e_0, n_step, e_step, n_count, e_count = map(float, file.read(200).split()[:6])
-        assert n_0 == 0
-        assert e_0 == pytest.approx(top, abs=1e-12)  # no gap between sub-tables
-        top = e_0 + e_step * e_count
-        axes = (e_0 + e_step * np.arange(e_count + 1), n_step * np.arange(n_count + 1))
-        values = [np.loadtxt(path.format(q), skiprows=2) for q in ("t", "mub", "muq", "mus", "p")]
-        values[0] **= 5
-        tables.append(RegularGridInterpolator(axes, np.dstack(values), bounds_error=False))
-
-    def look_up(energy, baryons):
-        energy, baryons = np.broadcast_arrays(energy, baryons)
-        found = np.empty((len(energy), 5))
-        for table in tables:
-            here = energy >= table.grid[0][0]
-            found[here] = table((energy[here], baryons[here].clip(max=table.grid[1][-1])))
-        found[:, 0] **= 0.2
-        return found
-
-    return look_up, [table.grid[0][0] for table in tables]
-
-
 @pytest.mark.parametrize(("ratio", "switch"), [(0.4, 0.26), (0.5, 0.35), (0.4, 0.5)])
 def test_music_neos_conserves_energy_and_charges_at_the_switch(exported, shipped, ratio, switch):
     folder = exported("music-neos", "--charge-per-baryon", ratio, "--switch", switch)
@@ -119,7 +89,7 @@ def test_music_neos_is_sound_for_any_cell_and_continues_as_the_model_does(export
     )
     assert 0.2 < np.mean(state.status == 2) < 0.8
     np.testing.assert_allclose(t_gev, state.temperature, rtol=0.02)
-    np.testing.assert_allclose(pressure, state.pressure, rtol=0.05)  # it interpolates the edge
+    np.testing.assert_allclose(pressure, state.pressure, rtol=0.05)
 
 
 def test_vhlle_serves_both_conventions(exported):

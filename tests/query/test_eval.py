@@ -105,14 +105,6 @@ def test_missing_points_single_precision_and_the_users_own_columns(evaluate_at):
     assert found["pressure"].isna().tolist() == [False, True, False]
 
 
-def test_a_stand_in_is_like_a_point_outside(evaluate):
-    point = ("eos_inverse", "t_tilde=0.06", "mu_b_tilde=3", "--variables", "pressure")
-    status, printed = evaluate(*point)
-    assert status == 1
-    assert "its status there is 2" in printed
-    assert "pressure                     nan" in evaluate(*point, "--nan")[1]
-
-
 def test_one_point_with_units_and_defaults(evaluate, coarse_release):
     node = open_table("transport", release="v1", source=coarse_release.parent).sel(
         setup="collisions", temperature=0.194

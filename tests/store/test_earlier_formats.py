@@ -13,6 +13,7 @@ import pytest
 import xarray as xr
 from support.answers import answers, format_2_answers
 from support.command import run
+from support.exports import neos_reader
 from support.plots import without_plots
 
 from qgptables import QgpTablesError, Release, Transport, open_table
@@ -97,10 +98,26 @@ def test_format_1_gives_the_answers_that_it_gave(archive, tmp_path):
 def test_format_2_gives_the_answers_that_it_gave(archive, tmp_path):
     now = format_2_answers(archive / "2/whole", tmp_path)
     for name, then in np.load(archive / "2/answers.npz").items():
-        # R_AA and the text exports are in single precision. Neutral matter's n_S is all rounding.
-        precision = 2e-5 if name.startswith(("upsilon_raa", "export music-neos")) else 1e-7
-        if not name.endswith(" keys"):  # an export's text fits the codes' keys anew
+        # R_AA is in single precision. Neutral matter's n_S is all rounding.
+        precision = 2e-5 if name.startswith("upsilon_raa") else 1e-7
+        # An export's text fits the codes' keys anew. music-neos has other nodes, and the next test.
+        if not name.endswith(" keys") and not name.startswith("export music-neos"):
             np.testing.assert_allclose(now[name], then, rtol=precision, atol=1e-12, err_msg=name)
+
+
+def test_format_2s_music_neos_holds_the_states_that_its_model_gave(archive, tmp_path):
+    Release(archive / "2/whole").export("music-neos", tmp_path, allow_failed=True)
+    then = np.load(archive / "2/answers.npz")["neutral 0 urqmd"][:, 1:]  # from T = 0.12 GeV
+    look_up, _ = neos_reader(tmp_path)
+    np.testing.assert_allclose(look_up(then[5], then[7]).T, then[:5], rtol=1e-3, atol=1e-5)
+
+
+def test_a_stand_in_of_eos_inverse_is_like_a_point_outside(archive, capsys):
+    point = ("eval", archive / "2/whole", "eos_inverse", "t_tilde=0.06", "mu_b_tilde=3")
+    status, printed = run(capsys, *point)
+    assert status == 1
+    assert "its status there is 2" in printed
+    assert "pressure                     nan" in run(capsys, *point, "--nan")[1]
 
 
 def test_the_three_charge_code_gives_format_2s_dense_table(archive):

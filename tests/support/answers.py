@@ -39,7 +39,6 @@ FORMAT_2_POINTS = [
     "diffusion T=0.2 noise=1e-6 --nan",
 ]
 FORMAT_2_EXPORTS = [
-    "music-neos --charge-per-baryon 0.5",
     "music-viscosity --member 2",
     "music-viscosity --setup dqpm",
 ]
@@ -125,8 +124,7 @@ def exported_alone(release, arguments, to):
     format, *options = arguments.split()
     printed_by("export", format, release, "--to", to, "--allow-failed", *options)
     for path in sorted((to / "EOS").rglob("*.*")):
-        numbers = np.fromfile(path, sep=" " if path.suffix == ".dat" else "")
-        yield f"export {arguments} {path.name}", sample_of(numbers)
+        yield f"export {arguments} {path.name}", sample_of(np.fromfile(path))
 
 
 def of_each_model(release):

@@ -14,13 +14,17 @@ from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics import tilde
 from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
+from qgptables.eos.physics.continuation.extension import extended, mirrored
+from qgptables.eos.physics.continuation.layout import axes_for
+from qgptables.eos.physics.continuation.nodes import continued_nodes
 from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.freeze_out import LOWEST_ENERGY_GEV
 from qgptables.eos.physics.hydro import line, surface, tilde_grid
 from qgptables.eos.physics.hydro.matter import Matter, require_physical, samples_in_four_dimensions
 from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
+from qgptables.eos.physics.regions import Ball
 from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
 from qgptables.eos.product import lookup
@@ -30,13 +34,14 @@ from qgptables.eos.product.lookup import Thermodynamics
 from qgptables.eos.product.schemas import package_schema
 from qgptables.store.access.release import ReleaseLike, StoredRelease
 
-# `EquationOfState` is for users. The others are all that exports and queries may take.
+# `EquationOfState` is for users. The others are all that exports, queries and `fluid` may take.
 __all__ = [
     "CHARGE_PER_BARYON",
     "DENSITY_DIMENSIONS",
     "GRADIENT",
     "HESSIAN",
     "POINT",
+    "Ball",
     "Chosen",
     "EquationOfState",
     "ExactTable",
@@ -44,13 +49,18 @@ __all__ = [
     "Model",
     "Models",
     "at_points",
+    "axes_for",
     "checked_charge_per_baryon",
+    "continued_nodes",
+    "extended",
     "grid_points",
     "is_positive_definite",
     "line",
+    "mirrored",
     "package_schema",
     "require_physical",
     "samples_in_four_dimensions",
+    "solve_neutral",
     "surface",
     "tilde",
     "tilde_grid",
@@ -210,7 +220,7 @@ class EquationOfState:
 
     @cached_property
     def _continuation(self) -> Continuation:
-        return Continuation(self._solver)
+        return Continuation(self._model)
 
     def _look_up(
         self,

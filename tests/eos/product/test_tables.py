@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy.interpolate import RegularGridInterpolator
 from support.eos import TABLES, evaluate_table, settings_with
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.units import to_per_fm3
-from qgptables.eos.physics import tilde
 from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.product import invariants
 from qgptables.eos.product.checks.tables import derivative_error
@@ -41,7 +39,6 @@ def test_the_default_grids(chi):
         "eos_neutral": (9, 235, 81),
         "eos_matched": (3, 9, 235, 81),
         "susceptibilities": (9, 235),
-        "eos_inverse": (68, 39, 23, 29),
     }
     assert sum(name.startswith("chi_") for name in chi) == 24
 
@@ -162,39 +159,3 @@ def test_the_invariants_notice_wrong_numbers(eos, neutral, chi, model):
         assert invariant.measure(table.assign(wrong)) > invariant.limit, invariant.name
     assert derivative_error(model, eos) < 1e-5
     assert derivative_error(model, eos.assign(chi_tq=eos["chi_tq"] * 1.001)) > 1e-5
-
-
-def test_stand_ins_stay_among_the_solved_values(shipped):
-    axes = settings_with().inverse.axes() | {"t_tilde": [0.1]}
-    slab = evaluate_table("eos_inverse", shipped, **axes)
-    solved = slab.where(slab["status"] != 2)
-    assert 0 < solved["pressure"].count() < slab["pressure"].size
-    for name in ("temperature", "mu_b", "pressure", "cs2"):
-        assert slab[name].min() >= solved[name].min() - 1e-12
-        assert slab[name].max() <= solved[name].max() + 1e-12
-
-
-def test_the_inverses_pressure_keeps_rising_above_the_hottest_state(shipped):
-    axes = {name: axis[abs(axis) < 0.1] for name, axis in settings_with().inverse.axes().items()}
-    axes["t_tilde"] = settings_with().inverse.axes()["t_tilde"][-6:]
-    table = evaluate_table("eos_inverse", shipped, **axes)
-    assert (table["status"][-1] == 2).all()
-    assert (table["pressure"].diff("t_tilde") > 0).all()
-
-
-def test_status_0_of_the_inverse_means_that_interpolation_holds(shipped, model):
-    grid = settings_with().inverse
-    axes = {name: axis[abs(axis) < 0.3] for name, axis in grid.axes().items()}
-    axes["t_tilde"] = axes["t_tilde"][(axes["t_tilde"] > 0.06) & (axes["t_tilde"] < 0.17)]
-    table = evaluate_table("eos_inverse", shipped, **axes)
-    state = model(model.domain.box.sample(80_000, (0.11, 0.18), seed=1))
-    places = tilde.tilde_of(state.densities)
-
-    def linear(name):
-        values = table[name].values.astype(float)
-        return RegularGridInterpolator(tuple(axes.values()), values, bounds_error=False)(places)
-
-    error_gev = abs(linear("mu_b") - state.points[:, 1])
-    trusted = linear("status") == 0
-    assert trusted.sum() > 100
-    assert error_gev[trusted].max() < grid.interpolation.mu_gev < np.nanmax(error_gev)

@@ -67,9 +67,9 @@ class Model(ABC):
         """Return the model on a domain this many times as wide, where it need not be physical."""
 
     @property
-    def mirrors_antimatter(self) -> bool:
-        """Whether the pressure is exactly even in mu. That of the paper's networks is not."""
-        return self.gas is not None
+    def switch_gev_fm3(self) -> float | None:
+        """The energy density up to which it is exactly an afterburner's gas, if it is matched."""
+        return None
 
     def status(self, points: Array, is_physical: NDArray[np.bool_]) -> NDArray[np.int8]:
         """Return how far the thermodynamics at these points can be trusted, as a `Status`."""

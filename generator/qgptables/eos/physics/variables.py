@@ -4,6 +4,3 @@ POINT = ("temperature", "mu_b", "mu_q", "mu_s")
 # The derivatives of the pressure.
 GRADIENT = ("entropy_density", "baryon_density", "charge_density", "strangeness_density")
 HESSIAN = {f"chi_{'tbqs'[i]}{'tbqs'[j]}": (i, j) for i in range(4) for j in range(i, 4)}
-
-# Where the inverse table starts. Below, baryon densities change many times over from node to node.
-COLDEST_GEV = 0.1

@@ -1,6 +1,5 @@
 """The equation of state, as the pipeline sees it."""
 
-from qgptables.eos.product import inverse_table
 from qgptables.eos.product.checks.suite import checks
 from qgptables.eos.product.comparisons import REFERENCES
 from qgptables.eos.product.plots.pages import plots
@@ -15,7 +14,7 @@ EOS = Product(
     title="Equation of state",
     settings=EosSettings,
     stages=stages,
-    tables=(*TABLES, inverse_table.TABLE),
+    tables=TABLES,
     references=(*REFERENCES, catalogue.PARAMETRISATION, catalogue.FREEZE_OUT),
     checks=checks,
     plots=plots,

@@ -55,11 +55,6 @@ def _unsound(table: xr.Dataset) -> float:
     return _unflagged_without(table, positive & _has_sound(table))
 
 
-def _unsound_inverse(table: xr.Dataset) -> float:
-    positive = _are_positive(table, ["temperature", "pressure"])
-    return _unflagged_without(table, positive & _has_sound(table))
-
-
 def _charged(table: xr.Dataset) -> float:
     baryons = table["baryon_density"]
     excess_charge = table["charge_density"] - CHARGE_PER_BARYON * baryons
@@ -76,9 +71,6 @@ def _not_fluctuating(table: xr.Dataset) -> float:
 EULER = Invariant("Euler relation, relative error", 1e-10, _euler_error)
 STABLE = Invariant("unflagged nodes whose Hessian is not positive definite", 0, _unstable)
 SOUND = Invariant(f"unflagged nodes without p, e, s > 0 and 0 < cs2 < {MAX_CS2}", 0, _unsound)
-INVERSE_SOUND = Invariant(
-    f"unflagged nodes without T, p > 0 and 0 < cs2 < {MAX_CS2}", 0, _unsound_inverse
-)
 NEUTRAL = Invariant(
     f"unflagged nodes without n_S = 0 and n_Q = {CHARGE_PER_BARYON} n_B", 0, _charged
 )

@@ -13,7 +13,7 @@ from qgptables.core.status import Status
 from qgptables.core.threads import in_threads
 from qgptables.core.units import from_per_fm3, to_per_fm3
 from qgptables.eos.physics import neutrality
-from qgptables.eos.physics.continuation.by_densities import Continuation, Continued
+from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.domain import Domain, in_range
 from qgptables.eos.physics.freeze_out import freeze_out_line
@@ -59,6 +59,16 @@ class Thermodynamics(NamedTuple):
     chi_ss: Array
 
 
+class _Continued(NamedTuple):
+    """In GeV and fm."""
+
+    points: Array
+    pressure: Array
+    energy: Array
+    gradient: Array  # (n, 4): s, n_B, n_Q, n_S
+    cs2: Array
+
+
 # Rows hold those fields as columns.
 _DENSITY_COLUMNS = [
     Thermodynamics._fields.index(name) for name in ("energy_density", *GRADIENT[1:])
@@ -96,14 +106,15 @@ def forward(model: Model, points: Array, *, continued: bool = False) -> Array:
 
 def inverse(solver: Solver, given: Array, *, beyond: Continuation | None = None) -> Array:
     """Return the rows at (e, n_B, n_Q, n_S)."""
-    densities = from_per_fm3(given)
-    found = solver.solve_to_the_edge(densities)
+    found = solver.solve_to_the_edge(from_per_fm3(given))
     solved = found.is_solved(_ROUNDED_OVER_T * found.state.t_gev)
     rows = _rows(solver.model, found.state, solved)
     past = ~solved & np.isfinite(given).all(axis=1) & (given[:, 0] >= 0)
     if beyond and past.any():
-        values = beyond.at_densities(densities[past])
-        rows[past] = _continued_rows(values, at_points(solver.model, values.points))
+        cells = beyond(given[past])
+        gradient = np.column_stack([cells.entropy, given[past, 1:]])
+        values = _Continued(cells.points, cells.pressure, given[past, 0], gradient, cells.cs2)
+        rows[past] = _continued_rows(values, at_points(solver.model, cells.points))
     rows[:, _DENSITY_COLUMNS] = np.where(np.isnan(rows[:, :1]), np.nan, given)
     return rows
 
@@ -158,12 +169,12 @@ def _rows(model: Model, state: State, is_valid: NDArray[np.bool_]) -> Array:
     return rows
 
 
-def _continued_rows(values: Continued, alike: State) -> Array:
+def _continued_rows(values: _Continued, alike: State) -> Array:
     """The second derivatives have no dimension, and are those of the states `alike`."""
     densities = np.column_stack([values.pressure, values.energy, values.gradient])
     status = np.full(len(densities), Status.UNPHYSICAL)
     responses = np.where(np.isnan(values.pressure), np.nan, _responses(alike))
-    return np.column_stack([values.points, to_per_fm3(densities), values.cs2, status, *responses])
+    return np.column_stack([values.points, densities, values.cs2, status, *responses])
 
 
 def _responses(state: State) -> list[Array]:
@@ -171,15 +182,15 @@ def _responses(state: State) -> list[Array]:
     return [state.heat_capacity_over_t3, state.c_bs, *hessian]
 
 
-def _at_own_temperature(points: Array, state: State) -> Continued:
+def _at_own_temperature(points: Array, state: State) -> _Continued:
     unless_unphysical = np.where(np.isnan(state.pressure_over_t4), np.nan, 1)
     t_gev = unless_unphysical * points[:, 0]
     with np.errstate(over="ignore"):
-        return Continued(
+        return _Continued(
             points=unless_unphysical[:, None] * points,
-            pressure=state.pressure_over_t4 * t_gev * t_gev**3,
-            energy=state.energy_over_t4 * t_gev * t_gev**3,
-            gradient=state.gradient * t_gev[:, None] ** 3,
+            pressure=to_per_fm3(state.pressure_over_t4 * t_gev * t_gev**3),
+            energy=to_per_fm3(state.energy_over_t4 * t_gev * t_gev**3),
+            gradient=to_per_fm3(state.gradient * t_gev[:, None] ** 3),
             cs2=state.cs2,
         )
 

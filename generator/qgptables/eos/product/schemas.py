@@ -7,7 +7,7 @@ from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.spec import MASS_NETWORKS
 from qgptables.eos.physics.state import MAX_CS2
 from qgptables.eos.physics.susceptibilities import HIGHER_ORDER, NAMES
-from qgptables.eos.physics.variables import COLDEST_GEV, HESSIAN, POINT
+from qgptables.eos.physics.variables import HESSIAN, POINT
 from qgptables.eos.product.settings import EosSettings
 from qgptables.lattice.data import fourth_order
 from qgptables.lattice.data.catalogue import WB_EOS_UNTIL_GEV
@@ -21,10 +21,7 @@ Dims = tuple[str, ...]
 
 def facts(settings: EosSettings) -> dict[str, str]:
     """Return the values of the placeholders in the texts below."""
-    limits = settings.inverse.interpolation
     return {
-        "inverse_percent": f"{100 * limits.relative:g}",
-        "inverse_mu_gev": f"{limits.mu_gev:g}",
         "switch": f"{settings.matching.switch_gev_fm3:g}",
         "gas_below_gev": np.format_float_positional(settings.window.t_range_gev[0], min_digits=2),
         "window_curvature": f"{settings.window.curvature_per_gev:g}",
@@ -170,6 +167,9 @@ EOS = TableSchema(
         _TRUST,
         _FOURTH_ORDER,
         _GAS,
+        "Do not interpolate cold matter linearly. On the default grid that puts the n_B of neutral "
+        "matter off by up to 21% at T = 0.06 to 0.1 GeV, 4% from there to 0.14 GeV, and 2% above. "
+        "`eval` uses the model itself.",
         "This is the central model; `eos_neutral` and `susceptibilities` have the members.",
     ),
     cite=_CITE,
@@ -301,43 +301,6 @@ SUSCEPTIBILITIES = TableSchema(
     variables={
         **{table_name(name): _susceptibility(name) for name in NAMES},
         **_flags(_DILUTE, "status_second_order", "status_cumulants", "status_higher_orders"),
-    },
-)
-
-_TILDE = ("t_tilde", "mu_b_tilde", "mu_q_tilde", "mu_s_tilde")
-EOS_INVERSE = TableSchema(
-    name="eos_inverse",
-    title="Inverse equation of state",
-    summary=(
-        "T, mu and p as functions of the energy and charge densities, on the tilde axes of MUSIC's "
-        "4D format. In the axes' formulas e is in GeV^4 and n in GeV^3."
-    ),
-    limits=(
-        "Most of this box of densities holds no state of the model. Those nodes have status 2 and "
-        "smooth stand-ins; the others are as trustworthy as `eos`.",
-        f"It covers the model's whole domain from T = {COLDEST_GEV} GeV up, so its axes are not "
-        "evenly spaced. For MUSIC, use `qgptables export music-4d`; between nodes, "
-        "`EquationOfState.inverse` is more accurate.",
-    ),
-    cite=_CITE,
-    coordinates={
-        **coordinate("t_tilde", "(12 e / (19 pi^2))^(1/4)", "GeV"),
-        **coordinate("mu_b_tilde", "(5 n_B - n_Q + 2 n_S) / t_tilde^2", "GeV", default=0),
-        **coordinate("mu_q_tilde", "(-n_B + 2 n_Q - n_S) / t_tilde^2", "GeV", default=0),
-        **coordinate("mu_s_tilde", "(2 n_B - n_Q + 2 n_S) / t_tilde^2", "GeV", default=0),
-    },
-    variables={
-        **{
-            name: Variable(dims=_TILDE, long_name=_POINT_NAMES[name], units="GeV") for name in POINT
-        },
-        "pressure": _pressure(_TILDE),
-        "cs2": Variable(dims=_TILDE, long_name=_CS2, units="1", dtype="float32"),
-        "status": status_variable(
-            _TILDE,
-            "That of `eos` at the solution, but 1 for 0 where multilinear interpolation around the "
-            "node may be off by $inverse_percent% in T or p, or by $inverse_mu_gev GeV in a mu; 2 "
-            "where the model's domain holds none.",
-        ),
     },
 )
 

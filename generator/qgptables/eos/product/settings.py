@@ -19,7 +19,7 @@ from qgptables.eos.physics.spec import (
     PaperModel,
     Window,
 )
-from qgptables.eos.product.grid import Grid, InverseGrid
+from qgptables.eos.product.grid import Grid
 from qgptables.eos.product.matching import Afterburner
 from qgptables.eos.product.trust import StatusRules
 from qgptables.eos.training.loss.spec import (
@@ -166,7 +166,6 @@ class EosSettings(Spec):
     training: Training
     members: Members
     grid: Grid
-    inverse: InverseGrid
     domain: DomainKeys
     status: StatusRules
     window: Window
@@ -233,11 +232,6 @@ class EosSettings(Spec):
         per_temperature = math.prod(axis.size for axis in (grid.mu_b, grid.mu_q, grid.mu_s))
         _require_at_most("eos", grid.temperature.size * per_temperature, _MOST_NODES)
         _require_at_most("eos", per_temperature, _MOST_NODES_PER_SLAB, " per temperature")
-
-        t_tildes, *mu_tildes = map(len, self.inverse.axes().values())
-        per_t_tilde = math.prod(mu_tildes)
-        _require_at_most("eos_inverse", t_tildes * per_t_tilde, _MOST_NODES)
-        _require_at_most("eos_inverse", per_t_tilde, _MOST_NODES_PER_SLAB, " per t_tilde")
 
         per_member = grid.temperature.size * grid.neutral_mu_b.size
         _require_at_most("eos_neutral", (self.members.count + 1) * per_member, _MOST_NEUTRAL_NODES)

@@ -31,11 +31,10 @@ _MUSICS_CHARGE_PER_BARYON = 0.4  # in its entropy, whatever the table holds
 
 # Where each sub-table starts, and its steps in e. The last one ends with the model.
 _STARTS = (0, 0.004, 0.024, 0.144, 0.864, 8, 120)
-_ENERGY_STEPS = (50, 200, 200, 240, 320, 200, 160)
-# At its first e, a sub-table reaches the model's edge in so many steps of n_B. The values have a
-# kink there, and with a node on it they meet those of the sub-table below.
+_ENERGY_STEPS = (50, 200, 200, 240, 320, 200, 320)
+# At its first e, a sub-table reaches the model's edge in about so many steps of n_B. Each step is a
+# multiple of the one below, so that both can hold the same line where they meet.
 _STEPS_TO_THE_EDGE = (60, 44, 40, 40, 36, 28, 24)
-_BARYON_MARGIN = 1.3  # each sub-table reaches this far past the model's edge at its last e
 _SEAM_LIMIT = 0.005
 _SEAM_SAMPLES = 2000
 
@@ -82,23 +81,47 @@ def _charge_per_baryon(source: Source) -> float:
 def _write(source: Source, folder: Path) -> None:
     model = source.chosen(USUAL_AFTERBURNER).model
     neutral = surface.NeutralSurface(model, _charge_per_baryon(source))
-    ends = pairwise((*_STARTS, int(neutral.top_energy)))
-    layouts = zip(ends, _ENERGY_STEPS, _STEPS_TO_THE_EDGE, strict=True)
-    for number, ((low, high), energy_steps, steps_to_the_edge) in enumerate(layouts, 1):
+    ends = list(pairwise((*_STARTS, int(neutral.top_energy))))
+    baryon_steps = _baryon_steps(neutral, ends)
+    above = None
+    for index in reversed(range(len(ends))):
+        low, high = ends[index]
+        energy_count = _ENERGY_STEPS[index]
         # A step of few digits, so that MUSIC lands exactly on the next sub-table's first row.
-        energy_step = round((high - low) / energy_steps, ndigits=9)
-        baryon_step = float(f"{neutral.most_baryons(low or high) / steps_to_the_edge:.7g}")
-        baryon_steps = math.ceil(_BARYON_MARGIN * neutral.most_baryons(high) / baryon_step)
+        energy_step = round((high - low) / energy_count, ndigits=9)
+        baryon_step = baryon_steps[index]
+        step_above = baryon_steps[min(index + 1, len(ends) - 1)]
+        most_baryons = step_above * math.ceil(neutral.level_from(high) / step_above)
+        baryon_count = round(most_baryons / baryon_step)
+        baryons = baryon_step * np.arange(baryon_count + 1)
         matter = neutral.on_grid(
-            energies=low + energy_step * np.arange(energy_steps + 1),
-            baryons=baryon_step * np.arange(baryon_steps + 1),
+            energies=low + energy_step * np.arange(energy_count + 1),
+            baryons=baryons,
+            last_row=None if above is None else _first_row(above, baryons),
         )
+        above = matter
         # MUSIC keeps this column for any n_B, and only with mu = 0 does s stay positive.
         matter.points[:, -1, 1:] = 0
-        header = f"0 {low}\n{baryon_step} {energy_step} {baryon_steps} {energy_steps}"
+        header = f"0 {low}\n{baryon_step} {energy_step} {baryon_count} {energy_count}"
         fields = [matter.pressure, *np.moveaxis(matter.points, -1, 0)]
         for quantity, values in zip(_QUANTITIES, fields, strict=True):
-            save_text(_path(folder, number, quantity), values, header=header)
+            save_text(_path(folder, index + 1, quantity), values, header=header)
+
+
+def _baryon_steps(neutral: surface.NeutralSurface, ends: list[tuple[float, float]]) -> list[float]:
+    pairs = zip(ends, _STEPS_TO_THE_EDGE, strict=True)
+    first, *wanted = (neutral.most_baryons(low or high) / count for (low, high), count in pairs)
+    steps = [float(f"{first:.4g}")]
+    for step in wanted:
+        steps.append(float(f"{steps[-1] * max(step // steps[-1], 1):.12g}"))
+    return steps
+
+
+def _first_row(matter: Matter, baryons: Array) -> Array:
+    """Return the p and T (2, n) that MUSIC finds along the first row of a sub-table."""
+    known = matter.baryons[0]
+    t_gev = np.interp(baryons, known, matter.t_gev[0] ** T_POWER) ** (1 / T_POWER)
+    return np.array([np.interp(baryons, known, matter.pressure[0]), t_gev])
 
 
 def _read(source: Source, folder: Path) -> Reading:

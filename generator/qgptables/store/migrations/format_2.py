@@ -80,6 +80,8 @@ def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
         differences.append(f"the training now goes without {dropped}")
     if dropped := _drop(recipe, _matching_keys(recipe)):
         differences.append(f"matched models now follow from a formula, and go without {dropped}")
+    if dropped := _drop(recipe, ("eos.inverse",)):
+        differences.append(f"the table fluid replaces eos_inverse, and goes without {dropped}")
     return _with_room_below_t_c(recipe), differences
 
 

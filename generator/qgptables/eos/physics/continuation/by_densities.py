@@ -1,126 +1,101 @@
 """Values for cells that the model has no state for, down to the vacuum.
 
-- A cell that is colder than the domain is rescaled like conformal matter: T and mu by a factor k,
-  densities by k^3, and e and p by k^4. A hotter one keeps the speed of sound of the domain's top.
-- A cell with too much charge takes T, mu and p from the domain's edge, at its own e and with its
-  own ratios of the net densities.
-- In a thin collar around the domain the model is still solved, and fades into those values.
-- s follows from Euler's relation. Where that would leave too little of it, mu is scaled down.
+They are those of the spline in the table `fluid`, but for two refinements. Without charge they
+follow `by_points` at any e. And in a thin collar around the domain the model is still solved, and
+fades into them, so that the spline's small errors leave no jump.
 
 All are continuous, with T >= 0, s >= 0 and 0 <= p <= e. The first law holds only roughly.
 """
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
+from qgptables.cells.state import (
+    CONJUGATION,
+    HEAT,
+    MU,
+    POSITIVE,
+    CellState,
+    StateSpline,
+    as_matter,
+    state_of,
+)
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.continuation.edge import Cells, Edge
+from qgptables.core.errors import OutOfRangeError
+from qgptables.core.units import from_per_fm3, to_per_fm3
+from qgptables.eos.physics.continuation.by_points import at_points
+from qgptables.eos.physics.continuation.growth import UNSTABLE, shapes_of_states
+from qgptables.eos.physics.continuation.layout import axes_for
+from qgptables.eos.physics.continuation.nodes import continued_nodes
+from qgptables.eos.physics.domain import at_zero_density
 from qgptables.eos.physics.inverse.solver import Solver
-from qgptables.eos.physics.inverse.traits import traits_of
+from qgptables.eos.physics.model import Model
 
 COLLAR = 1.02  # the model has a share in a domain that is widened by this factor
-_LEAST_HEAT = 0.05  # T s / (e + p). The default domain's coldest, densest states have 0.13.
-_RESOLUTION = 1e-5  # of the edge, in the logarithm of the net densities
-_MOST_LOAD = 1e100  # keeps every product finite
-
-
-class Continued(NamedTuple):
-    """In powers of GeV."""
-
-    points: Array  # (n, 4): T, mu_B, mu_Q, mu_S
-    pressure: Array
-    energy: Array
-    gradient: Array  # (n, 4): s, n_B, n_Q, n_S
-    cs2: Array
+_HOTTEST_GEV = 1e3  # of the line without charge. Hotter matter is conformal.
+_TEMPERATURES = 4000
 
 
 class Continuation:
-    """Continues to finite densities (n, 4) with e >= 0, in powers of GeV. Keep it for reuse."""
+    """Continues to any finite densities (n, 4) with e >= 0, in GeV and fm.
 
-    def __init__(self, solver: Solver, resolution: float = _RESOLUTION) -> None:
-        self._model = solver.model
-        self._edge = Edge(solver, resolution)
+    Keep it: the first charged cell makes the spline, which takes seconds.
+    """
 
-    def at_densities(self, densities: Array) -> Continued:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def spline(self) -> StateSpline:
+        axes = axes_for(self._model.switch_gev_fm3)
+        return StateSpline(axes, continued_nodes(self._model, axes).shapes)
+
+    def __call__(self, densities: Array) -> CellState:
         """Return values that join the model's."""
-        cells, scale = self._rescaled(densities)
-        traits = self._faded(self._edge.traits(cells), cells.densities, np.ones(len(scale)))
-        traits = _heated(traits, scale)
-        # With charge, the domain holds more energy than without, so the cell itself may be near.
-        hot = scale > 1
-        traits[hot] = self._faded(traits[hot], densities[hot], scale[hot])
-        return _continued(densities, cells, scale, traits)
+        shapes = self._uncharged(as_matter(densities)[0][:, 0])
+        charged = np.flatnonzero(densities[:, 1:].any(axis=1))
+        if len(charged):
+            with_charge = self._with_charge(shapes[charged], densities[charged])
+            shapes[charged] = self._faded(with_charge, densities[charged])
+        return state_of(shapes, densities)
 
-    def past_the_edge(self, densities: Array) -> Continued:
-        """Return the same without the collar, for cells with too much charge. It is far faster."""
-        cells, scale = self._rescaled(densities)
-        return _continued(densities, cells, scale, _heated(self._edge.traits(cells), scale))
+    def _uncharged(self, energy: Array) -> Array:
+        shapes = np.zeros((len(energy), len(CONJUGATION)))
+        shapes[:, POSITIVE] = np.exp(self._line(np.log(energy).clip(*self._line.x[[0, -1]])))
+        return shapes
 
-    def overload(self, densities: Array) -> Array:
-        """Return roughly how many times the net densities are those on the edge."""
-        cells, _ = self._rescaled(densities)
-        return cells.load / self._edge.most_load(cells)
+    def _with_charge(self, uncharged: Array, densities: Array) -> Array:
+        """Return the spline's shapes, scaled to meet these at zero density."""
+        shapes = self.spline.shapes_at(densities)
+        without = self.spline.shapes_at(densities * [1, 0, 0, 0])
+        factors = uncharged[:, POSITIVE] / without[:, POSITIVE]
+        shapes[:, POSITIVE] *= factors
+        shapes[:, MU] *= np.sqrt(factors[:, [POSITIVE.index(HEAT)]])
+        return shapes
 
-    def _rescaled(self, densities: Array) -> tuple[Cells, Array]:
-        """Return the cells, at an e that uncharged matter has in the domain, and the factor k."""
-        energy_gev4 = densities[:, 0].clip(*self._edge.energies_gev4[[0, -1]])
-        largest = np.abs(densities[:, 1:]).max(axis=1)
-        is_charged = largest > 0
-        direction = np.ones((len(densities), 3))  # without charge, any will do
-        direction[is_charged] = densities[is_charged, 1:] / largest[is_charged, None]
-        load = np.zeros(len(densities))
-        with np.errstate(over="ignore", divide="ignore"):
-            load[is_charged] = largest[is_charged] / densities[is_charged, 0] ** 0.75
-        scale = densities[:, 0] ** 0.25 / energy_gev4**0.25
-        return Cells(energy_gev4, direction, load.clip(max=_MOST_LOAD)), scale
-
-    def _faded(self, traits: Array, densities: Array, scale: Array) -> Array:
-        """Give the model its share in the traits of the cells that it solves within the collar."""
-        found = self._collar.solve(densities)
+    def _faded(self, shapes: Array, densities: Array) -> Array:
+        """Give the model its share in the cells that it solves within the collar."""
+        found = self._collar.solve(from_per_fm3(densities))
         near = np.flatnonzero(found.is_solved())
         state = found.state.take(near)
-        own = traits_of(state)
-        own[:, :4] /= scale[near, None]
         depth = (self._model.domain.reach_to(state.points) - 1) / (COLLAR - 1)
-        share = (1 - depth.clip(0, 1)) ** 2
-        faded = traits.copy()
-        faded[near] = (share * own.T + (1 - share) * traits[near].T).T
+        share = (1 - depth.clip(0, 1)[:, None]) ** 2
+        faded = shapes.copy()
+        faded[near] += share * (shapes_of_states(state) - shapes[near])
         return faded
 
     @cached_property
     def _collar(self) -> Solver:
         return Solver(self._model.widened(COLLAR))
 
-
-def share_of_mu(enthalpy: Array, mu_times_n: Array) -> Array:
-    """Return the factor on mu that leaves a cell some entropy. The arguments are e + p and mu.n."""
-    most = (1 - _LEAST_HEAT) * enthalpy
-    return most / np.maximum(np.abs(mu_times_n), most)
-
-
-def _heated(traits: Array, scale: Array) -> Array:
-    """Correct the traits for k > 1, from conformal matter to a constant speed of sound."""
-    heating = np.maximum(scale, 1)
-    at_top, cs2 = traits[:, 4:].T
-    pressure_over_energy = cs2 + (at_top - cs2) * heating**-4
-    power = cs2 / (1 + cs2)  # T goes as this power of e + p
-    growth = ((1 + pressure_over_energy) / (1 + at_top)) ** power * heating ** (4 * power - 1)
-    return np.column_stack([traits[:, :4] * growth[:, None], pressure_over_energy, cs2])
-
-
-def _continued(densities: Array, cells: Cells, scale: Array, traits: Array) -> Continued:
-    t_gev, mu_gev, pressure_over_energy, cs2 = traits[:, 0], traits[:, 1:4], *traits[:, 4:].T
-    # These three are over e.
-    enthalpy = 1 + pressure_over_energy
-    mu_times_n = (mu_gev * cells.direction).sum(axis=1) * cells.load / cells.energy_gev4**0.25
-    mu_share = share_of_mu(enthalpy, mu_times_n)
-    entropy_gev3 = (enthalpy - mu_share * mu_times_n) * cells.energy_gev4 / t_gev
-    return Continued(
-        points=np.column_stack([t_gev, mu_share[:, None] * mu_gev]) * scale[:, None],
-        pressure=pressure_over_energy * densities[:, 0],
-        energy=densities[:, 0],
-        gradient=np.column_stack([entropy_gev3 * scale**3, densities[:, 1:]]),
-        cs2=cs2,
-    )
+    @cached_property
+    def _line(self) -> CubicSpline:
+        """From ln e to the logarithms of the shapes without charge."""
+        t_gev = np.geomspace(self._model.domain.t_range_gev[0], _HOTTEST_GEV, _TEMPERATURES)
+        state = at_points(self._model, at_zero_density(t_gev))
+        energy = to_per_fm3(state.energy_over_t4 * t_gev**4)
+        if not np.all(np.diff(energy) > 0):
+            raise OutOfRangeError(UNSTABLE)
+        return CubicSpline(np.log(energy), np.log(shapes_of_states(state)[:, POSITIVE]))

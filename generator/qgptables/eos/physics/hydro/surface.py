@@ -1,7 +1,6 @@
 """The equation of state of strangeness-neutral matter, by its energy and baryon densities.
 
-Those are in GeV fm^-3 and fm^-3. Past the model's edge the values are those of
-`eos.physics.continuation`, which on this surface needs no search: the edge is known.
+Those are in GeV fm^-3 and fm^-3. Past the model's edge the values are those of the continuation.
 """
 
 from itertools import pairwise
@@ -10,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import CubicSpline
 
+from qgptables.cells.state import share_of_mu
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.continuation.by_densities import share_of_mu
+from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.domain import COLLISION_BOX, COLLISION_T_GEV, Domain
 from qgptables.eos.physics.hydro.matter import Matter
 from qgptables.eos.physics.model import Model
@@ -23,8 +23,10 @@ _COLUMNS = 33  # in mu_B
 _FINE_COLUMNS = 257  # splined from those, and then interpolated linearly in n_B
 _ROW_OF_CORNER = np.array([0, 0, 1, 1], dtype=np.intp)  # of a cell of a grid
 _COLUMN_OF_CORNER = np.array([0, 1, 0, 1], dtype=np.intp)
+_SYMMETRIC_CHARGE_PER_BARYON = 0.5  # at which mu_Q is 0
+_JOINED_FROM = 0.9  # of the n_B at the edge
 _STIFFENED_CS2 = 0.01
-_STIFFENINGS = 100
+_STIFFENINGS = 1000
 _SAMPLES = 1500
 _SAMPLED_FROM_GEV = 0.05
 
@@ -32,9 +34,9 @@ _SAMPLED_FROM_GEV = 0.05
 def past_the_edge(domain: Domain) -> str:
     reach = domain.neutral_region.mu_b_description
     return (
-        f"The table follows the model to mu_B = {reach}. Nodes with more baryons keep the T, p and "
-        "mu of that edge at their own e, but for a smaller mu where the entropy would vanish. That "
-        "keeps a simulation running, but it is not QCD."
+        f"The table follows the model to mu_B = {reach}. Nodes with more baryons hold its "
+        "continuation, which goes on smoothly and then levels off. That keeps a simulation "
+        "running, but it is not QCD."
     )
 
 
@@ -75,6 +77,9 @@ class NeutralSurface:
             for column in range(_COLUMNS)
         ]
         self._charges_per_baryon = np.array([1, charge_per_baryon or 0, 0])
+        ratio = _SYMMETRIC_CHARGE_PER_BARYON if charge_per_baryon is None else charge_per_baryon
+        self._continued_charges = np.array([1, ratio, 0])
+        self._beyond = Continuation(model).spline
         self._least_energy = matter.energy[0].max()  # that every column reaches down to
         self.top_energy = float(matter.energy[-1, 0])
 
@@ -82,18 +87,32 @@ class NeutralSurface:
         """Return n_B at the edge of the model."""
         return float(self._along_mu_b(np.array([energy]))[-1, 0, -1])
 
-    def on_grid(self, energies: Array, baryons: Array) -> Matter:
-        """Return the states (energies, baryons), for e up to `top_energy`. At e = 0 all is zero."""
+    def level_from(self, energy: float) -> float:
+        """Return the n_B past which T and p no longer change."""
+        return self._beyond.axes.most_baryons(np.array([energy])).item()
+
+    def on_grid(self, energies: Array, baryons: Array, last_row: Array | None = None) -> Matter:
+        """Return the states (energies, baryons), for e up to `top_energy`. At e = 0 all is zero.
+
+        `last_row` holds the p and T of another grid, which this one takes near and past the edge.
+        """
         energy, baryon_mesh = np.meshgrid(energies, baryons, indexing="ij")
         values = np.zeros((5, *energy.shape))  # p, T, mu_B, mu_Q, mu_S
         rows = np.flatnonzero(energies > 0)
         *fields, densities = self._along_mu_b(energies[rows])
         for i, row in enumerate(rows):
-            # Past its last density, `interp` gives the edge's values, as the continuation does.
             values[:, row] = [np.interp(baryons, densities[i], field[i]) for field in fields]
-        pressure = values[0]
         may_move = np.zeros(energy.shape, dtype=bool)
         may_move[rows] = baryons > densities[:, -1:]
+        values[:, may_move] = self._continued(energy[may_move], baryon_mesh[may_move])
+        pressure, t_gev = values[:2]
+        # T must not fall with e: first lift its dips, and then keep it under the rows above.
+        t_gev[may_move] = np.maximum.accumulate(t_gev)[may_move]
+        if last_row is not None:
+            is_dense = baryons > _JOINED_FROM * densities[-1, -1]
+            values[:2, -1] = np.where(is_dense, last_row, values[:2, -1])
+            may_move[-1] = False
+        t_gev[may_move] = np.minimum.accumulate(t_gev[::-1])[::-1][may_move]
         may_move[1] |= energies[0] == 0  # no grid resolves the interval above the vacuum
         _stiffen(energies, baryons, pressure, may_move)
         mu_times_n = np.tensordot(self._charges_per_baryon, values[2:], 1) * baryons
@@ -105,6 +124,14 @@ class NeutralSurface:
             charges=baryon_mesh[..., None] * self._charges_per_baryon,
         )
 
+    def _continued(self, energy: Array, baryons: Array) -> Array:
+        """Return p, T and the three mu: (5, n)."""
+        energies, rows = np.unique(energy, return_inverse=True)
+        held = np.minimum(baryons, self._beyond.axes.most_baryons(energies)[rows])
+        charges = np.outer(held, self._continued_charges)
+        state = self._beyond(np.column_stack([energy, charges]))
+        return np.vstack([state.pressure, state.points.T])
+
     def _along_mu_b(self, energies: Array) -> Array:
         """Return p, T, mu_B, mu_Q, mu_S and n_B, each (energies, fine columns)."""
         splined = np.maximum(energies, self._least_energy)
@@ -112,7 +139,7 @@ class NeutralSurface:
         pressure, t_gev, baryons_per_share = np.exp(columns[:3])
         coarse = np.array([pressure, t_gev, *columns[3:], baryons_per_share * self._shares])
         refine = CubicSpline(self._shares, np.eye(_COLUMNS))(np.linspace(0, 1, _FINE_COLUMNS))
-        # Colder matter is conformal, as in the continuation.
+        # Colder matter is conformal.
         dimensions = np.array([4, 1, 1, 1, 1, 3])[:, None, None]
         return coarse @ refine.T * (energies / splined)[:, None] ** (dimensions / 4)
 
@@ -132,7 +159,7 @@ def _middles(values: Array, *, axis: int) -> Array:
 def _stiffen(energies: Array, baryons: Array, pressure: Array, may_move: NDArray[np.bool_]) -> None:
     """Move some pressures in place, and by little, until no cell of the grid has cs2 < 0.
 
-    p has a kink at the edge. Where the grid is coarse, interpolating across it can fake that.
+    Where the grid is coarse, interpolating across the bend past the edge can fake that.
     """
     rows = len(energies)
     for _ in range(_STIFFENINGS):

@@ -4,7 +4,6 @@ Densities are (..., 4): e in GeV^4, then n_B, n_Q and n_S in GeV^3. A stable mod
 solution.
 """
 
-from qgptables.eos.physics.inverse.grid import solve_on_grid
 from qgptables.eos.physics.inverse.solver import Solver
 
-__all__ = ["Solver", "solve_on_grid"]
+__all__ = ["Solver"]

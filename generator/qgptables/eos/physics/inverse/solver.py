@@ -16,6 +16,7 @@ from qgptables.lattice.flavour import QUARK_MU
 
 EXACT_GEV = 2e-11  # the most that a solution's T or mu is off
 _ITERATIONS = 40
+_FEW_ITERATIONS = 6
 _LONGEST_STEP = np.array([0.15, 1.0, 1.0, 1.0])  # in ln T and mu/T
 # A search ends once the boundary has held it back this often, without its step shrinking by this.
 _STALLS = 3
@@ -64,11 +65,12 @@ class Solver:
             [domain.sample(_KNOWN_STATES, seed=0), domain.sample_edges(_KNOWN_STATES, seed=0)]
         )
         state, hints = model.near(points, None)
-        usable = np.flatnonzero(state.densities[:, 0] > 0)  # not everywhere, in an unphysical model
+        # Not all are, in an unphysical model.
+        usable = np.flatnonzero((state.densities[:, 0] > 0) & (state.t_gev > 0))
         self._known = state.take(usable)
         self._hints = hints[usable]
         self._tree = KDTree(_places(self._known.densities))
-        self.most_quarks = _ROOM * float(quarks_per_energy(self._known.densities).max())
+        self._most_quarks = _ROOM * float(_quarks_per_energy(self._known.densities).max())
         self._is_cold = model.is_gas(self._known.points) | (self._known.t_gev < _COLD_GEV)
         self._high = _ROOM * np.abs(self._known.points[self._is_cold]).max(axis=0, initial=0)
         self._low = np.array([domain.t_range_gev[0] / _ROOM, *-self._high[1:]])
@@ -94,6 +96,10 @@ class Solver:
             solution.put(again, later)
         return solution
 
+    def refine(self, densities: Array, start: Array, *, within_gev: float) -> Solution:
+        """Search as `solve` does, but give up on what a few steps do not find."""
+        return self._search(densities, start, within_gev, 1, self.model.domain, _FEW_ITERATIONS)
+
     def solve_to_the_edge(self, densities: Array) -> Solution:
         """Also find the states right on the edge that, in cold and dense matter, `solve` misses."""
         solution = self.solve(densities)
@@ -117,6 +123,7 @@ class Solver:
         within_gev: float,
         most_stalls: int,
         domain: Domain,
+        iterations: int = _ITERATIONS,
     ) -> Solution:
         count = len(densities)
         found = State.blank(count)
@@ -126,14 +133,14 @@ class Solver:
         stalls = np.zeros(count, dtype=int)
 
         with np.errstate(all="ignore"):
-            is_plausible = quarks_per_energy(densities) < self.most_quarks
+            is_plausible = _quarks_per_energy(densities) < self._most_quarks
         active = np.flatnonzero(is_plausible & np.isfinite(densities[:, 0]))
         points = latest[active]
         unknown = np.isnan(points[:, 0])
         nearest = self._nearest(densities[active])
         points[unknown] = self._start(densities[active[unknown]], nearest[unknown])
         hints = self._hints[nearest]
-        for _ in range(_ITERATIONS):
+        for _ in range(iterations):
             if not len(active):
                 break
             state, hints = self.model.near(points, hints)
@@ -175,7 +182,7 @@ def _held_inside(domain: Domain, points: Array) -> Array:
     return held
 
 
-def quarks_per_energy(densities: Array) -> Array:
+def _quarks_per_energy(densities: Array) -> Array:
     """Return the length of the net quark densities over e^(3/4), which has no dimension."""
     return np.linalg.norm(_places(densities)[:, 1:], axis=1)
 

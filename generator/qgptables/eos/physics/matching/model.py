@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.evaluator.jet import BATCH
 from qgptables.eos.physics.matching import potential
 from qgptables.eos.physics.matching.correction import Correction
@@ -38,6 +39,10 @@ class MatchedModel(Model):
     @property
     def gas(self) -> HadronGas:
         return self.hadrons
+
+    @property
+    def switch_gev_fm3(self) -> float:
+        return to_per_fm3(self.switch_gev4)
 
     def unchecked(self, points: Array) -> State:
         flat = np.asarray(points, dtype=float).reshape(-1, 4)

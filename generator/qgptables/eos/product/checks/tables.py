@@ -10,7 +10,6 @@ from qgptables.core.status import Status
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.variables import GRADIENT, POINT
-from qgptables.eos.product import inverse_table
 from qgptables.eos.product.checks.soundness import SEED
 from qgptables.eos.product.invariants import hessian_of
 from qgptables.pipeline.product import Built
@@ -42,9 +41,6 @@ def table_checks(model: Model, built: Built) -> Iterator[Check]:
         name = "eos: tabulated derivatives against differences of the model's pressure"
         error = derivative_error(model, tables["eos"])
         yield judge(name, "invariant", "identity", error, limit=1e-5, tables=("eos",))
-    if "eos_inverse" in tables:
-        limits = built.settings.inverse.interpolation
-        yield from inverse_table.checks(model, tables["eos_inverse"], limits, seed=SEED)
 
 
 def derivative_error(model: Model, table: xr.Dataset) -> float:
