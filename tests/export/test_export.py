@@ -7,15 +7,18 @@ import pandas as pd
 import pytest
 from scipy.interpolate import CubicSpline
 from support.command import run
-from support.eos import TABLES, settings_with, with_regions
+from support.eos import with_regions
 from support.exports import export_to, notes
 
 from qgptables import EquationOfState, QgpTablesError, Release, Transport, __version__, open_table
 from qgptables.eos.api import Matter
+from qgptables.eos.product.assembly import EOS
 from qgptables.eos.product.results import model_from
 from qgptables.export import reading
 from qgptables.export.formats import csv, music_1d
 from qgptables.export.source import Source
+from qgptables.fluid.assembly import FLUID
+from qgptables.pipeline.product import tables_of
 
 EOS_9 = "EOS/hotQCD/hrg_hotqcd_eos_binary.dat"
 EOS_91 = "EOS/hotQCD/hrg_hotqcd_eos_SMASH_binary.dat"
@@ -72,7 +75,8 @@ def test_a_release_without_matched_models_says_what_that_costs(narrow_release, t
     text = notes(tmp_path, "music-neos")
     assert "up to T = 0.6 GeV" in text
     assert "follows the model to mu_B = max(0.15 GeV, 0.1 T)" in text
-    assert np.loadtxt(tmp_path / "EOS/neos_bqs/neos5qs_mub.dat", skiprows=2).max() == 0.15
+    t_gev = np.loadtxt(tmp_path / "EOS/neos_bqs/neos5qs_t.dat", skiprows=2)[0]
+    assert t_gev[-1] == pytest.approx(t_gev[len(t_gev) // 2], rel=1e-3)  # it has levelled off
 
 
 def test_all_members_go_into_folders(tmp_path, capsys):
@@ -226,9 +230,9 @@ def test_csv_holds_every_small_table_with_a_file_per_set_of_dimensions(exported,
     assert {"transport", "hq_raa", "hq_raa_raa_pt", "spectra", "diffusion"} < names
 
 
-def test_csv_leaves_out_large_tables(coarse_release, monkeypatch):
-    for name in ("eos", "eos_inverse"):
-        default_axes = TABLES[name].coordinates(settings_with()).values()
+def test_csv_leaves_out_large_tables(coarse_release, recipe, monkeypatch):
+    for product, name in [(EOS, "eos"), (FLUID, "fluid")]:
+        default_axes = tables_of([product])[name].coordinates(recipe.section(product)).values()
         assert np.prod([len(axis) for axis in default_axes]) > csv._MOST_NODES_BY_DEFAULT
     nodes = open_table("eos", release="v1", source=coarse_release.parent)["cs2"].size
     monkeypatch.setattr(csv, "_MOST_NODES_BY_DEFAULT", nodes - 1)

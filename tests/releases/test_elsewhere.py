@@ -43,7 +43,7 @@ def test_a_cluster_trains_and_builds_the_same_as_one_process(
 
     def built(name, *where):
         monkeypatch.setenv("QGPTABLES_CACHE", str(tmp_path / f"cache_{name}"))
-        recipe = ("--recipe", tmp_path / "mine.toml", "--only", "eos,eos_inverse,transport")
+        recipe = ("--recipe", tmp_path / "mine.toml", "--only", "eos,fluid,transport")
         status, printed = run(
             capsys, "build", "--release", name, "--out", tmp_path, "--allow-failed", *recipe, *where
         )
@@ -54,7 +54,7 @@ def test_a_cluster_trains_and_builds_the_same_as_one_process(
     cluster = built("on_cluster", "--scheduler", scheduler)
     monkeypatch.setattr("qgptables.pipeline.workers.Workers", InProcess)
     here = built("in_process")
-    assert set(cluster.tables) == {"eos", "eos_inverse", "transport"}
+    assert set(cluster.tables) == {"eos", "fluid", "transport"}
     assert cluster.stages == here.stages
     assert cluster.tables == here.tables
 

@@ -41,7 +41,7 @@ def evaluate(
     """Evaluate a table. Left out, mu and member are 0, and setup is the recommended one.
 
     eos also takes energy_density, with baryon_density, charge_density and strangeness_density,
-    and then member and afterburner too.
+    and then member and afterburner too. fluid takes only those four and afterburner.
     """
     from qgptables.inputs.table import Layout
     from qgptables.query.points import as_queried, coordinates_of, listed_points, typed_point

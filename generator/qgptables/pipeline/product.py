@@ -72,6 +72,7 @@ class Product:
     plots: Callable[[Built], Iterable[Plot]] = lambda _: ()
     borrows: Sequence[str] = ()  # other products' stages that its tables read directly
     follows: Sequence[str] = ()  # other products' sections that `stages` takes after its own
+    view: Callable[[Any], Any] | None = None  # from a whole recipe, what stands for its section
 
 
 def tables_of(products: Iterable[Product]) -> dict[str, Table]:

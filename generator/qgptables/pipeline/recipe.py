@@ -31,7 +31,7 @@ class Recipe:
     readings: Sequence[str] = ()  # what a migration changed, and what its files were read as
 
     def section(self, product: Product) -> Any:
-        return getattr(self.settings, product.name)
+        return product.view(self.settings) if product.view else getattr(self.settings, product.name)
 
     def to_toml(self) -> str:
         header = {"format_version": FORMAT_VERSION, "based_on": NO_BASE}

@@ -8,6 +8,7 @@ from typing import Any
 
 import netCDF4
 import numpy as np
+import xarray as xr
 import zarr
 from numcodecs import Blosc
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.workers import Task
 from qgptables.store.contents.schema import TableSchema, Variable
+from qgptables.store.contents.values import VALUES_SHA256, ValuesHash
 from qgptables.store.netcdf import writing_netcdf
 from qgptables.store.result import Results
 
@@ -53,8 +55,23 @@ def prepare_zarr(
 def copy_to_netcdf(folder: Path, schema: TableSchema) -> None:
     """Write NAME.nc from NAME.zarr."""
     target = folder / f"{schema.name}.nc"
+    source: Any = zarr.open_group(folder / f"{schema.name}.zarr", mode="r")
     with writing_netcdf(target):
-        _copy_arrays(zarr.open_group(folder / f"{schema.name}.zarr", mode="r"), target, schema)
+        _copy_arrays(source, dict(source.attrs), target, schema)
+
+
+def write_alone(
+    target: Path, schema: TableSchema, arrays: Arrays, attributes: Mapping[str, str]
+) -> None:
+    """Write a table from memory to a NetCDF file, which carries the hash of its own values."""
+    typed = {name: arrays[name].astype(each.dtype) for name, each in schema.everything.items()}
+    table = xr.Dataset({name: (schema.everything[name].dims, typed[name]) for name in typed})
+    values = ValuesHash(schema)
+    values.add(table)
+    texts = schema.attributes() | dict(attributes) | {VALUES_SHA256: values.of(table)}
+    in_ascii = {key: text.encode("ascii", "replace").decode() for key, text in texts.items()}
+    with writing_netcdf(target):
+        _copy_arrays(typed, in_ascii, target, schema)
 
 
 def _slabs(length: int, thickness: int) -> list[slice]:
@@ -131,10 +148,12 @@ def _fill_slab(
         array[_index(variable, schema, slab)] = values[name].astype(variable.dtype)
 
 
-def _copy_arrays(source: Any, target: Path, schema: TableSchema) -> None:
+def _copy_arrays(
+    source: Any, own_attributes: Mapping[str, Any], target: Path, schema: TableSchema
+) -> None:
     """Use only what any libnetcdf 4 reads: zlib, ASCII attributes, and characters for labels."""
     with netCDF4.Dataset(target, "w") as file:
-        file.setncatts(dict(source.attrs))
+        file.setncatts(own_attributes)
         for name in schema.coordinates:
             file.createDimension(name, source[name].shape[0])
         for name, variable in schema.everything.items():
@@ -145,11 +164,12 @@ def _copy_arrays(source: Any, target: Path, schema: TableSchema) -> None:
             if variable.dtype == "str":
                 _write_labels(file, name, array[:], attributes)
                 continue
+            sizes = getattr(array, "chunks", array.shape)
             copy: Any = file.createVariable(
-                name, variable.dtype, variable.dims, "zlib", complevel=1, chunksizes=array.chunks
+                name, variable.dtype, variable.dims, "zlib", complevel=1, chunksizes=sizes
             )
             copy.set_var_chunk_cache(size=1)  # whole chunks are written: a cache only holds memory
-            chunks = dict(zip(variable.dims, array.chunks, strict=True))
+            chunks = dict(zip(variable.dims, sizes, strict=True))
             length = source[schema.slab_dim].shape[0]
             for slab in _slabs(length, chunks.get(schema.slab_dim, length)):
                 index = _index(variable, schema, slab)

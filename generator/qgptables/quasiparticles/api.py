@@ -25,12 +25,14 @@ __all__ = [
     "WITHOUT_STRANGENESS",
     "ExactTable",
     "Fits",
+    "ModelKeys",
     "Plasma",
     "Transport",
     "Viscosities",
     "charge_matrix",
     "dense_fits_of",
     "diffusion_front",
+    "required_fits",
 ]
 
 Outside = Literal["raise", "nan"]
@@ -101,7 +103,7 @@ class Transport:
         variation: ArrayLike | None = None,
     ) -> None:
         found = StoredRelease(release, source, registry_sha256)
-        fits = _required_fits(found)
+        fits = required_fits(found, found.models())
         self._setup = fits.setup
         self._plasma = fits.plasma(member, variation)
         self._tested = fits.tested
@@ -152,7 +154,7 @@ class ExactTable:
     """`transport_dense` at any points, from a release's models alone."""
 
     def __init__(self, release: StoredRelease, names: list[str]) -> None:
-        self._fits = _required_fits(release)
+        self._fits = required_fits(release, release.models())
         self._names = names
 
     def axes(self) -> dict[str, NDArray[Any]]:
@@ -229,8 +231,8 @@ def dense_fits_of(release: StoredRelease, results: Results) -> Fits | None:
     return dense_fits(ModelKeys.picked_from(release.section(SECTION)), results)
 
 
-def _required_fits(release: StoredRelease) -> Fits:
-    if fits := dense_fits_of(release, release.models()):
+def required_fits(release: StoredRelease, results: Results) -> Fits:
+    if fits := dense_fits_of(release, results):
         return fits
     raise QgpTablesError(
         f"{release} has no transport at finite density. Build one with the table transport_dense."

@@ -12,7 +12,7 @@ from qgptables.core.status import Status
 from qgptables.inputs.column import Column
 from qgptables.inputs.text import MISSING
 from qgptables.query.points import Points, described
-from qgptables.store.contents.schema import UNPHYSICAL_WHERE, TableSchema, Variable
+from qgptables.store.contents.schema import BY_DENSITIES, UNPHYSICAL_WHERE, TableSchema, Variable
 
 Values = dict[str, NDArray[Any]]
 Evaluator = Callable[[Values], Mapping[str, NDArray[Any]]]  # from coordinates to variables
@@ -188,7 +188,7 @@ def _blank_stand_ins(
     for flag in flags:
         values[flag][outside] = Status.UNPHYSICAL
     for name in (name for name in values if name not in flags):
-        for flag in flags_of(schema, name, flags):
+        for flag in [] if schema.declares(BY_DENSITIES) else flags_of(schema, name, flags):
             is_stand_in = values[flag] == Status.UNPHYSICAL
             # A variable's own flag leaves the point sound, and its other variables.
             is_fault = is_stand_in.any() and flag != schema.variables[name].own_flag

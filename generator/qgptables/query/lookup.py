@@ -17,7 +17,7 @@ from qgptables.query.points import (
     coordinates_of,
 )
 from qgptables.store.access.release import StoredRelease
-from qgptables.store.contents.schema import BY_ITS_MODEL, TableSchema
+from qgptables.store.contents.schema import BY_DENSITIES, BY_ITS_MODEL, TableSchema
 
 _EXACT_TABLES = ("eos", "eos_neutral", "eos_matched")  # no interpolation keeps Euler's relation
 
@@ -36,7 +36,7 @@ def evaluate(
     schema = as_queried(_schema(release, table))
     units = coordinates_of(schema)
     points, layout = arrays.flattened(by_coordinate(units, given.items()), units)
-    if any(name in DENSITIES for name in points.columns):
+    if schema.name == "eos" and any(name in DENSITIES for name in points.columns):
         from qgptables.query import by_densities  # it loads the compiler
 
         values = by_densities.evaluate(release, schema, points, asked, allow_outside=allowed)
@@ -81,11 +81,16 @@ def _evaluator(
 
         exact = ExactTable(release, schema.name)
         return exact.axes(), exact
-    if BY_ITS_MODEL.items() <= schema.notes.items() and not release.is_one_table:
+    if schema.declares(BY_ITS_MODEL) and not release.is_one_table:
         from qgptables.quasiparticles import api  # it loads the compiler
 
         transport = api.ExactTable(release, list(names))
         return transport.axes(), transport
+    if schema.declares(BY_DENSITIES):
+        from qgptables.query.fluid import FluidEvaluator
+
+        fluid = FluidEvaluator(release.open(schema.name), names)
+        return fluid.axes(), fluid
     with release.open(schema.name) as table:
         axes = {name: table[name].values for name in schema.coordinates}
         seen = release.schema(schema.name).with_members(table) if of_members else table

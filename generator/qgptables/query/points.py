@@ -11,7 +11,7 @@ from qgptables.inputs.column import Column
 from qgptables.inputs.files import read_table
 from qgptables.inputs.table import Layout, Vocabulary
 from qgptables.inputs.text import plain_name
-from qgptables.store.contents.schema import TableSchema, coordinate
+from qgptables.store.contents.schema import BY_DENSITIES, TableSchema, coordinate
 
 # They can stand for the coordinates of `eos`.
 DENSITIES = ("energy_density", "baryon_density", "charge_density", "strangeness_density")
@@ -74,6 +74,10 @@ def _names(coordinates: Collection[str]) -> dict[str, str]:
 
 def as_queried(schema: TableSchema) -> TableSchema:
     """Return the schema with all that a point may give and get back."""
+    if schema.declares(BY_DENSITIES):
+        from qgptables.fluid.schema import as_queried
+
+        return as_queried(schema)
     more = MODEL_CHOICE if schema.name == "eos" else {}
     return schema.model_copy(update={"coordinates": schema.coordinates | more})
 
@@ -93,11 +97,7 @@ def by_coordinate(coordinates: Collection[str], given: Iterable[tuple[str, Any]]
             is_density = name is None and plain_name(key) in _names(DENSITIES)
             raise QgpTablesError(
                 f"Cannot use {key!r}. Give each of {', '.join(coordinates)} once, as NAME=VALUE."
-                + (
-                    " Only eos takes densities, also with member and afterburner."
-                    if is_density
-                    else ""
-                )
+                + (" Only eos and fluid take densities." if is_density else "")
             )
         found[name] = value
     return found

@@ -15,6 +15,7 @@ from qgptables.store.migrations import FORMAT_VERSION, schema_in_file
 
 UNPHYSICAL_WHERE = "unphysical_where"  # a flag's note, which completes an error message
 BY_ITS_MODEL = {"evaluated_by": "model"}  # a table's note: `eval` does not interpolate it
+BY_DENSITIES = {"evaluated_by": "densities"}  # `eval` takes those, and answers also at status 2
 CAUTION = "caution"  # a table's note, which goes with its values wherever they are shown
 _CONVENTIONS = "CF-1.11"
 
@@ -114,6 +115,9 @@ class TableSchema(BaseModel):
     @property
     def flags(self) -> list[str]:
         return [name for name, each in self.variables.items() if each.is_flag]
+
+    def declares(self, note: Mapping[str, str]) -> bool:
+        return note.items() <= self.notes.items()
 
     @property
     def bands(self) -> dict[str, BandKind]:
