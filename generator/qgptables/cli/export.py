@@ -15,7 +15,7 @@ def export(
         str,
         typer.Argument(
             help="music-1d, music-generic, music-neos, music-4d, music-viscosity, vhlle, "
-            "ccake or csv."
+            "ccake, fluid (for any code) or csv."
         ),
     ],
     to: Annotated[Path, typer.Option(help="The folder to write into.")],
@@ -67,7 +67,7 @@ def export(
     source: SourceOption = None,
     registry_sha256: PinOption = None,
 ) -> None:
-    """Write files that an unmodified hydro code reads, and check them against the model."""
+    """Write the files that a hydro code reads, and check them against the model."""
     from qgptables.export.run import describe
     from qgptables.release import Release
 

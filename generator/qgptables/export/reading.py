@@ -33,6 +33,7 @@ class Reading:
     errors: Mapping[str, float]  # the largest relative ones, in the range of collisions
     faults: Mapping[str, int] = field(default_factory=dict)  # unsound nodes of the whole range
     remarks: tuple[str, ...] = ()  # lines for the export's text file
+    heading: str = "Errors of random states in all that the files cover (median; largest):"
 
     @classmethod
     def of_parts(cls, parts: Mapping[str, Self]) -> Self:

@@ -26,6 +26,7 @@ FORMATS = {
     "music-viscosity": "music_viscosity",
     "vhlle": "vhlle",
     "ccake": "ccake",
+    "fluid": "fluid",
     "csv": "csv",
 }
 _ALL_MEMBERS = "all"
@@ -191,8 +192,7 @@ def _notes(name: str, form: Format, source: Source, reading: Reading) -> str:
     ]
     blocks = [_wrapped(text) for text in paragraphs if text]
     if reading.remarks:
-        heading = "Errors of random states in all that the files cover (median; largest):"
-        blocks.append("\n".join([heading, *reading.remarks]))
+        blocks.append("\n".join([reading.heading, *reading.remarks]))
     hashes = [f"  {sha256}  {part}" for part, sha256 in sorted(_hashes(form, source).items())]
     blocks.append("\n".join(["SHA-256 of the contents of what it was made from:", *hashes]))
     blocks.append(f"Verify the files with: sha256sum -c {name}.sha256")

@@ -91,8 +91,8 @@ def _explain(source: Source) -> str:
     notes = {name: source.release.schema(name).notes for name in _tables(source)}
     cautions = [f"\n\n{name}: {each[CAUTION]}" for name, each in notes.items() if CAUTION in each]
     return (
-        "One file per table and one row per node, with units in the header. The two "
-        "four-dimensional tables are written only if --table names them. The release's README.md "
+        "One file per table and one row per node, with units in the header. The "
+        "large tables are written only if --table names them. The release's README.md "
         "explains the variables; check `status` before you use a row."
     ) + "".join(cautions)
 

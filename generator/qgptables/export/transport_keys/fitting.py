@@ -57,14 +57,18 @@ def fitted(
     span = f"{_HOTTEST_GEV:g} GeV and mu_B up to {MU_B_GEV[-1]:g} GeV"
     if np.isnan(samples.values[BULK]).any():
         return f"The setup {fits.setup} does not hold up to {span}, so no transport keys are given."
-    normals = checked_variation(source.transport_variation, source.member)
-    varied = f" with the transport variation {list(normals)}" if normals else ""
     opening = (
-        f"These keys are fitted to the setup {fits.setup}{varied}, in matter without net "
+        f"These keys are fitted to {described(source, fits)}, in matter without net "
         f"strangeness, for T from the crossover ({samples.t_gev[0, 0]:g} GeV at mu_B = 0) to "
         f"{span}. Each misfit is over all of that range."
     )
     return "\n\n".join([opening, *of_code(samples)])
+
+
+def described(source: Source, fits: Fits) -> str:
+    normals = checked_variation(source.transport_variation, source.member)
+    varied = f" with the transport variation {list(normals)}" if normals else ""
+    return f"the setup {fits.setup}{varied}"
 
 
 def kinetic_diffusion(samples: Samples) -> tuple[float, str]:
