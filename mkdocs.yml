@@ -13,6 +13,7 @@ nav:
   - README.md
   - Tutorials:
       - docs/tutorials/hydro.md
+      - docs/tutorials/own-code.md
       - docs/tutorials/thermodynamics.md
       - docs/tutorials/lattice-spectra.md
       - docs/tutorials/quarkonium.md
@@ -21,6 +22,7 @@ nav:
       - docs/reading.md
       - docs/files.md
       - docs/hydro.md
+      - docs/fluid.md
       - docs/spectra.md
   - The models:
       - docs/eos.md

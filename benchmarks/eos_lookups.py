@@ -46,6 +46,8 @@ print(f"round trip: {failures} of {POINTS} fail; largest errors of T and mu in M
 
 cells = {name: values[:: max(POINTS // CONTINUED, 1)] for name, values in densities.items()}
 cells |= {name: OVERCHARGE * cells[name] for name in CHARGES}
-for when in ("first", "again"):  # the edge is solved where it is first needed
-    past, cell_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
-    print(f"continued, {when}: {cell_us / np.mean(past.status == 2):.0f} us per overcharged cell")
+start = time.perf_counter()
+eos.inverse(1, baryon_density=OVERCHARGE, outside="continue")
+print(f"the first continued cell, which makes the spline: {time.perf_counter() - start:.1f} s")
+past, cell_us = timed(lambda **given: eos.inverse(**given, outside="continue"), **cells)
+print(f"continued: {cell_us / np.mean(past.status == 2):.0f} us per overcharged cell")

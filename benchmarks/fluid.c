@@ -7,7 +7,7 @@
 
 #define MOST_CELLS 4000000
 #define HBARC 0.19733
-enum { FIELDS = 6, HEADER = 12, REPEATS = 5 };
+enum { FIELDS = 6, HEADER = 12, REPEATS = 15 };
 
 typedef double Reader(const double cell[4]);
 
@@ -77,13 +77,10 @@ static double transport(const double cell[4]) {
 }
 
 static double seconds_per_cell(Reader *volatile reader, size_t count) {
-    double best = INFINITY, sum = 0;
-    for (int repeat = 0; repeat < REPEATS; repeat++) {
-        const double start = now();
-        for (size_t n = 0; n < count; n++) sum += reader(cells[n]);
-        best = fmin(best, now() - start);
-    }
-    return isfinite(sum) ? best / (double)count : NAN;
+    const double start = now();
+    double sum = 0;
+    for (size_t n = 0; n < count; n++) sum += reader(cells[n]);
+    return isfinite(sum) ? (now() - start) / (double)count : INFINITY;
 }
 
 int main(int count, char **words) {
@@ -98,9 +95,11 @@ int main(int count, char **words) {
         FILE *file = fopen(words[i], "rb");
         const size_t rows = fread(cells, sizeof cells[0], MOST_CELLS, file);
         fclose(file);
-        printf("%g ", seconds_per_cell(plain, rows));
-        printf("%g ", seconds_per_cell(state, rows));
-        printf("%g\n", seconds_per_cell(transport, rows));
+        Reader *readers[3] = {plain, state, transport};
+        double best[3] = {INFINITY, INFINITY, INFINITY};
+        for (int turn = 0; turn < 3 * REPEATS; turn++)
+            best[turn % 3] = fmin(best[turn % 3], seconds_per_cell(readers[turn % 3], rows));
+        printf("%g %g %g\n", best[0], best[1], best[2]);
     }
     return 0;
 }

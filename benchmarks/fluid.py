@@ -1,4 +1,4 @@
-"""qgptables.h against a plain multilinear reader of music-4d, both built with -O2.
+"""qgptables.h against a plain multilinear reader of music-4d, both built with -O3.
 
 Usage: fluid.py [FOLDER]. The exports and the cells are kept in the folder, if one is given.
 """
@@ -52,7 +52,7 @@ def measure(folder):
     source = Path(__file__).with_suffix(".c")
     program = folder / "benchmark"
     subprocess.run(
-        ["cc", "-O2", "-I", folder, source, "-o", program, "-lnetcdf", "-lm"], check=True
+        ["cc", "-O3", "-I", folder, source, "-o", program, "-lnetcdf", "-lm"], check=True
     )
     output = subprocess.check_output([program, folder, *files.values()], text=True)
     (ours, theirs), *rows = ([*map(float, line.split())] for line in output.splitlines())

@@ -1,6 +1,7 @@
 """Runs the docs' examples as a user would: each page in a new folder, with the default release.
 
-A `text` block straight after a block of code is what that code must print.
+A `text` block straight after a block of code is what that code must print. A `c` block is
+saved under the name that its first comment starts with.
 """
 
 import os
@@ -92,6 +93,9 @@ def test_the_examples_run(page, default_release, files, tmp_path):
             if language == "toml":
                 (tmp_path / "example.toml").write_text(code)
                 load_recipe(tmp_path / "example.toml", PRODUCTS)
+                continue
+            if language == "c":
+                (tmp_path / code.split()[1].rstrip(":")).write_text(code)
                 continue
             command = {
                 "sh": ["bash", "-ec", code],

@@ -41,7 +41,8 @@ class Release(StoredRelease):
             outside: Where the table has no value: raise `OutOfRangeError`, or give NaN.
             coordinates: Numbers, labels or arrays, in the table's units, or in the `units` that a
                 DataArray states. DataArrays broadcast by their dimensions' names, and other arrays
-                by position. `eos` takes densities too.
+                by position. `eos` takes densities too. `fluid` takes only those, and gives its
+                continuation with status 2 for any finite cell with e >= 0.
         """
         from qgptables.query.lookup import evaluate
 

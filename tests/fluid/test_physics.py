@@ -5,7 +5,7 @@ import pytest
 from support.fluid import DENSITIES, cells_of, wild_cells
 
 from qgptables import EquationOfState, Transport
-from qgptables.core.units import to_per_fm3
+from qgptables.core.units import HBARC_GEV_FM, to_per_fm3
 from qgptables.eos.physics.state import gas_state
 from qgptables.fluid.schema import PAIRS, POINT, SCALARS
 from qgptables.lattice.product.results import gas_from
@@ -110,6 +110,14 @@ def test_any_cell_has_positive_matrices_and_keeps_eulers_relation(in_c):
         sizes = np.sqrt(np.diagonal(matrix(found, name), axis1=1, axis2=2))
         correlations = matrix(found, name) / sizes[:, None] / sizes[..., None]
         assert np.linalg.eigvalsh(correlations).min() > 0
+
+
+def test_sound_is_causal_in_any_cell_down_to_the_vacuum(in_c):
+    cells = wild_cells(150_000, seed=18)
+    found = in_c(cells[cells[:, 0] > 1e-200])
+    shear = 4 / 3 * found["eta_t_over_enthalpy"] / found["tau_shear"]
+    bulk = found["zeta_t_over_enthalpy"] / found["tau_bulk"]
+    assert np.max(found["cs2"] + (shear + bulk) * HBARC_GEV_FM / found["temperature"]) < 1
 
 
 def test_p_has_no_jump_and_rises_with_e(in_c):

@@ -6,6 +6,8 @@ import subprocess
 import netCDF4
 import numpy as np
 import pytest
+import xarray as xr
+from numpy.ma import masked
 from support.fluid import DENSITIES, FIELDS, SANITISED, STRICT, answers, built, run, wild_cells
 from support.needs import need_programs
 
@@ -60,9 +62,10 @@ def test_c_reads_as_python_does(in_c, folder):
     found = in_c(cells)
     given = dict(zip(DENSITIES, cells.T, strict=True))
     expected = Release(folder / "fluid.nc").evaluate("fluid", **given)
-    assert set(expected) == set(FIELDS) - {"status_transport"}
-    assert np.mean(found["status"] != expected["status"]) < 1e-3
-    for name in set(expected) - {"status"}:
+    assert set(expected) == set(FIELDS)
+    flags = {"status", "status_transport"}
+    assert all(np.mean(found[flag] != expected[flag]) < 1e-3 for flag in flags)
+    for name in set(expected) - flags:
         size = abs(expected[name].values)
         if name.startswith("mu_"):
             size = size + expected["temperature"].values
@@ -108,7 +111,7 @@ def test_a_bad_file_is_refused_with_its_cause(sanitised, folder, tmp_path):
 
     middle = len(content) // 2
     spoilt = np.frombuffer(content, np.uint8).copy()
-    spoilt[middle::100_000] ^= 0xFF
+    spoilt[[1_000_000, 3_000_000]] ^= 0xFF  # within the first variables' values
     causes = {
         tmp_path / "none.nc": "No such file",
         holding("empty.nc", b""): "cut short",
@@ -119,7 +122,12 @@ def test_a_bad_file_is_refused_with_its_cause(sanitised, folder, tmp_path):
         edited("newer.nc", lambda file: file.setncattr("layout", "2")): "newer layout",
         edited("lacking.nc", lambda file: file.renameVariable("tau_bulk", "tau")): "damaged",
         edited("nan.nc", lambda file: file["cs2"].__setitem__((0, 3, 3, 3, 3), np.nan)): "damaged",
+        edited("gap.nc", lambda file: file["cs2"].__setitem__((0, 3, 3, 3, 3), masked)): "damaged",
+        edited("axis.nc", lambda file: file["hot_weight"].__setitem__((0, 1), np.nan)): "damaged",
+        tmp_path / "turned.nc": "damaged or edited",
     }
+    with xr.open_dataset(folder / "fluid.nc") as table:
+        table.transpose(..., "x_s", "x_q").drop_encoding().to_netcdf(tmp_path / "turned.nc")
     for path, cause in causes.items():
         done = subprocess.run([sanitised, path], input="", capture_output=True, text=True)
         assert done.returncode == 1

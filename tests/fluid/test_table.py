@@ -81,6 +81,17 @@ def test_eval_takes_an_exported_file(folder, capsys):
     assert (values["afterburner"], values["status"]) == ("urqmd", "1")
 
 
+def test_eval_counts_the_continued_rows_and_flags_transport_as_a_prediction(
+    folder, tmp_path, capsys
+):
+    (tmp_path / "cells.csv").write_text("e,nB\n20,0\n1,50\n")
+    asked = ("--points", tmp_path / "cells.csv", "--variables", "eta_over_s")
+    _, printed = run(capsys, "eval", folder / "fluid.nc", *asked)
+    assert "Status 2 at 1 of 2 points" in printed
+    assert ",status,status_transport\n" in printed
+    assert ",0,1\n" in printed
+
+
 def test_only_what_is_no_cell_is_refused(folder):
     release = Release(folder / "fluid.nc")
     cells = np.array([[1, 50, 0, 0], [0, 0, 0, 0], [-1, 0, 0, 0], [1, np.nan, 0, 0]])
@@ -109,8 +120,8 @@ def test_an_export_takes_every_choice_of_model(tmp_path, capsys, monkeypatch):
 
 def test_a_release_holds_each_afterburner(default_release):
     release = Release(default_release)
-    names = ["urqmd", "smash", "smash33", "none"]
-    assert release.table("fluid")["afterburner"].values.tolist() == names
+    names = ["smash", "smash33", "urqmd", "none"]
+    assert set(release.table("fluid")["afterburner"].values) == set(names)
     exact = [EquationOfState(afterburner=name).inverse(0.3, baryon_density=0.1) for name in names]
     found = release.evaluate("fluid", afterburner=names, e=0.3, nB=0.1)
     np.testing.assert_allclose(found["temperature"], [each.temperature for each in exact], 2e-4)

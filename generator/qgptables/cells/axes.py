@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from qgptables.core.arrays import Array
 
 OVERLAP = 2  # nodes of x_b below zero, which keep the spline's slope true at n_B = 0
+LEAST_ENERGY = 1e-200  # what is divided by e takes this for less
 _HUGE = 1e18  # larger ratios are held at this, which keeps every sum and product finite
 _NEUTRAL = 1e-6  # other charges up to this share of n_B are rounding, and count as none
 _NEWTON_STEPS = 30
@@ -141,6 +142,4 @@ class Axes:
 def charges_per_energy(densities: Array) -> Array:
     """Return n/e (n, 3) of any finite cells with e >= 0."""
     with np.errstate(over="ignore"):
-        return (densities[:, 1:] / densities[:, :1].clip(min=np.finfo(float).tiny)).clip(
-            -_HUGE, _HUGE
-        )
+        return (densities[:, 1:] / densities[:, :1].clip(min=LEAST_ENERGY)).clip(-_HUGE, _HUGE)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from qgptables.cells.axes import Axes, charges_per_energy
+from qgptables.cells.axes import LEAST_ENERGY, Axes, charges_per_energy
 from qgptables.cells.spline import Spline
 from qgptables.core.arrays import Array
 
-HEAT, MU, PRESSURE, CS2 = 0, slice(1, 4), 4, 5  # the columns of the shapes
-POSITIVE = [HEAT, PRESSURE, CS2]
+T_SQUARED, MU, PRESSURE, CS2 = 0, slice(1, 4), 4, 5  # the columns of the shapes
+POSITIVE = [T_SQUARED, PRESSURE, CS2]
 CONJUGATION = np.array([1, -1, -1, -1, 1, 1])  # takes those of matter to those of antimatter
 LEAST_HEAT = 0.05  # T s / (e + p). The default domain's coldest, densest states have more.
 _LEAST_SHAPE = 1e-6  # no table comes near these bounds, but they make the promises certain
@@ -48,7 +48,7 @@ class StateSpline:
 def as_matter(densities: Array) -> tuple[Array, Array]:
     """Return cells with e > 0 and n_B >= 0 to look up, and the signs (n, 1) that give the own."""
     sign = np.where(densities[:, [1]] < 0, -1, 1)
-    energy = densities[:, :1].clip(min=np.finfo(float).tiny)
+    energy = densities[:, :1].clip(min=LEAST_ENERGY)
     return np.hstack([energy, sign * densities[:, 1:]]), sign
 
 
@@ -59,7 +59,7 @@ def shapes_of(points: Array, pressure: Array, cs2: Array, energy: Array) -> Arra
 
 
 def points_of(shapes: Array, energy: Array) -> Array:
-    scaled = np.concatenate([np.sqrt(shapes[..., [HEAT]]), shapes[..., MU]], axis=-1)
+    scaled = np.concatenate([np.sqrt(shapes[..., [T_SQUARED]]), shapes[..., MU]], axis=-1)
     return scaled * energy[..., None] ** 0.25
 
 
@@ -67,7 +67,7 @@ def state_of(shapes: Array, densities: Array) -> CellState:
     """s follows from Euler's relation. Where too little of it would be left, mu is scaled down."""
     energy = densities[:, 0]
     root = energy**0.25
-    t_scaled = np.sqrt(shapes[:, HEAT])
+    t_scaled = np.sqrt(shapes[:, T_SQUARED])
     enthalpy = 1 + shapes[:, PRESSURE]  # this and the next are over e
     mu_times_n = root * (shapes[:, MU] * charges_per_energy(densities)).sum(axis=1)
     share = share_of_mu(enthalpy, mu_times_n)

@@ -14,7 +14,7 @@ from qgptables.cli.options import (
     split_names,
 )
 from qgptables.cli.output import plain_warnings
-from qgptables.cli.values import count_gaps, print_account, print_csv, print_point
+from qgptables.cli.values import count_continued, count_gaps, print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
 
 
@@ -46,7 +46,7 @@ def evaluate(
     from qgptables.inputs.table import Layout
     from qgptables.query.points import as_queried, coordinates_of, listed_points, typed_point
     from qgptables.release import Release
-    from qgptables.store.contents.schema import CAUTION
+    from qgptables.store.contents.schema import BY_DENSITIES, CAUTION
 
     found = Release(release, source, registry_sha256)
     if not table or "=" in table:  # the name was left out, so this is the first coordinate
@@ -76,6 +76,8 @@ def evaluate(
     if points:
         print_account(given, {str(name): values[str(name)] for name in result.coords})
         print_csv(given.kept, values, schema)
+        if schema.declares(BY_DENSITIES):
+            count_continued(values["status"])
         if nan:
             count_gaps([values[str(name)] for name in result.data_vars])
     else:

@@ -61,6 +61,13 @@ def print_csv(kept: Sequence["Column"], values: Mapping[str, Any], schema: "Tabl
             sys.stdout.writelines(lines)
 
 
+def count_continued(status: Any) -> None:
+    if count := (status == Status.UNPHYSICAL).sum():
+        print(
+            f"Status 2 at {count} of {len(status)} points: those may not be QCD.", file=sys.stderr
+        )
+
+
 def count_gaps(variables: Sequence[Any]) -> None:
     """Say at how many points there is a NaN. If there is nothing else, a unit is likely wrong."""
     import numpy as np

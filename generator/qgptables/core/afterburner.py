@@ -1,3 +1,4 @@
-"""The word by which users choose the default equation of state, in place of an afterburner."""
+"""Names that users choose an equation of state by."""
 
-UNMATCHED = "none"
+USUAL_AFTERBURNER = "urqmd"  # iSS's default, and so ours for MUSIC and for `fluid`
+UNMATCHED = "none"  # the default equation of state, in place of an afterburner

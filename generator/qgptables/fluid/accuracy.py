@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qgptables.core.arrays import Array
+from qgptables.core.status import Status
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
 from qgptables.eos.api import CHARGE_PER_BARYON, Ball, Model, solve_neutral
 from qgptables.fluid.reader import Fluid
@@ -15,6 +16,7 @@ from qgptables.quasiparticles.api import Plasma
 
 PERCENTILE = 99
 _SAMPLES = 3000
+_DOMAIN_SAMPLES = 20_000
 _T_GEV = (0.12, 0.5)
 _MU_B_GEV = 0.7  # heavy-ion matter reaches the larger of this,
 _MU_B_OVER_T = 4.5  # and this times T: collisions from 7.7 GeV up
@@ -66,9 +68,16 @@ def accuracies(fluid: Fluid, model: Model, plasma: Plasma) -> Iterator[Accuracy]
         ("heavy-ion matter", _heavy_ion_points(model), _HEAVY_ION_LIMITS),
         ("three free charges", _free_charge_points(model), free_limits),
     ]:
-        errors = _errors(fluid, model, plasma, points)
-        usual, largest = np.percentile(errors, [PERCENTILE, 100], axis=1)
-        yield Accuracy(matter, Errors(*usual), Errors(*largest), limits)
+        yield Accuracy(matter, *_errors(fluid, model, plasma, points), limits)
+
+
+def whole_domain(fluid: Fluid, model: Model, plasma: Plasma) -> Accuracy:
+    """Return the errors in all that has status 0 or 1. Its far corners are held to no limit."""
+    state = model(model.domain.sample(_DOMAIN_SAMPLES, seed=0))
+    points = state.points[state.is_physical]
+    status = fluid(to_per_fm3(state.densities[state.is_physical]), ())["status"]
+    errors = _errors(fluid, model, plasma, points[status < Status.UNPHYSICAL])
+    return Accuracy("all cells of status 0 or 1", *errors, Errors(*np.full(5, np.inf)))
 
 
 def wild_faults(fluid: Fluid) -> Mapping[str, int]:
@@ -105,15 +114,15 @@ def _free_charge_points(model: Model) -> Array:
     return points[energy > (model.switch_gev_fm3 or _LOWEST_SWITCH_GEV_FM3)]
 
 
-def _errors(fluid: Fluid, model: Model, plasma: Plasma, points: Array) -> Array:
-    """Return the fields of `Errors` at the physical ones of these points: (5, n)."""
+def _errors(fluid: Fluid, model: Model, plasma: Plasma, points: Array) -> tuple[Errors, Errors]:
+    """Return the usual and the largest, at the physical ones of these points."""
     state = model(points)
     state = state.take(np.flatnonzero(state.is_physical))
     found = fluid(to_per_fm3(state.densities), (*STATE, *TRANSPORT))
     mu_gev = np.column_stack([found[name] for name in POINT[1:]])
-    # Of all else, the susceptibilities are not judged. A setup may reach less far than the model.
+    # The susceptibilities are not judged. A setup may reach less far than the model.
     transport = np.abs(smooth_form(found) - smooth_form(found | plasma(state.points)))
-    return np.abs(
+    errors = np.abs(
         [
             found["temperature"] / state.t_gev - 1,
             found["pressure"] / to_per_fm3(state.pressure_gev4) - 1,
@@ -122,3 +131,5 @@ def _errors(fluid: Fluid, model: Model, plasma: Plasma, points: Array) -> Array:
             np.nan_to_num(transport).max(axis=1),
         ]
     )
+    usual, largest = np.percentile(errors, [PERCENTILE, 100], axis=1)
+    return Errors(*usual), Errors(*largest)

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from qgptables.cells.axes import Axes
-from qgptables.core.afterburner import UNMATCHED
+from qgptables.core.afterburner import UNMATCHED, USUAL_AFTERBURNER
 from qgptables.core.spec import Spec
 from qgptables.eos.api import Models, axes_for
 from qgptables.fluid.accuracy import PERCENTILE, accuracies, wild_faults
@@ -60,7 +60,7 @@ def _evaluate(inputs: _Inputs, results: Results, coordinates: Arrays) -> Arrays:
 
 def _facts(inputs: _Inputs) -> dict[str, str]:
     return {
-        "usual": inputs.afterburners[0],
+        "usual": USUAL_AFTERBURNER if USUAL_AFTERBURNER in inputs.afterburners else UNMATCHED,
         "models": (
             f"the central model, unmatched and matched to each afterburner up to e = "
             f"{inputs.switch_gev_fm3:g} GeV/fm^3, with the setup {inputs.transport.dense_setup}"

@@ -39,14 +39,18 @@ class Fluid:
         )
 
     def __call__(self, densities: Array, names: Collection[str]) -> dict[str, NDArray[Any]]:
-        """Return at least these variables, and the status."""
-        places = self.axes.places_of(as_matter(densities)[0])
-        found: dict[str, NDArray[Any]] = {"status": self._status(places)}
+        """Return at least these variables, and the flags."""
+        matter, _ = as_matter(densities)
+        places = self.axes.places_of(matter)
+        status = self._status(places)
+        predicted = status.clip(min=int(Status.EXTRAPOLATED))
+        found: dict[str, NDArray[Any]] = {"status": status, schema.TRANSPORT_FLAG: predicted}
         if set(names) & set(STATE):
             points, *others = self._state(densities)
             found |= dict(zip(STATE, [*points.T, *others], strict=True))
         if set(names) & set(TRANSPORT):
             found |= plain_form(self._transport(places / schema.SPACINGS))
+            found |= {name: found[name] / matter[:, 0] ** 0.25 for name in schema.TIMES}
         return found
 
     def _status(self, places: Array) -> NDArray[np.int8]:
@@ -70,7 +74,10 @@ class Fluid:
 
     @cached_property
     def _transport(self) -> Spline:
-        return Spline(smooth_form({name: self._values(name) for name in TRANSPORT}))
+        """Past the ends of x_e the times then go as 1/T, which keeps the signals causal."""
+        values = {name: self._values(name) for name in TRANSPORT}
+        root = self.axes.energies[:, None, None, None] ** 0.25
+        return Spline(smooth_form(values | {name: values[name] * root for name in schema.TIMES}))
 
     def _values(self, name: str) -> Array:
         return self._table[name].values.astype(float)

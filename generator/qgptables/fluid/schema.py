@@ -15,6 +15,7 @@ FINE = ("x_e", "x_b", "x_q", "x_s")
 COARSE = ("x_e", "x_b_even", "x_q_even", "x_s")  # of the transport and the susceptibilities
 SPACINGS = (1, 2, 2, 1)  # of their nodes
 NO_REACH = 1e30
+TRANSPORT_FLAG = "status_transport"  # it follows from `status`, and is not stored
 RESOLVED_GEV_FM3 = 0.01  # in colder matter, mu_B rises by many T between zero and the first node
 CHARGES = ("B", "Q", "S")
 POINT = ("temperature", "mu_b", "mu_q", "mu_s")
@@ -29,7 +30,7 @@ _STATE = {
     "mu_q": ("electric-charge chemical potential", "GeV"),
     "mu_s": ("strangeness chemical potential", "GeV"),
     "pressure": ("pressure", "GeV fm^-3"),
-    "entropy_density": ("entropy density", "fm^-3"),
+    "entropy_density": ("entropy density, with mu scaled down where it must be", "fm^-3"),
     "cs2": ("squared speed of sound at fixed n_X/s", "1"),
 }
 _SCALARS = {
@@ -51,6 +52,7 @@ _TRANSPORT = _SCALARS | {
 }
 STATE = tuple(_STATE)
 SCALARS = tuple(_SCALARS)
+TIMES = tuple(name for name, (_, units) in _SCALARS.items() if units == "fm")
 MATRICES = tuple(_MATRICES)
 TRANSPORT = tuple(_TRANSPORT)
 
@@ -65,8 +67,9 @@ _INTERPOLATION = (
     "Take the not-a-knot quadratic spline along each axis, with knots midway between the nodes. "
     "Interpolate T^2/e^(1/2), mu/e^(1/4), p/e and cs2. Take s from Euler's relation, and first "
     f"scale mu down if |mu.n| would pass {1 - LEAST_HEAT:g} (e + p). Of the transport and of chi, "
-    "interpolate the logarithms, and off the diagonals the correlations. Linear interpolation "
-    "also works, with larger errors."
+    "interpolate the logarithms, those of the times after multiplying by e^(1/4). Off the "
+    "diagonals take the correlations bq and bs, and the partial one qs at fixed b. Linear "
+    "interpolation also works, with larger errors."
 )
 
 
@@ -127,7 +130,10 @@ SCHEMA = TableSchema(
         "with status 2 may hold a continuation, which keeps a code running but is not QCD.",
         f"Below e = {RESOLVED_GEV_FM3:g} GeV/fm^3 the axes cannot resolve mu. Every cell with "
         "charge has status 2 there.",
-        "The transport and chi are predictions: where `status` is 0, take theirs as 1.",
+        "The transport and chi are predictions: where `status` is 0, take theirs as 1. `eval` "
+        "gives that as `status_transport`.",
+        "Take the viscosities from their ratios to e + p. Those to s are the quasi-particles' own, "
+        "and with this table's s they give an eta that is 15% lower at T = 0.12, mu_B = 0.6 GeV.",
         "For C, C++ or Fortran, use `qgptables export fluid`. It writes one model with its reader, "
         "for any switch, member and variation.",
     ),
@@ -166,8 +172,11 @@ def as_queried(stored: TableSchema) -> TableSchema:
         **coordinate("charge_density", "net electric-charge density", "fm^-3", default=0),
         **coordinate("strangeness_density", "net strangeness density", "fm^-3", default=0),
     }
+    dims = tuple(coordinates)
+    flags = dict.fromkeys(STATE) | dict.fromkeys(TRANSPORT, TRANSPORT_FLAG) | {"status": None}
     variables = {
-        name: stored.variables[name].model_copy(update={"dims": tuple(coordinates)})
-        for name in (*STATE, *TRANSPORT, "status")
+        name: stored.variables[name].model_copy(update={"dims": dims, "own_flag": flag})
+        for name, flag in flags.items()
     }
+    variables[TRANSPORT_FLAG] = status_variable(dims, "As `status`, but never 0.")
     return stored.model_copy(update={"coordinates": coordinates, "variables": variables})

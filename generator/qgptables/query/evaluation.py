@@ -187,8 +187,10 @@ def _blank_stand_ins(
     flags = [name for name in values if name in schema.flags]
     for flag in flags:
         values[flag][outside] = Status.UNPHYSICAL
+    # A table for hydro codes gives its continuation, as their reader does.
+    barring = [] if schema.declares(BY_DENSITIES) else flags
     for name in (name for name in values if name not in flags):
-        for flag in [] if schema.declares(BY_DENSITIES) else flags_of(schema, name, flags):
+        for flag in flags_of(schema, name, barring):
             is_stand_in = values[flag] == Status.UNPHYSICAL
             # A variable's own flag leaves the point sound, and its other variables.
             is_fault = is_stand_in.any() and flag != schema.variables[name].own_flag

@@ -11,7 +11,7 @@ from qgptables.fluid.schema import MODEL
 from qgptables.query.evaluation import Values
 from qgptables.query.points import DENSITIES
 
-_LARGEST = np.finfo(float).max / 2
+_LARGEST = 1e308
 
 
 class FluidEvaluator:

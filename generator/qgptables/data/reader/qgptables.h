@@ -19,7 +19,6 @@
 #ifndef QGPTABLES_H
 #define QGPTABLES_H
 
-#include <float.h>
 #include <math.h>
 #include <netcdf.h>
 #include <stdint.h>
@@ -49,7 +48,9 @@ typedef struct {
     int status;
 } qgp_state;
 
-/* Each diffusion coefficient kappa and each susceptibility chi is over T^2. status is 1 or 2. */
+/* Each diffusion coefficient kappa and each susceptibility chi is over T^2. status is 1 or 2.
+ * Take eta and zeta from their ratios to e + p. The s of the other two is the quasi-particles'
+ * own, which in a dense hadron gas is not that of qgp_state. */
 typedef struct {
     double eta_over_s, zeta_over_s, eta_t_over_enthalpy, zeta_t_over_enthalpy, sigma_over_t;
     double tau_shear, tau_bulk, tau_diffusion;
@@ -78,14 +79,16 @@ QGP_API void qgp_close(qgp_table *);
 #define QGP_NEUTRAL 1e-6    /* other charges up to this share of n_b are rounding */
 #define QGP_LEAST_SHAPE 1e-6
 #define QGP_MOST_CORRELATION 0.9999
+#define QGP_LEAST_E 1e-200
 #define QGP_HUGE 1e18   /* under 2^60 */
 #define QGP_LOW_BITS 45 /* of a double, which leaves 128 samples to each factor of 2 */
 #define QGP_SAMPLE_STEP ((uint64_t)1 << QGP_LOW_BITS)
 #define QGP_FIRST_SAMPLE ((1023 - 60) * 128)
 #define QGP_SAMPLES (120 * 128 + 1)
+#define QGP_LONGEST_AXIS 256
 #define QGP_MOST_NODES 10000000
 #define QGP_NO_REACH 1e29
-enum { QGP_FAR = 4, QGP_SHAPES = 6, QGP_SCALARS = 8, QGP_COEFFICIENTS = 20 };
+enum { QGP_FAR = 4, QGP_SHAPES = 6, QGP_FIRST_TIME = 5, QGP_SCALARS = 8, QGP_COEFFICIENTS = 20 };
 
 typedef struct {
     size_t size[4]; /* along x_e, x_b, x_q and x_s */
@@ -95,12 +98,11 @@ typedef struct {
 
 struct qgp_table {
     double first[4], last[4]; /* nodes of each axis */
-    double charge_per_baryon;
+    double energies[QGP_LONGEST_AXIS], charge_per_baryon;
     double log_weight[3], per_knee[3], cold_weight[3], hot_weight[3];
-    qgp_grid state, neutral, transport;
-    qgp_grid reach;
-    signed char *status; /* or QGP_FAR */
-    float x_e[QGP_SAMPLES], arcsines[QGP_SAMPLES];
+    qgp_grid state, neutral, transport, reach;
+    signed char *status;                           /* QGP_FAR where a node has no reach */
+    float x_e[QGP_SAMPLES], arcsines[QGP_SAMPLES]; /* for qgp_sampled */
 };
 
 typedef struct {
@@ -138,7 +140,8 @@ static inline int qgp_is_finite(double x) {
 }
 
 static inline int qgp_is_cell(double e, double n_b, double n_q, double n_s) {
-    return qgp_is_finite(e) & qgp_is_finite(n_b) & qgp_is_finite(n_q) & qgp_is_finite(n_s) & (e >= 0);
+    const int has_charges = qgp_is_finite(n_b) && qgp_is_finite(n_q) && qgp_is_finite(n_s);
+    return has_charges && qgp_is_finite(e) && e >= 0;
 }
 
 QGP_INLINE double qgp_charge_x(const qgp_table *t, int axis, double y, double root) {
@@ -148,7 +151,7 @@ QGP_INLINE double qgp_charge_x(const qgp_table *t, int axis, double y, double ro
 }
 
 QGP_INLINE qgp_cell qgp_locate(const qgp_table *t, double e, double n_b, double n_q, double n_s) {
-    const double per_e = (n_b < 0 ? -1 : 1) / (e > DBL_MIN ? e : DBL_MIN);
+    const double per_e = (n_b < 0 ? -1 : 1) / (e > QGP_LEAST_E ? e : QGP_LEAST_E);
     qgp_cell cell;
     double *const x = cell.x, excess;
     cell.sign = n_b < 0 ? -1 : n_b != 0 || n_q != 0 || n_s != 0;
@@ -172,7 +175,7 @@ QGP_INLINE qgp_cell qgp_locate(const qgp_table *t, double e, double n_b, double 
     return cell;
 }
 
-/* Returns the first of the three nodes that count at a fractional index, and gives their weights. */
+/* Returns the first of the three nodes that count at this place, and gives their weights. */
 QGP_INLINE size_t qgp_weights(double place, size_t size, float weights[3]) {
     const int nearest = (int)(place + 0.5), last = (int)size - 2;
     const int middle = nearest < 1 ? 1 : nearest > last ? last : nearest;
@@ -212,7 +215,7 @@ QGP_INLINE void qgp_spline(const qgp_table *t, const qgp_grid *grid, size_t widt
     first += width * qgp_weights(x[3] - t->first[3], grid->size[3], along_s);
     /* The three nodes along x_s lie side by side, and are summed together as one run. */
     for (k = 0; k < QGP_PADDED(3 * width); k++) {
-        const float *const below = first + k, *const at = below + step_e, *const above = at + step_e;
+        const float *below = first + k, *at = below + step_e, *above = at + step_e;
         run[k] = along_e[0] * qgp_sum_square(below, step_b, along_b, step_q, along_q) +
                  along_e[1] * qgp_sum_square(at, step_b, along_b, step_q, along_q) +
                  along_e[2] * qgp_sum_square(above, step_b, along_b, step_q, along_q);
@@ -240,20 +243,21 @@ QGP_INLINE size_t qgp_around(const qgp_table *t, int axis, double x, size_t stri
 }
 
 /* Whether a cell that has nodes on both sides of the domain's edge lies inside it. */
-static inline int qgp_is_inside(const qgp_table *t, const double x[4], size_t node, const size_t steps[4]) {
-    double reach[16];
-    int i, corner, count = 1;
-    size_t nodes[16];
-    nodes[0] = node;
-    for (i = 0; i < 4; i++, count *= 2)
-        for (corner = 0; corner < count; corner++) nodes[count + corner] = nodes[corner] + steps[i];
-    for (corner = 0; corner < 16; corner++) reach[corner] = t->reach.numbers[nodes[corner]];
-    for (i = 3; i >= 0; i--) {
-        const double place = x[i] - t->first[i], share = place - (int)place;
-        for (count /= 2, corner = 0; corner < count; corner++)
-            reach[corner] += share * (reach[count + corner] - reach[corner]);
+static inline int qgp_is_inside(const qgp_table *t, const double x[4], size_t first_node,
+                                const size_t steps[4]) {
+    double shares[4], reach = 0;
+    int i, corner;
+    for (i = 0; i < 4; i++) shares[i] = x[i] - t->first[i] - (int)(x[i] - t->first[i]);
+    for (corner = 0; corner < 16; corner++) {
+        double weight = 1;
+        size_t node = first_node;
+        for (i = 0; i < 4; i++) {
+            weight *= corner >> i & 1 ? shares[i] : 1 - shares[i];
+            node += corner >> i & 1 ? steps[i] : 0;
+        }
+        reach += weight * t->reach.numbers[node];
     }
-    return reach[0] <= 1;
+    return reach <= 1;
 }
 
 /* It follows from the flags of all nodes around the cell, joined bit by bit. */
@@ -262,7 +266,8 @@ QGP_INLINE int qgp_status(const qgp_table *t, const qgp_cell *cell) {
     size_t e, b, q, s; /* the steps */
     const size_t node = qgp_around(t, 0, cell->x[0], size[1] * plane, &e) +
                         qgp_around(t, 1, cell->x[1], plane, &b) +
-                        qgp_around(t, 2, cell->x[2], line, &q) + qgp_around(t, 3, cell->x[3], 1, &s);
+                        qgp_around(t, 2, cell->x[2], line, &q) +
+                        qgp_around(t, 3, cell->x[3], 1, &s);
     const signed char *c = t->status + node;
     int worst = c[0] | c[e] | c[b] | c[e + b];
     if (!cell->is_neutral) {
@@ -330,10 +335,13 @@ QGP_API qgp_transport qgp_transport_at(const qgp_table *t, double e, double n_b,
     transport.status = 2;
     if (qgp_is_cell(e, n_b, n_q, n_s)) {
         float smooth[QGP_COEFFICIENTS];
+        const double root = sqrt(sqrt(e > QGP_LEAST_E ? e : QGP_LEAST_E));
         const qgp_cell cell = qgp_locate(t, e, n_b, n_q, n_s);
         transport.status = qgp_status(t, &cell) == 2 ? 2 : 1;
         qgp_spline(t, &t->transport, QGP_COEFFICIENTS, 2, cell.x, smooth);
-        for (k = 0; k < QGP_COEFFICIENTS; k++) values[k] = k < QGP_SCALARS ? expf(smooth[k]) : smooth[k];
+        for (k = 0; k < QGP_SCALARS; k++) values[k] = expf(smooth[k]);
+        for (; k < QGP_COEFFICIENTS; k++) values[k] = smooth[k];
+        for (k = QGP_FIRST_TIME; k < QGP_SCALARS; k++) values[k] /= root;
         for (k = QGP_SCALARS; k < QGP_COEFFICIENTS; k += 6) qgp_plain_matrix(values + k);
     }
     memcpy(&transport, values, sizeof values);
@@ -341,6 +349,8 @@ QGP_API qgp_transport qgp_transport_at(const qgp_table *t, double e, double n_b,
 }
 
 /* Opening. A function that returns an int gives 0 if it fails. */
+
+static const char qgp_axes[4][4] = {"x_e", "x_b", "x_q", "x_s"};
 
 static inline size_t qgp_nodes(const qgp_grid *grid) {
     return grid->size[0] * grid->size[1] * grid->size[2] * grid->size[3];
@@ -353,15 +363,15 @@ static inline int qgp_allocate(qgp_grid *grid, size_t width) {
     return grid->numbers != NULL;
 }
 
-static inline void qgp_mix(float *target, float keep, const float *other, float take, size_t count) {
+static inline void qgp_mix(float *target, float keep, const float *other, float take, size_t n) {
     size_t k;
-    for (k = 0; k < count; k++) target[k] = keep * target[k] + take * other[k];
+    for (k = 0; k < n; k++) target[k] = keep * target[k] + take * other[k];
 }
 
 /* Turns n values into coefficients, in `step` neighbouring lines at once. Inside, a value is
  * (c[i-1] + 6 c[i] + c[i+1])/8. At an end, its step to the next is that of the coefficients. */
 static inline void qgp_fit_lines(float *v, size_t n, size_t step) {
-    float upper[256];
+    float upper[QGP_LONGEST_AXIS];
     size_t i;
     qgp_mix(v, 1, v + step, -1, step);
     qgp_mix(v + (n - 1) * step, 1, v + (n - 2) * step, -1, step);
@@ -392,7 +402,8 @@ static inline int qgp_fit(qgp_grid *grid) {
 static inline size_t qgp_count(int file, const char *name, int *id) {
     int dims[NC_MAX_VAR_DIMS], rank;
     size_t count = 1, size;
-    if (nc_inq_varid(file, name, id) || nc_inq_var(file, *id, NULL, NULL, &rank, dims, NULL)) return 0;
+    if (nc_inq_varid(file, name, id)) return 0;
+    if (nc_inq_var(file, *id, NULL, NULL, &rank, dims, NULL)) return 0;
     while (rank--) {
         if (nc_inq_dimlen(file, dims[rank], &size) || size > QGP_MOST_NODES) return 0;
         if ((count *= size) > QGP_MOST_NODES) return 0;
@@ -402,26 +413,43 @@ static inline size_t qgp_count(int file, const char *name, int *id) {
 
 static inline int qgp_read(int file, const char *name, size_t count, double *numbers) {
     int id;
-    return qgp_count(file, name, &id) == count && !nc_get_var_double(file, id, numbers);
+    if (qgp_count(file, name, &id) != count || nc_get_var_double(file, id, numbers)) return 0;
+    while (count--)
+        if (!qgp_is_finite(numbers[count])) return 0;
+    return 1;
+}
+
+/* Whether a variable is a grid of so many nodes, with its axes in their order. */
+static inline int qgp_is_grid(int file, const char *name, size_t nodes, int *id) {
+    char axis[NC_MAX_NAME + 1];
+    int dims[NC_MAX_VAR_DIMS], rank, i;
+    if (qgp_count(file, name, id) != nodes) return 0;
+    if (nc_inq_var(file, *id, NULL, NULL, &rank, dims, NULL) || rank != 5) return 0;
+    for (i = 0; i < 4; i++)
+        if (nc_inq_dimname(file, dims[1 + i], axis) || strncmp(axis, qgp_axes[i], 3)) return 0;
+    return 1;
 }
 
 static inline int qgp_read_axes(int file, qgp_table *t) {
-    static const char *const names[4] = {"x_e", "x_b", "x_q", "x_s"};
-    double nodes[256], centre, width, weight, knee[3];
+    double nodes[QGP_LONGEST_AXIS], centre, width, weight, knee[3];
     int i, id;
     for (i = 0; i < 4; i++) {
-        const size_t n = qgp_count(file, names[i], &id);
-        if (n < 5 || n > 256 || (i > 0 && n % 2 == 0) || !qgp_read(file, names[i], n, nodes)) return 0;
-        if (!(fabs(nodes[0]) < 256) || (i > 0 && !(nodes[0] <= 0 && nodes[0] > 1.0 - (double)n))) return 0;
+        const size_t n = qgp_count(file, qgp_axes[i], &id);
+        if (n < 5 || n > QGP_LONGEST_AXIS || (i > 0 && n % 2 == 0)) return 0;
+        if (!qgp_read(file, qgp_axes[i], n, nodes)) return 0;
+        if (nodes[0] > 0 || nodes[0] + (double)(n - 1) <= 0) return 0; /* each holds x = 0 */
         t->first[i] = nodes[0];
         t->last[i] = nodes[0] + (double)(n - 1);
         t->state.size[i] = t->reach.size[i] = n;
         t->neutral.size[i] = i < 2 ? n : 1;
         t->transport.size[i] = i == 1 || i == 2 ? (n + 1) / 2 : n;
     }
-    if (!qgp_read(file, "energy_centre", 1, &centre) || !qgp_read(file, "energy_width", 1, &width) ||
-        !qgp_read(file, "energy_weight", 1, &weight) || !qgp_read(file, "knee", 3, knee))
+    if (!qgp_read(file, "energy_centre", 1, &centre) ||
+        !qgp_read(file, "energy_width", 1, &width) ||
+        !qgp_read(file, "energy_weight", 1, &weight) ||
+        !qgp_read(file, "knee", 3, knee))
         return 0;
+    if (centre <= 0 || width <= 0 || knee[0] <= 0 || knee[1] <= 0 || knee[2] <= 0) return 0;
     for (i = 0; i < QGP_SAMPLES; i++) {
         const uint64_t bits = (uint64_t)(QGP_FIRST_SAMPLE + i) << QGP_LOW_BITS;
         double number;
@@ -430,7 +458,7 @@ static inline int qgp_read_axes(int file, qgp_table *t) {
         t->arcsines[i] = (float)asinh(number);
     }
     for (i = 0; i < 3; i++) t->per_knee[i] = 1 / knee[i];
-    return qgp_count(file, "status", &id) == qgp_nodes(&t->state) &&
+    return qgp_nodes(&t->state) <= QGP_MOST_NODES &&
            qgp_read(file, "charge_per_baryon", 1, &t->charge_per_baryon) &&
            qgp_read(file, "log_weight", 3, t->log_weight) &&
            qgp_read(file, "cold_weight", 3, t->cold_weight) &&
@@ -443,8 +471,11 @@ static inline int qgp_read_grid(int file, qgp_grid *grid, const char *const *nam
     int id, is_read = field && qgp_allocate(grid, width);
     size_t k, node;
     for (k = 0; is_read && k < width; k++) {
-        is_read = qgp_count(file, names[k], &id) == nodes && !nc_get_var_float(file, id, field);
-        for (node = 0; is_read && node < nodes; node++) grid->numbers[node * width + k] = field[node];
+        is_read = qgp_is_grid(file, names[k], nodes, &id) && !nc_get_var_float(file, id, field);
+        for (node = 0; is_read && node < nodes; node++) {
+            grid->numbers[node * width + k] = field[node];
+            is_read = field[node] != NC_FILL_FLOAT;
+        }
     }
     free(field);
     return is_read;
@@ -454,13 +485,12 @@ static inline int qgp_read_state(int file, qgp_table *t) {
     static const char *const names[] = {"temperature", "mu_b", "mu_q", "mu_s", "pressure", "cs2"};
     const size_t *size = t->state.size, per_line = size[2] * size[3];
     const size_t neutral = (size_t)-t->first[2] * size[3] + (size_t)-t->first[3];
-    double energies[256];
     size_t line, node, k;
-    if (!qgp_read(file, "node_energy", size[0], energies)) return 0;
+    if (!qgp_read(file, "node_energy", size[0], t->energies)) return 0;
     if (!qgp_read_grid(file, &t->state, names, QGP_SHAPES)) return 0;
     if (!qgp_allocate(&t->neutral, QGP_SHAPES)) return 0;
     for (line = 0; line < size[0] * size[1]; line++) {
-        const double e = energies[line / size[1]], per_root = 1 / sqrt(sqrt(e));
+        const double e = t->energies[line / size[1]], per_root = 1 / sqrt(sqrt(e));
         float *const first = t->state.numbers + line * per_line * QGP_SHAPES;
         for (node = 0; node < per_line; node++) {
             float *const shapes = first + node * QGP_SHAPES;
@@ -492,10 +522,13 @@ static inline int qgp_read_transport(int file, qgp_table *t) {
         "tau_shear", "tau_bulk", "tau_diffusion",
         "kappa_bb", "kappa_qq", "kappa_ss", "kappa_bq", "kappa_bs", "kappa_qs",
         "chi_bb", "chi_qq", "chi_ss", "chi_bq", "chi_bs", "chi_qs"};
+    const size_t per_row = qgp_nodes(&t->transport) / t->transport.size[0];
     size_t node, k;
     if (!qgp_read_grid(file, &t->transport, names, QGP_COEFFICIENTS)) return 0;
     for (node = 0; node < qgp_nodes(&t->transport); node++) {
         float *const values = t->transport.numbers + node * QGP_COEFFICIENTS;
+        const float root = (float)sqrt(sqrt(t->energies[node / per_row]));
+        for (k = QGP_FIRST_TIME; k < QGP_SCALARS; k++) values[k] *= root;
         for (k = 0; k < QGP_SCALARS; k++) values[k] = logf(values[k]);
         for (; k < QGP_COEFFICIENTS; k += 6) qgp_smooth_matrix(values + k);
     }
@@ -508,10 +541,13 @@ static inline int qgp_read_status(int file, qgp_table *t) {
     size_t node;
     int id;
     t->status = (signed char *)malloc(nodes);
-    if (!t->status || qgp_count(file, "status", &id) != nodes) return 0;
-    if (nc_get_var_schar(file, id, t->status) || !qgp_read_grid(file, &t->reach, names, 1)) return 0;
-    for (node = 0; node < nodes; node++)
+    if (!t->status || !qgp_is_grid(file, "status", nodes, &id)) return 0;
+    if (nc_get_var_schar(file, id, t->status)) return 0;
+    if (!qgp_read_grid(file, &t->reach, names, 1)) return 0;
+    for (node = 0; node < nodes; node++) {
+        if (t->status[node] < 0 || t->status[node] > 2) return 0;
         if (t->reach.numbers[node] > QGP_NO_REACH) t->status[node] = QGP_FAR;
+    }
     return 1;
 }
 
@@ -533,7 +569,7 @@ static inline const char *qgp_load(int file, qgp_table *t) {
         return "it holds several models. Choose one with `qgptables export fluid`";
     if (!t || !qgp_read_axes(file, t) || !qgp_read_state(file, t) || !qgp_read_transport(file, t) ||
         !qgp_read_status(file, t))
-        return "it is damaged, or memory ran out. Check it with `sha256sum -c fluid.sha256`";
+        return "it is damaged or edited, or memory ran out. Check it with `sha256sum -c fluid.sha256`";
     return NULL;
 }
 
@@ -549,7 +585,7 @@ QGP_API qgp_table *qgp_open(const char *path, char *error, size_t error_size) {
         fault = nc_strerror(code); /* the system's own */
     }
     if (!fault) return table;
-    if (error && error_size) snprintf(error, error_size, "Cannot read %s: %s.", path ? path : "NULL", fault);
+    if (error) snprintf(error, error_size, "Cannot read %s: %s.", path ? path : "NULL", fault);
     qgp_close(table);
     return NULL;
 }

@@ -3,7 +3,6 @@
 # MUSIC has its own value of hbar c. An energy density in GeV fm^-3, times this, is its GeV^4.
 MUSIC_GEV3_FM3 = 0.19733**3
 T_POWER = 5  # in EoS 9, 91 and 14, MUSIC interpolates this power of T
-USUAL_AFTERBURNER = "urqmd"  # iSS's default
 FREEZE_OUT_BY_ENERGY = (
     "Freeze out by energy density (use_eps_for_freeze_out 1): by temperature, MUSIC writes an "
     "empty surface here."

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qgptables.core.afterburner import USUAL_AFTERBURNER
 from qgptables.eos.api import Matter, Model, line
 from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, save_binary
 from qgptables.export.formats.music import (
     MUSIC_GEV3_FM3,
     POINT_MUSIC_HERE,
     T_POWER,
-    USUAL_AFTERBURNER,
 )
 from qgptables.export.reading import Answers, Reading, compare, line_faults
 from qgptables.export.source import Source

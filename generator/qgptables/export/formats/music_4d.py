@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
+from qgptables.core.afterburner import USUAL_AFTERBURNER
 from qgptables.core.arrays import Array
 from qgptables.core.units import from_per_fm3
 from qgptables.eos.api import (
@@ -23,7 +24,6 @@ from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     MUSIC_GEV3_FM3,
     POINT_MUSIC_HERE,
-    USUAL_AFTERBURNER,
 )
 from qgptables.export.reading import Answers, Reading, compare, node_faults, slope_faults
 from qgptables.export.source import Source
@@ -68,15 +68,15 @@ def _write(source: Source, folder: Path) -> None:
     t_axis = _t_axis(model)
     our_t = t_axis.nodes() * _OURS_PER_MUSIC**0.25
     grid = tilde_grid.TildeGrid(model, [axis.nodes() * _OURS_PER_MUSIC**0.5 for axis in _MU_AXES])
-    traits = np.empty((len(_QUANTITIES), len(our_t), *grid.shape), dtype="float32")
+    rows = np.empty((len(_QUANTITIES), len(our_t), *grid.shape), dtype="float32")
     for index, row in enumerate(source.map(grid.row, list(our_t))):
-        traits[:, index] = row
-    t_gev, *_, pressure_over_energy, cs2 = traits
+        rows[:, index] = row
+    t_gev, *_, pressure_over_energy, cs2 = rows
     tilde_grid.keep_temperature_rising(t_gev, our_t, grid.mu_tildes)
-    traits[1:4, 0] = 0
+    rows[1:4, 0] = 0
     pressure_over_energy[0] = _FIRST_PRESSURE_OVER_ENERGY
     energy = tilde.energy_at(t_axis.nodes()) / MUSIC_GEV3_FM3
-    fields = [*traits[:4], pressure_over_energy * energy[:, None, None, None], np.sqrt(cs2)]
+    fields = [*rows[:4], pressure_over_energy * energy[:, None, None, None], np.sqrt(cs2)]
 
     header = np.transpose([*_MU_AXES, t_axis]).ravel()
     for quantity, values in zip(_QUANTITIES, fields, strict=True):

@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.interpolate import RegularGridInterpolator
 
+from qgptables.core.afterburner import USUAL_AFTERBURNER
 from qgptables.core.arrays import Array
 from qgptables.eos.api import CHARGE_PER_BARYON, Matter, surface
 from qgptables.export.format import LIMIT, MODEL_OPTIONS, Format, load_text, save_text
@@ -19,7 +20,6 @@ from qgptables.export.formats.music import (
     FREEZE_OUT_BY_ENERGY,
     POINT_MUSIC_HERE,
     T_POWER,
-    USUAL_AFTERBURNER,
 )
 from qgptables.export.reading import Answers, Reading, compare, plane_faults
 from qgptables.export.source import Source

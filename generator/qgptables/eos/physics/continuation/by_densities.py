@@ -14,9 +14,9 @@ from scipy.interpolate import CubicSpline
 
 from qgptables.cells.state import (
     CONJUGATION,
-    HEAT,
     MU,
     POSITIVE,
+    T_SQUARED,
     CellState,
     StateSpline,
     as_matter,
@@ -72,7 +72,7 @@ class Continuation:
         without = self.spline.shapes_at(densities * [1, 0, 0, 0])
         factors = uncharged[:, POSITIVE] / without[:, POSITIVE]
         shapes[:, POSITIVE] *= factors
-        shapes[:, MU] *= np.sqrt(factors[:, [POSITIVE.index(HEAT)]])
+        shapes[:, MU] *= np.sqrt(factors[:, [POSITIVE.index(T_SQUARED)]])
         return shapes
 
     def _faded(self, shapes: Array, densities: Array) -> Array:

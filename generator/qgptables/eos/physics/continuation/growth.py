@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.cells.axes import OVERLAP, Axes
-from qgptables.cells.state import CONJUGATION, HEAT, PRESSURE, points_of, shapes_of
+from qgptables.cells.state import CONJUGATION, PRESSURE, T_SQUARED, points_of, shapes_of
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.threads import threaded_map
@@ -22,7 +22,7 @@ from qgptables.eos.physics.state import State
 
 UNSTABLE = "An unstable model cannot be continued. Use a validated release."
 MARGIN = 1.6  # the model is followed in a domain that is widened by this factor,
-_LEAST_HEAT = 0.11  # and down to this share of the T^2 that the same e has without charge
+_COLDEST_SHARE = 0.11  # and down to this share of the T^2 that the same e has without charge
 _HOPELESS = 0.5  # a node that is expected under this share of that is not tried
 _MOST_SURPRISE = 0.05  # past the domain, T^2 and p must be this near what was expected, relatively
 _CLOSE_GEV = 1e-4  # one more step of Newton's method leaves about 1e-7 GeV
@@ -42,7 +42,9 @@ def grow(model: Model, axes: Axes) -> tuple[Array, Mask]:
     shapes[uncharged], solved[uncharged] = _shapes_in(seeds, axes.energies)
     if not solved.any():
         raise OutOfRangeError(UNSTABLE)
-    least_heat = np.where(solved[uncharged], _LEAST_HEAT * shapes[uncharged][:, HEAT], np.inf)
+    least_t_squared = np.where(
+        solved[uncharged], _COLDEST_SHARE * shapes[uncharged][:, T_SQUARED], np.inf
+    )
 
     is_tried = solved.copy()
     is_tried[:, :OVERLAP] = True
@@ -50,14 +52,14 @@ def grow(model: Model, axes: Axes) -> tuple[Array, Mask]:
         is_tried |= layer
         nodes = np.argwhere(layer)
         expected = extrapolated(shapes, solved, nodes, 1.0, 1.0)
-        warm = np.flatnonzero(expected[:, HEAT] > _HOPELESS * least_heat[nodes[:, 0]])
+        warm = np.flatnonzero(expected[:, T_SQUARED] > _HOPELESS * least_t_squared[nodes[:, 0]])
         energy = axes.energies[nodes[warm, 0]]
         is_near = solver.model.domain.contains(points_of(expected[warm], energy))
         hopeful = warm[is_near | (energy < _STEEP_GEV_FM3)]
         parts = [hopeful[start::_PARTS] for start in range(_PARTS)]
         solve = partial(_solve_part, solver, model.domain, axes, nodes, expected)
         for part, (found, is_found) in zip(parts, threaded_map(solve, parts), strict=True):
-            is_found &= found[:, HEAT] > least_heat[nodes[part, 0]]
+            is_found &= found[:, T_SQUARED] > least_t_squared[nodes[part, 0]]
             new = tuple(nodes[part[is_found]].T)
             shapes[new] = found[is_found]
             solved[new] = True
@@ -83,7 +85,7 @@ def _solve_part(
     with np.errstate(all="ignore"):  # past its domain the model may be wild
         found = solver.refine(from_per_fm3(densities), start, within_gev=_CLOSE_GEV)
         shapes, is_solved = _shapes_in(found, densities[:, 0])
-        surprise = np.abs(shapes / expected[part] - 1)[:, [HEAT, PRESSURE]].max(axis=1)
+        surprise = np.abs(shapes / expected[part] - 1)[:, [T_SQUARED, PRESSURE]].max(axis=1)
     return shapes, is_solved & (domain.contains(found.points) | (surprise < _MOST_SURPRISE))
 
 

@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from qgptables.cells import spline
 from qgptables.cells.axes import Axes
-from qgptables.cells.state import CONJUGATION, CS2, HEAT, PRESSURE, points_of
+from qgptables.cells.state import CONJUGATION, CS2, PRESSURE, T_SQUARED, points_of
 from qgptables.core.arrays import Array
 from qgptables.eos.physics.continuation.extension import Mask, beside, extended, mirrored
 from qgptables.eos.physics.continuation.growth import grow
@@ -16,7 +16,7 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import MAX_CS2
 
 # The least shapes, as shares of those that the same e has without charge.
-_LEAST_SHARES = {HEAT: 0.06, PRESSURE: 0.1, CS2: 0.1}
+_LEAST_SHARES = {T_SQUARED: 0.06, PRESSURE: 0.1, CS2: 0.1}
 _MOST = np.array([np.inf, np.inf, np.inf, np.inf, MAX_CS2, MAX_CS2])
 
 
@@ -38,11 +38,11 @@ def continued_nodes(model: Model, axes: Axes) -> Nodes:
     coefficients = spline.coefficients_of(shapes)
     coefficients[is_far] = shapes[is_far]
     coefficients = coefficients.clip(least, _MOST)
-    heat, pressure = coefficients[..., HEAT], coefficients[..., PRESSURE]
+    t_squared, pressure = coefficients[..., T_SQUARED], coefficients[..., PRESSURE]
     # Moving a coefficient near the domain shows inside it, so those move last, and only for p.
     is_remote = ~ndimage.maximum_filter(inside, size=3)
     pressure[...] = make_rising(pressure, 1, axes, [is_remote, ~inside & ~beside(inside), ~inside])
-    heat[...] = make_rising(heat, 1 / 2, axes, [is_remote & ~solved])
+    t_squared[...] = make_rising(t_squared, 1 / 2, axes, [is_remote & ~solved])
     return Nodes(mirrored(spline.values_of(coefficients), CONJUGATION), solved)
 
 
