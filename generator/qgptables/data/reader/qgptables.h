@@ -100,6 +100,7 @@ struct qgp_table {
     double first[4], last[4]; /* nodes of each axis */
     double energies[QGP_LONGEST_AXIS], charge_per_baryon;
     double log_weight[3], per_knee[3], cold_weight[3], hot_weight[3];
+    size_t neutral_node; /* the index of x_q = x_s = 0, among the nodes of those two axes */
     qgp_grid state, neutral, transport, reach;
     signed char *status;                           /* QGP_FAR where a node has no reach */
     float x_e[QGP_SAMPLES], arcsines[QGP_SAMPLES]; /* for qgp_sampled */
@@ -260,20 +261,26 @@ static inline int qgp_is_inside(const qgp_table *t, const double x[4], size_t fi
     return reach <= 1;
 }
 
+QGP_INLINE int qgp_joined(const signed char *flags, size_t step, size_t other_step) {
+    return flags[0] | flags[step] | flags[other_step] | flags[step + other_step];
+}
+
 /* It follows from the flags of all nodes around the cell, joined bit by bit. */
 QGP_INLINE int qgp_status(const qgp_table *t, const qgp_cell *cell) {
     const size_t *const size = t->state.size, line = size[3], plane = size[2] * line;
-    size_t e, b, q, s; /* the steps */
-    const size_t node = qgp_around(t, 0, cell->x[0], size[1] * plane, &e) +
-                        qgp_around(t, 1, cell->x[1], plane, &b) +
-                        qgp_around(t, 2, cell->x[2], line, &q) +
-                        qgp_around(t, 3, cell->x[3], 1, &s);
-    const signed char *c = t->status + node;
-    int worst = c[0] | c[e] | c[b] | c[e + b];
-    if (!cell->is_neutral) {
-        worst |= c[s] | c[s + e] | c[s + b] | c[s + e + b];
-        c += q;
-        worst |= c[0] | c[e] | c[b] | c[e + b] | c[s] | c[s + e] | c[s + b] | c[s + e + b];
+    size_t e, b, q = 0, s = 0; /* the steps */
+    size_t node = qgp_around(t, 0, cell->x[0], size[1] * plane, &e) +
+                  qgp_around(t, 1, cell->x[1], plane, &b);
+    int worst;
+    if (cell->is_neutral) {
+        node += t->neutral_node;
+        worst = qgp_joined(t->status + node, e, b);
+    } else {
+        const signed char *c;
+        node += qgp_around(t, 2, cell->x[2], line, &q) + qgp_around(t, 3, cell->x[3], 1, &s);
+        c = t->status + node;
+        worst = qgp_joined(c, e, b) | qgp_joined(c + s, e, b) | qgp_joined(c + q, e, b) |
+                qgp_joined(c + q + s, e, b);
     }
     if (worst >= 2 && worst < QGP_FAR) {
         const size_t steps[4] = {e, b, q, s};
@@ -484,11 +491,11 @@ static inline int qgp_read_grid(int file, qgp_grid *grid, const char *const *nam
 static inline int qgp_read_state(int file, qgp_table *t) {
     static const char *const names[] = {"temperature", "mu_b", "mu_q", "mu_s", "pressure", "cs2"};
     const size_t *size = t->state.size, per_line = size[2] * size[3];
-    const size_t neutral = (size_t)-t->first[2] * size[3] + (size_t)-t->first[3];
     size_t line, node, k;
     if (!qgp_read(file, "node_energy", size[0], t->energies)) return 0;
     if (!qgp_read_grid(file, &t->state, names, QGP_SHAPES)) return 0;
     if (!qgp_allocate(&t->neutral, QGP_SHAPES)) return 0;
+    t->neutral_node = (size_t)-t->first[2] * size[3] + (size_t)-t->first[3];
     for (line = 0; line < size[0] * size[1]; line++) {
         const double e = t->energies[line / size[1]], per_root = 1 / sqrt(sqrt(e));
         float *const first = t->state.numbers + line * per_line * QGP_SHAPES;
@@ -498,7 +505,7 @@ static inline int qgp_read_state(int file, qgp_table *t) {
             shapes[0] *= shapes[0];
             shapes[4] = (float)(shapes[4] / e);
         }
-        memcpy(t->neutral.numbers + line * QGP_SHAPES, first + neutral * QGP_SHAPES,
+        memcpy(t->neutral.numbers + line * QGP_SHAPES, first + t->neutral_node * QGP_SHAPES,
                QGP_SHAPES * sizeof(float));
     }
     return qgp_fit(&t->state) && qgp_fit(&t->neutral);
