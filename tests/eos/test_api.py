@@ -189,6 +189,16 @@ def test_overcharged_nuclear_matter_cools_levels_off_and_keeps_eulers_relation(e
     assert np.all(heat > 0)
 
 
+def test_the_continued_pressure_rises_with_e_also_past_the_ends_of_the_splines_axes(eos):
+    rng = np.random.default_rng(2)
+    cells = np.array([1.023, -0.913, 0.803, 1.605]) * rng.lognormal(sigma=0.05, size=(5000, 4))
+    cooler, hotter = (
+        backward(eos, factor * cells[:, 0], cells[:, 1:].T, outside="continue").pressure
+        for factor in (1, 1.001)
+    )
+    assert np.all(hotter > cooler)
+
+
 def test_any_point_is_continued_to_rising_densities(eos):
     rng = np.random.default_rng(1)
     t_gev = 10 ** rng.uniform(-3, 1, 500)

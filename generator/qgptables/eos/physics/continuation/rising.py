@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from qgptables.cells.axes import Axes
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled
+from qgptables.core.compiling import compiled, helper
 from qgptables.eos.physics.continuation.extension import Mask
 
-# The share of the power's own rise that the spline may take away. Past the ends of the charges'
-# axes only x_e changes much, and the rest is left for what the other three do there.
-_LEEWAY = 0.85
-_LEEWAY_AT_THE_ENDS = 0.5
+_LEEWAY = 0.85  # the share of the power's own rise that the spline may take away
+# A cell past the end of a charge's axis slides along that face, by up to this share of its drift.
+_SLIDING = 0.25
 _SWEEPS = 60
 _STEP = 0.25  # the share of a difference that one sweep moves
 
@@ -26,19 +25,19 @@ def make_rising(coefficients: Array, power: float, axes: Axes, movable: Iterable
     """Return the coefficients (x_e, x_b, x_q, x_s). The masks say in turn which may move."""
     row, *places = np.indices(axes.shape).reshape(4, -1)
     drifts = [axes.energy.slope_at(axes.nodes[0])[row]]  # of each x with ln e, at fixed densities
-    is_end = np.zeros(len(row), dtype=bool)
+    faces = np.zeros(len(row), dtype=np.int8)
     for axis, x, y, place in zip(
         axes.charges, axes.nodes[1:], axes.node_charges, places, strict=True
     ):
         drifts.append(axis.drift_at(y, axes.energies[:, None])[row, place])
-        is_end |= np.abs(x[place]) == x[-1]
+        faces[np.abs(x[place]) == x[-1]] = len(drifts) - 1
 
     numbers = np.arange(len(row), dtype=np.int32).reshape(axes.shape)
     neighbours = [
         [numbers.take(np.arange(size) + side, dim, mode="clip").ravel() for side in (-1, 1)]
         for dim, size in enumerate(axes.shape)
     ]
-    grid = (np.array(neighbours), np.array(drifts) / power, is_end)
+    grid = (np.array(neighbours), np.array(drifts) / power, faces)
     smoothed = coefficients.flatten()
     for may_move in movable:
         _relax(smoothed, *grid, may_move.ravel())
@@ -47,30 +46,26 @@ def make_rising(coefficients: Array, power: float, axes: Axes, movable: Iterable
 
 @compiled
 def _relax(
-    values: Array, neighbours: NDArray[np.int32], drifts: Array, is_end: Mask, may_move: Mask
+    values: Array,
+    neighbours: NDArray[np.int32],
+    drifts: Array,
+    faces: NDArray[np.int8],
+    may_move: Mask,
 ) -> None:
     """Level the worst difference of each node that fails, until none does.
 
-    `neighbours` is (axis, below or above, node). At an end a node is its own.
+    `neighbours` is (axis, below or above, node). At an end a node is its own. `faces` is the axis
+    of charge whose end a node lies on, or else 0.
     """
     is_due = np.ones(len(values), dtype=np.bool_)
-    worse = np.zeros(4, dtype=np.intp)
-    losses = np.zeros(4)
     for _ in range(_SWEEPS):
         due = np.flatnonzero(is_due)
         is_due[:] = False
         for here in due:
-            for dim in range(4):
-                below, above = neighbours[dim, 0, here], neighbours[dim, 1, here]
-                from_below = drifts[dim, here] * (values[below] - values[here])
-                to_above = drifts[dim, here] * (values[here] - values[above])
-                worse[dim] = below if from_below > to_above else above
-                losses[dim] = max(from_below, to_above)
-            if losses.sum() > _LEEWAY * values[here]:
-                other = worse[losses.argmax()]
-            elif is_end[here] and losses[0] > _LEEWAY_AT_THE_ENDS * values[here]:
-                other = worse[0]
-            else:
+            other = _culprit(values, neighbours, drifts, here, 0)
+            if other == here and faces[here]:
+                other = _culprit(values, neighbours, drifts, here, faces[here])
+            if other == here:
                 continue
             change = _STEP * (values[other] - values[here])
             for node, sign in ((here, 1), (other, -1)):
@@ -80,3 +75,29 @@ def _relax(
                     for dim in range(4):
                         is_due[neighbours[dim, 0, node]] = True
                         is_due[neighbours[dim, 1, node]] = True
+
+
+@helper
+def _culprit(
+    values: Array, neighbours: NDArray[np.int32], drifts: Array, here: np.intp, face: int
+) -> np.intp:
+    """Return the neighbour that does most to make a node fail, or else that node itself.
+
+    With a `face`, it is judged for the cells past that, which may slide either way.
+    """
+    total = 0.0
+    largest = 0.0
+    culprit = here
+    for dim in range(4):
+        below, above = neighbours[dim, 0, here], neighbours[dim, 1, here]
+        from_below = drifts[dim, here] * (values[below] - values[here])
+        to_above = drifts[dim, here] * (values[here] - values[above])
+        if face and dim:
+            share = 0.0 if dim == face else _SLIDING
+            from_below, to_above = share * abs(from_below), share * abs(to_above)
+        loss = max(from_below, to_above)
+        total += loss
+        if loss > largest:
+            largest = loss
+            culprit = below if from_below > to_above else above
+    return culprit if total > _LEEWAY * values[here] else here
