@@ -263,7 +263,7 @@ def test_densities_take_a_member_and_an_afterburner():
         ("eos e=0.5 member=0.5", "must be a whole number"),
         ("eos e=0.5 afterburner=jam", "no model for the afterburner 'jam'"),
         ("eos T=0.2 member=1", "only with densities"),
-        ("eos_neutral e=0.5", "Only eos takes densities"),
+        ("eos_neutral e=0.5", "Only eos and fluid take densities"),
     ],
 )
 def test_a_model_that_is_not_there_is_refused(evaluate, point, message):

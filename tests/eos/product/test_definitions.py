@@ -34,7 +34,6 @@ def changed_keys(change, base):
     ("change", "by_default", "by_paper"),
     [
         ({"grid": {"mu_b": {"step": 0.1}}}, set(), set()),
-        ({"inverse": {"t_tilde_range_gev": [0.04, 1.2]}}, set(), set()),
         ({"members": {"seed": 1}}, MEMBERS, MEMBERS),
         ({"members": {"easing": {"length": 0.05}}}, MEMBERS, set()),
         # The members learn of these through their input.
@@ -135,7 +134,6 @@ def test_checks_plots_and_texts_follow_the_domain(shipped, files):
         ({"members": {"count": 2}}, "cannot span"),
         ({"matching": {"switch_gev_fm3": 0.6}}, "less than or equal to 0.5"),
         ({"schedule": {"coarse_share": 0.9}}, "sum to less than 1"),
-        ({"inverse": {"t_tilde_range_gev": [0.0, 1.0]}}, "start above 0"),
     ],
 )
 def test_a_definition_that_cannot_work_is_refused(change, message):

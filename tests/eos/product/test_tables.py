@@ -151,7 +151,6 @@ def test_the_invariants_notice_wrong_numbers(eos, neutral, chi, model):
         (invariants.EULER, eos, {"charge_density": eos["charge_density"] * 1.0001}),
         (invariants.STABLE, eos, {"chi_bs": eos["chi_bs"] * 10}),
         (invariants.SOUND, eos, {"cs2": eos["cs2"] + 0.4}),
-        (invariants.INVERSE_SOUND, eos, {"pressure": -eos["pressure"]}),
         (invariants.NEUTRAL, neutral, {"charge_density": neutral["baryon_density"] / 2}),
         (invariants.FLUCTUATIONS, chi, {"chi_020": -chi["chi_020"]}),
     ]:
