@@ -25,7 +25,7 @@ from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
 from qgptables.eos.physics.regions import Ball
-from qgptables.eos.physics.state import DENSITY_DIMENSIONS, is_positive_definite
+from qgptables.eos.physics.state import DENSITY_DIMENSIONS, State, is_positive_definite
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN, POINT
 from qgptables.eos.product import lookup
 from qgptables.eos.product.choice import Chosen, Models
@@ -48,6 +48,7 @@ __all__ = [
     "Matter",
     "Model",
     "Models",
+    "State",
     "at_points",
     "axes_for",
     "checked_charge_per_baryon",

@@ -8,7 +8,7 @@ import numpy as np
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.core.units import GEV_PER_MEV, to_per_fm3
-from qgptables.eos.api import CHARGE_PER_BARYON, Ball, Model, solve_neutral
+from qgptables.eos.api import CHARGE_PER_BARYON, Ball, Model, State, solve_neutral
 from qgptables.fluid.reader import Fluid
 from qgptables.fluid.schema import POINT, STATE, TRANSPORT
 from qgptables.fluid.transport import smooth_form
@@ -64,19 +64,18 @@ class Accuracy(NamedTuple):
 
 def accuracies(fluid: Fluid, model: Model, plasma: Plasma) -> Iterator[Accuracy]:
     free_limits = Errors(*np.multiply(_FREE_CHARGE_LEEWAY, _HEAVY_ION_LIMITS))
-    for matter, points, limits in [
-        ("heavy-ion matter", _heavy_ion_points(model), _HEAVY_ION_LIMITS),
-        ("three free charges", _free_charge_points(model), free_limits),
+    for matter, states, limits in [
+        ("heavy-ion matter", _heavy_ion_states(model), _HEAVY_ION_LIMITS),
+        ("three free charges", _free_charge_states(model), free_limits),
     ]:
-        yield Accuracy(matter, *_errors(fluid, model, plasma, points), limits)
+        yield Accuracy(matter, *_errors(fluid, plasma, states), limits)
 
 
 def whole_domain(fluid: Fluid, model: Model, plasma: Plasma) -> Accuracy:
     """Return the errors in all that has status 0 or 1. Its far corners are held to no limit."""
-    state = model(model.domain.sample(_DOMAIN_SAMPLES, seed=0))
-    points = state.points[state.is_physical]
-    status = fluid(to_per_fm3(state.densities[state.is_physical]), ())["status"]
-    errors = _errors(fluid, model, plasma, points[status < Status.UNPHYSICAL])
+    state = _physical_states(model, model.domain.sample(_DOMAIN_SAMPLES, seed=0))
+    status = fluid(to_per_fm3(state.densities), ())["status"]
+    errors = _errors(fluid, plasma, state.take(np.flatnonzero(status < Status.UNPHYSICAL)))
     return Accuracy("all cells of status 0 or 1", *errors, Errors(*np.full(5, np.inf)))
 
 
@@ -95,7 +94,7 @@ def wild_faults(fluid: Fluid) -> Mapping[str, int]:
     return {name: int(mask.sum()) for name, mask in masks.items()}
 
 
-def _heavy_ion_points(model: Model) -> Array:
+def _heavy_ion_states(model: Model) -> State:
     rng = np.random.default_rng(0)
     t_gev = np.geomspace(*_T_GEV, _SAMPLES)
     most_gev = np.maximum(_MU_B_GEV, _MU_B_OVER_T * t_gev)
@@ -104,20 +103,23 @@ def _heavy_ion_points(model: Model) -> Array:
     )
     points, _ = solve_neutral(model, t_gev, mu_b_gev, charge_per_baryon=CHARGE_PER_BARYON)
     points[:, 2:] += rng.normal(scale=_SCATTER_GEV, size=(_SAMPLES, 2))
-    return points[model.domain.contains(points)]
+    return _physical_states(model, points)
 
 
-def _free_charge_points(model: Model) -> Array:
+def _free_charge_states(model: Model) -> State:
     points = _FREE_CHARGES.sample(_SAMPLES, (_FREE_CHARGES.from_gev, _T_GEV[1]), seed=0)
-    points = points[model.domain.contains(points)]
-    energy = to_per_fm3(model(points).densities[:, 0])
-    return points[energy > (model.switch_gev_fm3 or _LOWEST_SWITCH_GEV_FM3)]
+    state = _physical_states(model, points)
+    energy = to_per_fm3(state.densities[:, 0])
+    return state.take(np.flatnonzero(energy > (model.switch_gev_fm3 or _LOWEST_SWITCH_GEV_FM3)))
 
 
-def _errors(fluid: Fluid, model: Model, plasma: Plasma, points: Array) -> tuple[Errors, Errors]:
-    """Return the usual and the largest, at the physical ones of these points."""
-    state = model(points)
-    state = state.take(np.flatnonzero(state.is_physical))
+def _physical_states(model: Model, points: Array) -> State:
+    state = model(points[model.domain.contains(points)])
+    return state.take(np.flatnonzero(state.is_physical))
+
+
+def _errors(fluid: Fluid, plasma: Plasma, state: State) -> tuple[Errors, Errors]:
+    """Return the usual and the largest."""
     found = fluid(to_per_fm3(state.densities), (*STATE, *TRANSPORT))
     mu_gev = np.column_stack([found[name] for name in POINT[1:]])
     # The susceptibilities are not judged. A setup may reach less far than the model.

@@ -63,10 +63,11 @@ def _verdict(source: Source) -> Verdict:
 
 def _read(source: Source, folder: Path) -> Reading:
     chosen = source.chosen(USUAL_AFTERBURNER)
+    plasma = _plasma(source)
     with open_path(folder / _FILE) as table:
         fluid = Fluid(table, _label(chosen))
-        found = list(accuracies(fluid, chosen.model, _plasma(source)))
-        everywhere = whole_domain(fluid, chosen.model, _plasma(source))
+        found = list(accuracies(fluid, chosen.model, plasma))
+        everywhere = whole_domain(fluid, chosen.model, plasma)
         faults = wild_faults(fluid)
     heavy_ions = found[0].largest
     remarks = [

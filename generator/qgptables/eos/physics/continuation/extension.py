@@ -11,8 +11,6 @@ from qgptables.cells.axes import OVERLAP
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled
 
-# The shares of the last slope and of the last curvature that each new layer of nodes goes on with.
-_LAYERS = ((1.0, 1.0), (1.0, 0.0))
 _ROW_DISTANCE = 5  # a step in e counts as this many in a charge, for finding the nearest node
 _SWEEPS = 20
 # A line of three known nodes has the weight 1/(this + curvature^2), and a shorter one next to none.
@@ -29,9 +27,9 @@ def extended(values: Array, known: Mask, least: Array, most: Array) -> tuple[Arr
     """
     values = values.copy()
     is_far = ~known & ~beside(known)
-    for slope_share, curvature_share in _LAYERS:
+    for is_curved in (True, False):
         layer = beside(known)
-        found = extrapolated(values, known, np.argwhere(layer), slope_share, curvature_share)
+        found = extrapolated(values, known, np.argwhere(layer), is_curved)
         values[layer] = found.clip(
             *(np.broadcast_to(x, values.shape)[layer] for x in (least, most))
         )
@@ -63,10 +61,11 @@ def beside(known: Mask) -> Mask:
 
 
 @compiled
-def extrapolated(
-    values: Array, known: Mask, nodes: NDArray[np.intp], slope_share: float, curvature_share: float
-) -> Array:
-    """Return the values at nodes (n, 4) beside the known ones. The straightest lines count most."""
+def extrapolated(values: Array, known: Mask, nodes: NDArray[np.intp], is_curved: bool) -> Array:
+    """Return the values at nodes (n, 4) beside the known ones. The straightest lines count most.
+
+    They go on as parabolas if `is_curved`, and else straight.
+    """
     rows = values.reshape(-1, values.shape[-1])
     is_known = known.ravel()
     found = np.zeros((len(nodes), rows.shape[1]))
@@ -95,7 +94,7 @@ def extrapolated(
                 for k in range(len(first)):
                     slope = first[k] - second[k]
                     curvature = slope - (second[k] - third[k]) if count == 3 else 0.0
-                    change = slope_share * slope + curvature_share * curvature
+                    change = slope + curvature if is_curved else slope
                     found[n, k] += weight * (first[k] + change)
         for k in range(rows.shape[1]):
             found[n, k] /= total

@@ -21,7 +21,7 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import State
 
 UNSTABLE = "An unstable model cannot be continued. Use a validated release."
-MARGIN = 1.6  # the model is followed in a domain that is widened by this factor,
+_MARGIN = 1.6  # the model is followed in a domain that is widened by this factor,
 _COLDEST_SHARE = 0.11  # and down to this share of the T^2 that the same e has without charge
 _HOPELESS = 0.5  # a node that is expected under this share of that is not tried
 _MOST_SURPRISE = 0.05  # past the domain, T^2 and p must be this near what was expected, relatively
@@ -32,7 +32,7 @@ _STEEP_GEV_FM3 = 0.01  # below, mu changes so much in one step that a neighbour 
 
 def grow(model: Model, axes: Axes) -> tuple[Array, Mask]:
     """Return the shapes of `cells.state` at all nodes, and which of them are solved."""
-    solver = Solver(model.widened(MARGIN))
+    solver = Solver(model.widened(_MARGIN))
     shapes = np.zeros((*axes.shape, len(CONJUGATION)))
     solved = np.zeros(axes.shape, dtype=bool)
 
@@ -51,7 +51,7 @@ def grow(model: Model, axes: Axes) -> tuple[Array, Mask]:
     while (layer := beside(solved) & ~is_tried).any():
         is_tried |= layer
         nodes = np.argwhere(layer)
-        expected = extrapolated(shapes, solved, nodes, 1.0, 1.0)
+        expected = extrapolated(shapes, solved, nodes, is_curved=True)
         warm = np.flatnonzero(expected[:, T_SQUARED] > _HOPELESS * least_t_squared[nodes[:, 0]])
         energy = axes.energies[nodes[warm, 0]]
         is_near = solver.model.domain.contains(points_of(expected[warm], energy))

@@ -24,7 +24,7 @@ def axes_for(switch_gev_fm3: float | None, fineness: float = 1) -> Axes:
     energy = _ENERGY._replace(centre_gev_fm3=centre_gev_fm3, weight=fineness * _ENERGY.weight)
     first, last = energy.at(_ENERGY_ENDS_GEV_FM3) - 0.5
     x_e = np.arange(math.floor(first), math.ceil(last) + 1) + 0.5
-    # They are even, since the transport takes every other node.
+    # They are even, since the transport takes every other node in B and Q.
     b, q, s = (2 * math.ceil(fineness * end / 2) for end in _CHARGE_ENDS)
     ends = [(-OVERLAP, b), (-q, q), (-s, s)]
     return Axes(
