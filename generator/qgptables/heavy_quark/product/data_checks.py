@@ -14,6 +14,7 @@ from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_system
 from qgptables.heavy_quark.product.settings import JOINT
+from qgptables.lattice.data.wilson_lines import WILSON_SOURCE
 from qgptables.pipeline.product import Built
 from qgptables.store.contents.checks import Check, judge
 from qgptables.store.result import Results
@@ -138,6 +139,6 @@ def _wilson_lines(built: Built) -> Check:
         pull = rms(np.array(pulls))
     title = (
         f"{JOINT}: V_R against the Wilson lines, in its change with T at each r: "
-        f"rms pull, with the band and no floor ({comparisons.WILSON_SOURCE})"
+        f"rms pull, with the band and no floor ({WILSON_SOURCE})"
     )
     return judge(title, "finding", "independent", pull, _MOST_WILSON_PULL)
