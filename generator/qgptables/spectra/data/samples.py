@@ -28,6 +28,7 @@ def read_samples(
     *,
     tau_start: float | None = None,
     tau_step: float = 1.0,
+    bin: int | None = None,
 ) -> Reading:
     """With `tau_start`, each row is a sample. Without, each is a time or a single number."""
     table = read_columns(path, layout)
@@ -43,7 +44,7 @@ def read_samples(
     what = f"{len(samples)} {kind} samples at {len(tau)} times, from {tau.min():g} to {tau.max():g}"
     units = [column.described(None) for column in table.columns[:_MOST_NAMED] if column.unit]
     account = table.account(", ".join([what, *units]))
-    return Reading(Correlator.from_samples(tau, samples, kind), account)
+    return Reading(Correlator.from_samples(tau, samples, kind, bin), account)
 
 
 def _matrix(table: UserTable, columns: Sequence[Column], *, is_named: bool) -> Array:

@@ -35,6 +35,14 @@ def screen(
     if len(samples) == 1:
         return  # that is refused as too few
     for time, values in zip(times, samples.T, strict=True):
+        if not np.ptp(values):
+            if time in (times[0], times[-1]):
+                raise QgpTablesError(
+                    f"{source}: {time} is the same in every sample, so it is a label, or a G that "
+                    f"was normalised there. Leave it out: a line with #, or a column with {SKIP} "
+                    f"in --columns, as in {SKIP},samples."
+                )
+            continue
         is_whole = np.all(values == values.round()) and np.abs(values).max() < _LARGEST_INDEX
         if is_whole or counts(values):
             raise QgpTablesError(f"{source}: {time} holds times or an index, not G. {LAYOUTS}")

@@ -10,6 +10,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError, require_choice
 from qgptables.core.labels import is_data_array, labels_along, require_same_labels
 from qgptables.core.quantities import is_per_cent, numbers_in, stated_unit, whole_number
+from qgptables.spectra.methods import chains
 from qgptables.spectra.methods.names import Resampling
 
 MIN_TIMES = 4
@@ -17,6 +18,10 @@ MAX_TIMES = 1000
 _MIN_SAMPLES = 3
 # A matrix that was printed with a few digits is symmetric and positive only to those digits.
 _PRINTING_ERROR = 1e-3
+_HOW_TO_COMBINE = {
+    "raw": " To combine the bins' results with another correlator's, give both the same bin.",
+    "jackknife": " The results for each sample are not binned, so bin them before you take errors.",
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,11 @@ class Correlator:
     value: Array
     covariance: Array
     samples: int | None = None  # how many the covariance was estimated from
+    is_counted: bool = False  # whether those are known to be independent measurements
     notes: tuple[str, ...] = ()  # what was done to the input
+    resampling: Resampling | None = None  # the kind of samples that it was given as
+    # (samples, times): how far each is from `value`. Raw ones are in widened bins.
+    deviations: Array | None = None
 
     @classmethod
     def with_errors(cls, tau: ArrayLike, value: ArrayLike, error: ArrayLike) -> "Correlator":
@@ -66,11 +75,19 @@ class Correlator:
         return cls(times, values, (matrix + matrix.T) / 2)
 
     @classmethod
-    def from_samples(cls, tau: ArrayLike, samples: ArrayLike, kind: Resampling) -> "Correlator":
+    def from_samples(
+        cls,
+        tau: ArrayLike,
+        samples: ArrayLike,
+        kind: Resampling,
+        bin: int | None = None,
+    ) -> "Correlator":
         """Return the mean of `samples`, which is (samples, times), with the mean's covariance.
 
         Raw samples are single measurements, jackknife samples are means that each leave one out,
-        and bootstrap samples are means of draws.
+        and bootstrap samples are means of draws. Give raw and jackknife samples in the order of
+        their chain: their errors allow for its measured autocorrelation. `bin` sets the number of
+        raw samples in a bin instead, and with 1 they count as independent.
         """
         rows = np.atleast_2d(_finite("samples", samples))
         count = len(rows)
@@ -88,18 +105,65 @@ class Correlator:
             )
         _require_one_sample_per_row(tau, samples)
         _require_same_times(tau, (samples, 1))
+        varies = np.ptp(rows, axis=0) > 0
+        if varies.sum() >= MIN_TIMES and not varies.all():
+            rest = cls.from_samples(times[varies], rows[:, varies], kind, bin)
+            fixed = ", ".join(f"{time:g}" for time in times[~varies])
+            note = f"G at tau = {fixed} is the same in every sample, and was left out."
+            return replace(rest, notes=(*rest.notes, note))
         mean = cls.with_covariance(times, rows.mean(axis=0), factors[kind] * np.cov(rows.T))
-        return replace(mean, samples=count)
+        if bin is not None:
+            _require_enough_bins(whole_number(bin, "bin"), count, kind)
+        deviations = rows - mean.value
+        if kind == "bootstrap":
+            return replace(mean, samples=count, resampling=kind, deviations=deviations)
+
+        binning = chains.given_binning(rows, int(bin)) if bin else chains.chosen_binning(rows)
+        bins = binning.widening * chains.bin_means(deviations, binning.size)
+        return replace(
+            mean,
+            covariance=factors[kind] * count / len(bins) * np.cov(bins.T),
+            samples=len(bins),
+            is_counted=True,
+            notes=(binning.note + (_HOW_TO_COMBINE[kind] if binning.size > 1 else ""),),
+            resampling=kind,
+            deviations=bins if kind == "raw" else deviations,
+        )
 
     def with_configurations(self, count: int) -> "Correlator":
         """Return it, knowing that its covariance comes from this many independent measurements.
 
-        Neither a matrix nor bootstrap samples show that, and few of them distort chi-squared.
+        Few of them distort chi-squared. Without this, their number is estimated from the
+        covariance's own noise.
         """
         count = whole_number(count, "configurations")
         if count < _MIN_SAMPLES:
             raise QgpTablesError(f"configurations must be at least {_MIN_SAMPLES}, not {count}.")
-        return replace(self, samples=min(count, self.samples or count))
+        return replace(self, samples=min(count, self.samples or count), is_counted=True)
+
+    def scaled(self, factors: Array) -> "Correlator":
+        """Return the correlator `factors * G`."""
+        return replace(
+            self,
+            value=factors * self.value,
+            covariance=self.covariance * np.outer(factors, factors),
+            deviations=None if self.deviations is None else factors * self.deviations,
+        )
+
+    def mapped(self, matrix: Array, tau: Array) -> "Correlator":
+        """Return the correlator `matrix @ G`, at these times."""
+        return replace(
+            self,
+            tau=tau,
+            value=matrix @ self.value,
+            covariance=matrix @ self.covariance @ matrix.T,
+            deviations=None if self.deviations is None else self.deviations @ matrix.T,
+        )
+
+    @property
+    def is_correlated(self) -> bool:
+        """Whether any two times are."""
+        return bool(np.count_nonzero(self.covariance) > len(self.tau))
 
     @property
     def error(self) -> Array:
@@ -110,6 +174,18 @@ class Correlator:
 def correlation_matrix(covariance: Array) -> Array:
     error = np.sqrt(covariance.diagonal())
     return covariance / np.outer(error, error)
+
+
+def _require_enough_bins(size: int, count: int, kind: Resampling) -> None:
+    if kind != "raw":
+        raise QgpTablesError(f"Only raw samples can be binned, not {kind} ones. Leave out bin.")
+    if size < 1:
+        raise QgpTablesError(f"bin must be at least 1, not {size}.")
+    if count // size < _MIN_SAMPLES:
+        raise QgpTablesError(
+            f"bin = {size} leaves too few bins of the {count} samples to give errors. "
+            f"Give at most {count // _MIN_SAMPLES}, or leave it out."
+        )
 
 
 def _finite(what: str, values: ArrayLike, unit: str | None = None) -> Array:

@@ -1,5 +1,6 @@
 """What is done to a correlator before a fit: its times are folded and cut, its noise whitened."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
 from qgptables.spectra.methods.correlator import MIN_TIMES, Correlator, correlation_matrix
 from qgptables.spectra.methods.kernel import Kernel
+from qgptables.spectra.methods.sample_count import sample_count
 
 # Times are printed with few digits, so they are compared with these tolerances.
 _PERIOD_ROUNDING = 1e-6
@@ -19,6 +21,8 @@ _FALSE_ALARM = 1e-7  # the chance that two honest mirror images are refused as u
 _SAMPLES_IF_UNKNOWN = 10**6  # so many that Student's t is a Gaussian
 _LEAST_VARIANCE_SHARE = 1e-6  # for the difference of two images that are fully correlated
 
+# Each combination of the times that a fit leaves over is weighed by a noisy covariance.
+_FITTED_COMBINATIONS = 4
 _NOTABLE_SCALE = 1.05  # of chi-squared
 _EIGENVALUE_ROUNDING = 1e-12
 _ABOVE_NEGATIVE = 10  # a negative eigenvalue shows how large the matrix's rounding is
@@ -40,8 +44,10 @@ def prepare(
     tau_max: float | None = None,
 ) -> Correlator:
     """Return it sorted, from `tau_min` to `tau_max`. With a period, mirror images are averaged."""
-    notes = []
+    notes = list(correlator.notes)
     folded = _folded_times(correlator.tau, kernel.period)
+    signs = np.where(folded < correlator.tau, kernel.mirror_sign, 1)
+    correlator = correlator.scaled(signs)
     averages = _averaging_matrix(correlator, folded)
     if len(averages) < len(folded):
         notes.append("Points beyond half the period were averaged with their mirror images.")
@@ -55,20 +61,18 @@ def prepare(
             "tau = 0 was left out: with a continuum it diverges, "
             "and on a lattice it holds contact terms."
         )
+    if kernel.period and kernel.mirror_sign < 0:
+        half = kernel.period / 2
+        keep &= tau < half - _SAME_TIME_IN_STEPS * np.diff(tau).min(initial=half)  # G is 0 there
     if keep.sum() < MIN_TIMES:
         raise QgpTablesError(
             f"Only {keep.sum()} distinct times are left, and at least {MIN_TIMES} are needed."
         )
 
     averages = averages[keep]
-    _require_equal_images(correlator, averages)
-    return Correlator(
-        tau=tau[keep],
-        value=averages @ correlator.value,
-        covariance=averages @ correlator.covariance @ averages.T,
-        samples=correlator.samples,
-        notes=tuple(notes),
-    )
+    prepared = _counted(replace(correlator.mapped(averages, tau[keep]), notes=tuple(notes)))
+    _require_equal_images(replace(correlator, samples=prepared.samples), averages)
+    return prepared
 
 
 def whitening_of(correlator: Correlator, trusted_share: float) -> Whitening:
@@ -83,6 +87,7 @@ def whitening_of(correlator: Correlator, trusted_share: float) -> Whitening:
     raised = np.maximum(eigenvalues, eigenvalues[-trusted])
     samples = correlator.samples or _SAMPLES_IF_UNKNOWN
     hotelling = np.sqrt((samples - 1) / (samples - trusted)) if correlator.samples else 1.0
+    weighed_by_noise = max(trusted - _FITTED_COMBINATIONS, 0)
     notes = []
     if trusted < len(eigenvalues):
         notes.append(
@@ -95,17 +100,36 @@ def whitening_of(correlator: Correlator, trusted_share: float) -> Whitening:
         matrix=(vectors / np.sqrt(raised)).T / correlator.error / hotelling,
         notes=tuple(notes),
         spare_samples=samples - trusted,
-        error_factor=hotelling,
+        error_factor=np.sqrt((samples - 2) / (samples - 2 - weighed_by_noise)),
     )
 
 
 def _count_trusted(eigenvalues: Array, samples: int | None, share: float) -> int:
-    rounding = max(_EIGENVALUE_ROUNDING, -_ABOVE_NEGATIVE * eigenvalues[0])
-    rank = int((eigenvalues > rounding).sum())
+    rank = _rank(eigenvalues)
     trusted = rank if rank == len(eigenvalues) else int(share * rank)
     if samples:
         trusted = min(trusted, int(share * (samples - 1)))
     return max(trusted, 1)
+
+
+def _rank(eigenvalues: Array) -> int:
+    rounding = max(_EIGENVALUE_ROUNDING, -_ABOVE_NEGATIVE * eigenvalues[0])
+    return int((eigenvalues > rounding).sum())
+
+
+def _counted(correlator: Correlator) -> Correlator:
+    """Neither a matrix nor bootstrap samples say how many configurations are behind them."""
+    if correlator.is_counted or not correlator.is_correlated:
+        return correlator
+    correlation = correlation_matrix(correlator.covariance)
+    count = sample_count(correlation, _rank(np.linalg.eigvalsh(correlation)))
+    if count is None or count >= (correlator.samples or np.inf):
+        return correlator
+    note = (
+        f"The covariance has the noise of about {count} configurations, and is treated so. "
+        "If you know their number, give it as configurations."
+    )
+    return replace(correlator, samples=count, notes=(*correlator.notes, note))
 
 
 def _folded_times(tau: Array, period: float | None) -> Array:
@@ -145,6 +169,7 @@ def _require_equal_images(correlator: Correlator, averages: Array) -> None:
             first, second = correlator.tau[pair]
             raise QgpTablesError(
                 f"G at tau = {first:g} and {second:g} differs by {pull:.0f} errors, but this "
-                "kernel makes them equal. Check the period; a correlator that is not symmetric "
-                "needs the kernel zero, on its first half."
+                "kernel makes them equal, or opposite if it is antiperiodic. Check the period and "
+                "that sign; a correlator that is not symmetric needs the kernel zero, on its first "
+                "half."
             )
