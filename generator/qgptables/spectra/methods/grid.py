@@ -53,6 +53,10 @@ class Grid:
         return self.omega[: self.nodes]
 
     @property
+    def has_tail(self) -> bool:
+        return len(self.omega) > self.nodes
+
+    @property
     def labels(self) -> Array:
         """The window, rounded so that `table.sel(omega=0.14)` finds its own."""
         return self.window.round(_LABEL_DECIMALS)

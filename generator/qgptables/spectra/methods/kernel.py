@@ -1,4 +1,4 @@
-"""G(tau) = Int_0^inf dw measure K(tau, w) rho(w), with tau in any unit and w in its inverse."""
+"""G(tau) = Int dw measure K(tau, w) rho(w), with tau in any unit and w in its inverse."""
 
 from dataclasses import dataclass
 from typing import get_args
@@ -17,9 +17,10 @@ _MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
 class Kernel:
     """How a correlator follows from its spectrum.
 
-    zero:      K = exp(-w tau)
-    periodic:  K = exp(-w tau) + exp(-w (period - tau))
-    thermal:   K = that of periodic, over 1 - exp(-w period)
+    zero:          K = exp(-w tau)
+    periodic:      K = exp(-w tau) + exp(-w (period - tau))
+    antiperiodic:  K = exp(-w tau) - exp(-w (period - tau))
+    thermal:       K = that of periodic, over 1 - exp(-w period)
     """
 
     name: KernelName = "zero"
@@ -31,7 +32,7 @@ class Kernel:
         require_choice("measure", self.measure, _MEASURES)
         if self.name == "zero" and self.period is not None:
             raise QgpTablesError(
-                "The kernel zero has no period. Choose the kernel thermal or periodic."
+                "The kernel zero has no period. Choose thermal, periodic or antiperiodic."
             )
         has_period = self.period is not None and one_number(self.period, "period") > 0
         if self.name != "zero" and not has_period:
@@ -40,12 +41,22 @@ class Kernel:
             )
 
     def __call__(self, tau: Array, omega: Array) -> Array:
-        """Return measure times K, dimensionless, as (tau, omega). It needs omega > 0."""
+        """Return measure times K, dimensionless, as (tau, omega).
+
+        With a period, it needs omega > 0.
+        """
         # Unlike cosh and sinh, these exponentials only fall, so none overflows.
-        kernel = np.exp(-np.outer(tau, omega))
+        times = np.reshape(tau, (-1, 1))
+        kernel = np.exp(-times * omega)
         if self.period:
-            kernel += np.exp(-np.outer(self.period - tau, omega))
-        return kernel * (_MEASURES[self.measure] / self.vanishing(omega))
+            kernel += self.mirror_sign * np.exp((times - self.period) * omega)
+        kernel *= _MEASURES[self.measure] / self.vanishing(omega)
+        return kernel
+
+    @property
+    def mirror_sign(self) -> int:
+        """G(period - tau) is this times G(tau)."""
+        return -1 if self.name == "antiperiodic" else 1
 
     def vanishing(self, omega: Array) -> Array:
         """Return a factor that rho must have at w = 0 for G to be finite. It goes over to 1."""

@@ -3,7 +3,7 @@
 from typing import Literal
 
 Algorithm = Literal["default", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov", "mem", "hlt"]
-KernelName = Literal["zero", "thermal", "periodic"]
+KernelName = Literal["zero", "thermal", "periodic", "antiperiodic"]
 Measure = Literal["dw/2pi", "dw/pi", "dw"]
 Resampling = Literal["raw", "jackknife", "bootstrap"]
 Sign = Literal["auto", "positive", "signed"]

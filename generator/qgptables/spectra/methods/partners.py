@@ -4,8 +4,6 @@ They get a prior so wide that the data cannot tell their spectrum from noise. Th
 covariance, so every method fits what is left, and its errors allow for them.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from qgptables.core.arrays import Array
@@ -39,7 +37,9 @@ def alternating_signs(tau: Array, kernel: Kernel) -> Array:
 def allowing_partners(whitening: Whitening, correlator: Correlator, kernel: Kernel) -> Whitening:
     """Each partner may by itself be as large as the data."""
     tau = correlator.tau
-    size = np.maximum.accumulate((np.abs(correlator.value) + correlator.error)[::-1])[::-1]
+    size = np.abs(correlator.value) + correlator.error
+    size[-1] = size[-2:].max()  # the partners may cancel G at every second time
+    size = np.maximum.accumulate(size[::-1])[::-1]
     decays = kernel(tau, _ENERGIES_TIMES_STEP / np.diff(tau).min())
     largest = (decays / size[:, None]).max(axis=0) + _NOT_ZERO
     partners = alternating_signs(tau, kernel)[:, None] * decays / largest
@@ -56,5 +56,4 @@ def allowing_partners(whitening: Whitening, correlator: Correlator, kernel: Kern
 def exchanged(correlator: Correlator, kernel: Kernel, sign: int) -> Correlator:
     """Return the correlator in which the partners are the plain states, times `sign`."""
     signs = sign * alternating_signs(correlator.tau, kernel)
-    covariance = correlator.covariance * np.outer(signs, signs)
-    return replace(correlator, value=signs * correlator.value, covariance=covariance)
+    return correlator.scaled(signs)

@@ -10,28 +10,30 @@ _MASSES_TIMES_STEP = np.geomspace(1e-4, 20, 1000)
 
 
 def effective_mass(correlator: Correlator, kernel: Kernel, stride: int) -> tuple[Array, Array]:
-    """Return it and its error, from times `stride` apart. They are NaN where G does not fall."""
+    """Return it and its error, from times `stride` apart. They are NaN where no state fits."""
     tau = correlator.tau
-    value = correlator.value
-    mass = np.full(len(tau), np.nan)
-    error = np.full(len(tau), np.nan)
-    for early in range(len(tau) - stride):
-        pair = [early, early + stride]
-        if not value[pair[0]] / (value[pair[1]] or np.nan) > 1:
-            continue
-        masses = _MASSES_TIMES_STEP / np.ptp(tau[pair])
-        falls = _log_fall(masses, tau[early], tau[early + stride], kernel.period)
-        fall = np.log(value[pair[0]] / value[pair[1]])
-        slopes = np.array([1, -1]) / value[pair]
-        fall_error = np.sqrt(max(slopes @ correlator.covariance[np.ix_(pair, pair)] @ slopes, 0))
-        low, mass[early], high = np.interp(fall + fall_error * np.array([-1, 0, 1]), falls, masses)
-        error[early] = (high - low) / 2
-    return mass, error
+    early, late = np.s_[:-stride], np.s_[stride:]
+    with np.errstate(all="ignore"):  # where G is 0 or changes its sign
+        fall = np.log(correlator.value[early] / correlator.value[late])
+        relative = correlator.covariance / np.outer(correlator.value, correlator.value)
+        variance = relative.diagonal()[early] + relative.diagonal()[late]
+        fall_error = np.sqrt(np.maximum(variance - 2 * relative.diagonal(stride), 0))
+        falls = np.where(np.isfinite(fall), fall, np.nan) + np.outer([-1, 0, 1], fall_error)
+    low, mass, high = _masses(falls, tau[early], tau[late], kernel)
+    none_later = np.full(stride, np.nan)
+    return np.r_[mass, none_later], np.r_[(high - low) / 2, none_later]
 
 
-def _log_fall(masses: Array, early: float, late: float, period: float | None) -> Array:
-    """Return ln K(early)/K(late), which the kernel itself would lose to underflow."""
-    if not period:
-        return masses * (late - early)
-    first, second = (np.logaddexp(-masses * t, -masses * (period - t)) for t in (early, late))
-    return first - second
+def _masses(falls: Array, early: Array, late: Array, kernel: Kernel) -> Array:
+    """Return the masses at which ln K(early)/K(late) has these values, which are (3, times)."""
+    if not kernel.period:
+        return falls / (late - early)
+    masses = _MASSES_TIMES_STEP / (late - early)[:, None]
+    # The kernel itself would underflow.
+    first, second = (
+        np.log1p(kernel.mirror_sign * np.exp(-masses * (kernel.period - 2 * t))) - masses * t
+        for t in (early[:, None], late[:, None])
+    )
+    possible = first - second
+    found = np.transpose(list(map(np.interp, falls.T, possible, masses)))
+    return np.where(falls[1] > possible[:, 0], found, np.nan)
