@@ -145,6 +145,14 @@ def test_a_recipe_with_a_lower_t_c_gets_room_for_the_continuation(tmp_path):
     assert (settings.hadronic.easing_gev, settings.collisions.series.lowest_gev) == (0.002, 0.144)
 
 
+def test_a_recipe_with_replaced_descriptions_of_spectra_says_so(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text("[spectra.method.solvers.default.descriptions.discrete]\nlog_odds = 1.0")
+    recipe = load_recipe(path, PRODUCTS)
+    assert "go without spectra.method.solvers.default.descriptions.discrete" in recipe.readings[0]
+    assert recipe.settings.spectra == load_recipe("default", PRODUCTS).settings.spectra
+
+
 def test_the_mock_diffusion_coefficient_is_called_a_mock(archive, coarse_release, tmp_path, capsys):
     for release in (archive / "2/whole", coarse_release):
         assert (

@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import norm
 
 from qgptables.spectra.data.families import draw_mock
+from qgptables.spectra.methods.algorithms import positive_batches
 from qgptables.spectra.methods.descriptions.frame import Frame
-from qgptables.spectra.methods.descriptions.priors import positive_batches
 from qgptables.spectra.methods.figures.observables import smearing_matrix
 from qgptables.spectra.methods.grid import open_grid
 from qgptables.spectra.methods.problem import Problem
@@ -18,18 +18,18 @@ def problem_of(settings, family):
     return Problem.on_nodes(correlator, truth.kernel, grid, method.fit)
 
 
-@pytest.mark.parametrize("family", ["state_and_continuum", "vector"])
+@pytest.mark.parametrize("family", ["state_and_continuum", "discrete", "vector"])
 def test_the_slopes_of_every_description_equal_differences(settings, family):
     frame = Frame(problem_of(settings, family))
     rng = np.random.default_rng(0)
     for batch in positive_batches(frame, settings.method.solvers.default.descriptions, None):
         point, direction = rng.normal(scale=0.3, size=(2, *batch.prior_means().shape))
-        value, slopes = batch.integral(point, frame.kernel, frame.response)
+        value, slopes = batch.correlator_and_slopes(point)
         np.testing.assert_allclose(batch.correlator(point), value, rtol=1e-12)
         ahead, behind = (batch.correlator(point + step * direction) for step in (1e-5, -1e-5))
         expected = (ahead - behind) / (2e-5 * value)
         found = (slopes @ direction[..., None])[..., 0] / value
-        np.testing.assert_allclose(found, expected, atol=1e-4, err_msg=batch.kind)
+        np.testing.assert_allclose(found, expected, atol=1e-4, err_msg=batch.group.kind)
 
 
 def test_hlt_minimises_its_functional(settings):

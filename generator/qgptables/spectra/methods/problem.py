@@ -34,6 +34,7 @@ class Problem:
     rules: FitRules
     whitening: Whitening
     positions: Array  # where each cell's weight sits: on its node, unless the data say otherwise
+    origin: float = 0.0  # the user's frequency that is 0 here: their G was times exp(origin tau)
 
     @classmethod
     def on_nodes(
@@ -128,14 +129,23 @@ class Problem:
         oscillation = self.with_partners(self.positive_correlator) - self.positive_correlator
         return np.abs(self.correlator.value - oscillation) + self.correlator.error
 
+    @property
+    def seems_cold(self) -> bool:
+        """A hadron's correlator ends where its signal does, and one in the plasma at 1/T."""
+        if self.kernel.period:
+            return self.kernel.name != "thermal"
+        noise = self.correlator.error / self.size
+        rules = self.rules
+        return bool(noise[-1] > max(rules.cold_noise, rules.cold_noise_growth * noise.min()))
+
     def with_partners(self, correlator: Array) -> Array:
         """Return a fit's correlator with the oscillating part that suits it best, if any."""
         if self.whitening.partners is None:
             return correlator
         return correlator + self.whitening.partners @ (self.correlator.value - correlator)
 
-    def estimate(self, rho: Array, root: Array) -> Estimate:
-        return Estimate(rho=rho, root=root, correlator=self.response @ rho)
+    def estimate(self, rho: Array, root: Array, response: Array) -> Estimate:
+        return Estimate(rho=rho, root=root, response=response, correlator=self.response @ rho)
 
     def chi2(self, correlator: Array) -> float:
         pulls = self.whitening.matrix @ (correlator - self.correlator.value)

@@ -29,6 +29,8 @@ class WindowRule(Spec):
     """That rate is measured over a fall by this many e-folds."""
     most_top_times_last_tau: Positive
     """Lest its cells be too coarse, it ends by this over the last tau, unless G falls too fast."""
+    reach_below_times_last_tau: Positive
+    """If rho reaches below zero, the window starts this far under G's slowest rate of decay."""
 
 
 class Tail(Spec):
@@ -52,6 +54,10 @@ class FitRules(Spec):
     """States are moved off the grid's nodes only if that lowers chi-squared by more than this."""
     most_cell_over_data: Positive
     """No cell of a prior's spectrum may by itself give more than this many times the data."""
+    cold_noise: Positive
+    """With the kernel zero, a lattice seems cold if G's last relative error is above this."""
+    cold_noise_growth: Positive
+    """That error must also be this many times the least one."""
 
 
 class EntropyPrior(Spec):
@@ -86,6 +92,8 @@ class PeakRule(Spec):
 
     least_gain: NonNegative
     """Every spectrum without a peak must have a chi-squared that is worse by this much."""
+    unlikely_share: float = Field(ge=0, lt=0.5)
+    """Or, if the lattice seems cold, the descriptions without one have under this share."""
     least_reach: NonNegative
     """Such a spectrum never falls until the next rise, nor within this over the last tau."""
     least_over_t: NonNegative
@@ -100,6 +108,8 @@ class PeakRule(Spec):
     """At that time it must also give this many times the error of G."""
     width_share: NonNegative
     """This share of its width is added to the error of its position."""
+    shape_error: NonNegative
+    """The relative error of any peak's full width, since the data fix at most its variance."""
 
 
 class Analysis(Spec):

@@ -51,6 +51,10 @@ _MATCHING_KEYS = (
     *("steps", "window", "gas", "leeway", "rising_heat", "mixing", "pressure_tolerance"),
     *("t_prime_patches", "stability_patches", "smoothness_patches"),
 )
+_SPECTRA_KEYS = tuple(
+    f"spectra.method.solvers.default.descriptions.{name}"
+    for name in ("ladder", "discrete", "threshold")
+)
 # Its fits without regeneration have none of it, whatever these are.
 _REGENERATION = {"binding_share": 0.0, "reference_gev": 0.17, "reference_fm": 5.0, "unit": 0.05}
 # Its viscosities kept their values below Tc, and without a hadronic phase they started there. It
@@ -82,6 +86,8 @@ def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
         differences.append(f"matched models now follow from a formula, and go without {dropped}")
     if dropped := _drop(recipe, ("eos.inverse",)):
         differences.append(f"the table fluid replaces eos_inverse, and goes without {dropped}")
+    if dropped := _drop(recipe, _SPECTRA_KEYS):
+        differences.append(f"spectra now have other descriptions, and go without {dropped}")
     return _with_room_below_t_c(recipe), differences
 
 

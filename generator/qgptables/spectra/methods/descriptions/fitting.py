@@ -1,13 +1,14 @@
 """Finds each description's most likely parameters, and its evidence in Laplace's approximation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.spectra.methods.descriptions.batch import Batch
-from qgptables.spectra.methods.descriptions.parts import Mask
+from qgptables.spectra.methods.descriptions.batch import Batch, Mask
 from qgptables.spectra.methods.problem import Problem
 
 _LINEAR_WITHIN_ERRORS = 10  # a correlator is compared by its logarithm above this many errors
@@ -27,29 +28,47 @@ class Fits:
     batch: Batch
     parameters: Array  # (batch, parameters)
     root: Array  # (batch, parameters, parameters): root @ root.T is their covariance
+    gain: Array  # (batch, parameters, tau): they change by root @ gain @ (the data's change)
     correlator: Array  # (batch, tau)
     log_evidence: Array  # with each description's odds before the data
+    evidence_gain: Array  # (batch, tau): its slopes by the data
 
 
-def fit(batch: Batch, least_log_evidence: float) -> Fits:
-    """A description that cannot reach `least_log_evidence` may be left unfinished."""
-    frame = batch.frame
-    problem = frame.problem
+def fit_all(batches: Sequence[Batch], margin: float) -> list[Fits]:
+    """A description whose log evidence must fall this far short of the best is left out."""
+    searches = [_Minimiser(batch) for batch in batches]
+    best = -np.inf
     with np.errstate(all="ignore"):  # a trial step may overflow, and is then rejected
-        best = _minimise(batch, hopeless=2 * (batch.log_odds - least_log_evidence))
-    correlator, slopes = batch.integral(best, frame.kernel, frame.response)
+        # The batches take turns, since a good fit in any of them cuts the others short.
+        for _, search in product(range(_MOST_STEPS), searches):
+            if not search.is_done:
+                best = max(best, search.advance(best - margin))
+    return [
+        _laplace(batch.take(search.is_kept), search.best[search.is_kept])
+        for batch, search in zip(batches, searches, strict=True)
+        if search.is_kept.any()
+    ]
+
+
+def _laplace(batch: Batch, best: Array) -> Fits:
+    problem = batch.group.frame.problem
+    correlator, slopes = batch.correlator_and_slopes(best)
     jacobian = problem.projection @ slopes
     unit = np.broadcast_to(np.eye(best.shape[1]), (len(best), best.shape[1], best.shape[1]))
     precision_root = np.asarray(np.linalg.qr(np.concatenate([jacobian, unit], axis=1), mode="r"))
     log_determinant = 2 * np.log(np.abs(precision_root.diagonal(axis1=1, axis2=2))).sum(axis=1)
-    chi2 = _norm_squared((correlator - problem.correlator.value) @ problem.whitening.matrix.T)
-    log_odds = batch.log_odds - np.log(len(best))
+    root = np.linalg.inv(precision_root)
+    pulls = (correlator - problem.correlator.value) @ problem.whitening.matrix.T
+    cost = _norm_squared(pulls) + _norm_squared(best) + log_determinant
+    is_possible = batch.is_possible(best) & np.isfinite(cost)
     return Fits(
         batch=batch,
         parameters=best,
-        root=np.linalg.inv(precision_root),
+        root=root,
+        gain=(jacobian @ root).mT @ problem.projection,
         correlator=correlator,
-        log_evidence=log_odds - (chi2 + _norm_squared(best) + log_determinant) / 2,
+        log_evidence=np.where(is_possible, batch.log_odds - cost / 2, -np.inf),
+        evidence_gain=pulls @ problem.whitening.matrix,
     )
 
 
@@ -75,7 +94,7 @@ class _Misfit:
         return change @ self._projection.T + self._offset
 
     def jacobian(self, batch: Batch, parameters: Array) -> Array:
-        value, slopes = batch.integral(parameters, batch.frame.kernel, batch.frame.response)
+        value, slopes = batch.correlator_and_slopes(parameters)
         return self._projection @ (slopes / np.hypot(self._scale, value)[..., None])
 
 
@@ -92,47 +111,59 @@ class _Search(NamedTuple):
     reach: Array  # the share of a full step that is tried
 
 
-def _minimise(batch: Batch, hopeless: float) -> Array:
-    """Return the c that minimises |residual|^2 + |c|^2 for each description, by Gauss-Newton.
+class _Minimiser:
+    """Finds the c that minimises |residual|^2 + |c|^2 for each description, by Gauss-Newton."""
 
-    One whose linearised minimum is above `hopeless` is given up.
-    """
-    is_signed = bool(batch.continuum and batch.continuum.signed)
-    residual = _Misfit(batch.frame.problem, signed=is_signed)
-    best = batch.prior_means()
-    misfit = residual(batch, best)
-    slack = np.maximum(_norm_squared(misfit) / _TIGHTENING, 1)
-    search = _Search(best.copy(), misfit, slack, reach=np.ones(len(best)))
-    active = np.arange(len(best))
-    for _ in range(_MOST_STEPS):
-        search, goes_on = _step(batch, residual, search, hopeless)
-        best[active] = search.point
-        if not goes_on.any():
-            break
+    def __init__(self, batch: Batch) -> None:
+        self.best = batch.prior_means()
+        self.is_kept = np.full(len(self.best), True)
+        self._batch = batch
+        self._active = np.arange(len(self.best))
+        self._residual = _Misfit(batch.group.frame.problem, signed=batch.group.signed)
+        misfit = self._residual(batch, self.best)
+        slack = np.maximum(_norm_squared(misfit) / _TIGHTENING, 1)
+        self._search = _Search(self.best.copy(), misfit, slack, reach=np.ones(len(slack)))
+
+    @property
+    def is_done(self) -> bool:
+        return not len(self._active)
+
+    def advance(self, least_log_evidence: float) -> float:
+        """Take a step, and give up those that cannot reach this. Return the best that has ended."""
+        self._search, is_finished, hope, evidence = _step(self._batch, self._residual, self._search)
+        self.best[self._active] = self._search.point
+        is_hopeless = hope < least_log_evidence
+        self.is_kept[self._active[is_hopeless]] = False
+        reached = -np.inf
+        if (is_finished & ~is_hopeless).any():
+            counts = is_finished & self._batch.is_possible(self._search.point)
+            reached = evidence[counts].max(initial=-np.inf)
+        goes_on = ~is_finished & ~is_hopeless
         if not goes_on.all():
-            active = active[goes_on]
-            batch = batch.take(goes_on)
-            search = _Search._make(part[goes_on] for part in search)
-    return best
+            self._active = self._active[goes_on]
+            self._batch = self._batch.take(goes_on)
+            self._search = _Search._make(part[goes_on] for part in self._search)
+        return reached
 
 
-def _step(
-    batch: Batch, residual: _Misfit, search: _Search, hopeless: float
-) -> tuple[_Search, Mask]:
-    """Return the search one step later, and which descriptions need another."""
+def _step(batch: Batch, residual: _Misfit, search: _Search) -> tuple[_Search, Mask, Array, Array]:
+    """Return the search one step later, which have ended, and their hoped and present evidence."""
     point, misfit, slack, reach = search
     matrix = residual.jacobian(batch, point)
     curvature = matrix.mT @ matrix
     damping = slack + _ROUNDING * np.trace(curvature, axis1=1, axis2=2)
-    inverse = np.linalg.inv(curvature + damping[:, None, None] * np.eye(point.shape[1]))
+    precision = curvature + damping[:, None, None] * np.eye(point.shape[1])
+    inverse = np.linalg.inv(precision)
     move = -_apply(inverse, _apply(matrix.mT, misfit) + slack[:, None] * point)
-    linear_minimum = _cost(point + move, misfit + _apply(matrix, move), slack)
+    least_cost = _cost(point + move, misfit + _apply(matrix, move), slack)
+    occam = np.linalg.slogdet(precision / slack[:, None, None]).logabsdet  # grows as slack falls
 
     move *= (reach * np.minimum(_LONGEST_STEP / np.abs(move).max(axis=1), 1))[:, None]
     off_the_valley = residual(batch, point + move) - (misfit + _apply(matrix, move))
     trial = point + move - _apply(inverse, _apply(matrix.mT, off_the_valley))
     trial_misfit = residual(batch, trial)
-    gain = _cost(point, misfit, slack) - _cost(trial, trial_misfit, slack)
+    cost = _cost(point, misfit, slack)
+    gain = cost - _cost(trial, trial_misfit, slack)
 
     improved = gain > 0
     settled = (np.abs(gain) < _SETTLED_GAIN) | (reach < _LEAST_REACH)
@@ -143,8 +174,8 @@ def _step(
         slack=np.where(may_tighten, np.maximum(slack / _TIGHTENING, 1), slack),
         reach=np.where(improved, np.minimum(_REACH_GROWTH * reach, 1), reach / _REACH_CUT),
     )
-    is_finished = settled & (slack == 1)
-    return later, ~is_finished & (linear_minimum < hopeless)
+    hope, evidence = batch.log_odds - (occam + np.array([least_cost, cost])) / 2
+    return later, settled & (slack == 1), hope, evidence
 
 
 def _cost(point: Array, misfit: Array, slack: Array) -> Array:

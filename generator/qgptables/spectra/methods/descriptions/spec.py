@@ -77,41 +77,19 @@ class RisingPriors(Spec):
 
     log_odds: float
     shapes: Many[RisingShape] = Field(max_length=20)
+    cut_shape: RisingShape
+    """That of the spectra that a lattice cuts off."""
+    cutoffs: Many[Positive] = Field(max_length=20)
+    """Those end at these frequencies, times the step in tau, with one description for each."""
+    cutoff_softness: Positive
+    """The width of that end, in the same unit."""
+    staggered_log_odds: float
+    """Is added for the lowest of those if G oscillates, since staggered quarks end there."""
     modes: Modes
     flat_below: Positive
     """f changes little below this many T."""
     power: float
     power_error: NonNegative
-    roughness: NonNegative
-
-
-class LadderPriors(Spec):
-    """States, whose energies and weights are log-normal. An error is that of a logarithm."""
-
-    ground_error: Positive
-    """Of the lowest energy, about the correlator's rate of decay at late times."""
-    gap_error: Positive
-    weight_error: Positive
-    """Of each state's weight, about that which gives the correlator at late times."""
-    excited_error: NonNegative
-    """Of a factor on all weights but the lowest."""
-    growth: float
-    """The weights grow as about this power of the energy."""
-    growth_error: NonNegative
-    width: Positive
-    """The median standard deviation of a lowest state that is not sharp, over its energy."""
-    width_error: Positive
-
-
-class StateCounts(Spec):
-    """There is one description for each of these numbers of states."""
-
-    log_odds: float
-    sharp: Many[Count] = Field(max_length=20)
-    wide: Many[Count] = Field(max_length=20)
-    """In these, the lowest state has a width."""
-    gap: Positive
-    """The median distance to the next state or the threshold, as a share of the window."""
     roughness: NonNegative
 
 
@@ -125,22 +103,102 @@ class TransportPeak(Spec):
     level_error: Positive
     fall_error: NonNegative
     """The standard deviation of that power."""
+    zero_mode_share: Positive
+    """Under a peak, G also has a constant, with this median share at the last time."""
+    zero_mode_error: Positive
 
 
-class ThresholdPriors(StateCounts):
-    """States under a continuum, which is a power of w times exp(f) above its threshold."""
+class LowestPeak(Spec):
+    """One shape of the lowest peak. Energies are in units of 1 over the last tau."""
 
-    softness: Positive
-    """The threshold's width in ln w."""
+    log_odds: float
+    """Of its descriptions with no continuum together, and again of those with one."""
+    width: NonNegative
+    """Its median standard deviation, in T with the thermal kernel; 0 for a sharp state."""
+    width_error: NonNegative
+    tail: NonNegative
+    """What a tail at low energies adds to the correlator at the last time, relative to it."""
+    spacing: Positive = 1.0
+    """Of the sharp states above it, in gaps."""
+    states: Many[Count] = Field(max_length=20)
+    """There is one description for each of these numbers of sharp states above it."""
+    states_under_continuum: Many[Count] = Field(max_length=20)
+    """And one for each of these, with a continuum above those."""
+
+
+class ContinuumPriors(Spec):
+    """One power of the distance from its threshold, and later another, times exp(f)."""
+
+    bare_log_odds: float
+    """Of the one description that has no peak below it."""
+    gaps: Many[Positive] = Field(min_length=1, max_length=10)
+    """Medians of the threshold's distance from a lone peak, in gaps, each with its descriptions."""
+    gap_error: Positive
+    level: Positive
+    """Its median weight in one gap, over that of the lowest peak."""
     level_error: Positive
-    """About the level at which the continuum has the lowest state's weight in each gap."""
+    onset: float
+    """The power within one gap of the threshold."""
+    onset_error: NonNegative
+    knee: Positive
+    """The later power sets in this many gaps above the threshold."""
     power: float
     power_error: NonNegative
     amplitude: NonNegative
+    """The standard deviation of the Gaussian process f."""
+    cutoff_amplitude: NonNegative
+    """What is added to that where a lattice distorts rho."""
+    end: Positive
+    """The lattice ends the continuum about this far above its threshold, times the step in tau."""
+    end_error: Positive
     length: Positive
+    """The correlation length of f, in the logarithm of that distance."""
     modes: Modes
+    roughness: NonNegative
+
+
+class UpperTail(Spec):
+    """The other side of a peak that has a tail, unless a continuum lies there."""
+
+    offsets: Many[Positive] = Field(max_length=10)
+    """Its lines lie this far above, in units of 1 over the last tau."""
+    weight: Positive
+    """Each has this median share of the peak's weight, over the square of its offset."""
+
+
+class LadderPriors(Spec):
+    """A lowest peak, under sharp states or a continuum. An error is that of a logarithm."""
+
+    lowest: Many[LowestPeak] = Field(max_length=20)
+    thermal_sharp_log_odds: float
+    """Is added for a sharp lowest state if the kernel is thermal."""
+    shape_errors: Many[NonNegative] = Field(max_length=4)
+    """Of the Hermite polynomials of order 3, 4, ... that are added to ln rho of a wide peak."""
+    tail_offsets: Many[Positive] = Field(min_length=1, max_length=10)
+    """A tail has lines this far below its peak, in units of 1 over the last tau."""
+    upper_tail: UpperTail
+    tail_error: Positive
+    """Of each of their weights, and again of all together."""
+    ground_error: Positive
+    """The error of the lowest energy itself, times the last tau that has a signal."""
+    level_error: Positive
+    """Of all weights together, about those that give the correlator at that time."""
+    least_gap: NonNegative
+    """Sharp states are at least this over the last tau apart. Closer ones are one wide peak."""
+    gap: Positive
+    """The median of their further distance, times the root of the last tau and the step in tau."""
+    gap_error: Positive
+    weight_error: Positive
+    """Of each excited state's weight."""
+    excited_error: NonNegative
+    """Of all of those together."""
+    growth: float
+    """The weights grow as about this power of the state's number."""
+    growth_error: NonNegative
+    discrete_roughness: NonNegative
+    continuum: ContinuumPriors
     transport: TransportPeak
-    """With the thermal kernel, this lies under the states."""
+    """With the thermal kernel, this lies under each description that has a continuum."""
 
 
 class Unresolved(Spec):
@@ -150,6 +208,8 @@ class Unresolved(Spec):
     """Its correlation length in ln w."""
     reach: Positive
     """It is as large as the spectrum is within this distance in ln w, times the roughness."""
+    cutoff_roughness: NonNegative
+    """What is added to a continuum's roughness where a lattice distorts rho."""
     least_error: NonNegative
     """Each cell has at least this relative error."""
 
@@ -158,9 +218,9 @@ class Descriptions(Spec):
     smooth: SmoothPriors
     bell: BellPriors
     rising: RisingPriors
-    ladder: LadderPriors
-    discrete: StateCounts
-    threshold: ThresholdPriors
+    ladders: LadderPriors
+    cold_log_odds: float
+    """Is added for a wide peak or a smooth spectrum if the lattice seems cold."""
     unresolved: Unresolved
     evidence_power: float = Field(gt=0, le=1)
     """Descriptions are weighted by this power of their evidence, which is overconfident."""

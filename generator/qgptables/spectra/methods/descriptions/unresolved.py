@@ -11,13 +11,25 @@ from qgptables.spectra.methods.descriptions.frame import Frame
 from qgptables.spectra.methods.descriptions.spec import Unresolved
 
 
-def unresolved_root(frame: Frame, size: Array, spec: Unresolved) -> Array:
-    """Return (cells, any), the root of its covariance. `size` is roughness times |rho|."""
-    prior_root = fine_structure(frame, size, spec)
-    seen = frame.problem.design @ prior_root
-    _, singular, right = np.linalg.svd(seen)
-    shrinkage = 1 / np.hypot(1, np.pad(singular, (0, len(right) - len(singular))))
-    return prior_root @ right.T * shrinkage
+class Allowance:
+    """Changes to rho with this prior root, as (cells, any), and what the data make of them."""
+
+    def __init__(self, frame: Frame, prior_root: Array) -> None:
+        self._design = frame.problem.design
+        self._prior_root = prior_root
+        seen = self._design @ prior_root
+        self._left, self._singular, self._right = np.linalg.svd(seen, full_matrices=False)
+        self._modes = prior_root @ self._right.T
+
+    def unseen_root(self) -> Array:
+        """Return the root of the covariance that the data leave."""
+        removed = 1 - 1 / np.hypot(1, self._singular)
+        return self._prior_root - self._modes * removed @ self._right
+
+    def seen_part(self, changes: Array) -> Array:
+        """Return, for each column, the likeliest change that does the same to the correlator."""
+        gain = self._singular / (1 + self._singular**2)
+        return self._modes * gain @ (self._left.T @ self._design @ changes)
 
 
 def fine_structure(frame: Frame, size: Array, spec: Unresolved) -> Array:

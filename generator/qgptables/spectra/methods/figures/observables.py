@@ -52,6 +52,8 @@ def _band(value: Array, root: Array, is_positive: bool) -> tuple[Array, Array, A
     keeps its width, which is close to the quantiles of a gamma distribution.
     """
     half_width = SIGMAS_FOR_95_PERCENT * np.linalg.norm(root, axis=1)
+    if is_positive:
+        value = np.maximum(value, 0)  # a linear correction may overshoot beside a sharp state
     low = value - half_width
     shift = np.maximum(-low, 0) if is_positive else 0
     return value, low + shift, value + half_width + shift

@@ -23,17 +23,17 @@ def smeared_transport(problem: Problem, estimate: Estimate, width: float) -> Mea
 
     on_cells = weight(problem.positions)[0] * problem.grid.widths
     if estimate.unresolved is None:
-        value = float(on_cells @ estimate.rho)
         error = float(np.linalg.norm(on_cells @ estimate.root))
+        mean = Measured(float(on_cells @ estimate.rho), error, on_cells @ estimate.response)
+        unresolved = 0.0
     else:
-        value, error = pooled(
-            [each.integral(weight) for each in estimate.descriptions],
-            [each.share for each in estimate.descriptions],
-        )
-        error = np.hypot(error, np.linalg.norm(on_cells @ estimate.unresolved))
+        rivals = [each.integral(weight) for each in estimate.descriptions]
+        mean = pooled(rivals, estimate.descriptions)
+        unresolved = float(np.linalg.norm(on_cells @ estimate.unresolved))
     narrowing = max(_RESOLVED_OVER_T / (width * (problem.kernel.period or np.inf)) - 1, 0)
-    error = float(np.hypot(error, _HIDDEN_PEAK_SHARE * narrowing * value))
-    return Measured(value, error).widened(problem.whitening.error_factor)
+    hidden_peak = _HIDDEN_PEAK_SHARE * narrowing * mean.value
+    error = float(np.linalg.norm([mean.error, unresolved, hidden_peak]))
+    return mean._replace(error=error).widened(problem.whitening.error_factor)
 
 
 def resolution(problem: Problem, estimate: Estimate, width: float) -> Array:

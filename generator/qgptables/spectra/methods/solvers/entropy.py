@@ -103,7 +103,9 @@ def maximum_entropy(problem: Problem, prior: EntropyPrior, *, positive: bool) ->
     prior_error = np.sqrt(best.weights.total / best.alpha)
     _, singular, right = np.linalg.svd(dual.kernel * prior_error, full_matrices=False)
     root = (prior_error / widths)[:, None] * shrinkage(singular, right)
-    return replace(problem.estimate(best.weights.net / widths, root), is_positive=positive)
+    response = root @ (problem.design @ root).T @ problem.projection  # as for any posterior
+    estimate = problem.estimate(best.weights.net / widths, root, response)
+    return replace(estimate, is_positive=positive)
 
 
 def _maxima(problem: Problem, dual: _Dual, prior: EntropyPrior) -> Iterator[_Maximum]:

@@ -25,8 +25,9 @@ def hansen_lupo_tantalo(problem: Problem) -> Estimate:
     """Return the estimate whose error holds the noise, and the mismatch of the Gaussian."""
     _, prior_error = max(_priors(problem), key=lambda pair: pair[0])
     left, singular, right = np.linalg.svd(problem.design * prior_error, full_matrices=False)
-    rho = prior_error * (singular / (1 + singular**2) * (problem.data @ left) @ right)
-    return problem.estimate(rho, root=prior_error[:, None] * shrinkage(singular, right))
+    gain = prior_error[:, None] * right.T * (singular / (1 + singular**2)) @ left.T
+    root = prior_error[:, None] * shrinkage(singular, right)
+    return problem.estimate(gain @ problem.data, root, gain @ problem.projection)
 
 
 def _priors(problem: Problem) -> list[tuple[float, Array]]:

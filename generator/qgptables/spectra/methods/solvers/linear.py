@@ -71,7 +71,7 @@ def truncated_svd(
     tail_nodes = len(grid.omega) - grid.nodes
     inverse = np.pad(in_window, [(0, tail_nodes), (0, 0)])
     noise_root = np.linalg.inv(problem.whitening.matrix)
-    return problem.estimate(inverse @ problem.correlator.value, root=inverse @ noise_root)
+    return problem.estimate(inverse @ problem.correlator.value, inverse @ noise_root, inverse)
 
 
 def tikhonov(problem: Problem) -> Estimate:
@@ -81,7 +81,7 @@ def tikhonov(problem: Problem) -> Estimate:
     projections = left.T @ problem.data
     strength, _ = most_likely_strength(singular, projections)
     gain = right.T * (singular / (singular**2 + strength)) / scale[:, None]
-    return problem.estimate(gain @ projections, root=gain)
+    return problem.estimate(gain @ projections, gain, gain @ problem.projection)
 
 
 def shrinkage(singular: Array, right: Array) -> Array:
