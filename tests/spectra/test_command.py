@@ -41,6 +41,7 @@ def test_the_command_writes_a_table_and_a_plot_and_keeps_them(capsys):
         (["--tau-step", "2"], "--tau-step needs --tau-start"),
         (["--tau-start", "0"], "--tau-start needs --samples"),
         (["--samples", "raw", "--covariance", "cov.txt"], "excludes --covariance"),
+        (["--bin", "4", "--samples", "jackknife"], "--bin needs --samples raw"),
         (["--configurations", "40"], "needs --covariance or --samples bootstrap"),
     ],
 )
@@ -86,4 +87,25 @@ def test_a_thermal_correlator_gets_a_transport_coefficient_and_its_caveat(capsys
         1, abs=0.02
     )
     assert "itself is not in the data" in printed
+    assert "large factor" in printed
     assert "No peak is named" in printed
+
+
+def test_raw_samples_are_binned_and_each_bin_has_its_result(capsys):
+    noise = 0.01 * np.random.default_rng(0).normal(size=(200, 12))
+    np.savetxt("g.txt", np.exp(-0.5 * np.arange(1, 13)) * (1 + noise))
+    options = ["--samples", "raw", "--tau-start", "1", "--bin", "5"]
+    status, printed = run(capsys, "reconstruct", "g.txt", *options)
+    assert status == 0
+    assert "40 bins of 5" in printed
+    assert "full width" in printed
+    samples = xr.load_dataset("g_spectrum.nc")["lowest_peak_samples"]
+    np.testing.assert_allclose(samples, np.full(40, 0.5), atol=0.003)
+
+
+def test_a_spectrum_with_no_peak_gets_its_upper_bound(capsys):
+    tau = np.arange(1, 25)
+    value = np.exp(-0.5 * tau) / tau
+    np.savetxt("g.txt", np.column_stack([tau, value, 1e-3 * value]))
+    _, printed = run(capsys, "reconstruct", "g.txt")
+    assert 0.5 < float(re.search(r"starts below omega = ([\d.]+)", printed)[1]) < 0.55

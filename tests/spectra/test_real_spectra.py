@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.stats import norm
+from support.mock_spectra import correlated, pull
 
 from qgptables import Correlator, Kernel, reconstruct
 
@@ -32,16 +33,7 @@ def thermal(rho, period):
 
 
 def measured(value, noise, seed=0, tau=TAU):
-    error = noise * np.abs(value)
-    correlation = 0.7 ** np.abs(tau[:, None] - tau)
-    pulls = np.linalg.cholesky(correlation) @ np.random.default_rng(seed).normal(size=len(tau))
-    return Correlator.with_covariance(
-        tau, value + error * pulls, correlation * np.outer(error, error)
-    )
-
-
-def pull(result, name, truth):
-    return (result.attrs[name] - truth) / result.attrs[f"{name}_error"]
+    return correlated(tau, value, noise, seed)
 
 
 def coverage(result, truth):
@@ -159,12 +151,14 @@ def test_twice_as_many_samples_as_times_do_not_reject_positivity():
         assert abs(pull(result, "lowest_peak", 0.6)) < 3
 
 
-def test_bootstrap_samples_need_the_number_of_configurations():
+@pytest.mark.parametrize("is_told", [True, False])
+def test_bootstrap_samples_allow_for_the_number_of_configurations(is_told):
     for seed in range(5):
         rng = np.random.default_rng(seed)
         raw = (cosh(0.4) + 2 * cosh(0.9)) * (1 + 0.02 * rng.normal(size=(36, 32)))
         draws = raw[rng.integers(36, size=(1000, 36))].mean(axis=1)
-        data = Correlator.from_samples(TAU, draws, "bootstrap").with_configurations(36)
+        data = Correlator.from_samples(TAU, draws, "bootstrap")
+        data = data.with_configurations(36) if is_told else data
         assert abs(pull(reconstruct(data, PERIODIC), "lowest_peak", 0.4)) < 3
 
 
@@ -210,3 +204,25 @@ def test_the_effective_mass_of_a_cosh_is_flat_and_has_the_error_of_a_logarithm()
     result = reconstruct(Correlator.with_errors(TAU, cosh(0.3), 1e-3 * cosh(0.3)), PERIODIC)
     np.testing.assert_allclose(result["effective_mass"][:-1], 0.3, rtol=1e-4)
     assert result["effective_mass_error"][0] == pytest.approx(np.sqrt(2) * 1e-3, rel=0.01)
+
+
+def test_at_low_frequencies_the_band_of_many_states_is_about_that_of_hlt():
+    masses = np.r_[0.3, np.arange(0.55, 3, 0.11)]
+    data = measured(sum(map(cosh, masses)), 1e-3)
+    ours, hlt = (
+        reconstruct(data, PERIODIC, method=name).sel(omega=slice(1)) for name in ("default", "hlt")
+    )
+    ratio = (ours["rho_smeared_high"] - ours["rho_smeared_low"]) / (
+        hlt["rho_smeared_high"] - hlt["rho_smeared_low"]
+    )
+    assert ratio.max() < 2
+    assert coverage(ours, norm.pdf(ours["omega"].values[:, None], masses, 0.175).sum(axis=1)) > 0.9
+
+
+@pytest.mark.parametrize("end", [2.3, 3.2])
+def test_the_band_allows_for_a_lattice_that_cuts_rho_off(end):
+    omega = (np.arange(4000) + 0.5) * end / 4000
+    weights = omega**2 * np.tanh(8 * omega) * (1 + (omega / end) ** 4) * end / 4000
+    kernel = Kernel("thermal", 32, "dw")
+    result = reconstruct(measured(kernel(TAU[:16], omega) @ weights, 1e-3, tau=TAU[:16]), kernel)
+    assert coverage(result, norm.pdf(result["omega"].values[:, None], omega, 0.175) @ weights) > 0.9

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from qgptables import Correlator
 from qgptables.spectra.data import mocks
 from qgptables.spectra.data.mocks import Peak
 from qgptables.spectra.methods.grid import Grid
@@ -20,3 +21,17 @@ def error_of(spectrum, peaks):
     """Return the relative error of what `reconstruct` gave."""
     truth = mocks.breit_wigner(peaks, spectrum["omega"].values)
     return mocks.relative_error(spectrum["rho"].values, truth)
+
+
+def correlated(tau, value, noise, seed=0):
+    """Return one draw with these relative errors, which are correlated between the times."""
+    error = noise * np.abs(value)
+    steps = np.arange(len(tau))
+    correlation = 0.7 ** np.abs(steps[:, None] - steps)
+    pulls = np.linalg.cholesky(correlation) @ np.random.default_rng(seed).normal(size=len(tau))
+    covariance = correlation * np.outer(error, error)
+    return Correlator.with_covariance(tau, value + error * pulls, covariance)
+
+
+def pull(result, name, truth):
+    return (result.attrs[name] - truth) / result.attrs[f"{name}_error"]

@@ -31,7 +31,9 @@ def reconstruct(
         Path | None,
         Option(help="The NetCDF file; the plot goes beside it. Default: NAME_spectrum.nc."),
     ] = None,
-    kernel: Annotated[KernelName, Option(help="Zero or finite T, or a periodic lattice.")] = "zero",
+    kernel: Annotated[
+        KernelName, Option(help="Zero or finite T, or a periodic or antiperiodic lattice.")
+    ] = "zero",
     period: Annotated[
         float | None, Option(help="1/T or the lattice's extent, in the unit of tau.")
     ] = None,
@@ -48,6 +50,10 @@ def reconstruct(
         Resampling | None,
         Option(help="FILE holds samples: a row for each tau, or for each number."),
     ] = None,
+    bin: Annotated[
+        int | None,
+        Option(help="Raw samples in a bin. Default: by their measured autocorrelation."),
+    ] = None,
     configurations: Annotated[
         int | None,
         Option(help="How many independent ones are behind a covariance or bootstrap samples."),
@@ -61,9 +67,15 @@ def reconstruct(
     oscillating: Annotated[
         bool, Option("--oscillating", help="Allow for a staggered correlator's partners.")
     ] = False,
+    sharp: Annotated[
+        bool, Option("--sharp", help="The lowest state has no width, as at zero temperature.")
+    ] = False,
     method: Algorithm = "default",
     sign: Annotated[Sign, Option(help="What the default method assumes of rho.")] = "auto",
-    omega_min: Annotated[float | None, Option(help="Where the spectrum is known to start.")] = None,
+    omega_min: Annotated[
+        float | None,
+        Option(help="Where the spectrum is known to start; with the kernel zero, even below 0."),
+    ] = None,
     omega_max: Annotated[float | None, Option(help="Where the spectrum is known to end.")] = None,
     omega_top: Annotated[
         float | None, Option(help="Where the reported window ends; the spectrum may go on.")
@@ -122,10 +134,12 @@ def reconstruct(
         raise QgpTablesError("--tau-step needs --tau-start.")
     if configurations is not None and not (covariance or samples == "bootstrap"):
         raise QgpTablesError("--configurations needs --covariance or --samples bootstrap.")
+    if bin is not None and samples != "raw":
+        raise QgpTablesError("--bin needs --samples raw.")
     layout = Layout(split_names(columns), skip_lines)
     if samples:
         correlator, account = read_samples(
-            file, samples, layout, tau_start=tau_start, tau_step=tau_step
+            file, samples, layout, tau_start=tau_start, tau_step=tau_step, bin=bin
         )
     else:
         correlator, account = read_correlator(
@@ -148,6 +162,7 @@ def reconstruct(
             omega_top=omega_top,
             uv_power=uv_power,
             oscillating=oscillating,
+            sharp=sharp,
             smearing=smearing,
             transport_smearing=transport_smearing,
             shape=shape,
@@ -186,22 +201,33 @@ def _print_figures(spectrum: "xr.Dataset") -> None:
     if facts["descriptions"]:
         console.print(f"The descriptions weigh: {facts['descriptions']}.")
     if math.isnan(facts["lowest_peak"]):
-        console.print("No peak is named: a spectrum without one fits too, or rho is not positive.")
+        console.print("No peak is named: the data need none inside the window, or rho is signed.")
+        if not math.isnan(bound := facts["lowest_energy_bound"]):
+            console.print(f"The spectrum starts below omega = {bound:.4g}, with 95% confidence.")
     else:
         above = " above the transport region" if facts["kernel"] == "thermal" else ""
         by = "" if facts["method"].startswith("default") else ", by the default method,"
         console.print(
             f"Lowest peak{above}{by} at omega = {measured('lowest_peak')}, "
-            f"with weight {measured('lowest_peak_weight')}."
+            f"with weight {measured('lowest_peak_weight')} "
+            f"and full width {measured('lowest_peak_width')}."
         )
+        if facts["kernel"] == "zero" and facts["lowest_peak_width"] > 0:
+            console.print(
+                "That peak may hold several close states. At zero temperature, pass --sharp."
+            )
     if not math.isnan(facts["partner_peak"]):
         console.print(f"Lowest oscillating peak at omega = {measured('partner_peak')}.")
     if not math.isnan(facts["transport"]):
         console.print(
             f"Transport coefficient {measured('transport')}: the mean of rho/omega under a half "
             f"Gaussian of width {facts['transport_smearing']:.4g}. "
-            "Its value at omega = 0 itself is not in the data."
+            "Its value at omega = 0 itself is not in the data, and can differ from this by a "
+            "large factor: in tests, by 5 and more."
         )
+    if "sample" in spectrum.dims:
+        kind = "bins" if facts["samples"] == "raw" else f"{facts['samples']} samples"
+        console.print(f"The table also has results for each of {spectrum.sizes['sample']} {kind}.")
     height = float(abs(spectrum["rho_smeared"]).max())
     band = float((spectrum["rho_smeared_high"] - spectrum["rho_smeared"]).mean())
     spread = float(spectrum["rho_smeared_spread"].mean())

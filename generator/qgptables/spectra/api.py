@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, cast, get_args
 
-import numpy as np
 import xarray as xr
 
 from qgptables import __version__
@@ -15,15 +14,20 @@ from qgptables.spectra.methods.algorithms import TRUNCATED
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.figures.effective_mass import effective_mass
 from qgptables.spectra.methods.figures.observables import CURVES
-from qgptables.spectra.methods.grid import closed_grid, open_grid
 from qgptables.spectra.methods.kernel import Kernel
 from qgptables.spectra.methods.names import PAPER_CUTOFF, Algorithm, Sign
 from qgptables.spectra.methods.preparation import prepare
-from qgptables.spectra.methods.problem import Problem
-from qgptables.spectra.methods.reconstruction import SPREAD, Reconstruction, Request, analyse
+from qgptables.spectra.methods.reconstruction import (
+    SPREAD,
+    Reconstruction,
+    Request,
+    reconstruction_of,
+)
 from qgptables.spectra.methods.spec import MethodSpec
+from qgptables.spectra.methods.window import Window
 from qgptables.store.recipe_file import default_section
 
+_FOR_EACH_SAMPLE = "for each sample or bin, by linear response: its scatter is statistical only"
 _LONG_NAMES = CURVES | {
     SPREAD: "range of rho_smeared over the methods that fit the data",
     "correlator": "the input, as it was fitted",
@@ -33,6 +37,11 @@ _LONG_NAMES = CURVES | {
     "effective_mass_error": "its standard error",
     "effective_mass_fit": "the same of correlator_fit",
     "transport_resolution": "the weight of rho/omega that the data can make of the half Gaussian",
+    "rho_smeared_samples": f"rho_smeared {_FOR_EACH_SAMPLE}",
+    "lowest_peak_samples": f"lowest_peak {_FOR_EACH_SAMPLE}",
+    "lowest_peak_weight_samples": f"lowest_peak_weight {_FOR_EACH_SAMPLE}",
+    "lowest_peak_width_samples": f"lowest_peak_width {_FOR_EACH_SAMPLE}",
+    "transport_samples": f"transport {_FOR_EACH_SAMPLE}",
     "omega": "frequency, in the inverse of tau's unit",
     "tau": "Euclidean time, in the input's unit",
 }
@@ -41,6 +50,7 @@ _WHITENED = tuple(method for method in _ALL if method not in TRUNCATED)
 _METHODS_THAT_TAKE = {
     "sign": ("default",),
     "uv_power": ("default",),
+    "sharp": ("default",),
     "omega_top": _WHITENED,  # the others end the spectrum with the window
     "oscillating": _WHITENED,
     "shape": ("rbf_gaussian", "rbf_multiquadric"),
@@ -62,6 +72,7 @@ def reconstruct(
     omega_top: float | None = None,
     uv_power: float | None = None,
     oscillating: bool = False,
+    sharp: bool = False,
     smearing: float | None = None,
     transport_smearing: float | None = None,
     shape: float | None = None,
@@ -70,20 +81,23 @@ def reconstruct(
     """Return the spectrum `rho`, and `rho_smeared` with its 95% band, as functions of `omega`.
 
     Frequencies are in the inverse of tau's unit, and rho is in the unit of G times that of tau.
-    The attributes give the lowest peak and the transport coefficient, or NaN where the data give
-    none. If the spectrum misses the data, this warns, and `describes_data` is 0.
+    The attributes give the lowest peak's position, width and weight, and the transport
+    coefficient, or NaN where the data give none. A correlator from samples also gets results for
+    each `sample`. If the spectrum misses the data, this warns, and `describes_data` is 0.
 
     Args:
         method: "default", "hlt", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov" or "mem".
         sign: What the default method assumes of rho. "auto" is positive if that can fit.
         tau_min: Earlier times are left out.
         tau_max: Later ones are. With a period, this is after folding.
-        omega_min: Where the spectrum is known to start.
+        omega_min: Where the spectrum is known to start. With the kernel zero it may be negative,
+            and by default the window starts below zero if the data need that.
         omega_max: Where it is known to end.
         omega_top: Where the reported window ends. The spectrum may go on above. By default, the
             window follows from the data.
         uv_power: The power of omega that rho is known to follow at high frequencies.
         oscillating: Allow for the partners of a staggered correlator, whose sign alternates.
+        sharp: The lowest state has no width, as at zero temperature. Its error is then smaller.
         smearing: The Gaussian's standard deviation. By default, a fixed share of the window.
         transport_smearing: That of the transport coefficient's half Gaussian. By default, 3 T.
         shape: The RBF network's a. By default, a fixed share of the window.
@@ -101,30 +115,34 @@ def reconstruct(
         uv_power=uv_power is not None,
         omega_top=omega_top is not None,
         oscillating=oscillating,
+        sharp=sharp,
         shape=shape is not None,
         cutoff=cutoff is not None,
     )
     _require_positive(
         tau_max=tau_max,
-        omega_min=None if np.all(omega_min == 0) else omega_min,
-        omega_max=omega_max,
-        omega_top=omega_top,
         smearing=smearing,
         transport_smearing=transport_smearing,
         shape=shape,
     )
     if tau_min is not None:
         one_number(tau_min, "tau_min")
+    ends = {"omega_min": omega_min, "omega_max": omega_max, "omega_top": omega_top}
+    window = Window(
+        **{name: one_number(end, name) for name, end in ends.items() if end is not None}
+    )
     request = Request(
         algorithm=cast(Algorithm, method),
         sign=sign,
         uv_power=uv_power,
+        oscillating=oscillating,
+        sharp=sharp,
         smearing=smearing,
         transport_smearing=transport_smearing,
         shape=shape,
         cutoff=PAPER_CUTOFF if cutoff is None else whole_number(cutoff, "cutoff"),
     )
-    if omega_max and (omega_top or uv_power is not None):
+    if omega_max is not None and (omega_top is not None or uv_power is not None):
         raise QgpTablesError(
             "omega_max says that the spectrum ends, and omega_top and uv_power that it goes on. "
             "Leave out one or the other."
@@ -132,17 +150,10 @@ def reconstruct(
     prepared = prepare(correlator, kernel, tau_min=tau_min, tau_max=tau_max)
     _require_possible(request, prepared, kernel)
 
-    spec = _default_spec()
-    start = omega_min or 0.0
-    if omega_max is None:
-        grid = open_grid(prepared, spec.window, spec.tail, spec.nodes, start=start, top=omega_top)
-    else:
-        grid = closed_grid(prepared.tau, omega_max, spec.nodes, start)
-    problem = Problem.on_nodes(prepared, kernel, grid, spec.fit, oscillating=oscillating)
-    found = analyse(problem.with_sharp_states_placed(), request, spec.solvers, spec.analysis)
+    found = reconstruction_of(prepared, kernel, window, request, _default_spec())
     if not found.describes_data:
         warnings.warn(found.notes[-1], FitWarning, stacklevel=2)
-    return _labelled(problem, found, oscillating=oscillating)
+    return _labelled(prepared, found, oscillating=oscillating)
 
 
 @cache
@@ -178,12 +189,12 @@ def _require_positive(**numbers: float | None) -> None:
             raise QgpTablesError(f"{name} must be positive, not {number}.")
 
 
-def _labelled(problem: Problem, found: Reconstruction, *, oscillating: bool) -> xr.Dataset:
-    correlator = problem.correlator
+def _labelled(correlator: Correlator, found: Reconstruction, *, oscillating: bool) -> xr.Dataset:
+    problem = found.problem
     stride = 2 if oscillating else 1
     mass, mass_error = effective_mass(correlator, problem.kernel, stride)
     fitted = replace(correlator, value=found.correlator_fit)
-    variables = {name: ("omega", curve) for name, curve in found.curves.items()} | {
+    variables: dict[str, Any] = {name: ("omega", curve) for name, curve in found.curves.items()} | {
         "correlator": ("tau", correlator.value),
         "correlator_error": ("tau", correlator.error),
         "correlator_fit": ("tau", found.correlator_fit),
@@ -193,27 +204,48 @@ def _labelled(problem: Problem, found: Reconstruction, *, oscillating: bool) -> 
     }
     if found.transport_resolution is not None:
         variables["transport_resolution"] = ("omega", found.transport_resolution)
-    labels = {"omega": problem.grid.window, "tau": correlator.tau}
+    variables |= _for_each_sample(found)
+    labels = {"omega": found.omega, "tau": correlator.tau}
     dataset = xr.Dataset(variables, labels, _attributes(problem.kernel, found))
     for name, variable in dataset.variables.items():
         variable.attrs["long_name"] = _LONG_NAMES[str(name)]
     return dataset
 
 
+def _for_each_sample(found: Reconstruction) -> dict[str, Any]:
+    deviations = found.problem.correlator.deviations
+    if deviations is None:
+        return {}
+    peak = found.lowest_peak
+    figures = {
+        "lowest_peak": peak.energy,
+        "lowest_peak_weight": peak.weight,
+        "lowest_peak_width": peak.width,
+        "transport": found.transport,
+    }
+    smeared = found.curves["rho_smeared"] + deviations @ found.smeared_response.T
+    return {"rho_smeared_samples": (("sample", "omega"), smeared)} | {
+        f"{name}_samples": ("sample", figure.moved(deviations)) for name, figure in figures.items()
+    }
+
+
 def _attributes(kernel: Kernel, found: Reconstruction) -> dict[str, Any]:
     period = {"period": kernel.period} if kernel.period else {}
+    resampling = found.problem.correlator.resampling
     return {
         "source": f"qgptables {__version__}",
         "method": found.method,
         "kernel": kernel.name,
         **period,
         "measure": kernel.measure,
+        **({"samples": resampling} if resampling else {}),
         "smearing": found.smearing,
         "chi2": found.chi2,
         "positive_fits": int(found.positive_fits),
         "describes_data": int(found.describes_data),
         "descriptions": ", ".join(f"{kind} {share:.0%}" for kind, share in found.shares),
         **found.figures,
+        "lowest_energy_bound": found.upper_bound,
         "partner_peak": found.partner_peak.energy.value,
         "partner_peak_error": found.partner_peak.energy.error,
         "notes": "\n".join(found.notes),
