@@ -13,7 +13,7 @@ import numpy as np
 from ana_cont.continuation import AnalyticContinuationProblem
 from threadpoolctl import threadpool_limits
 
-from qgptables import Kernel, reconstruct
+from qgptables import Correlator, Kernel, reconstruct
 from qgptables.spectra.data import mocks
 from qgptables.spectra.data.families import draw_mock
 from qgptables.spectra.product.settings import SpectraSettings
@@ -22,6 +22,7 @@ from qgptables.store.recipe_file import default_section
 COLD_BETA = 1000  # ana_cont's fermionic kernel at so low a temperature is exp(-w tau)
 SETTINGS = SpectraSettings.model_validate(default_section("spectra"))
 MOCKS = 6  # of each family: ana_cont stalls for minutes on some
+SAMPLES = 1000
 GIVING_UP = (RuntimeError, RuntimeWarning, TypeError)
 
 
@@ -78,6 +79,20 @@ def compare(title, inputs):
     return spectra
 
 
+def time_samples(truth, correlator):
+    rng = np.random.default_rng(0)
+    samples = rng.multivariate_normal(correlator.value, correlator.covariance, SAMPLES)
+
+    def for_each():
+        return reconstruct(
+            Correlator.from_samples(correlator.tau, samples, "bootstrap"), truth.kernel
+        )
+
+    all_seconds = min(timed(for_each)[1] for _ in range(5))
+    one_seconds = min(timed(reconstruct, correlator, truth.kernel)[1] for _ in range(5))
+    print(f"Results for {SAMPLES} samples take {all_seconds / one_seconds:.2f}x one reconstruction")
+
+
 def main():
     np.trapz = np.trapezoid  # noqa: NPY201 - ana_cont 1.1.2 still calls it
     threadpool_limits(1)
@@ -99,9 +114,11 @@ def main():
     ]
     print("  median error of rho: {:.3f}, and ana_cont's {:.3f}".format(*np.median(errors, axis=0)))
 
-    for name, family in SETTINGS.families.items():
-        drawn = [draw_mock(family, seed) for seed in range(MOCKS)]
+    for name in SETTINGS.mocks.families:
+        drawn = [draw_mock(SETTINGS.families[name], seed) for seed in range(MOCKS)]
         compare(name, [(correlator, truth.kernel) for truth, correlator in drawn])
+
+    time_samples(*draw_mock(SETTINGS.families["broad_peak"], seed=0))
 
     tau = np.linspace(0, 10, 1000)
     value = mocks.exact_correlator(random_mocks[0].peaks, tau)

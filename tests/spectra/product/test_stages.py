@@ -7,6 +7,7 @@ from support.recipes import recipe_from_parts
 from support.stages import compute_all
 
 from qgptables import reconstruct
+from qgptables.lattice.data.wilson_lines import WILSON_LINES
 from qgptables.products import PRODUCTS
 from qgptables.spectra.data import catalogue, mocks
 from qgptables.spectra.data.families import draw_mock
@@ -49,7 +50,7 @@ def changed(settings, path, value):
         ("diffusion.constrained_within", 0.2, set()),
         ("trials.seed", 1, {TRIALS}),
         ("families.vector.times", [8.0, 16.0], {MOCKS, TRIALS}),
-        ("method.window.top_times_step", 3, {SURVEY, TRIALS, DIFFUSION}),
+        ("method.window.top_times_step", 3, EVERY_STAGE - {MOCKS}),
         ("method.tail.reach", 6, EVERY_STAGE),
         ("method.solvers.picard_sigmas", 3, EVERY_STAGE - {SURVEY}),
         ("method.solvers.default.descriptions.smooth.knee", 0.2, EVERY_STAGE),
@@ -125,6 +126,15 @@ def test_the_lattice_spectra_are_what_a_user_gets(computed, files):
     for name in ("omega", "rho", "rho_smeared_spread"):
         np.testing.assert_allclose(ours[name], users[name], rtol=1e-9)
     assert computed[LATTICE].info["method"]["vector"] == users.attrs["method"]
+
+
+def test_the_wilson_lines_are_what_a_user_gets_and_have_hotqcds_effective_masses(computed, files):
+    path = files[WILSON_LINES[0.352, 0.757]]
+    users = reconstruct(catalogue.read_wilson_line(path), catalogue.WILSON_KERNEL)
+    np.testing.assert_allclose(users["effective_mass"][:-1], np.loadtxt(path)[1:-1, 1])
+    ours = computed[LATTICE].data.sel(temperature=0.352, distance=0.757)
+    assert ours["wilson_peak"] == pytest.approx(users.attrs["lowest_peak"])
+    assert ours["wilson_peak_width"] == pytest.approx(users.attrs["lowest_peak_width"])
 
 
 def test_the_diffusion_stage_recovers_d_at_each_temperature(computed):

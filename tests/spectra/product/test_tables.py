@@ -67,12 +67,11 @@ def test_the_table_has_the_known_scores_of_the_linear_methods(settings, shipped_
     assert (table["status"].sel(case="para_ii", algorithm="mem") == Status.UNPHYSICAL).all()
 
 
-def test_every_validation_passes_and_two_findings_miss(settings, shipped_spectra):
+def test_every_validation_passes_and_one_finding_misses(settings, shipped_spectra):
     checks = checks_of(settings, shipped_spectra)
-    assert len(checks) == 46
+    assert len(checks) == 95
     missed = {name: check.kind for name, check in checks.items() if check.status != "passed"}
     assert missed == {
-        "discrete: median error of rho_smeared": "finding",
         "diffusion: largest relative error of the paper's procedure": "finding",
     }
 
@@ -152,7 +151,7 @@ def test_a_recipe_with_its_own_cases_methods_and_grids_builds(tmp_path, workers,
     assert "20 noisy points with tau from 0 to 8" in mocks.attrs["summary"]
 
     assert lattice["lowest_peak"].sel(correlator="eta_b").values == pytest.approx(0.2562, rel=0.02)
-    assert [check.name[:5] for check in checks if "the lowest peak" in check.name] == ["eta_b"]
+    assert [check.name[:5] for check in checks if "from aE" in check.name] == ["eta_b"]
 
     np.testing.assert_allclose(diffusion["two_pi_t_d"], np.pi, rtol=0.01)
     assert "T/50 or 50 T" in diffusion["status"].attrs["comment"]

@@ -1,4 +1,4 @@
-"""Real lattice correlators, in lattice units and with the measure dw."""
+"""Real lattice correlators, with the measure dw. All but the Wilson lines are in lattice units."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from qgptables.lattice.data.wilson_lines import WILSON_LINES, EffectiveMass
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.estimate import Measured
 from qgptables.spectra.methods.kernel import Kernel
@@ -30,7 +31,7 @@ VECTOR = Reference(
     "2141cdc39bcfdcac9f15496b11b6707730e5f2e250564d21e09a0f8fdcce0256",
     "probably Andratschke et al., arXiv:2603.19156",
 )
-ALL = (ETA_S, ETA_B, VECTOR)
+ALL = (ETA_S, ETA_B, VECTOR, *WILSON_LINES.values())
 
 _ETA_S_EXTENT = 64
 _VECTOR_EXTENT = 16
@@ -65,6 +66,20 @@ def _read_vector(path: Path) -> Correlator:
     return Correlator.from_samples(rows[:, 0], rows[:, 3:].T, "jackknife")
 
 
+def read_wilson_line(path: Path) -> Correlator:
+    """Return the correlator that has these effective masses, with tau in 1/GeV and G(0) = 1.
+
+    Their covariance is not published, so they count as independent. The last is left out: in most
+    files it turns back up, which no spectrum can make it do.
+    """
+    tau, mass, error = (column[:-1] for column in EffectiveMass.read(path))
+    steps = np.diff(tau, prepend=0)
+    value = np.exp(-np.cumsum(mass * steps))
+    root = value[:, None] * np.tri(len(tau)) * error * steps
+    return Correlator.with_covariance(tau, value, root @ root.T)
+
+
+WILSON_KERNEL = Kernel("zero", measure="dw")
 SOURCES: dict[str, Source] = {
     "eta_s": Source(
         reference=ETA_S,
@@ -93,6 +108,6 @@ SOURCES: dict[str, Source] = {
 
 
 def references_for(names: Iterable[str]) -> list[Reference]:
-    """Return the files that hold these correlators."""
-    needed = {SOURCES[name].reference for name in names}
+    """Return the files that hold these correlators, and the Wilson lines."""
+    needed = {SOURCES[name].reference for name in names} | set(WILSON_LINES.values())
     return [reference for reference in ALL if reference in needed]

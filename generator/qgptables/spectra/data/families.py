@@ -4,93 +4,33 @@ All is in lattice units: the times are 1, 2, 3, ..., and the measure is dw/(2 pi
 numbers in a family is a range, from which a value is drawn evenly in its logarithm.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from scipy.special import roots_hermitenorm, roots_legendre
 
 from qgptables.core.arrays import Array
-from qgptables.core.spec import Interval, Spec
+from qgptables.core.spec import Spec
+from qgptables.spectra.data import free_quarks
 from qgptables.spectra.data.mocks import Peak, breit_wigner
+from qgptables.spectra.data.truth import ChainNoise, Chance, Noise, Range, Truth, draw
 from qgptables.spectra.methods.correlator import Correlator
+from qgptables.spectra.methods.estimate import FULL_WIDTH_OVER_SIGMA
 from qgptables.spectra.methods.kernel import Kernel
 
-# Gauss-Legendre nodes in each panel of an integral. The panels start at the threshold.
-_PANEL_ORDER = 8
-_PANEL_EDGES = np.r_[0, np.geomspace(1e-3, 60, 160)]
 _NODES_OF_A_WIDE_STATE = 9
-
-
-def _above_zero(ends: tuple[float, float]) -> tuple[float, float]:
-    if ends[0] <= 0:
-        raise ValueError("a range must be positive")
-    return ends
-
-
-Range = Annotated[Interval, AfterValidator(_above_zero)]
-Chance = Annotated[float, Field(ge=0, le=1)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Truth:
-    """A spectrum: a smooth part above a threshold, and sharp states."""
-
-    kernel: Kernel
-    tau: Array
-    smooth: Callable[[Array], Array] = np.zeros_like
-    threshold: float = 0.0
-    energies: Array = field(default_factory=lambda: np.zeros(0))
-    weights: Array = field(default_factory=lambda: np.zeros(0))
-    lowest_peak: float = np.nan
-
-    def integral(self, function: Callable[[Array], Array]) -> Array:
-        """Return Int dw function(w) rho(w). The function's last axis runs over w."""
-        nodes, node_weights = roots_legendre(_PANEL_ORDER)
-        half_widths = np.diff(_PANEL_EDGES)[:, None] / 2
-        omega = self.threshold + (_PANEL_EDGES[:-1, None] + half_widths * (1 + nodes)).ravel()
-        smooth_weights = self.smooth(omega) * (half_widths * node_weights).ravel()
-        return function(np.r_[omega, self.energies]) @ np.r_[smooth_weights, self.weights]
-
-    def smeared(self, omega: Array, width: float) -> Array:
-        """Return rho under a Gaussian of unit area, centred on each omega."""
-        total = self.integral(lambda w: np.exp(-(((omega[:, None] - w) / width) ** 2) / 2))
-        return total / (np.sqrt(2 * np.pi) * width)
-
-    def correlator(self) -> Array:
-        return self.integral(lambda omega: self.kernel(self.tau, omega))
-
-
-class Noise(Spec):
-    """Relative errors, which grow exponentially from the first time to the last."""
-
-    level: Range
-    """Both of those errors are drawn from this."""
-    correlated: Chance
-    correlation_time: Range
-
-    def added_to(self, truth: Truth, rng: np.random.Generator) -> Correlator:
-        tau = truth.tau
-        exact = truth.correlator()
-        first, last = sorted([_draw(self.level, rng), _draw(self.level, rng)])
-        error = exact * np.geomspace(first, last, len(tau))
-        correlation = np.exp(-np.abs(tau[:, None] - tau) / _draw(self.correlation_time, rng))
-        if rng.random() >= self.correlated:
-            correlation = np.eye(len(tau))
-        pulls = np.linalg.cholesky(correlation) @ rng.standard_normal(len(tau))
-        covariance = correlation * np.outer(error, error)
-        return Correlator.with_covariance(tau, exact + error * pulls, covariance)
+_NODES_OF_A_BROAD_PEAK = 80
+_GAUSSIAN_REACH = 7  # in standard deviations
 
 
 class _Family(Spec):
     times: Range
     """With a period, that is twice the number of times."""
-    noise: Noise
+    noise: Noise | ChainNoise
 
     def _tau(self, rng: np.random.Generator) -> Array:
-        return 1.0 + np.arange(round(_draw(self.times, rng)))
+        return 1.0 + np.arange(round(draw(self.times, rng)))
 
 
 class BreitWignerPeaks(_Family):
@@ -105,11 +45,11 @@ class BreitWignerPeaks(_Family):
     def draw(self, rng: np.random.Generator) -> Truth:
         peaks = [
             Peak(
-                amplitude=_draw(self.amplitude, rng),
-                mass=_draw(self.mass, rng),
-                width=_draw(self.width, rng),
+                amplitude=draw(self.amplitude, rng),
+                mass=draw(self.mass, rng),
+                width=draw(self.width, rng),
             )
-            for _ in range(round(_draw(self.peaks, rng)))
+            for _ in range(round(draw(self.peaks, rng)))
         ]
         omega = np.linspace(0, 2 * (self.mass[1] + self.width[1]), 2000)
         first_fall = np.argmax(np.diff(breit_wigner(peaks, omega)) < 0)
@@ -134,18 +74,74 @@ class StateAndContinuum(_Family):
     """The state's, over the cube of the threshold."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
-        mass = _draw(self.mass, rng)
-        threshold = mass + _draw(self.gap, rng)
-        onset = _draw(self.onset, rng)
+        mass = draw(self.mass, rng)
+        threshold = mass + draw(self.gap, rng)
+        onset = draw(self.onset, rng)
+        relative_width = draw(self.relative_width, rng)
         offsets, shares = roots_hermitenorm(_NODES_OF_A_WIDE_STATE)
         return Truth(
             kernel=Kernel("zero"),
             tau=self._tau(rng),
             smooth=lambda omega: omega**2 * (1 - (threshold / omega) ** 2) ** onset,
             threshold=threshold,
-            energies=mass * (1 + _draw(self.relative_width, rng) * offsets),
-            weights=_draw(self.weight, rng) * threshold**3 * shares / shares.sum(),
+            energies=mass * (1 + relative_width * offsets),
+            weights=draw(self.weight, rng) * threshold**3 * shares / shares.sum(),
             lowest_peak=mass,
+            lowest_width=FULL_WIDTH_OVER_SIGMA * relative_width * mass,
+        )
+
+
+class BroadPeak(_Family):
+    """A state of weight 1 that the plasma has broadened, under a continuum, as in NRQCD.
+
+    T is 1 over the number of times. The continuum is (w - threshold)^onset, which the lattice ends.
+    """
+
+    kind: Literal["broad_peak"]
+    mass: Range
+    width_over_t: Range
+    """A Gaussian's standard deviation, or a Lorentzian's half width."""
+    lorentzian: Chance
+    cut_in_widths: Range
+    """A Lorentzian ends this far from its centre."""
+    gap: Range
+    onset: Range
+    continuum: Range
+    """Its height at 1 above its threshold, but for the lattice's cutoff."""
+    cutoff: Range
+    """That is a Gaussian in the distance from the threshold, which has fallen by e at this."""
+
+    def draw(self, rng: np.random.Generator) -> Truth:
+        tau = self._tau(rng)
+        mass = draw(self.mass, rng)
+        width = draw(self.width_over_t, rng) / len(tau)
+        x, shares = roots_legendre(_NODES_OF_A_BROAD_PEAK)
+        if rng.random() < self.lorentzian:
+            x = x * draw(self.cut_in_widths, rng)
+            shares = shares / (1 + x**2)
+            full_width = 2 * width
+        else:
+            x = x * _GAUSSIAN_REACH
+            shares = shares * np.exp(-(x**2) / 2)
+            full_width = FULL_WIDTH_OVER_SIGMA * width
+        threshold = mass + draw(self.gap, rng)
+        onset = draw(self.onset, rng)
+        height = draw(self.continuum, rng)
+        cutoff = draw(self.cutoff, rng)
+
+        def continuum(omega: Array) -> Array:
+            above = omega - threshold
+            return height * above**onset * np.exp(-((above / cutoff) ** 2))
+
+        return Truth(
+            kernel=Kernel("zero"),
+            tau=tau,
+            smooth=continuum,
+            threshold=threshold,
+            energies=mass + width * x,
+            weights=shares / shares.sum(),
+            lowest_peak=mass,
+            lowest_width=full_width,
         )
 
 
@@ -160,14 +156,41 @@ class DiscreteStates(_Family):
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
-        count = round(_draw(self.states, rng))
-        steps = [_draw(self.mass, rng), *(_draw(self.gap, rng) for _ in range(count - 1))]
+        count = round(draw(self.states, rng))
+        steps = [draw(self.mass, rng), *(draw(self.gap, rng) for _ in range(count - 1))]
         return Truth(
             kernel=Kernel("periodic", period=2 * tau[-1]),
             tau=tau,
             energies=np.cumsum(steps),
-            weights=np.array([_draw(self.weight, rng) for _ in steps]),
+            weights=np.array([draw(self.weight, rng) for _ in steps]),
             lowest_peak=steps[0],
+            lowest_width=0,
+        )
+
+
+class Tower(_Family):
+    """A hadron's ground state under a tower of sharp states."""
+
+    kind: Literal["tower"]
+    kernel: Literal["periodic", "zero"]
+    excited_states: Range
+    mass: Range
+    first_gap: Range
+    gap: Range
+    """Between the excited states."""
+    weight: Range
+
+    def draw(self, rng: np.random.Generator) -> Truth:
+        tau = self._tau(rng)
+        gaps = [self.gap] * (round(draw(self.excited_states, rng)) - 1)
+        steps = [draw(each, rng) for each in (self.mass, self.first_gap, *gaps)]
+        return Truth(
+            kernel=Kernel(self.kernel, 2 * tau[-1] if self.kernel == "periodic" else None),
+            tau=tau,
+            energies=np.cumsum(steps),
+            weights=np.array([draw(self.weight, rng) for _ in steps]),
+            lowest_peak=steps[0],
+            lowest_width=0,
         )
 
 
@@ -182,8 +205,8 @@ class ThermalVector(_Family):
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
         t = 1 / (2 * tau[-1])
-        width = t * _draw(self.width_over_t, rng)
-        area = t**2 * _draw(self.area_over_t2, rng)
+        width = t * draw(self.width_over_t, rng)
+        area = t**2 * draw(self.area_over_t2, rng)
 
         def rho(omega: Array) -> Array:
             lorentzian = 2 / np.pi * width / (omega**2 + width**2)
@@ -204,8 +227,8 @@ class ColourElectric(_Family):
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
         t = 1 / (2 * tau[-1])
-        crossing = t * _draw(self.crossing_over_t, rng)
-        n = _draw(self.sharpness, rng)
+        crossing = t * draw(self.crossing_over_t, rng)
+        n = draw(self.sharpness, rng)
         return Truth(
             kernel=Kernel("thermal", period=1 / t),
             tau=tau,
@@ -213,8 +236,39 @@ class ColourElectric(_Family):
         )
 
 
+class FreeQuarks(_Family):
+    """The vector or the pseudoscalar current of free lattice quarks. The lattice cuts rho off."""
+
+    kind: Literal["free_quarks"]
+    action: free_quarks.Action
+    quark_mass: Range
+    vector: Chance
+
+    def draw(self, rng: np.random.Generator) -> Truth:
+        tau = self._tau(rng)
+        period = 2 * tau[-1]
+        energies, weights, partner_weights = free_quarks.pairs(
+            self.action, draw(self.quark_mass, rng), is_vector=rng.random() < self.vector
+        )
+        unblocked = np.tanh(energies * period / 4)  # Pauli's principle
+        return Truth(
+            kernel=Kernel("thermal", period=period),
+            tau=tau,
+            energies=energies,
+            weights=unblocked * weights,
+            partner_weights=None if partner_weights is None else unblocked * partner_weights,
+        )
+
+
 Family = Annotated[
-    BreitWignerPeaks | StateAndContinuum | DiscreteStates | ThermalVector | ColourElectric,
+    BreitWignerPeaks
+    | StateAndContinuum
+    | BroadPeak
+    | DiscreteStates
+    | Tower
+    | ThermalVector
+    | ColourElectric
+    | FreeQuarks,
     Field(discriminator="kind"),
 ]
 
@@ -223,7 +277,3 @@ def draw_mock(family: Family, seed: int) -> tuple[Truth, Correlator]:
     rng = np.random.default_rng(seed)
     truth = family.draw(rng)
     return truth, family.noise.added_to(truth, rng)
-
-
-def _draw(ends: tuple[float, float], rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(*np.log(ends))))

@@ -7,9 +7,8 @@ import numpy as np
 
 from qgptables.core.status import Status
 from qgptables.pipeline.product import Built
-from qgptables.spectra.data import catalogue
 from qgptables.spectra.data.mocks import relative_error
-from qgptables.spectra.product import results, trials
+from qgptables.spectra.product import lattice, results, trials
 from qgptables.spectra.product.tables import diffusion_with_status, mocks_with_truth
 from qgptables.store.contents.checks import Check, judge
 
@@ -21,9 +20,6 @@ _MOST_MOCK_ERRORS = {
 _MOST_SURVEY_ERROR = 0.18
 _LEAST_COVERAGE = 0.9
 _MOST_COVERAGE = 0.98  # a band that always holds the truth is too wide
-_MOST_GROUND_STATE_ERROR = 0.02
-_MOST_GROUND_STATE_PULL = 2
-_MOST_GROUND_STATE_UNCERTAINTY = 0.01
 _MOST_RMS_PULL = 1.5
 _MOST_PAPER_ERROR = 0.3
 
@@ -33,7 +29,7 @@ def checks(built: Built) -> Iterator[Check]:
     yield from _survey_checks(built)
     if results.TRIALS in built.results:
         yield from trials.checks(built.results[results.TRIALS])
-    yield from _ground_state_checks(built)
+    yield from lattice.checks(built)
     yield from _diffusion_checks(built)
 
 
@@ -68,34 +64,6 @@ def _survey_checks(built: Built) -> Iterator[Check]:
         _MOST_COVERAGE,
         lower_limit=_LEAST_COVERAGE,
     )
-
-
-def _ground_state_checks(built: Built) -> Iterator[Check]:
-    data = built.results[results.LATTICE].data
-    for name in data["correlator"].values.tolist():
-        published = catalogue.SOURCES[name].ground_state
-        if published is None:
-            continue
-        known = round(published.value, 4)
-        peak, error = (data[f"lowest_peak{x}"].sel(correlator=name).item() for x in ("", "_error"))
-        yield judge(
-            f"{name}: relative distance of the lowest peak from aE = {known}",
-            "validation",
-            "independent",
-            abs(peak / known - 1),
-            _MOST_GROUND_STATE_ERROR,
-        )
-        if np.isfinite(error):
-            pull = abs(peak - published.value) / np.hypot(error, published.error)
-            yield judge(
-                f"{name}: pull of that peak",
-                "validation",
-                "independent",
-                pull,
-                _MOST_GROUND_STATE_PULL,
-            )
-            title = f"{name}: relative error of that peak"
-            yield judge(title, "finding", "identity", error / known, _MOST_GROUND_STATE_UNCERTAINTY)
 
 
 def _diffusion_checks(built: Built) -> Iterator[Check]:

@@ -41,7 +41,7 @@ def summary_figure(spectrum: xr.Dataset) -> Figure:
         _draw_effective_mass(answer, spectrum)
         _draw_band(left, spectrum, "rho")
         left.set(xlabel=INPUT_OMEGA, ylabel=RHO)
-        left.set_title("the spectrum, whose widths are mostly not in the data")
+        left.set_title("the spectrum, whose fine structure is not in the data")
     draw_smeared(smeared, spectrum, INPUT_OMEGA)
     if np.isfinite(facts["lowest_peak"]):
         smeared.axvline(facts["lowest_peak"], color=_ANSWER_COLOUR, lw=1, label="lowest peak")
@@ -97,8 +97,11 @@ def _draw_effective_mass(axes: Axes, spectrum: xr.Dataset) -> None:
         axes.axhspan(peak - peak_error, peak + peak_error, color=_ANSWER_COLOUR, alpha=0.25)
         # The plateau, if there is one, is lost beside the early times.
         spread = float((abs(mass - peak) + error).median())
-        half_range = max(3 * spread, _MASS_RANGE_IN_ERRORS * peak_error, _LEAST_MASS_RANGE * peak)
-        axes.set_ylim(max(peak - half_range, 0), peak + 2 * half_range)
+        half_range = max(
+            3 * spread, _MASS_RANGE_IN_ERRORS * peak_error, _LEAST_MASS_RANGE * abs(peak)
+        )
+        low = peak - half_range
+        axes.set_ylim(max(low, 0) if spectrum["omega"][0] > 0 else low, peak + 2 * half_range)
     if np.isfinite(partner := spectrum.attrs["partner_peak"]):
         axes.axhline(partner, color="0.4", linestyle="--", linewidth=0.8, label="oscillating peak")
         low, high = axes.get_ylim()

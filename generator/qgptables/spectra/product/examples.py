@@ -9,7 +9,8 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.spectra.data import mocks
-from qgptables.spectra.data.families import Family, Truth
+from qgptables.spectra.data.families import Family
+from qgptables.spectra.data.truth import Truth
 from qgptables.spectra.methods.correlator import Correlator
 from qgptables.spectra.methods.grid import Grid
 from qgptables.spectra.product.settings import Mocks

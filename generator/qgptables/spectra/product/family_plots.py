@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import xarray as xr
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from scipy.stats import norm
 
@@ -55,9 +56,11 @@ def _trials_figure(scores: xr.Dataset) -> Figure:
     names: Sequence[str] = scores["family"].values.tolist()
     for index, name in enumerate(names):
         own = scores.sel(family=name)
-        colour = f"C{index}"
+        colour = colormaps["tab20"](index % 20)
         label = family_label(name)
-        errors.loglog(own["band_width"], own["relative_error"], ".", c=colour, ms=3, label=label)
+        errors.loglog(
+            own["band_width"], own["relative_error"], ".", color=colour, ms=3, label=label
+        )
         for axes, variable in [(peaks, "peak_pull"), (transport, "transport_pull")]:
             pulls = own[variable].dropna("seed").values.clip(_PULL_BINS[0], _PULL_BINS[-1])
             if len(pulls):
@@ -65,7 +68,7 @@ def _trials_figure(scores: xr.Dataset) -> Figure:
     errors.axline((0.1, 0.1), (1, 1), color="k", linestyle="--", linewidth=1)
     errors.set(xlabel="relative half width of the 95% band", ylabel="relative error")
     errors.set_title(SMEARED_RHO)
-    errors.legend(fontsize=8)
+    figure.legend(fontsize=8, loc="outside lower center", ncols=6, markerscale=3)
     for axes, title in [(peaks, "lowest peak"), (transport, "transport coefficient")]:
         axes.plot(_PULL_BINS, norm.pdf(_PULL_BINS), "k--", linewidth=1)
         axes.set(xlabel="pull", ylabel="probability density", title=title)

@@ -27,6 +27,12 @@ _FAMILIES = {
     "breit_wigner": "Breit-Wigner peaks",
     "state_and_continuum": "state and continuum",
     "discrete": "discrete states",
+    "broad_peak": "broad peak",
+    "many_states": "many states",
+    "chain": "autocorrelated chain",
+    "few_configurations": "30 configurations",
+    "wilson_quarks": "free Wilson quarks",
+    "staggered_quarks": "free staggered quarks",
     "vector": "vector current",
     "electric": "colour-electric",
 }

@@ -65,6 +65,12 @@ def plots(built: Built) -> Iterator[Plot]:
         figure=_lattice_figure(built.results[results.LATTICE]),
     )
     yield Plot(
+        name="wilson_peaks",
+        title="The peaks of HotQCD's Wilson lines",
+        caption="Their positions are the real potential, up to one constant.",
+        figure=_wilson_figure(built.results[results.LATTICE].data),
+    )
+    yield Plot(
         name="diffusion",
         title="A test on mock data: recovering a known heavy-quark diffusion coefficient",
         caption="Left: the paper's procedure with no noise; dashed, the truth. Middle: one draw of "
@@ -157,6 +163,19 @@ def _lattice_figure(result: Result) -> Figure:
             pointwise.axvline(known.value, color="k", linestyle=":", label="known ground state")
             pointwise.legend(fontsize=8)
         draw_smeared(smeared, spectrum, LATTICE_OMEGA)
+    return figure
+
+
+def _wilson_figure(data: xr.Dataset) -> Figure:
+    figure, panels = plotting.panels(2, columns=2)
+    names = {"wilson_peak": "position (GeV)", "wilson_peak_width": "full width (GeV)"}
+    for axes, (name, label) in zip(panels, names.items(), strict=True):
+        for r_fm, colour in plotting.shades(data["distance"].values.tolist()):
+            line = data.sel(distance=r_fm)
+            points = line["temperature"], line[name], line[f"{name}_error"]
+            axes.errorbar(*points, fmt="o", markersize=4, color=colour, label=f"$r$ = {r_fm:g} fm")
+        axes.set(xlabel=TEMPERATURE, ylabel=label)
+    panels[1].legend()
     return figure
 
 

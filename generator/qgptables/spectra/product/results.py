@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.spec import Spec
+from qgptables.lattice.data.wilson_lines import WILSON_LINES
 from qgptables.spectra.data.families import Family
 from qgptables.spectra.data.mocks import Benchmark
 from qgptables.spectra.methods.grid import Grid
 from qgptables.spectra.methods.spec import (
-    Analysis,
     DefaultSolver,
     FitRules,
     MethodSpec,
@@ -26,6 +26,8 @@ SURVEY = "spectra_survey"
 TRIALS = "spectra_trials"
 LATTICE = "spectra_lattice"
 DIFFUSION = "spectra_diffusion"
+
+_LABEL_DECIMALS = 6
 
 Labels = dict[str, NDArray[Any]]
 
@@ -62,11 +64,7 @@ class SurveyStage(Spec):
 
 class LatticeStage(Spec):
     lattice: Lattice
-    nodes: Nodes
-    tail: Tail
-    fit: FitRules
-    solvers: Solvers
-    analysis: Analysis
+    method: MethodSpec
 
 
 def mock_labels(mocks: Mocks, nodes: int) -> Labels:
@@ -83,6 +81,8 @@ def lattice_labels(lattice: Lattice, nodes: int) -> Labels:
     return {
         "correlator": np.array(lattice.correlators),
         "omega": Grid.even(lattice.omega_top, nodes).labels,
+        "temperature": np.unique([t_gev for t_gev, _ in WILSON_LINES]).round(_LABEL_DECIMALS),
+        "distance": np.unique([r_fm for _, r_fm in WILSON_LINES]),
     }
 
 

@@ -82,25 +82,43 @@ _CONDUCTIVITY = {
     "sigma_over_t": "smeared conductivity over T, which is pi transport / T",
     "sigma_over_t_error": "its error",
 }
+WILSON_FIGURES = {
+    "wilson_peak": "position of the Wilson line's peak: V_R, up to one constant",
+    "wilson_peak_error": "its error",
+    "wilson_peak_width": "its full width at half maximum, from its variance as for a Gaussian",
+    "wilson_peak_width_error": "that width's error",
+}
+_WILSON_LINE = ("temperature", "distance")
 _CORRELATOR = ("correlator",)
 _CURVE = ("correlator", "omega")
 SPECTRA_LATTICE = TableSchema(
     name="spectra_lattice",
     title="Spectra of real lattice correlators",
     summary="The default method on HPQCD's eta_s and eta_b correlators and on a quenched vector "
-    "correlator at finite temperature. All is in lattice units, with the measure dw.",
+    "correlator at finite temperature. Those are in lattice units, with the measure dw. "
+    "It also gives the peaks of HotQCD's Wilson lines (arXiv:2308.16587), in GeV.",
     limits=(
         _SMEARED_ONLY,
         "eta_s and eta_b have discrete states. Only the position and the weight of their lowest "
-        "peak mean something, not its width. The band of a signed spectrum is not calibrated.",
+        "peak mean something, and its width is consistent with 0. The band of a signed spectrum "
+        "is not calibrated.",
         "The vector correlator has eight distinct times and ten jackknife bins. They do not fix "
         "rho/omega at zero, only its smeared mean. Its conductivity is that of one bare flavour: "
         "it lacks the squared charge, and any renormalisation of the current.",
+        "The Wilson lines are rebuilt from effective masses that have no published covariance, "
+        "and from which HotQCD has subtracted a continuum. Their peaks have long tails, so the "
+        "widths measure the variance, and a Lorentzian core would be narrower.",
     ),
     cite=_CITE,
     coordinates={
         **coordinate("correlator", "lattice correlator", None, dtype="str"),
         **coordinate("omega", "frequency times the lattice spacing", "1"),
+        **coordinate(
+            "temperature", "temperature of a Wilson line", "GeV", discrete=True, default=0.195
+        ),
+        **coordinate(
+            "distance", "distance of its quark and antiquark", "fm", discrete=True, default=0.224
+        ),
     },
     variables={
         **_curves(_CURVE),
@@ -112,6 +130,11 @@ SPECTRA_LATTICE = TableSchema(
         "positive_fits": _unitless(
             _CORRELATOR, "1 if some positive spectrum fits the data, else 0"
         ),
+        **{
+            name: Variable(dims=_WILSON_LINE, long_name=text, units="GeV", own_flag="status_wilson")
+            for name, text in WILSON_FIGURES.items()
+        },
+        "status_wilson": _presence_flag(_WILSON_LINE, "wilson_peak", "where the data name none"),
         "status_peak": _presence_flag(_CORRELATOR, "the lowest peak", "where the data name none"),
         "status_transport": _presence_flag(
             _CORRELATOR, "transport and sigma_over_t", "where the data give none"

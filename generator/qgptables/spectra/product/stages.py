@@ -10,26 +10,25 @@ from scipy.stats import truncnorm
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.spectra.data import catalogue, mocks
+from qgptables.spectra.data import mocks
 from qgptables.spectra.methods import algorithms
 from qgptables.spectra.methods.diffusion.estimators import by_model_fit, by_rbf
 from qgptables.spectra.methods.diffusion.model import thermal_kernel
 from qgptables.spectra.methods.figures.observables import CURVES, curves, smearing_matrix
-from qgptables.spectra.methods.grid import Grid, closed_grid, open_grid
+from qgptables.spectra.methods.grid import closed_grid, open_grid
 from qgptables.spectra.methods.names import Algorithm
-from qgptables.spectra.methods.preparation import prepare
 from qgptables.spectra.methods.problem import Problem
-from qgptables.spectra.methods.reconstruction import Request, analyse
-from qgptables.spectra.product import results, trials
+from qgptables.spectra.methods.reconstruction import Request, reconstruction_of
+from qgptables.spectra.methods.window import Window
+from qgptables.spectra.product import lattice, results, trials
 from qgptables.spectra.product.examples import Example
-from qgptables.spectra.product.results import DiffusionStage, LatticeStage, MocksStage, SurveyStage
+from qgptables.spectra.product.results import DiffusionStage, MocksStage, SurveyStage
 from qgptables.spectra.product.settings import DiffusionTest, SpectraSettings
 from qgptables.store.result import Result
 
 # On one core.
 _SECONDS_PER_MOCK = 0.03  # by one method
 _SECONDS_PER_RANDOM_SPECTRUM = 0.1
-_SECONDS_PER_CORRELATOR = 0.2
 _SECONDS_PER_DIFFUSION_FIT = 0.02
 
 
@@ -39,7 +38,7 @@ def stages(settings: SpectraSettings) -> list[Stage]:
         _mocks_stage(settings),
         _survey_stage(settings),
         *([trials.stage(settings)] if has_trials else []),
-        _lattice_stage(settings),
+        lattice.stage(settings),
         _diffusion_stage(settings),
     ]
 
@@ -60,7 +59,7 @@ def _mocks_stage(settings: SpectraSettings) -> Stage:
     runs = pairs * len(section.noise) * section.draws
     return Stage(
         name=results.MOCKS,
-        version=3,
+        version=4,
         spec=spec,
         compute=_reconstruct_mocks,
         seconds=runs * _SECONDS_PER_MOCK,
@@ -79,29 +78,10 @@ def _survey_stage(settings: SpectraSettings) -> Stage:
     )
     return Stage(
         name=results.SURVEY,
-        version=3,
+        version=4,
         spec=spec,
         compute=_score_random_spectra,
         seconds=settings.survey.spectra * _SECONDS_PER_RANDOM_SPECTRUM,
-    )
-
-
-def _lattice_stage(settings: SpectraSettings) -> Stage:
-    spec = LatticeStage(
-        lattice=settings.lattice,
-        nodes=settings.method.nodes,
-        tail=settings.method.tail,
-        fit=settings.method.fit,
-        solvers=settings.method.solvers,
-        analysis=settings.method.analysis,
-    )
-    return Stage(
-        name=results.LATTICE,
-        version=3,
-        spec=spec,
-        compute=_reconstruct_lattice,
-        seconds=len(settings.lattice.correlators) * _SECONDS_PER_CORRELATOR,
-        references=catalogue.references_for(settings.lattice.correlators),
     )
 
 
@@ -112,7 +92,7 @@ def _diffusion_stage(settings: SpectraSettings) -> Stage:
     fits = len(spec.temperature) * (len(spec.noise) + 1) * spec.draws
     return Stage(
         name=results.DIFFUSION,
-        version=2,
+        version=3,
         spec=spec,
         compute=_recover_diffusion,
         seconds=fits * _SECONDS_PER_DIFFUSION_FIT,
@@ -207,30 +187,6 @@ def _score_random_spectra(spec: SurveyStage, job: Job) -> Result:
     return Result(xr.Dataset(variables, {"spectrum": np.arange(survey.spectra)}))
 
 
-def _reconstruct_lattice(spec: LatticeStage, job: Job) -> Result:
-    grid = Grid.even(spec.lattice.omega_top, spec.nodes).with_tail(spec.tail)
-    spectra = []
-    methods = {}
-    for name in job.track(spec.lattice.correlators):
-        source = catalogue.SOURCES[name]
-        measured = source.read(job.files[source.reference])
-        correlator = prepare(measured, source.kernel, tau_min=spec.lattice.tau_min.get(name))
-        problem = Problem.on_nodes(correlator, source.kernel, grid, spec.fit)
-        found = analyse(problem.with_sharp_states_placed(), Request(), spec.solvers, spec.analysis)
-        spectrum = xr.Dataset({curve: ("omega", values) for curve, values in found.curves.items()})
-        spectra.append(
-            spectrum.assign(found.figures).assign(
-                smearing=found.smearing,
-                chi2=found.chi2,
-                times=len(correlator.tau),
-                positive_fits=found.positive_fits,
-            )
-        )
-        methods[name] = found.method
-    labels = results.lattice_labels(spec.lattice, spec.nodes)
-    return Result(xr.concat(spectra, "correlator").assign_coords(labels), {"method": methods})
-
-
 def _recover_diffusion(spec: DiffusionStage, job: Job) -> Result:
     rng = np.random.default_rng(spec.seed)
     draws = list(product(spec.temperature, spec.noise, range(spec.draws)))
@@ -277,11 +233,10 @@ def _smeared_diffusion(spec: DiffusionStage, t_gev: float, rng: np.random.Genera
     """Return what Kubo's formula makes of the transport coefficient, its error and its truth."""
     if not spec.smeared_noise:
         return np.full(3, np.nan)
-    method = spec.method
     tau = spec.fit.tau(t_gev)
     correlator = mocks.noisy(tau, spec.model.correlator(tau, t_gev), spec.smeared_noise, rng)
-    grid = open_grid(correlator, method.window, method.tail, method.nodes)
-    problem = Problem.on_nodes(correlator, thermal_kernel(t_gev), grid, method.fit)
-    found = analyse(problem.with_sharp_states_placed(), Request(), method.solvers, method.analysis)
+    found = reconstruction_of(correlator, thermal_kernel(t_gev), Window(), Request(), spec.method)
     truth = spec.model.smeared_transport_gev(t_gev, found.transport_smearing)
-    return spec.model.kubo_two_pi_t_d(np.array([*found.transport, truth]), t_gev)
+    return spec.model.kubo_two_pi_t_d(
+        np.array([found.transport.value, found.transport.error, truth]), t_gev
+    )

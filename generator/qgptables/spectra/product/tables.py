@@ -84,6 +84,7 @@ def _lattice_values(_settings: SpectraSettings, results: Results, labels: Arrays
         sigma_over_t=data["transport"] * to_sigma_over_t,
         sigma_over_t_error=data["transport_error"] * to_sigma_over_t,
         status_peak=_presence(data["lowest_peak"]),
+        status_wilson=_presence(data["wilson_peak"]),
         status_transport=_presence(data["transport"]),
     )
     return _select(data.fillna(0), schemas.SPECTRA_LATTICE, labels)

@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.spectra.data.families import Family, Truth, draw_mock
+from qgptables.spectra.data.families import Family, draw_mock
 from qgptables.spectra.data.mocks import relative_error
+from qgptables.spectra.data.truth import Truth
 from qgptables.spectra.methods.figures.observables import SIGMAS_FOR_95_PERCENT
 from qgptables.spectra.methods.figures.transport import half_gaussian
-from qgptables.spectra.methods.grid import open_grid
-from qgptables.spectra.methods.problem import Problem
-from qgptables.spectra.methods.reconstruction import Reconstruction, Request, analyse
+from qgptables.spectra.methods.preparation import prepare
+from qgptables.spectra.methods.reconstruction import Reconstruction, Request, reconstruction_of
+from qgptables.spectra.methods.window import Window
 from qgptables.spectra.product import results
 from qgptables.spectra.product.results import TrialsStage
 from qgptables.spectra.product.settings import SpectraSettings
@@ -32,11 +35,14 @@ _MOST_MEDIAN_ERRORS = {  # by a family's kind
     "vector": 0.10,
     "electric": 0.10,
 }
-_WITH_A_STATE = ("state_and_continuum", "discrete")
+_WITH_A_STATE = ("state_and_continuum", "broad_peak", "discrete", "tower")
 _MOST_MISSES = 0.1  # of a band or an interval, and of a state that is not named
 _MOST_FAR_OFF = 0.02
 _MOST_INVENTED = 0.03
-_TRANSPORT_PULLS = (0.6, 1.3)
+_WRONG_SIGMAS = 4
+_MOST_WRONG = 0.01
+_MOST_BIAS = 0.4  # in sigmas
+_RMS_PULLS = (0.6, 1.3)
 _MOST_TRANSPORT_ERROR = 0.08
 
 
@@ -44,7 +50,7 @@ def stage(settings: SpectraSettings) -> Stage:
     spec = TrialsStage(trials=settings.trials, families=settings.families, method=settings.method)
     return Stage(
         name=results.TRIALS,
-        version=1,
+        version=2,
         spec=spec,
         compute=_score_families,
         seconds=len(spec.families) * spec.trials.mocks * _SECONDS_PER_MOCK,
@@ -55,33 +61,36 @@ def _score_families(spec: TrialsStage, job: Job) -> Result:
     seeds = spec.trials.seed + np.arange(spec.trials.mocks)
     mocks = list(product(spec.families.values(), seeds))
     scores = [_score(family, int(seed), spec) for family, seed in job.track(mocks)]
+    table = pd.DataFrame(scores)
     shape = (len(spec.families), len(seeds))
     variables = {
-        name: (("family", "seed"), np.reshape([each[name] for each in scores], shape))
-        for name in scores[0]
+        name: (("family", "seed"), table[name].to_numpy().reshape(shape)) for name in table
     }
     return Result(xr.Dataset(variables, {"family": list(spec.families), "seed": seeds}))
 
 
 def _score(family: Family, seed: int, spec: TrialsStage) -> dict[str, float]:
-    method = spec.method
-    truth, correlator = draw_mock(family, seed)
-    grid = open_grid(correlator, method.window, method.tail, method.nodes)
-    problem = Problem.on_nodes(correlator, truth.kernel, grid, method.fit)
-    found = analyse(
-        problem.with_sharp_states_placed(),
-        Request(smearing=spec.trials.smearing),
-        method.solvers,
-        method.analysis.model_copy(update={"rivals": ()}),
+    try:
+        truth, correlator = draw_mock(family, seed)
+    except QgpTablesError:  # a chain that is refused as too short
+        return {"peak": np.nan, "true_peak": 0.0}
+    analysis = spec.method.analysis.model_copy(update={"rivals": ()})
+    found = reconstruction_of(
+        prepare(correlator, truth.kernel),
+        truth.kernel,
+        Window(),
+        Request(smearing=spec.trials.smearing, oscillating=truth.partner_weights is not None),
+        spec.method.model_copy(update={"analysis": analysis}),
     )
-    peak = found.lowest_peak.energy
+    peak, width = found.lowest_peak.energy, found.lowest_peak.width
     true_transport = truth.integral(lambda w: half_gaussian(w, found.transport_smearing) / w)
     transport_miss = found.transport.value - float(true_transport)
-    return _score_band(truth, found, grid.window) | {
+    return _score_band(truth, found, found.omega) | {
         "describes_data": float(found.describes_data),
         "true_peak": truth.lowest_peak,
         "peak": peak.value,
         "peak_pull": (peak.value - truth.lowest_peak) / peak.error,
+        "width_pull": (width.value - truth.lowest_width) / width.error,
         "transport_pull": transport_miss / found.transport.error,
         "transport_error": abs(transport_miss / float(true_transport)),
     }
@@ -105,24 +114,23 @@ def _score_band(truth: Truth, found: Reconstruction, omega: Array) -> dict[str, 
 
 def checks(result: Result) -> Iterator[Check]:
     for name in result.data["family"].values.tolist():
-        kind = result.spec["families"][name]["kind"]
+        family = result.spec["families"][name]
         scores = {str(key): values.values for key, values in result.data.sel(family=name).items()}
-        yield from _band_checks(name, kind, scores)
-        yield from _peak_checks(name, kind, scores)
+        yield from _band_checks(name, family["kind"], scores)
+        yield from _peak_checks(name, family["kind"], scores)
+        if family["kind"] == "broad_peak":
+            yield from _bias_checks(name, scores["peak_pull"])
+        if "configurations" in family["noise"]:
+            yield _pull_check(f"{name}: rms pull of the lowest peak", scores["peak_pull"])
         if np.isfinite(scores["transport_pull"]).any():
             yield from _transport_checks(name, scores)
 
 
 def _band_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Check]:
-    median = float(np.median(scores["relative_error"]))
-    yield judge(
-        f"{name}: median error of rho_smeared",
-        "finding",
-        "prior",
-        median,
-        _MOST_MEDIAN_ERRORS[kind],
-    )
-    misses = 1 - scores["coverage"].mean()
+    if most := _MOST_MEDIAN_ERRORS.get(kind):
+        median = float(np.nanmedian(scores["relative_error"]))
+        yield judge(f"{name}: median error of rho_smeared", "finding", "prior", median, most)
+    misses = 1 - np.nanmean(scores["coverage"])
     yield judge(
         f"{name}: share of the signal outside the band", "validation", "prior", misses, _MOST_MISSES
     )
@@ -138,21 +146,38 @@ def _peak_checks(name: str, kind: str, scores: dict[str, Array]) -> Iterator[Che
         yield judge(title, "validation", "prior", is_named.mean(), _MOST_INVENTED)
         return
     title = f"{name}: share of lowest peaks' tops outside the band"
-    yield judge(title, "validation", "prior", 1 - scores["covers_top"].mean(), _MOST_MISSES)
+    yield judge(title, "validation", "prior", 1 - np.nanmean(scores["covers_top"]), _MOST_MISSES)
     if kind in _WITH_A_STATE:
         title = f"{name}: share of lowest states not named"
         yield judge(title, "finding", "prior", 1 - is_named.mean(), _MOST_MISSES)
-    if is_named.any():
-        misses = (np.abs(scores["peak_pull"][is_named]) > 2).mean()
-        title = f"{name}: share of named peaks over 2 sigma off"
-        yield judge(title, "validation", "prior", misses, _MOST_MISSES)
+    for figures, variable in [("named peaks", "peak_pull"), ("their widths", "width_pull")]:
+        if len(pulls := _finite(scores[variable])):
+            title = f"{name}: share of {figures} over 2 sigma off"
+            yield judge(title, "validation", "prior", (np.abs(pulls) > 2).mean(), _MOST_MISSES)
+
+
+def _bias_checks(name: str, all_pulls: Array) -> Iterator[Check]:
+    """A bias would be published as a thermal shift of the mass."""
+    if not len(pulls := _finite(all_pulls)):
+        return
+    title = f"{name}: share of named peaks over {_WRONG_SIGMAS} sigma off"
+    yield judge(title, "validation", "prior", (np.abs(pulls) > _WRONG_SIGMAS).mean(), _MOST_WRONG)
+    title = f"{name}: mean pull of the lowest peak"
+    yield judge(title, "validation", "prior", pulls.mean(), _MOST_BIAS, lower_limit=-_MOST_BIAS)
+
+
+def _pull_check(title: str, pulls: Array) -> Check:
+    least, most = _RMS_PULLS
+    rms = np.sqrt(np.mean(_finite(pulls) ** 2)) if np.isfinite(pulls).any() else None
+    return judge(title, "validation", "prior", rms, most, lower_limit=least)
+
+
+def _finite(values: Array) -> Array:
+    return values[np.isfinite(values)]
 
 
 def _transport_checks(name: str, scores: dict[str, Array]) -> Iterator[Check]:
-    least, most = _TRANSPORT_PULLS
-    pull = np.sqrt(np.nanmean(scores["transport_pull"] ** 2))
-    title = f"{name}: rms pull of the transport coefficient"
-    yield judge(title, "validation", "prior", pull, most, lower_limit=least)
+    yield _pull_check(f"{name}: rms pull of the transport coefficient", scores["transport_pull"])
     title = f"{name}: median error of the transport coefficient"
     median = float(np.nanmedian(scores["transport_error"]))
     yield judge(title, "finding", "prior", median, _MOST_TRANSPORT_ERROR)
