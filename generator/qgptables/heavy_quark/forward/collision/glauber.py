@@ -53,7 +53,7 @@ def thicknesses(nucleus: Nucleus, b_fm: float, x_fm: Any, y_fm: Any) -> tuple[Ar
     thickness = _thickness(nucleus)
     left = thickness(np.hypot(x_fm + b_fm / 2, y_fm))
     right = thickness(np.hypot(x_fm - b_fm / 2, y_fm))
-    return left, right
+    return left.clip(min=0), right.clip(min=0)  # the spline rings where a density ends
 
 
 def densities(collision: Collision, b_fm: float, x_fm: Any, y_fm: Any) -> Densities:
@@ -99,7 +99,8 @@ def _thickness(nucleus: Nucleus) -> CubicSpline:
     """Return T_A in fm^-2 against the distance from the axis, normalised to the mass number."""
     s_fm = _THICKNESS_GRID_FM
     r_fm = np.hypot(s_fm[:, None], s_fm)
-    density = 1 / (1 + np.exp((r_fm - nucleus.radius_fm) / nucleus.skin_fm))
+    bulge = np.maximum(1 + nucleus.w * (r_fm / nucleus.radius_fm) ** 2, 0)
+    density = bulge / (1 + np.exp((r_fm - nucleus.radius_fm) / nucleus.skin_fm))
     column = np.trapezoid(density, s_fm)
     total = CubicSpline(s_fm, 2 * np.pi * s_fm * column).integrate(0, s_fm[-1])
     return CubicSpline(s_fm, column * nucleus.mass_number / total)

@@ -16,7 +16,8 @@ from qgptables.heavy_quark.forward.collision.systems import (
 )
 
 NUCLEI = {  # spherical Woods-Saxon densities
-    "O": Nucleus(mass_number=16, radius_fm=2.608, skin_fm=0.513),
+    "O": Nucleus(mass_number=16, radius_fm=2.608, skin_fm=0.513, w=-0.051),
+    "Ne": Nucleus(mass_number=20, radius_fm=2.805, skin_fm=0.571),
     "Ar": Nucleus(mass_number=40, radius_fm=3.53, skin_fm=0.542),
     "Cu": Nucleus(mass_number=63, radius_fm=4.2, skin_fm=0.596),
     "Xe": Nucleus(mass_number=129, radius_fm=5.36, skin_fm=0.59),

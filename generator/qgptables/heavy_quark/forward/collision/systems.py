@@ -13,11 +13,13 @@ HIGHEST_ENERGY_GEV = 100_000
 
 
 class Nucleus(Spec):
-    """A Woods-Saxon density, proportional to 1/(1 + exp((r - radius)/skin))."""
+    """A Woods-Saxon density, proportional to (1 + w r^2/radius^2)/(1 + exp((r - radius)/skin))."""
 
     mass_number: int = Field(ge=4, le=250)
     radius_fm: float = Field(ge=1, le=7.5)
     skin_fm: float = Field(ge=0.2, le=0.8)
+    w: float = Field(default=0.0, ge=-0.5, le=0.5)
+    """The density is 0 where a negative w would make it negative."""
 
 
 class PtSpectrum(Spec):
