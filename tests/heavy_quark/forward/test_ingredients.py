@@ -45,6 +45,15 @@ def test_absorption_over_all_events_is_the_square_of_that_in_p_a(settings):
     assert np.average(survivals, weights=yields[::4]) == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.parametrize(("symbol", "rms_fm"), [("O", 2.73), ("Ne", 3.04)])
+def test_a_light_nucleus_has_its_measured_radius(symbol, rms_fm):
+    s_fm = np.arange(0.005, 20, 0.01)
+    thickness, _ = glauber.thicknesses(NUCLEI[symbol], 0, s_fm, 0)
+    assert thickness.min() >= 0
+    mean_square = 3 / 2 * np.average(s_fm**2, weights=s_fm * thickness)
+    assert np.sqrt(mean_square) == pytest.approx(rms_fm, abs=0.01)
+
+
 def test_the_polynomial_is_the_survival():
     (coefficients,) = absorption.log_coefficients(GOLD, (3.0,)).T
     for sigma_mb in (0, 2.7, 8.4):

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import Field
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import compiled
 from qgptables.core.spec import Positive, Spec
 from qgptables.core.units import from_fm
 from qgptables.heavy_quark.forward.quarkonium.potential import Potential
@@ -26,7 +27,8 @@ from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
 
 _SPIN_STATES = np.array([3 if state.endswith("S") else 9 for state in STATES])  # P: J = 0, 1 and 2
 _REFERENCE_STATE = STATES.index("2S")
-_TABLE_NODES = 40  # in T, of the widths
+_TABLE_NODES = 400  # in T
+_MARGIN_GEV = 1e-6
 
 
 class Regeneration(Spec):
@@ -55,28 +57,44 @@ def regenerated(
 ) -> Array:
     """Return the number of each state at the end, (history, STATES), in direct 2S yields."""
     hot_share, t_gev = hot_parts(histories.t_gev, potential.t_switch)
-    history, step = np.nonzero(hot_share)
-    if not len(step):
+    if not hot_share.any():
         return np.zeros((len(t_gev), len(STATES)))
-    t_gev = t_gev[history, step]
-    table_gev = np.geomspace(t_gev.min(), t_gev.max(), _TABLE_NODES)
-    table = first_order_widths_gev(schroedinger, potential, table_gev)
-    widths_gev = np.column_stack([np.interp(t_gev, table_gev, column) for column in table.T])
-
-    depth = np.zeros((*hot_share.shape, len(STATES)))
-    depth[history, step] = widths_gev * from_fm(histories.step_fm * hot_share[history, step, None])
-    later_depth = depth.sum(axis=1, keepdims=True) - depth.cumsum(axis=1)
-    # The share of the final number that dates from each step.
-    memory = -np.expm1(-depth[history, step]) * np.exp(-later_depth[history, step])
-
+    table_gev = np.linspace(potential.t_switch, t_gev.max() + _MARGIN_GEV, _TABLE_NODES)
+    widths_gev = first_order_widths_gev(schroedinger, potential, table_gev)
     energies_gev = vacuum_states(schroedinger, potential).energies_gev
     binding_gev = spec.binding_share * (schroedinger.threshold_gev - energies_gev)
-    time_fm = histories.start_fm + histories.step_fm * (step + hot_share[history, step] / 2)
-    equilibrium = _saha(binding_gev, t_gev[:, None], time_fm[:, None])
-    reference = _saha(binding_gev, spec.reference_gev, spec.reference_fm)[_REFERENCE_STATE]
-    gains = spec.unit * memory * equilibrium / reference
-    return np.column_stack([np.bincount(history, gain, len(hot_share)) for gain in gains.T])
+    reference = _saha(binding_gev, spec.reference_gev)[_REFERENCE_STATE] / spec.reference_fm**1.5
+
+    steps = np.arange(hot_share.shape[1]) + hot_share / 2
+    return _relaxed(
+        places=(t_gev - table_gev[0]) / (table_gev[1] - table_gev[0]),
+        hot_share=hot_share,
+        time_fm=histories.start_fm + histories.step_fm * steps,
+        depths=widths_gev * from_fm(histories.step_fm),
+        equilibria=spec.unit * _saha(binding_gev, table_gev[:, None]) / reference,
+    )
 
 
-def _saha(binding_gev: Array, t_gev: Array | float, time_fm: Array | float) -> Array:
-    return _SPIN_STATES * np.exp(binding_gev / t_gev) / (t_gev * time_fm) ** 1.5
+@compiled
+def _relaxed(
+    places: Array, hot_share: Array, time_fm: Array, depths: Array, equilibria: Array
+) -> Array:
+    """The first three are (history, step). The others are tables (T, state), read at `places`."""
+    numbers = np.zeros((len(places), depths.shape[1]))
+    for history, step in np.ndindex(*hot_share.shape):
+        if not hot_share[history, step]:
+            continue
+        row = int(places[history, step])
+        above = places[history, step] - row
+        dilution = 1 / (time_fm[history, step] * np.sqrt(time_fm[history, step]))
+        for state in range(depths.shape[1]):
+            depth = (1 - above) * depths[row, state] + above * depths[row + 1, state]
+            settled = (1 - above) * equilibria[row, state] + above * equilibria[row + 1, state]
+            share = 1 - np.exp(-depth * hot_share[history, step])
+            numbers[history, state] += share * (settled * dilution - numbers[history, state])
+    return numbers
+
+
+def _saha(binding_gev: Array, t_gev: Array | float) -> Array:
+    """Return the equilibrium numbers, up to their fall with time."""
+    return _SPIN_STATES * np.exp(binding_gev / t_gev) / t_gev**1.5

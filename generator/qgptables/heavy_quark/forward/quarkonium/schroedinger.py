@@ -25,6 +25,9 @@ PLACES = {
     wave: np.flatnonzero([state.endswith(letter) for state in STATES])
     for wave, letter in enumerate("SP")
 }
+LEAST_BASIS = 8
+_CHECKED_HISTORIES = 32  # they start at evenly spaced temperatures
+_MOST_MISS = 0.01  # of any probability in any of them
 _LEAST_CHANGE_GEV = 1e-12  # keeps a step of constant T from dividing by zero
 
 
@@ -38,7 +41,7 @@ class Schroedinger(Spec):
     """Of the radial grid."""
     nodes: int = Field(ge=30, le=2000)
     """Strong screening needs a box of 6 fm."""
-    basis_states: int = Field(ge=8, le=200)
+    basis_states: int = Field(ge=LEAST_BASIS, le=200)
     """The fast solver works among this many vacuum states."""
     table_step_gev: float = Field(ge=1e-5, le=0.01)
     """The fast solver tabulates its phases at this step of T."""
@@ -189,6 +192,18 @@ def split_operator(spec: Schroedinger, potential: Potential, histories: Historie
         overlaps = _overlaps(basis.states[: len(places)], basis.vacuum_step, exponents, steps)
         probabilities[np.ix_(steps.order, places, places)] = np.abs(overlaps) ** 2
     return probabilities
+
+
+def checked_split_operator(spec: Schroedinger, potential: Potential, histories: Histories) -> Array:
+    """The fast solver if it agrees with Crank-Nicolson on a few histories, and else that one."""
+    fast = split_operator(spec, potential, histories)
+    hottest_gev = histories.t_gev.max(axis=1)
+    wanted_gev = np.linspace(potential.t_switch, hottest_gev.max(), _CHECKED_HISTORIES)
+    few = np.unique(np.abs(hottest_gev - wanted_gev[:, None]).argmin(axis=1))
+    slow = crank_nicolson(spec, potential, histories._replace(t_gev=histories.t_gev[few]))
+    if np.abs(fast[few] - slow).max() < _MOST_MISS:
+        return fast
+    return crank_nicolson(spec, potential, histories)
 
 
 def hot_parts(t_gev: Array, switch_gev: float) -> tuple[Array, Array]:
