@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from timing import shipped
 
-from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.inference import sampling
@@ -37,6 +37,8 @@ VARIANTS = {
     "half the P states": {"bottomonium": {"feed_down": {"direct_nb": {"1P": 22.1, "2P": 18.84}}}},
     "viscous heating": {},
     "vacuum binding in Saha": {"bottomonium": {"regeneration": {"binding_share": 1.0}}},
+    "no error of extraction": {"assumptions": {"joint": {"wilson_lines": {"extraction_steps": 0}}}},
+    "four times that error": {"assumptions": {"joint": {"wilson_lines": {"extraction_steps": 2}}}},
 }
 
 torch.set_num_threads(1)
@@ -80,7 +82,9 @@ for variant, changes in VARIANTS.items():
         for name in settings.measured_systems
     }
     likelihood = Corrected(catalogue.read_raa(FILES), models, settings.assumptions.joint)
-    space = space_of(likelihood, settings.prior, settings.assumptions.joint)
+    assumptions = settings.assumptions.joint
+    lattice = comparisons.read_wilson_lines(FILES, assumptions.wilson_lines.extraction_steps)
+    space = space_of(likelihood, settings.prior, assumptions, lattice)
     target = target_of(likelihood, space, likelihood.observed)
     for _ in range(ROUNDS):
         draws = sampling.metropolis_langevin(

@@ -153,6 +153,19 @@ def test_a_recipe_with_replaced_descriptions_of_spectra_says_so(tmp_path):
     assert recipe.settings.spectra == load_recipe("default", PRODUCTS).settings.spectra
 
 
+def test_a_heavy_quark_recipe_keeps_the_defaults_that_its_own_keys_need(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(
+        "[heavy_quark]\ndesign.ranges.a4 = [0.05, 1.5]\n"
+        "grid = { temperature = { step = 0.02 }, radius = { step = 0.05 } }"
+    )
+    recipe = load_recipe(path, PRODUCTS)
+    settings = recipe.settings.heavy_quark
+    assert settings.prior.a4 == (0.1, 1.5)
+    assert (settings.grid.temperature.start, settings.grid.radius.stop) == (0.13, 1.5)
+    assert len(recipe.readings) == 2
+
+
 def test_the_mock_diffusion_coefficient_is_called_a_mock(archive, coarse_release, tmp_path, capsys):
     for release in (archive / "2/whole", coarse_release):
         assert (

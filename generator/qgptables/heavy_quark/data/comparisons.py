@@ -1,4 +1,4 @@
-"""Data that no fit sees: HotQCD's Wilson lines, and CMS's R_pPb."""
+"""Data besides R_AA: HotQCD's Wilson lines, and what no fit sees."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qgptables.core.arrays import Array
+from qgptables.core.units import GEV_PER_MEV
 from qgptables.heavy_quark.data.hepdata import qualifiers_in
 from qgptables.heavy_quark.data.qualifiers import global_error
+from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.observables import Upsilon
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 from qgptables.lattice.data.wilson_lines import WILSON_LINES, EffectiveMass
 from qgptables.store.references import Reference
 
@@ -28,7 +32,35 @@ R_PPB = {
 }
 R_PPB_SYSTEM = "pbpb_5020"  # has the same nucleus and energy
 
-ALL = (*WILSON_LINES.values(), *R_PPB.values())
+RATIO_3S_2S = Reference(
+    "boundino/drawRAAplots/07893b357644beca13f2347a6818fa2bc8e9e39f/Alltime/dat_doubleratio/"
+    "Upsilon3SToUpsilon2S_DoubleRatio_cent_PbPb_5TeV_CMS_pT-lt-30_absy-lt-2p4.csv",
+    "f8e78914078614fe1186eb76c462a4c55e8084c243329ef5c1a877f8e30749e2",
+    "CMS, arXiv:2303.17026",
+)
+RATIO_SYSTEM = "pbpb_5020"
+
+KAPPA = Reference(
+    "luhuhis/correlators_flow/dbb7901f6ac5810b9664d88bfc3024921140717f/spf_reconstruction/"
+    "plot_fits/publication_specific/2024-BB-paper/kappa_qcd_E.dat",
+    "9bac1c656d4764125f06811227a70c6e84cb2c1db6ac5e4953825cfc5556a854",
+    "HotQCD, arXiv:2302.08501 and 2311.01525",
+)
+_WIDTHS_FOLDER = (
+    "yenjie/HeftyTest/a4baca70385986ac6bf82d7f0cb7c02a4a079900/data/external/arxiv/2502.09044/anc"
+)
+_WIDTHS_HASHES: dict[Upsilon, str] = {
+    "1S": "6612ba6d315f34922487a18b7a895fe7ad6fa9116cf5e5531ba59476cc99230e",
+    "2S": "aaf677e387a4b3bfa6799aaa4f4b7fafff0454329ee3bf2a99983d2a9dd3bfd5",
+    "3S": "1323d31446bf348b9573c5fa5aebb4e1ae439facafa07c7deba3b321a6fa105f",
+}
+WIDTHS_SOURCE = "T-matrix model, arXiv:2502.09044"
+WIDTHS = {
+    state: Reference(f"{_WIDTHS_FOLDER}/Figure4_lines_{state}.dat", sha256, WIDTHS_SOURCE)
+    for state, sha256 in _WIDTHS_HASHES.items()
+}
+
+ALL = (*WILSON_LINES.values(), *R_PPB.values(), RATIO_3S_2S, KAPPA, *WIDTHS.values())
 
 
 class Value(NamedTuple):
@@ -36,14 +68,35 @@ class Value(NamedTuple):
     error: float
 
 
-def wilson_intercepts(files: Mapping[Reference, Path]) -> dict[tuple[float, float], Value]:
-    """Return V_R by T and r, or nothing if a file is missing."""
-    if not set(WILSON_LINES.values()) <= set(files):
-        return {}
-    return {
-        (t_gev, r_fm): Value(*EffectiveMass.read(files[reference]).intercept(t_gev))
-        for (t_gev, r_fm), reference in WILSON_LINES.items()
-    }
+def read_wilson_lines(files: Mapping[Reference, Path], extraction_steps: float) -> WilsonLines:
+    """Each error gains the fall of the effective mass over this many of the lattice's steps."""
+    points = []
+    for (t_gev, r_fm), reference in sorted(WILSON_LINES.items()):
+        mass = EffectiveMass.read(files[reference])
+        value, error = mass.intercept(t_gev)
+        extraction_error = extraction_steps * mass.fall_per_step_gev(t_gev)
+        points.append((t_gev, r_fm, value, np.hypot(error, extraction_error)))
+    temperatures = len({t_gev for t_gev, _ in WILSON_LINES})
+    t, r, values, errors = np.transpose(points).reshape(4, temperatures, -1)
+    return WilsonLines(t_gev=t[:, :1], r_fm=r[0], value_gev=values, error_gev=errors)
+
+
+def read_ratio_3s_2s(path: Path) -> tuple[Bins, Array, Array]:
+    """Return the bins of centrality, the ratios and their errors."""
+    _, low, high, ratio, statistical, _, systematic, _ = np.loadtxt(path).T
+    return Bins("centrality", low, high), ratio, np.hypot(statistical, systematic)
+
+
+def read_kappa(path: Path) -> tuple[Array, Array, Array]:
+    """Return T in GeV, kappa/T^3 and its error."""
+    t_mev, kappa, error = np.loadtxt(path, unpack=True)
+    return t_mev * GEV_PER_MEV, kappa, error
+
+
+def read_widths(path: Path) -> tuple[Array, Array]:
+    """Return T and the width in GeV, where the state is bound."""
+    t_gev, width_gev, binding_gev = np.loadtxt(path, skiprows=1, unpack=True)
+    return t_gev[binding_gev > 0], width_gev[binding_gev > 0]
 
 
 def read_r_ppb(path: Path, state: Upsilon) -> Value:

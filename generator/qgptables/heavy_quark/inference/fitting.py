@@ -21,6 +21,7 @@ from qgptables.heavy_quark.inference.spec import (
     Sampling,
     Tempering,
 )
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 
 # How much of the closure tests' chains is kept. It is plenty for a rank and for a median.
 _MOST_CLOSURE_DRAWS = 500
@@ -31,10 +32,9 @@ Report = Callable[[float], None]
 
 
 def fit(
-    likelihood: Likelihood, prior: Ranges, assumptions: Assumptions, spec: Sampling, report: Report
+    likelihood: Likelihood, space: Space, spec: Sampling, report: Report
 ) -> tuple[Posterior, float]:
     """Return the posterior, and the effective size of the importance sample that checks it."""
-    space = space_of(likelihood, prior, assumptions)
     target = target_of(likelihood, space, likelihood.observed)
     run = sampling.Run(chains=spec.chains, steps=spec.steps, draws=spec.draws, seed=spec.seed)
     if spec.method == "sgld":
@@ -74,7 +74,8 @@ def best_point(
         potential = Potential(*space.potential_at(unit.double().numpy()))
         ingredients = space.point(unit).ingredients
         predicted = likelihood.predict_exactly(potential, ingredients)
-        return float(likelihood.of_prediction(predicted) - space.penalty(ingredients) / 2)
+        other_chi2 = space.penalty(ingredients) + space.lattice_chi2(unit)
+        return float(likelihood.of_prediction(predicted) - other_chi2 / 2)
 
     ascended = sampling.most_likely(
         target_of(likelihood, space, likelihood.observed), draws, ascent
@@ -98,6 +99,7 @@ def closure(
 
     The first prior is the whole design, since the held-out potentials were drawn from that. They
     are the same in every system. The ingredients of the mock data are drawn from their prior.
+    Those data are R_AA alone, since the Wilson lines need no emulator.
     """
     design = _design_ranges(joint)
     truth = next(iter(held_out.values())).scaled
@@ -126,16 +128,26 @@ def _design_ranges(likelihood: Likelihood) -> Ranges:
     return ranges
 
 
-def space_of(likelihood: Likelihood, prior: Ranges, assumptions: Assumptions) -> Space:
-    return Space(prior=prior, design=_design_ranges(likelihood), assumptions=assumptions)
+def space_of(
+    likelihood: Likelihood,
+    prior: Ranges,
+    assumptions: Assumptions,
+    lattice: WilsonLines | None = None,
+) -> Space:
+    (vacuum,) = {model.forward.bottomonium.vacuum for model in likelihood.models.values()}
+    design = _design_ranges(likelihood)
+    return Space(
+        prior=prior, design=design, assumptions=assumptions, vacuum=vacuum, lattice=lattice
+    )
 
 
 def target_of(likelihood: Likelihood, space: Space, observed: Tensor) -> sampling.Target:
-    """Return the likelihood of these data and of those on p+A, as a function on the unit cube."""
+    """Return the likelihood of these data, those on p+A and the lattice, on the unit cube."""
 
     def log_likelihood(unit: Tensor) -> Tensor:
         point = space.point(unit)
-        return likelihood(point, observed) - space.penalty(point.ingredients) / 2
+        other_chi2 = space.penalty(point.ingredients) + space.lattice_chi2(unit)
+        return likelihood(point, observed) - other_chi2 / 2
 
     return sampling.Target(log_likelihood, space.dimension)
 

@@ -11,10 +11,16 @@ from torch import Tensor
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.cold_matter import Ingredients
-from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import (
+    PARAMETERS,
+    Cornell,
+    Potential,
+    Ranges,
+)
 from qgptables.heavy_quark.inference.design import to_scaled
 from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.inference.training import tensor
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 
 
 class Point(NamedTuple):
@@ -27,6 +33,8 @@ class Space:
     prior: Ranges
     design: Ranges
     assumptions: Assumptions
+    vacuum: Cornell
+    lattice: WilsonLines | None = None
 
     @property
     def dimension(self) -> int:
@@ -49,6 +57,14 @@ class Space:
             return torch.zeros_like(ingredients.sigma_abs)
         return ((ingredients.sigma_abs - absorption.mean_mb) / absorption.error_mb).square()
 
+    def lattice_chi2(self, unit: Tensor) -> Tensor:
+        if self._lattice is None:
+            return torch.zeros(unit.shape[:-1])
+        low, high = tensor(self.prior.bounds())
+        potential = Potential(*(low + unit[..., : len(PARAMETERS)] * (high - low)).unbind(-1))
+        chi2: Tensor = self._lattice.chi2(self.vacuum, potential.a4, potential.t_switch)
+        return chi2
+
     def draw_ingredients(self, count: int, rng: np.random.Generator) -> Ingredients:
         """Return draws from their prior."""
         sigma_mb = regeneration = np.zeros(count)
@@ -58,6 +74,10 @@ class Space:
         if self.assumptions.most_regeneration:
             regeneration = rng.uniform(0, self.assumptions.most_regeneration, count)
         return Ingredients(tensor(sigma_mb), tensor(regeneration))
+
+    @cached_property
+    def _lattice(self) -> WilsonLines | None:
+        return self.lattice and self.lattice.converted(tensor, torch.exp)
 
     @cached_property
     def _maps(self) -> tuple[Tensor, Tensor, Tensor]:

@@ -94,6 +94,14 @@ class EmulatorSpec(Spec):
     optimiser: Optimiser
 
 
+class WilsonFit(Spec):
+    """How HotQCD's Wilson lines enter a fit."""
+
+    extraction_steps: NonNegative
+    """V_R is their effective mass, continued to zero time. Its error gains the fall of that mass
+    over this many of the lattice's steps."""
+
+
 class Assumptions(ForwardAssumptions):
     """What a fit assumes. With all switches off it is Eq. (16): independent errors."""
 
@@ -103,11 +111,16 @@ class Assumptions(ForwardAssumptions):
     """Whether pT data of events that are also counted by centrality give only their shape."""
     most_regeneration: NonNegative
     """The prior of `regeneration` is uniform from zero to this."""
+    wilson_lines: WilsonFit | Literal[False]
+    """With false, or without the published data, only R_AA is fitted."""
+
+    def without_wilson_lines(self) -> Self:
+        return self.model_copy(update={"wilson_lines": False})
 
 
 class FitAssumptions(Spec):
     joint: Assumptions
-    """Also that of the fits to one system."""
+    """Also that of the fits to one system, and of `raa_only` but for the Wilson lines."""
     paper: Assumptions
 
 

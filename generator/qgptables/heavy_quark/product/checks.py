@@ -15,6 +15,7 @@ from qgptables.heavy_quark.product.results import (
     emulator_from,
     posterior_from,
     solved_from,
+    subjects_in,
 )
 from qgptables.heavy_quark.product.settings import JOINT, PAPER
 from qgptables.pipeline.product import Built
@@ -36,7 +37,7 @@ def checks(built: Built) -> Iterator[Check]:
     results = built.results
     for system in built.settings.emulated_systems:
         yield from _emulator_error(results, system)
-    for fit in built.settings.fits:
+    for fit in subjects_in(results, "fit"):
         yield from _convergence(fit, posterior_from(results, fit))
     yield _coverage(closure_from(results).ranks)
     yield from data_checks(built)

@@ -1,4 +1,4 @@
-"""The fit `joint` against data: the R_AA that were fitted or left out, p+Pb and Wilson lines."""
+"""The fit `joint` against data: R_AA that were fitted or left out, 3S/2S, p+Pb and Wilson lines."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,13 @@ from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.heavy_quark.inference.spec import Assumptions
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_system
 from qgptables.heavy_quark.product.settings import JOINT
-from qgptables.lattice.data.wilson_lines import WILSON_SOURCE
+from qgptables.lattice.data.wilson_lines import WILSON_LINES, WILSON_SOURCE
 from qgptables.pipeline.product import Built
-from qgptables.store.contents.checks import Check, judge
+from qgptables.store.contents.checks import Check, Evidence, judge
 from qgptables.store.result import Results
 
 _MOST_CHI2_PER_POINT = 0.8
@@ -25,6 +26,8 @@ _MOST_LEFT_OUT = 1.5
 _MOST_NUISANCE_SIGMAS = 1
 _MOST_P_PB_SIGMAS = 2
 _MOST_WILSON_PULL = 1.2
+_MOST_RATIO_CHI2 = 1.5
+_SUPPRESSED_BELOW = 0.8
 
 
 def data_checks(built: Built) -> Iterator[Check]:
@@ -33,6 +36,8 @@ def data_checks(built: Built) -> Iterator[Check]:
     yield from _left_out(built)
     yield from _cold_matter(built)
     yield _wilson_lines(built)
+    yield from _ratio_against_data(built)
+    yield _order_of_suppression(built)
 
 
 def fitted_sets(built: Built) -> list[DataSet] | None:
@@ -74,8 +79,7 @@ def _nuisances(stored: Results) -> Iterator[Check]:
     sigmas = {name: draws.mean() for name, draws in extras.items()}
     sigma_mb = sigmas.pop("sigma_abs")
     del sigmas["regeneration"]  # its prior has no centre
-    fit = stored[results.stage_name("fit", JOINT)]
-    if absorption := fit.spec_of("assumptions", Assumptions).absorption:
+    if absorption := _assumptions(stored).absorption:
         sigmas["sigma_abs"] = (sigma_mb - absorption.mean_mb) / absorption.error_mb
     for name, shift in sigmas.items():
         title = f"{JOINT}: {name}, in sigma from its prior's centre"
@@ -119,26 +123,64 @@ def _cold_matter(built: Built) -> Iterator[Check]:
         yield judge(title, "finding", "independent", pull, _MOST_P_PB_SIGMAS)
 
 
-def _wilson_lines(built: Built) -> Check:
-    """Our vacuum potential need not have the lattice's slope in r, so only changes with T count.
+def wilson_lines_of(built: Built) -> WilsonLines | None:
+    """Return them with the errors that `joint` gives them, or None if a file is not to be had."""
+    if not set(WILSON_LINES.values()) <= set(built.files):
+        return None
+    fit = built.settings.assumptions.joint.wilson_lines
+    return comparisons.read_wilson_lines(built.files, fit.extraction_steps if fit else 0)
 
-    It is a finding, since V_R never has status 0, and other extractions have found screening.
-    """
+
+def _wilson_lines(built: Built) -> Check:
+    """Only changes with T count, from the coldest line at each r."""
     pull = None
-    if lattice := comparisons.wilson_intercepts(built.files):
+    if lattice := wilson_lines_of(built):
         draws = PotentialDraws.of_fit(built.results, JOINT)
-        potential = Potential(*draws.parameters.T).with_vacuum(draws.vacuum)
-        coldest_gev = min(t_gev for t_gev, _ in lattice)
-        pulls = []
-        for (t_gev, r_fm), hot in lattice.items():
-            if t_gev > coldest_gev:
-                cold = lattice[coldest_gev, r_fm]
-                ours_gev = potential(t_gev, r_fm)[0] - potential(coldest_gev, r_fm)[0]
-                error_gev = np.linalg.norm([hot.error, cold.error, ours_gev.std()])
-                pulls.append((np.median(ours_gev) - (hot.value - cold.value)) / error_gev)
-        pull = rms(np.array(pulls))
+        potential = Potential(*draws.parameters.T)
+        misses_gev = np.median(
+            lattice.misses_gev(draws.vacuum, potential.a4, potential.t_switch), axis=0
+        )
+        errors_gev = np.hypot(lattice.error_gev[1:], lattice.error_gev[0])
+        pull = rms((misses_gev[1:] - misses_gev[0]) / errors_gev)
     title = (
-        f"{JOINT}: V_R against the Wilson lines, in its change with T at each r: "
-        f"rms pull, with the band and no floor ({WILSON_SOURCE})"
+        f"{JOINT}: median V_R against the Wilson lines, in its change with T at each r: "
+        f"rms pull, with the extraction's error ({WILSON_SOURCE})"
     )
-    return judge(title, "finding", "independent", pull, _MOST_WILSON_PULL)
+    is_fitted = _assumptions(built.results).wilson_lines
+    if not built.settings.data.published:  # a fit to the user's data alone does not claim V_R
+        return judge(title, "finding", "independent", pull, _MOST_WILSON_PULL)
+    evidence: Evidence = "fitted" if is_fitted else "independent"
+    return judge(title, "validation", evidence, pull, _MOST_WILSON_PULL)
+
+
+def _ratio_against_data(built: Built) -> Iterator[Check]:
+    name = comparisons.RATIO_SYSTEM
+    if name not in built.settings.systems:
+        return
+    chi2 = None
+    if path := built.files.get(comparisons.RATIO_3S_2S):
+        bins, measured, error = comparisons.read_ratio_3s_2s(path)
+        raa = results.predictive_from(built.results, name)
+        _, second, third = bins.averages(raa, *predicted_system(built.results, name)).swapaxes(0, 1)
+        chi2 = np.mean(((np.median(third / second, axis=0) - measured) / error) ** 2)
+    title = (
+        "the median 3S/2S, which is not fitted but has the fitted events: chi-squared per point "
+        f"({comparisons.RATIO_3S_2S.source})"
+    )
+    yield judge(title, "validation", "fitted", chi2, _MOST_RATIO_CHI2)
+
+
+def _order_of_suppression(built: Built) -> Check:
+    """The 3S is larger and less bound, so a medium that melts the 2S must melt it more."""
+    ratios = [np.zeros(1)]
+    for name in results.subjects_in(built.results, "dipoles"):
+        raa = results.predictive_from(built.results, name)
+        _, second, third = np.concatenate([raa.impact, raa.pt], axis=-1).swapaxes(0, 1)
+        is_suppressed = np.median(second, axis=0) < _SUPPRESSED_BELOW
+        ratios.append(np.median(third / second, axis=0)[is_suppressed])
+    title = f"largest median 3S/2S in any system, where the 2S is under {_SUPPRESSED_BELOW}"
+    return judge(title, "validation", "identity", np.concatenate(ratios).max(), 1)
+
+
+def _assumptions(stored: Results) -> Assumptions:
+    return stored[results.stage_name("fit", JOINT)].spec_of("assumptions", Assumptions)

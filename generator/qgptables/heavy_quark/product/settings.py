@@ -30,6 +30,7 @@ from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.inference.measurements import DataSet, require_distinct
 from qgptables.heavy_quark.inference.spec import (
+    Assumptions,
     Design,
     EmulatorSpec,
     FitAssumptions,
@@ -47,7 +48,9 @@ from qgptables.store.recipe_file import merged
 
 # The fits to all systems. Each of the others has the name of its system.
 JOINT = "joint"
+RAA_ONLY = "raa_only"
 PAPER = "paper"
+FITS_TO_ALL = (JOINT, RAA_ONLY, PAPER)
 
 _SYSTEM_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _MAX_GRID_NODES = 40_000
@@ -77,7 +80,7 @@ class DipoleSettings(Spec):
 
 class Data(Spec):
     published: bool
-    """Whether to fit the CMS and STAR points."""
+    """Whether to fit the CMS and STAR points, and the Wilson lines."""
     sets: Many[DataSet] = Field(max_length=50)
 
 
@@ -85,7 +88,7 @@ class GivenData(Spec):
     """`Data` as a user may write it. This only documents the keys in the recipe's schema."""
 
     published: bool
-    """Whether to fit the CMS and STAR points."""
+    """Whether to fit the CMS and STAR points, and the Wilson lines."""
     sets: Many[RaaFile | DataSet]
 
 
@@ -157,7 +160,12 @@ class HeavyQuarkSettings(Spec):
 
     @property
     def fits(self) -> list[str]:
-        return [JOINT, PAPER, *self.measured_systems]
+        twin = [RAA_ONLY] if self.assumptions_of(JOINT).wilson_lines else []
+        return [JOINT, *twin, PAPER, *self.measured_systems]
+
+    def assumptions_of(self, fit: str) -> Assumptions:
+        given = self.assumptions.paper if fit == PAPER else self.assumptions.joint
+        return given if self.data.published and fit != RAA_ONLY else given.without_wilson_lines()
 
     @property
     def medium_span(self) -> Span:
@@ -186,7 +194,7 @@ class HeavyQuarkSettings(Spec):
     @classmethod
     def _named_and_ordered(cls, systems: dict[str, MeasuredSystem]) -> dict[str, MeasuredSystem]:
         for name in systems:
-            if name in (JOINT, PAPER):
+            if name in FITS_TO_ALL:
                 raise ValueError(f"the name {name} is taken by a fit")
             if not _SYSTEM_NAME.fullmatch(name):
                 raise ValueError(f"{name!r} is not a name; use small letters, digits and _")

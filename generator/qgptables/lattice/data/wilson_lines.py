@@ -55,7 +55,15 @@ class EffectiveMass(NamedTuple):
         The errors are strongly correlated and have no published covariance, so the first stands
         for all.
         """
+        _, intercept_gev = self._line(t_gev)
+        return intercept_gev, self.error_gev[0]
+
+    def fall_per_step_gev(self, t_gev: float) -> float:
+        """Return by how much that line falls in one step of the lattice."""
+        slope, _ = self._line(t_gev)
+        return abs(slope) * (self.tau_per_gev[1] - self.tau_per_gev[0])
+
+    def _line(self, t_gev: float) -> Array:
         early = self.tau_per_gev * t_gev <= _LINEAR_UP_TO_TAU_T
         weights = 1 / self.error_gev[early]
-        _, intercept_gev = np.polyfit(self.tau_per_gev[early], self.mass_gev[early], 1, w=weights)
-        return intercept_gev, self.error_gev[0]
+        return np.polyfit(self.tau_per_gev[early], self.mass_gev[early], 1, w=weights)

@@ -1,7 +1,7 @@
 """Takes what qgptables 0.2.0 wrote, in format 2, to format 3."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from qgptables.store.recipe_file import NO_BASE, merged
+from qgptables.store.recipe_file import NO_BASE, default_section, merged
 from qgptables.store.result import Loaders, Result
 
 Keys = dict[str, Any]
@@ -71,6 +71,12 @@ _T_C_GEV, _SERIES_LOWEST_GEV, _EASING_GEV = 0.158, 0.148, 0.006
 _VERTICES = ["vertex_shear", "vertex_bulk", "vertex_current"]
 _CUMULANTS_MU_B_OVER_T = 1.0
 _ANY_AMOUNT = 1e9
+_A4_PRIOR = [0.1, 1.5]
+_POTENTIAL_GRID_ENDS = {
+    "temperature": {"start": 0.17, "stop": 0.5},
+    "radius": {"start": 0.05, "stop": 1.5},
+}
+_STEP_ROUNDING = 1e-6
 
 
 def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
@@ -88,7 +94,33 @@ def upgrade_recipe(recipe: Keys) -> tuple[Keys, list[str]]:
         differences.append(f"the table fluid replaces eos_inverse, and goes without {dropped}")
     if dropped := _drop(recipe, _SPECTRA_KEYS):
         differences.append(f"spectra now have other descriptions, and go without {dropped}")
+    differences += _fit_heavy_quark_keys(recipe.get("heavy_quark"))
     return _with_room_below_t_c(recipe), differences
+
+
+def _fit_heavy_quark_keys(section: Any) -> Iterator[str]:
+    """Keep the earlier default of a key where today's would not fit those that are given."""
+    match section:
+        case {"design": {"ranges": {"a4": [float(least), _]}}}:
+            today = default_section("heavy_quark")["prior"]["a4"]
+            if least > today[0] and "a4" not in section.get("prior", {}):
+                section.setdefault("prior", {})["a4"] = list(_A4_PRIOR)
+                yield f"the prior of a4 is {_A4_PRIOR}, since the design does not reach today's"
+    for name, ends in _POTENTIAL_GRID_ENDS.items():
+        match section:
+            case {"grid": dict(grid)} if isinstance(given := grid.get(name), dict):
+                today = default_section("heavy_quark")["grid"][name]
+                if _has_whole_steps(today | ends | given) and not _has_whole_steps(today | given):
+                    grid[name] = ends | given
+                    yield f"heavy_quark.grid.{name} keeps its shorter range, which fits its step"
+
+
+def _has_whole_steps(axis: Keys) -> bool:
+    match axis:
+        case {"start": float() | int(), "stop": float() | int(), "step": float(step)} if step > 0:
+            steps = (axis["stop"] - axis["start"]) / step
+            return bool(np.isclose(steps, np.round(steps), rtol=0, atol=_STEP_ROUNDING))
+    return False
 
 
 def _with_room_below_t_c(recipe: Keys) -> Keys:
@@ -161,7 +193,7 @@ def _upgraded(load: Callable[[], Result]) -> Result:
     if "bottomonium" in spec:
         spec["bottomonium"].setdefault("regeneration", _REGENERATION)
     if "variant" in spec.get("assumptions", {}):
-        spec["assumptions"] = _NO_ABSORPTION | spec["assumptions"]
+        spec["assumptions"] = _NO_ABSORPTION | {"wilson_lines": False} | spec["assumptions"]
     if "calibration" in spec and "seed_coefficients" in result.data:
         return replace(result, spec=spec, data=_without_vertex_corrections(result.data))
     return replace(result, spec=spec)

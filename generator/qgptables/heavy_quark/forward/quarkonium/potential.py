@@ -1,5 +1,7 @@
 """The complex potential between a bottom quark and its antiquark: Eqs. (10) to (12)."""
 
+import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -25,6 +27,15 @@ class Cornell(Spec):
         """Return V in GeV."""
         r = from_fm(r_fm)
         return -self.alpha / r + self.sigma_gev2 * r
+
+    def screened(self, a4_t_gev: Any, r_fm: Any, exp: Callable[[Any], Any] = np.exp) -> Any:
+        """Return V_R in GeV, where the product of a4 and T has this value."""
+        r = from_fm(r_fm)
+        debye_gev = a4_t_gev * math.sqrt(_DEBYE_FACTOR * self.alpha)
+        screening = exp(-debye_gev * r)
+        coulomb = -self.alpha * (debye_gev + screening / r)
+        string = self.sigma_gev2 * (2 - screening * (2 + debye_gev * r)) / debye_gev
+        return coulomb + string
 
 
 class _Parameters(NamedTuple):
@@ -54,13 +65,8 @@ class Potential(_Parameters):
         the leading-order Debye mass. V_I = -T^a0 (a1 r + a2 r^a3), with T in GeV and r in fm.
         Source: arXiv:2604.09198, Eqs. (10) to (12). Data probe it up to about 1 fm and 0.5 GeV.
         """
-        r = from_fm(r_fm)
-        debye_gev = self.a4 * t_gev * np.sqrt(_DEBYE_FACTOR * self.vacuum.alpha)
-        screening = np.exp(-debye_gev * r)
-        coulomb = -self.vacuum.alpha * (debye_gev + screening / r)
-        string = self.vacuum.sigma_gev2 * (2 - screening * (2 + debye_gev * r)) / debye_gev
         imaginary = -(t_gev**self.a0) * (self.a1 * r_fm + self.a2 * r_fm**self.a3)
-        return coulomb + string, imaginary
+        return self.vacuum.screened(self.a4 * t_gev, r_fm), imaginary
 
     def cold(self, r_fm: Any) -> Array:
         """Return V in GeV in the vacuum. For a form of the user's own, that is its limit T -> 0."""

@@ -7,15 +7,23 @@ import numpy as np
 import xarray as xr
 
 from qgptables.core.spec import Many, Seed, Spec
-from qgptables.heavy_quark.data import catalogue
+from qgptables.heavy_quark.data import catalogue, comparisons
 from qgptables.heavy_quark.forward.collision.systems import MeasuredSystem
 from qgptables.heavy_quark.forward.observables import Nodes
 from qgptables.heavy_quark.forward.quarkonium.potential import Ranges
 from qgptables.heavy_quark.forward.suppression import Bottomonium, ForwardModel
 from qgptables.heavy_quark.inference.measurements import DataSet, require_distinct
 from qgptables.heavy_quark.inference.spec import Assumptions, FitAssumptions, Sampling, Tempering
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 from qgptables.heavy_quark.product import results
-from qgptables.heavy_quark.product.settings import JOINT, PAPER, HeavyQuarkSettings, LeftOutRun
+from qgptables.heavy_quark.product.settings import (
+    FITS_TO_ALL,
+    JOINT,
+    PAPER,
+    HeavyQuarkSettings,
+    LeftOutRun,
+)
+from qgptables.lattice.data.wilson_lines import WILSON_LINES
 from qgptables.pipeline.stage import Input, Job, Stage
 from qgptables.store.references import Reference
 from qgptables.store.result import Result
@@ -49,6 +57,9 @@ class _Comparison(Spec):
     @property
     def references(self) -> list[Reference]:
         return catalogue.raa_references(self.systems) if self.published else []
+
+    def references_for(self, assumptions: Assumptions) -> list[Reference]:
+        return [*self.references, *(WILSON_LINES.values() if assumptions.wilson_lines else [])]
 
     def seconds_per_step(self, chains: int, tempering: Tempering) -> float:
         emulations = chains * len(tempering.powers) * len(self.systems)
@@ -130,12 +141,18 @@ def _likelihood(
     return Likelihood(sets, models, assumptions)
 
 
+def _lattice(assumptions: Assumptions, job: Job) -> WilsonLines | None:
+    if not assumptions.wilson_lines:
+        return None
+    return comparisons.read_wilson_lines(job.files, assumptions.wilson_lines.extraction_steps)
+
+
 def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
-    systems = settings.measured_systems if fit in (JOINT, PAPER) else [fit]
+    systems = settings.measured_systems if fit in FITS_TO_ALL else [fit]
     sampling = settings.sampling
     spec = FitStage(
         **dict(_comparison(settings, systems)),
-        assumptions=settings.assumptions.paper if fit == PAPER else settings.assumptions.joint,
+        assumptions=settings.assumptions_of(fit),
         prior=settings.paper_prior if fit == PAPER else settings.prior,
         sampling=sampling,
     )
@@ -148,15 +165,16 @@ def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
         needs_extra=True,
         seconds=steps * spec.seconds_per_step(sampling.chains, sampling.tempering),
         inputs=spec.inputs,
-        references=spec.references,
+        references=spec.references_for(spec.assumptions),
     )
 
 
 def _fit(spec: FitStage, job: Job) -> Result:
-    from qgptables.heavy_quark.inference.fitting import fit
+    from qgptables.heavy_quark.inference.fitting import fit, space_of
 
     likelihood = _likelihood(spec, spec.assumptions, job)
-    found = fit(likelihood, spec.prior, spec.assumptions, spec.sampling, job.report)
+    space = space_of(likelihood, spec.prior, spec.assumptions, _lattice(spec.assumptions, job))
+    found = fit(likelihood, space, spec.sampling, job.report)
     return results.posterior_result(*found)
 
 
@@ -204,7 +222,7 @@ def _left_out_stage(settings: HeavyQuarkSettings, name: str) -> Stage:
     spec = LeftOutStage(
         **dict(_comparison(settings, settings.measured_systems)),
         left_out=name,
-        assumptions=settings.assumptions.joint,
+        assumptions=settings.assumptions_of(JOINT),
         prior=settings.prior,
         narrow_prior=settings.paper_prior,
         run=settings.left_out,
@@ -220,7 +238,7 @@ def _left_out_stage(settings: HeavyQuarkSettings, name: str) -> Stage:
         needs_extra=True,
         seconds=steps * spec.seconds_per_step(spec.run.chains, spec.tempering),
         inputs=spec.inputs,
-        references=spec.references,
+        references=spec.references_for(spec.assumptions),
     )
 
 
@@ -234,7 +252,7 @@ def _predict_left_out(spec: LeftOutStage, job: Job) -> Result:
     for assumptions, prior in job.track(spec.models.values()):
         others = _likelihood(spec, assumptions, job, set(spec.systems) - {spec.left_out})
         own = _likelihood(spec, assumptions, job, [spec.left_out])
-        space = space_of(others, prior, assumptions)
+        space = space_of(others, prior, assumptions, _lattice(assumptions, job))
         scores.append(predict_left_out(others, own, space, run, spec.tempering))
     chi2_per_point, log_density = np.transpose(scores).astype(np.float32)
     variables = {
