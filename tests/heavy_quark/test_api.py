@@ -3,8 +3,10 @@ import pytest
 import xarray as xr
 
 from qgptables import OutOfRangeError, Potential, QgpTablesError, Release, open_table, upsilon_raa
+from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, PAPER_MOCK
 from qgptables.heavy_quark.inference.design import from_scaled
+from qgptables.heavy_quark.product.results import predictive_from
 
 pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
 
@@ -91,7 +93,7 @@ def test_the_forward_model_refuses_what_it_cannot_do():
     with pytest.raises(OutOfRangeError, match="crank_nicolson"):
         upsilon_raa(PAPER_MOCK._replace(a2=0), system="auau_200")
     upsilon_raa(PAPER_MOCK._replace(t_switch=0.156), system="auau_200")
-    with pytest.raises(QgpTablesError, match="Choose from auau_200, oo_5360"):
+    with pytest.raises(QgpTablesError, match="Choose from auau_200, nene_5360"):
         upsilon_raa(PAPER_MOCK, system="PbPb")
 
 
@@ -117,12 +119,59 @@ def test_own_bins_average_by_yield():
     assert raa["centrality_high"].values.tolist() == [100, 0.01, 30]
 
 
+def test_pt_bins_within_a_centrality_add_up_to_that_centralitys_raa():
+    options = {"system": "auau_200", "pt_bins": [0, 10], "sigma_abs": 3, "regeneration": 0.03}
+    for edges in [(0, 10), (30, 50), (60, 90)]:
+        raa = upsilon_raa(PAPER_MOCK, centrality_bins=edges, pt_centrality=edges, **options)
+        np.testing.assert_allclose(raa["raa_pt_bin"], raa["raa_centrality_bin"], atol=2e-3)
+    accepted = upsilon_raa(PAPER_MOCK, pt_centrality=(0, 60), **options)["raa_pt"]
+    np.testing.assert_allclose(accepted, upsilon_raa(PAPER_MOCK, **options)["raa_pt"], atol=2e-3)
+
+
+def test_ratios_in_own_bins_are_taken_draw_by_draw(settings, shipped):
+    band = upsilon_raa("joint", system="pbpb_5020", centrality_bins=[0, 30], pt_bins=[0, 6])
+    bins = Bins("centrality", np.array([0]), np.array([30]))
+    draws = predictive_from(shipped, "pbpb_5020")
+    first, second, third = bins.averages(draws, settings.systems["pbpb_5020"], settings.nodes).T[0]
+    for found, ratio in [
+        (band["double_ratio_centrality_bin"].sel(state="2S"), second / first),
+        (band["ratio_3s_2s_centrality_bin"], third / second),
+    ]:
+        np.testing.assert_allclose(found.squeeze(), np.quantile(ratio, band["quantile"]), rtol=1e-4)
+    assert (band["double_ratio_pt_bin"].sel(state="1S") == 1).all()
+
+
+def test_a_form_that_the_fast_solver_gets_wrong_is_solved_by_crank_nicolson(altered_release):
+    class Step(Potential):
+        def hot(self, t_gev, r_fm):
+            return self.vacuum(r_fm) + 0 * t_gev, -0.3 * t_gev * (r_fm > 0.3)
+
+    options = {"system": "pbpb_2760", "release_dir": altered_release}
+    slow = upsilon_raa(Step(*PAPER_MOCK), solver="crank_nicolson", **options)
+    xr.testing.assert_identical(upsilon_raa(Step(*PAPER_MOCK), **options), slow)
+
+
+def test_a_form_that_is_awkward_only_where_it_is_hottest_is_solved_right():
+    class Sudden(Potential):
+        def hot(self, t_gev, r_fm):
+            real, imaginary = super().hot(t_gev, r_fm)
+            return real, imaginary - 2 * (t_gev > 0.355)
+
+    found, slow = (
+        upsilon_raa(Sudden(*PAPER_MOCK), system="oo_5360", solver=solver)["raa_n_part"]
+        for solver in ("fast", "crank_nicolson")
+    )
+    np.testing.assert_allclose(found, slow, atol=0.003)
+
+
 def test_the_draws_of_a_fit_give_the_tables_band(shipped_release):
     table = open_table("hq_raa", release="v1", source=shipped_release.parent)
     expected = table["raa_pt"].sel(system="oo_5360", pt=[0, 30])
     raa = upsilon_raa("joint", system="oo_5360", centrality_bins=[0, 20, 100])
     found = raa["raa_pt"].sel(pt=[0, 30]).transpose(*expected.dims)
-    np.testing.assert_allclose(found, expected, atol=0.02)  # the table has five times the draws
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    solved = upsilon_raa("joint", system="oo_5360", draws=200)
+    np.testing.assert_allclose(solved["raa_pt"], raa["raa_pt"], atol=0.03)
     assert raa["raa_centrality_bin"].sizes == {"quantile": 5, "state": 3, "centrality_bin": 2}
 
 
@@ -135,6 +184,11 @@ def test_the_draws_of_a_fit_give_the_tables_band(shipped_release):
         (PAPER_MOCK, {"centrality_bins": "0-10"}, "as real numbers"),
         (PAPER_MOCK, {"pt_bins": [5]}, "as rising edges"),
         (PAPER_MOCK, {"pt_bins": [0, np.nan]}, "as rising edges"),
+        (PAPER_MOCK, {"pt_centrality": (0, 120)}, "pt_centrality from 0 to 120 are outside"),
+        (PAPER_MOCK, {"pt_centrality": (0, 10, 30)}, "a low and a high edge"),
+        (PAPER_MOCK, {"pt_centrality": (30, 0)}, "a low and a high edge"),
+        (PAPER_MOCK, {"pt_centrality": [0, [1, 2]]}, "pt_centrality"),
+        (PAPER_MOCK, {"pt_centrality": (0.1, 0.3)}, "per cent, not fractions"),
         (PAPER_MOCK, {"sigma_abs": 50}, "from 0 to 20 mb"),
         (PAPER_MOCK, {"regeneration": -1}, "0 or more"),
         (PAPER_MOCK, {"draws": 10}, "needs the name of a fit"),

@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from qgptables.core.errors import OutOfRangeError, QgpTablesError, require_choice
-from qgptables.core.quantities import one_number, whole_number
+from qgptables.core.quantities import numbers_in, one_number, whole_number
 from qgptables.heavy_quark.forward.absorption import MOST_SIGMA_MB
 from qgptables.heavy_quark.forward.bins import Bins
 from qgptables.heavy_quark.forward.cold_matter import Combination, ForwardAssumptions, Ingredients
@@ -17,17 +17,22 @@ from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
 from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential, Ranges
-from qgptables.heavy_quark.forward.quarkonium.schroedinger import crank_nicolson, split_operator
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
+    checked_split_operator,
+    crank_nicolson,
+    split_operator,
+)
 from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.product.results import (
-    dipoles_from,
     draws_from,
+    predictive_from,
     predictive_of,
     stage_name,
     subjects_in,
 )
 from qgptables.heavy_quark.product.schemas import QUANTILES
-from qgptables.heavy_quark.product.stages.predictive import Forward, raa_of_draws
+from qgptables.heavy_quark.product.settings import JOINT
+from qgptables.heavy_quark.product.stages.predictive import Forward, forward_model, raa_of_draws
 from qgptables.store.access.release import ReleaseLike, StoredRelease
 from qgptables.store.result import Results
 
@@ -45,6 +50,7 @@ def upsilon_raa(
     system: str,
     centrality_bins: ArrayLike | None = None,
     pt_bins: ArrayLike | None = None,
+    pt_centrality: ArrayLike | None = None,
     sigma_abs: float = 0.0,
     regeneration: float = 0.0,
     draws: int | None = None,
@@ -55,17 +61,25 @@ def upsilon_raa(
 ) -> xr.Dataset:
     """Return `raa_n_part` and `raa_pt` of prompt Upsilon states, from the Schroedinger equation.
 
-    `pt` is in GeV, and `impact_parameter` in fm.
+    `pt` is in GeV, and `impact_parameter` in fm. Beside each `raa_AXIS` are `double_ratio_AXIS`,
+    which is each state's over that of the 1S, and `ratio_3s_2s_AXIS`. A fit's are taken draw by
+    draw.
 
     Args:
         potential: For another functional form, subclass `Potential` and override `hot`. The name
             of a fit, such as "joint", runs its draws, and gives each variable an axis `quantile`.
         centrality_bins: In per cent: rising edges, or pairs of them. They add `raa_centrality_bin`.
         pt_bins: The same in GeV. They add `raa_pt_bin`.
-        sigma_abs: The cross section for absorption in the nuclei, in mb.
+        pt_centrality: The low and the high centrality, in per cent, of the events against pT. By
+            default they are those of the system's acceptance.
+        sigma_abs: The cross section for absorption in the nuclei, in mb. It acts at any energy,
+            but the fits have it only at RHIC, so leave it out at the LHC.
         regeneration: As in the table `hq_posterior`.
         draws: How many of a fit's are run. By default 400, or as for `hq_raa` if that is fewer.
+            "joint" needs none, unless `pt_centrality` is given: it takes those of `hq_raa`.
         variant: "paper" leaves out transitions between states, and the size of shadowing.
+        solver: For a form of your own, "fast" is checked against "crank_nicolson" on a few
+            histories, and gives way to it if they differ.
         release: A `Release`, or its name or folder. Without it, the model is the package's own.
         release_dir: The same as `release`, for a folder.
     """
@@ -82,10 +96,13 @@ def upsilon_raa(
     found.warn_of("hq_raa")
     spec = Forward.picked_from(predictive_of(results, system).spec)
     bins = [
-        Bins.of(axis, given, spec.nodes)
+        Bins.of(axis, given, spec.nodes, f"{axis}_bins")
         for axis, given in [("centrality", centrality_bins), ("pt", pt_bins)]
         if given is not None
     ]
+    centralities = None
+    if pt_centrality is not None:
+        centralities = _one_bin(pt_centrality, spec.systems[system], spec.nodes)
 
     sigma_abs = one_number(sigma_abs, "sigma_abs", "mb")
     regeneration = one_number(regeneration, "regeneration", "1")
@@ -94,33 +111,55 @@ def upsilon_raa(
             raise QgpTablesError(
                 "A fit brings its own sigma_abs, regeneration, variant and solver. Leave them out."
             )
-        raa = _of_fit(results, potential, system, spec, draws)
+        raa = _of_fit(results, potential, system, spec, draws, centralities)
         by_draw = _labelled(raa, spec.systems[system], spec.nodes, bins, ("draw", "state"))
         return by_draw.quantile(QUANTILES, "draw", keep_attrs=True)
     if draws is not None:
         raise QgpTablesError('draws needs the name of a fit, such as "joint", for the potential.')
 
-    model = ForwardModel(spec.bottomonium, dipoles_from(results, system))
+    model = forward_model(results, system, spec, centralities)
     tested = _tested_ranges(results)
     _require_absorbing(potential, model, tested)
     _require_tested(potential, tested, solver)
     _require_ingredients(sigma_abs, regeneration)
     absorbs_below_gev = np.inf if sigma_abs else 0
-    combine = Combination.of(spec.systems[system], spec.nodes, model, variant, absorbs_below_gev)
+    combine = Combination.of(
+        spec.systems[system], spec.nodes, model, variant, absorbs_below_gev, centralities
+    )
     ingredients = Ingredients(np.array(sigma_abs), np.array(regeneration))
-    raa = combine(model.raa(potential, _SOLVERS[solver]), ingredients)
+    is_untested = solver == "fast" and type(potential) is not Potential
+    solve = checked_split_operator if is_untested else _SOLVERS[solver]
+    raa = combine(model.raa(potential, solve), ingredients)
     return _labelled(raa, spec.systems[system], spec.nodes, bins, ("state",))
 
 
-def _of_fit(results: Results, fit: str, system: str, spec: Forward, draws: int | None) -> ByNode:
+def _one_bin(edges: ArrayLike, system: System, nodes: Nodes) -> glauber.Bin:
+    low_and_high = numbers_in("%", edges, "pt_centrality")
+    if low_and_high.shape != (2,) or not low_and_high[0] < low_and_high[1]:
+        raise QgpTablesError("Give pt_centrality as a low and a high edge, such as (0, 30).")
+    (centralities,) = Bins.of("centrality", edges, nodes, "pt_centrality").yields(system)
+    return centralities
+
+
+def _of_fit(
+    results: Results,
+    fit: str,
+    system: str,
+    spec: Forward,
+    draws: int | None,
+    centralities: glauber.Bin | None,
+) -> ByNode:
     require_choice("fit", fit, subjects_in(results, "fit"))
+    if fit == JOINT and draws is None and centralities is None:
+        return predictive_from(results, system).map(lambda part: part.astype(float))
     count = min(spec.draws, _USUAL_DRAWS) if draws is None else whole_number(draws, "draws")
     stored = len(np.concatenate(draws_from(results, fit)))
     if not _FEWEST_DRAWS <= count <= stored:
         raise QgpTablesError(f"draws must be a whole number from {_FEWEST_DRAWS} to {stored}.")
     assumptions = results[stage_name("fit", fit)].spec["assumptions"]
     wanted = spec.model_copy(update={"draws": count})
-    return raa_of_draws(results, fit, system, wanted, ForwardAssumptions.picked_from(assumptions))
+    forward = ForwardAssumptions.picked_from(assumptions)
+    return raa_of_draws(results, fit, system, wanted, forward, centralities)
 
 
 def _tested_ranges(results: Results) -> Ranges:
@@ -149,6 +188,11 @@ def _labelled(
         coordinates[f"{bins.axis}_low"] = (dim, bins.low, {"units": bins.unit})
         coordinates[f"{bins.axis}_high"] = (dim, bins.high, {"units": bins.unit})
     dataset = xr.Dataset(variables, coordinates)
+    for values in list(dataset.data_vars.values()):
+        axis = values.dims[-1]
+        first, second, third = (values.sel(state=state, drop=True) for state in UPSILONS)
+        dataset[f"double_ratio_{axis}"] = values / first
+        dataset[f"ratio_3s_2s_{axis}"] = third / second
     # In a small system, the last impact parameters are past any collision.
     has_collisions = ~dataset.get_index("n_part").round(_N_PART_DECIMALS).duplicated()
     return dataset.isel(n_part=has_collisions).sortby("n_part")

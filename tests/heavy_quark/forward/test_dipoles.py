@@ -53,6 +53,22 @@ def test_the_shipped_histories_stand_for_an_independent_sample(forward, sample, 
     assert_same_raa(forward[name], sample(name, per_node=512), tolerance=0.004)
 
 
+@pytest.mark.parametrize("edges", [(0, 5), (50, 70)])
+def test_they_do_so_against_pt_within_a_centrality(settings, forward, sample, edges):
+    centralities = glauber.centrality_bin(settings.systems["pbpb_5020"], *edges)
+    over_impact = settings.nodes.impact_average(centralities)
+    model = forward["pbpb_5020"]
+    few, many = (each.within(over_impact) for each in (model.dipoles, sample("pbpb_5020", 256)))
+    assert_same_raa(replace(model, dipoles=few), many, tolerance=0.01)
+
+
+def test_a_smaller_basis_is_taken_only_where_it_changes_nothing(forward):
+    model = forward["auau_200"]
+    assert model.thrifty([PAPER_BEST_FIT]).bottomonium.schroedinger.basis_states == 16
+    barely_damped = Potential(a0=2.5, a1=0, a2=0.05, a3=1.5, a4=1.5, t_switch=0.155)
+    assert model.thrifty([PAPER_BEST_FIT, barely_damped]) is model
+
+
 def test_reduced_dipoles_give_the_raa_of_all(settings, forward, sample):
     many = sample("auau_200", per_node=64)
     few = reduce(many, settings.dipoles.reduction, count=200, seed=0)

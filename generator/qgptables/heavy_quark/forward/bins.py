@@ -22,21 +22,22 @@ class Bins(NamedTuple):
     high: Array
 
     @classmethod
-    def of(cls, axis: str, given: ArrayLike, nodes: Nodes) -> Self:
+    def of(cls, axis: str, given: ArrayLike, nodes: Nodes, name: str) -> Self:
         """Take a user's bins of centrality or pT: rising edges, or a pair of them for each."""
-        advice = f"Give {axis}_bins as rising edges, or as pairs of a low and a high edge."
-        edges = numbers_in(_UNITS[axis], given, f"{axis}_bins")
+        advice = f"Give {name} as rising edges, or as pairs of a low and a high edge."
+        edges = numbers_in(_UNITS[axis], given, name)
         pairs = np.column_stack([edges[:-1], edges[1:]]) if edges.ndim == 1 else edges
         if pairs.shape[1:] != (2,) or not len(pairs) or not (pairs[:, 0] < pairs[:, 1]).all():
             raise QgpTablesError(advice)
         if axis == "centrality" and pairs.max() <= 1 and not stated_unit(given):
             raise QgpTablesError(
-                "centrality_bins has no edge above 1. Give per cent, not fractions."
+                f"{name} has no edge above 1. Give per cent, not fractions. "
+                "If you mean per cent, pass a DataArray with the units %."
             )
         top = nodes.pt_gev[-1] if axis == "pt" else 100
         if pairs.min() < 0 or pairs.max() > top:
             raise OutOfRangeError(
-                f"{axis}_bins from {pairs.min():g} to {pairs.max():g} are outside the model's "
+                f"{name} from {pairs.min():g} to {pairs.max():g} are outside the model's "
                 f"range, 0 to {top:g} {_UNITS[axis]}."
             )
         return cls(axis, *pairs.T)

@@ -70,16 +70,18 @@ class Combination:
         model: ForwardModel,
         variant: Variant,
         absorbs_below_gev: float,
+        centralities: glauber.Bin | None = None,
     ) -> Self:
+        """The pT nodes hold these centralities, or else the system's."""
         absorbs = system.energy_gev < absorbs_below_gev
-        centralities = glauber.centrality_bin(system, 0, system.acceptance.centrality_max_percent)
+        accepted = glauber.centrality_bin(system, 0, system.acceptance.centrality_max_percent)
         return cls(
             variant=variant,
             regeneration_unit=model.bottomonium.regeneration.unit,
             log_survival=absorption.log_coefficients(system.nucleus, nodes.impact_fm)
             if absorbs
             else None,
-            over_impact=nodes.impact_average(centralities),
+            over_impact=nodes.impact_average(centralities or accepted),
         )
 
     def converted(self, convert: Callable[[Array], Any], exp: Callable[[Any], Any]) -> Self:

@@ -1,14 +1,16 @@
 """The bottom-antibottom pairs of one system: where they form, and what temperatures they meet."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg import block_diag
 from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
+from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import Spec
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.medium import Medium
@@ -36,6 +38,22 @@ class Dipoles:
     histories: Histories
     weights: ByNode  # (node, history). What a row lacks of one is the share that meets no medium
     shadowing: ByNode  # (node,): the mean factor
+    # (impact parameter, pT, history), each adding up to its shadowing. Formats 1 and 2 have none.
+    cell_weights: Array | None = None
+
+    def within(self, over_impact: Array) -> "Dipoles":
+        """Return them with the pT nodes of other centralities, from `Nodes.impact_average`."""
+        if self.cell_weights is None:
+            raise QgpTablesError(
+                "This release has R_AA against pT only over all its centralities. Build it again."
+            )
+        weights = np.tensordot(over_impact, self.cell_weights, 1)
+        shadowing = weights.sum(axis=1) + 1 - over_impact.sum()
+        return replace(
+            self,
+            weights=replace(self.weights, pt=weights / shadowing[:, None]),
+            shadowing=replace(self.shadowing, pt=shadowing),
+        )
 
 
 class _Starts(NamedTuple):
@@ -71,9 +89,9 @@ def sample(
             t_gev.append(_temperatures_met(medium, starts, pt_gev, times_fm, timing))
             shares[i, j] = starts.share * shadowing(b_fm, pt_gev, starts.x_fm, starts.y_fm)
     weights, mean_shadowing = _weights(system, nodes, shares)
-    return Dipoles(
-        Histories(np.vstack(t_gev), timing.step_fm, timing.formation_fm), weights, mean_shadowing
-    )
+    histories = Histories(np.vstack(t_gev), timing.step_fm, timing.formation_fm)
+    by_cell = block_diag(*shares.reshape(-1, per_node).astype(np.float32))
+    return Dipoles(histories, weights, mean_shadowing, by_cell.reshape(*shares.shape[:2], -1))
 
 
 def _starts(system: System, b_fm: float, count: int, rng: np.random.Generator) -> Iterator[_Starts]:

@@ -1,6 +1,7 @@
 """From the evolution of dipoles to the R_AA of prompt Upsilon states: Eqs. (6) and (9)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -13,12 +14,15 @@ from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode
 from qgptables.heavy_quark.forward.quarkonium.potential import Cornell, Potential
 from qgptables.heavy_quark.forward.quarkonium.regeneration import Regeneration, regenerated
 from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
+    LEAST_BASIS,
     STATES,
     Schroedinger,
     Solver,
     State,
     split_operator,
 )
+
+_NEGLIGIBLE = 1e-3  # in R_AA
 
 
 class FeedDown(Spec):
@@ -92,6 +96,16 @@ class ForwardModel:
             return np.array(parts)
 
         return self.dipoles.weights.map(at_nodes, self.dipoles.shadowing)
+
+    def thrifty(self, potentials: Sequence[Potential]) -> "ForwardModel":
+        """Return it with half the basis, at half the cost, if that changes none of their R_AA."""
+        spec = self.bottomonium.schroedinger
+        half = spec.model_copy(update={"basis_states": max(spec.basis_states // 2, LEAST_BASIS)})
+        cheap = replace(
+            self, bottomonium=self.bottomonium.model_copy(update={"schroedinger": half})
+        )
+        changes = (cheap.raa(each).impact - self.raa(each).impact for each in potentials)
+        return cheap if all(np.abs(each).max() < _NEGLIGIBLE for each in changes) else self
 
     def _prompt_raa(self, final_nb: Array) -> Array:
         """Take the states after the medium (node, STATES) to R_AA (UPSILONS, node)."""

@@ -46,10 +46,12 @@ def reduce(dipoles: Dipoles, spec: Reduction, *, count: int, seed: int) -> Dipol
         corrected = pooled + freedom * (kept_toys @ np.linalg.solve(gram, misfit))
         return corrected * weights.sum() / corrected.sum()
 
+    cells = dipoles.cell_weights
     return Dipoles(
         histories=dipoles.histories._replace(t_gev=dipoles.histories.t_gev[kept].astype(float)),
         weights=dipoles.weights.map(lambda rows: np.array([reduced(row) for row in rows])),
         shadowing=dipoles.shadowing,
+        cell_weights=None if cells is None else np.apply_along_axis(reduced, -1, cells),
     )
 
 

@@ -30,6 +30,7 @@ Role = Literal["training", "held_out"]  # of a potential in the design
 
 _Variables = dict[str, tuple[tuple[str, ...], Any]]
 _MEDIUM_AXES = ("tau", "x", "y")
+_CELL_DIMS = ("impact_parameter", "pt", "history")
 _RAA_DIMS = ("variant", "state")
 _HIDDEN_LAYERS = ("first", "second", "dense")
 _LABELS: dict[str, list[Any]] = {
@@ -103,10 +104,13 @@ def dipoles_from(results: Results, system: str) -> Dipoles:
     result = results[stage_name("dipoles", system)]
     timing = result.spec_of("timing", Timing)
     t_gev = _read(result.data, "temperature_gev", ("history", "time"))
+    has_cells = "cell_weight" in result.data
+    nodes = result.spec_of("nodes", Nodes)
     return Dipoles(
         histories=Histories(t_gev, timing.step_fm, timing.formation_fm),
         weights=_read_by_node(result, "weight", ("history",)).map(np.transpose),
         shadowing=_read_by_node(result, "shadowing", ()),
+        cell_weights=_read(result.data, "cell_weight", _CELL_DIMS, nodes) if has_cells else None,
     )
 
 
@@ -179,6 +183,10 @@ def vacuum_of(result: Result) -> Cornell:
     return result.spec_of("bottomonium", Bottomonium).vacuum
 
 
+def bottomonium_of(results: Results, fit: str) -> Bottomonium:
+    return results[stage_name("fit", fit)].spec_of("bottomonium", Bottomonium)
+
+
 def closure_from(results: Results) -> Closure:
     data = results[CLOSURE_STAGE].data
     return Closure(
@@ -217,11 +225,13 @@ def media_result(media: Sequence[Medium], impact_fm: Sequence[float], storage: S
 
 
 def dipoles_result(dipoles: Dipoles, nodes: Nodes, timing: Timing) -> Result:
+    assert dipoles.cell_weights is not None
     t_gev = dipoles.histories.t_gev
     variables = {
         "temperature_gev": (("history", "time"), t_gev),
         **_by_node("weight", ("history",), dipoles.weights.map(np.transpose)),
         **_by_node("shadowing", (), dipoles.shadowing),
+        "cell_weight": (_CELL_DIMS, _single_precision(dipoles.cell_weights)),
     }
     times_fm = timing.formation_fm + timing.step_fm * np.arange(t_gev.shape[1])
     return Result(_labelled(variables, nodes).assign_coords(time=times_fm))

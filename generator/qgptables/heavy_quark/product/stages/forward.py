@@ -148,7 +148,7 @@ def _dipoles_stage(settings: HeavyQuarkSettings, common: _SystemStage) -> Stage:
     count = spec.per_node * len(spec.nodes.impact_fm) * len(spec.nodes.pt_gev)
     return Stage(
         name=results.stage_name("dipoles", spec.name),
-        version=1,
+        version=2,
         spec=spec,
         compute=_sample_dipoles,
         needs_extra=True,
