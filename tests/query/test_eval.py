@@ -81,7 +81,7 @@ def test_between_nodes_the_potential_absorbs_and_its_quantiles_are_in_order(eval
     }
     points = pd.DataFrame(places).merge(pd.DataFrame({"quantile": QUANTILES}), how="cross")
     found = evaluate_at("hq_potential", points)
-    assert np.all(found[["v_imag", "v_imag_map"]] <= 0)
+    assert np.all(found[["v_imag", "v_imag_central"]] <= 0)
     for name in ("v_real", "v_imag"):
         assert np.all(np.diff(found[name].values.reshape(-1, len(QUANTILES))) >= 0)
 
@@ -161,7 +161,7 @@ def test_tables_whose_variables_have_different_dimensions(evaluate):
     )
     assert "raa_pt" in printed
     assert "0 constrained" in printed
-    assert "v_imag_map" in evaluate("hq_potential", "T=0.3", "r=0.5fm")[1]
+    assert "v_imag_central" in evaluate("hq_potential", "T=0.3", "r=0.5fm")[1]
     assert "map_a4" in evaluate("hq_posterior", "fit=paper")[1]
 
 

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import xarray as xr
+from scipy.interpolate import make_interp_spline
 
 from qgptables import Potential, Release, open_table, upsilon_raa
 from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import crank_nicolson, split_operator
 from qgptables.heavy_quark.product import results
+from qgptables.heavy_quark.product.potential_table import central_draw
 from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.manifest import read_manifest
@@ -39,10 +43,69 @@ def test_the_shipped_models_pass_validation(shipped_release):
     assert {check.status for check in checks} == {"passed"}
 
 
-def test_the_report_shows_that_v_r_misses_the_wilson_lines(shipped_release):
+def test_only_the_wilson_lines_keep_the_screening_weak(shipped_release):
     (check,) = [each for each in read_checks(shipped_release) if "Wilson" in each.name]
-    assert (check.kind, check.status) == ("finding", "failed")
-    assert (table(shipped_release, "hq_potential")["status_real"] != 0).all()
+    assert (check.kind, check.status) == ("validation", "passed")
+    a4 = table(shipped_release, "hq_posterior")["a4"].median(["chain", "draw"])
+    assert a4.sel(fit="joint") < 0.15
+    assert a4.sel(fit="raa_only") > 1
+
+
+@pytest.mark.parametrize("name", ["hq_potential", "hq_states"])
+def test_a_fit_that_leaves_out_known_effects_has_no_status_0(shipped_release, name):
+    status = table(shipped_release, name)["status"]
+    assert (status.sel(fit=["paper", "raa_only"]) != 0).all()
+    assert (status.sel(fit="joint") == 0).any()
+
+
+def test_the_grid_holds_every_switch_and_every_medium(settings, shipped):
+    grid = settings.grid.temperature
+    assert grid.start <= min(settings.prior.t_switch[0], settings.medium.storage.floor_gev)
+    assert grid.stop >= max(results.hottest_medium_gev(shipped, name) for name in settings.systems)
+
+
+@pytest.mark.parametrize("system", ["pbpb_5360", "auau_200"])
+def test_the_central_draw_evolves_from_the_file_alone(default_release, forward, system):
+    file = xr.load_dataset(default_release / "hq_potential.nc").sel(fit="joint")
+    switch_gev = file["t_switch_central"].item()
+    hot_nodes = file.sel(temperature=slice(switch_gev, None))
+    in_medium = hot_nodes["v_real_central"] - file["v_vacuum"] + 1j * hot_nodes["v_imag_central"]
+
+    class Tabulated(Potential):
+        def cold(self, r_fm):
+            r = r_fm / 0.1973269804
+            return -file["alpha"].item() / r + file["string_tension"].item() * r
+
+        def hot(self, t_gev, r_fm):
+            on_radii = [np.interp(r_fm, file["radius"], row) for row in in_medium.values]
+            change = make_interp_spline(hot_nodes["temperature"], on_radii, k=1)(t_gev.ravel())
+            return self.cold(r_fm) + change.real, change.imag
+
+    model = forward[system]
+    assert file["quark_mass"] == model.bottomonium.schroedinger.quark_mass_gev
+    every_tenth = model.dipoles.histories._replace(t_gev=model.dipoles.histories.t_gev[::10])
+    central = Potential(*(file[f"{name}_central"].item() for name in PARAMETERS))
+    spec = model.bottomonium.schroedinger
+    from_file = crank_nicolson(spec, Tabulated(*central), every_tenth)
+    np.testing.assert_allclose(from_file, split_operator(spec, central, every_tenth), atol=0.005)
+
+
+@pytest.mark.parametrize("fit", ["joint", "raa_only", "paper", "auau_200"])
+def test_the_central_draws_parameters_are_in_the_bulk(shipped, fit):
+    central = central_draw(shipped, fit)
+    draws = np.concatenate(results.draws_from(shipped, fit))
+    ranks = (draws < [central[name] for name in PARAMETERS]).mean(axis=0)
+    assert (np.abs(ranks - 0.5) < 0.36).all()
+
+
+def test_the_central_draw_is_a_typical_one(default_release):
+    file = table(default_release, "hq_potential").sel(fit="joint")
+    probed = file.where(file["status"] == 0)
+    low, high = (probed["v_imag"].sel(quantile=each) for each in (0.16, 0.84))
+    assert not ((probed["v_imag_central"] < low) | (probed["v_imag_central"] > high)).any()
+    draws = table(default_release, "hq_posterior").sel(fit="joint")
+    is_it = [draws[name] == file[f"{name}_central"] for name in (*PARAMETERS, "regeneration")]
+    assert np.all(is_it, axis=0).any()
 
 
 def test_the_posterior_opens_in_arviz_with_the_diagnostics_of_the_report(shipped_release):
@@ -52,7 +115,7 @@ def test_the_posterior_opens_in_arviz_with_the_diagnostics_of_the_report(shipped
 
     posterior = table(shipped_release, "hq_posterior")[list(PARAMETERS)]
     summary = arviz.summary(posterior, kind="diagnostics", round_to="none")
-    assert len(summary) == 30
+    assert len(summary) == 36
     assert summary["r_hat"].max() < 1.01
     assert summary["ess_bulk"].min() > 1000
 
@@ -130,9 +193,11 @@ def test_double_ratios_are_formed_draw_by_draw(shipped_release, shipped):
     assert (raa["double_ratio_n_part"].sel(state="1S") == 1).all()
 
 
-def test_the_potential_says_that_v_i_is_measured_and_screening_is_not(shipped_release):
+def test_the_potential_says_that_v_i_is_measured_and_v_r_is_not(shipped_release):
     flags = table(shipped_release, "hq_potential").sel(fit="joint", temperature=0.3)
     assert flags["status"].sel(radius=[0.25, 1.5]).values.tolist() == [0, 1]
+    smallest = table(shipped_release, "hq_potential").sel(fit="auau_200", radius=0.25)
+    assert (smallest["status"] == 1).all()  # also where the prior's switch is mostly off
     assert flags["status_real"].sel(radius=0.75) == 1
 
 
@@ -147,7 +212,7 @@ def test_the_states_widen_and_dissolve_in_order(shipped_release):
 
 def test_a_system_without_data_is_a_prediction(altered_release):
     raa = table(altered_release, "hq_raa")
-    predictions = ["xexe_5440", "oo_5360", "pbpb_5360", "cucu_200"]
+    predictions = ["xexe_5440", "nene_5360", "oo_5360", "pbpb_5360", "cucu_200"]
     assert raa["system"].values[raa["is_prediction"] == 1].tolist() == predictions
     assert (raa["status"].sel(system=predictions) > 0).all()
     assert "cucu_200" not in table(altered_release, "hq_posterior")["fit"]
@@ -162,7 +227,7 @@ def test_tables_follow_the_stored_specs_and_not_todays(settings, altered_release
     cold = {"fit": ["joint"], "temperature": np.array([0.1]), "radius": np.array([1.0])}
     values = potential.evaluate(settings, stored, cold)
     one_fm = 1 / 0.1973269804
-    for name in ("v_real", "v_real_map"):
+    for name in ("v_real", "v_real_central"):
         np.testing.assert_allclose(values[name], -np.pi / 12 / one_fm + 0.22 * one_fm)
 
     nodes = {"system": ["auau_200"], "n_part": np.array([301, 303]), "pt": np.array([5])}

@@ -17,13 +17,15 @@ from qgptables.heavy_quark.forward.quarkonium.potential import (
     Potential,
     Ranges,
 )
+from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.schemas import MEASURED_SHARE, MEDIAN, QUANTILES
 from qgptables.store.contents.checks import Invariant
 from qgptables.store.result import Results
 
 COMPARISON_T_GEV = 0.3  # where the checks and the plots compare potentials
-_MOST_DRAWS = 4000  # more would not move a quantile of the potential
+_MOST_DRAWS = 2000  # more would hardly move a quantile of the potential
+_PRIOR_DRAWS = 1000
 _ONE_SIGMA = (QUANTILES.index(0.16), QUANTILES.index(0.84))
 
 
@@ -45,8 +47,10 @@ class PotentialDraws(NamedTuple):
 
     @classmethod
     def of_prior(cls, stored: Results, fit: str) -> "PotentialDraws":
+        """All switch on early. Else the prior's V_I would reach 0, and any band be narrower."""
         result = stored[results.stage_name("fit", fit)]
-        unit = np.random.default_rng(0).random((_MOST_DRAWS, len(PARAMETERS)))
+        unit = np.random.default_rng(0).random((_PRIOR_DRAWS, len(PARAMETERS)))
+        unit[:, PARAMETERS.index("t_switch")] = 0
         return cls(result.spec_of("prior", Ranges).from_unit_cube(unit), results.vacuum_of(result))
 
     @classmethod
@@ -89,6 +93,13 @@ def breadth_over_prior(posterior: Array, prior: Array) -> Array:
 def _breadth(bands: Array) -> Array:
     low, high = (bands[index] for index in _ONE_SIGMA)
     return np.abs(high - low)
+
+
+def is_complete(stored: Results, fit: str) -> bool:
+    """Return whether a fit has every effect that we know to matter. No other earns status 0."""
+    given = stored[results.stage_name("fit", fit)].spec_of("assumptions", Assumptions)
+    has_effects = given.variant == "full" and given.absorption and given.most_regeneration
+    return bool(has_effects and given.wilson_lines)
 
 
 def hottest_gev(stored: Results, fit: str) -> float:

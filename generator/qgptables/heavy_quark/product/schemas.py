@@ -31,19 +31,28 @@ _MEANINGS = {
 }
 
 _FITS = (
-    "Take the fit `joint`: it counts transitions between states, correlated errors and the "
-    "nuclei's effects. `paper` follows the paper's simpler assumptions and its prior, and each of "
-    "the others fits one collision system as `joint` does."
+    "Take the fit `joint`, to R_AA in all systems and to the lattice's Wilson lines. `raa_only` "
+    "leaves out the Wilson lines, and has a screening that they contradict. `paper` leaves out "
+    "those, transitions between states and the nuclei's effects, and has the paper's prior. Each "
+    "of the others fits one collision system as `joint` does."
 )
 _SCREENING = (
-    "Take the fit `joint`. The data measure V_I at small r, and not the screening: a4, V_R and "
-    "the binding energies move with the prior and with the model's assumptions."
+    "R_AA measures V_I at small r. The Wilson lines decide the screening, and so a4, V_R and the "
+    "binding energies. Their V_R assumes a cut-off Lorentzian peak, and other assumptions have "
+    "found screening."
+)
+_NET_LOSS = (
+    "V_I and the widths are an effective net loss of colour singlets, far below the gross rates "
+    "of the lattice or the T-matrix. A code that recombines pairs would count that twice."
 )
 _MODEL = (
     "The posterior holds no error of the model itself: a colour-singlet Schroedinger equation in a "
     "smooth medium, with $ingredients."
 )
-_HALVED = f"0 where the data shrink the 68% band to under {MEASURED_SHARE:.0%} of the prior's"
+_HALVED = (
+    "0 in a fit that leaves out no known effect, where the data shrink the 68% band to under "
+    f"{MEASURED_SHARE:.0%} of the prior's"
+)
 
 
 def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
@@ -66,9 +75,9 @@ def facts(settings: HeavyQuarkSettings) -> dict[str, str]:
     }
 
 
-def _per_parameter(prefix: str, dims: tuple[str, ...], long_name: str) -> dict[str, Variable]:
+def _per_parameter(pattern: str, dims: tuple[str, ...], long_name: str) -> dict[str, Variable]:
     return {
-        prefix + name: Variable(
+        pattern.format(name): Variable(
             dims=dims,
             long_name=long_name.format(name=name, meaning=_MEANINGS[name]),
             units="GeV" if name == "t_switch" else "1",
@@ -83,11 +92,12 @@ POSTERIOR = TableSchema(
     name="hq_posterior",
     title="Posterior of the heavy-quark potential",
     summary=(
-        "Draws of the six parameters, fitted to Upsilon R_AA. V_I = -T^a0 (a1 r + a2 r^a3) in GeV, "
-        "with T in GeV and r in fm."
+        "Draws of the six parameters, fitted to Upsilon R_AA and to the lattice's Wilson lines. "
+        "V_I = -T^a0 (a1 r + a2 r^a3) in GeV, with T in GeV and r in fm."
     ),
     limits=(
         _SCREENING,
+        _NET_LOSS,
         _FITS,
         "hpd_low and hpd_high bound the 68% of draws with the highest likelihood, as in the "
         "paper's Table 4. These projections of a six-dimensional region are much wider than "
@@ -101,7 +111,7 @@ POSTERIOR = TableSchema(
         **_FIT,
     },
     variables={
-        **_per_parameter("", _DRAWS, "{meaning}"),
+        **_per_parameter("{}", _DRAWS, "{meaning}"),
         **{
             name: Variable(
                 dims=_DRAWS,
@@ -113,32 +123,38 @@ POSTERIOR = TableSchema(
         "log_likelihood": Variable(
             dims=_DRAWS, long_name="log-likelihood, up to a constant per fit", units="1"
         ),
-        **_per_parameter("map_", ("fit",), "{name} at the maximum of the posterior"),
-        **_per_parameter("hpd_low_", ("fit",), "least {name} in " + _HPD_SET),
-        **_per_parameter("hpd_high_", ("fit",), "greatest {name} in " + _HPD_SET),
+        **_per_parameter("map_{}", ("fit",), "{name} at the maximum of the posterior"),
+        **_per_parameter("hpd_low_{}", ("fit",), "least {name} in " + _HPD_SET),
+        **_per_parameter("hpd_high_{}", ("fit",), "greatest {name} in " + _HPD_SET),
         "chi2_per_point": Variable(
-            dims=("fit",), long_name="chi-squared per data point at the maximum", units="1"
+            dims=("fit",), long_name="chi-squared per point of R_AA at the maximum", units="1"
         ),
     },
     notes={"recommended_fit": JOINT},
 )
 
 _REAL = "real part of the potential"
-_IMAGINARY = "imaginary part of the potential, negative"
+_IMAGINARY = "imaginary part of the potential, negative: an effective net loss"
+_CENTRAL = "in one typical draw"
 _BAND_DIMS = ("fit", "quantile", "temperature", "radius")
-_BEST_DIMS = ("fit", "temperature", "radius")
+_CURVE_DIMS = ("fit", "temperature", "radius")
 POTENTIAL = TableSchema(
     name="hq_potential",
     title="In-medium heavy-quark potential",
     summary=(
-        "Posterior quantiles of the complex potential between a bottom quark and its antiquark."
+        "Posterior quantiles of the complex potential between a bottom quark and its antiquark. "
+        "V_I = -T^a0 (a1 r + a2 r^a3) in GeV, with T in GeV and r in fm. V_R is the vacuum's, "
+        "screened by a4 times the leading-order Debye mass."
     ),
     limits=(
         _SCREENING,
+        _NET_LOSS,
         _FITS,
         "Quantiles are taken node by node, so a curve of one quantile is not itself a potential. "
-        "Evolve draws of `hq_posterior`, or the `_map` curves. Below a draw's t_switch it is the "
-        "vacuum's, so V jumps in T.",
+        "Evolve the `_central` draw, or draws of `hq_posterior`. Below a draw's t_switch it is "
+        "the vacuum's, so V jumps in T: take v_vacuum there, and interpolate only above.",
+        "Evolving the potential gives the pairs that survive. R_AA also has feed-down, shadowing, "
+        "absorption and regeneration. In central collisions, most of the 3S is regenerated.",
         "Bottomonium probes r up to about 1 fm and T up to the hottest in the fitted collisions. "
         "Beyond, only the functional form speaks.",
         _MODEL,
@@ -153,30 +169,45 @@ POTENTIAL = TableSchema(
     variables={
         "v_real": Variable(dims=_BAND_DIMS, long_name=_REAL, units="GeV", own_flag="status_real"),
         "v_imag": Variable(dims=_BAND_DIMS, long_name=_IMAGINARY, units="GeV"),
-        "v_real_map": Variable(
-            dims=_BEST_DIMS,
-            long_name=f"{_REAL}, at the best fit",
-            units="GeV",
-            own_flag="status_real",
+        "v_real_central": Variable(
+            dims=_CURVE_DIMS, long_name=f"{_REAL}, {_CENTRAL}", units="GeV", own_flag="status_real"
         ),
-        "v_imag_map": Variable(
-            dims=_BEST_DIMS, long_name=f"{_IMAGINARY}, at the best fit", units="GeV"
+        "v_imag_central": Variable(
+            dims=_CURVE_DIMS, long_name=f"{_IMAGINARY}, {_CENTRAL}", units="GeV"
+        ),
+        **_per_parameter("{}_central", ("fit",), "{meaning}, " + _CENTRAL),
+        "sigma_abs_rhic_central": Variable(
+            dims=("fit",),
+            long_name=f"cross section for absorption at RHIC, {_CENTRAL}; it is 0 at the LHC",
+            units="mb",
+        ),
+        "regeneration_central": Variable(
+            dims=("fit",), long_name=f"`regeneration` of `upsilon_raa`, {_CENTRAL}", units="1"
+        ),
+        "v_vacuum": Variable(
+            dims=("fit", "radius"),
+            long_name="potential in the vacuum, -alpha/r + string_tension r, in natural units",
+            units="GeV",
+        ),
+        "alpha": Variable(dims=("fit",), long_name="its Coulomb coefficient", units="1"),
+        "string_tension": Variable(dims=("fit",), long_name="its slope", units="GeV^2"),
+        "quark_mass": Variable(
+            dims=("fit",), long_name="mass of the quark, twice the reduced mass", units="GeV"
         ),
         "v_real_over_prior": Variable(
-            dims=_BEST_DIMS,
+            dims=_CURVE_DIMS,
             long_name="breadth of V_R's 68% band over the prior's; near 1, the data say nothing",
             units="1",
             own_flag="status_real",
         ),
         "status": status_variable(
-            _BEST_DIMS,
+            _CURVE_DIMS,
             f"Of V_I: {_HALVED}, in the logarithm, and within the r and T that they probe. "
             "1 where the band is mostly the prior's, or only the functional form speaks.",
         ),
         "status_real": status_variable(
-            _BEST_DIMS,
-            "Of V_R: 1 everywhere. Where its band is narrower than the prior's, that rests on the "
-            "model's assumptions, and lattice QCD finds less screening.",
+            _CURVE_DIMS,
+            "Of V_R: 1 everywhere. The Wilson lines test its change with T, not its slope in r.",
         ),
     },
     notes={"recommended_fit": JOINT},
@@ -251,6 +282,7 @@ STATES = TableSchema(
     summary="Posterior quantiles of the eigenstates of the Hamiltonian with the complex potential.",
     limits=(
         _SCREENING,
+        _NET_LOSS,
         "The binding energy counts from V_R at infinity, or from two B mesons if that is lower. It "
         "is negative for a state that has dissolved, which only V_I then holds together.",
         "Below a draw's t_switch its states are the vacuum's, so all three quantities jump in T.",
@@ -268,7 +300,9 @@ STATES = TableSchema(
         "binding_energy": Variable(
             dims=_STATE_DIMS, long_name="binding energy", units="GeV", own_flag="status_binding"
         ),
-        "width": Variable(dims=_STATE_DIMS, long_name="thermal width, -2 Im E", units="GeV"),
+        "width": Variable(
+            dims=_STATE_DIMS, long_name="effective net rate of loss, -2 Im E", units="GeV"
+        ),
         "radius": Variable(
             dims=_STATE_DIMS,
             long_name="rms distance between the quarks",

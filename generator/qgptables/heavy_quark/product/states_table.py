@@ -10,18 +10,18 @@ from qgptables.core.spec import Spec
 from qgptables.core.status import Status
 from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.forward.quarkonium.regeneration import first_order_widths_gev
-from qgptables.heavy_quark.forward.quarkonium.schroedinger import STATES, Schroedinger
+from qgptables.heavy_quark.forward.quarkonium.schroedinger import STATES
 from qgptables.heavy_quark.forward.quarkonium.states import properties
-from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (
     ORDERED,
     PotentialDraws,
     hottest_gev,
+    is_complete,
     is_narrower,
     median,
 )
-from qgptables.heavy_quark.product.results import draws_input, stage_name
+from qgptables.heavy_quark.product.results import bottomonium_of, draws_input, stage_name
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.settings import Axis
@@ -66,15 +66,11 @@ def _solve_states(spec: StatesStage, job: Job) -> Result:
 
 def state_bands(results: Results, fit: str, t_gev: Array, draws: int) -> dict[str, Array]:
     """Return each property as (QUANTILES, STATES, T)."""
-    spec = _schroedinger(results, fit)
+    spec = bottomonium_of(results, fit).schroedinger
     potentials = PotentialDraws.of_fit(results, fit).evenly(draws)
     found = np.array([properties(spec, potential, t_gev) for potential in potentials])
     bands = np.quantile(found, schemas.QUANTILES, axis=0).transpose(1, 0, 3, 2)
     return dict(zip(_PROPERTIES, bands, strict=True))
-
-
-def _schroedinger(results: Results, fit: str) -> Schroedinger:
-    return results[stage_name("fit", fit)].spec_of("bottomonium", Bottomonium).schroedinger
 
 
 def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
@@ -92,7 +88,7 @@ def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arra
     stored = results[stage_name("states", fit)].data.sel(_LABELS)
     bands = {name: stored[name].transpose(*_DIMS).values for name in _PROPERTIES}
     is_measured = is_narrower(bands["width"], _prior_widths(results, fit, t_gev))
-    is_measured &= t_gev <= hottest_gev(results, fit)
+    is_measured &= (t_gev <= hottest_gev(results, fit)) & is_complete(results, fit)
     of_binding = np.where(
         median(bands["binding_energy"]) > 0, Status.EXTRAPOLATED, Status.UNPHYSICAL
     )
@@ -106,7 +102,7 @@ def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arra
 
 def _prior_widths(results: Results, fit: str, t_gev: Array) -> Array:
     """Return (QUANTILES, STATES, T). First order will do for the breadth of a band."""
-    spec = _schroedinger(results, fit)
+    spec = bottomonium_of(results, fit).schroedinger
 
     def widths_gev(potential: Potential) -> Array:
         return first_order_widths_gev(spec, potential, t_gev).T * (t_gev >= potential.t_switch)

@@ -10,19 +10,17 @@ from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.observables import UPSILONS
-from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS
 from qgptables.heavy_quark.inference.posterior import FittedSet, Posterior
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (
     ORDERED,
-    PotentialDraws,
-    breadth_over_prior,
-    hottest_gev,
-    is_narrower,
+    is_complete,
     predicted_system,
     quantiles_by_state,
     raa_curves,
 )
+from qgptables.heavy_quark.product.potential_table import POTENTIAL_TABLE
 from qgptables.heavy_quark.product.results import posterior_from, predictive_from
 from qgptables.heavy_quark.product.settings import JOINT, HeavyQuarkSettings
 from qgptables.heavy_quark.product.states_table import STATES_TABLE
@@ -63,40 +61,6 @@ def _per_parameter(prefix: str, values: Array) -> Arrays:
     return {prefix + name: values[..., index] for index, name in enumerate(PARAMETERS)}
 
 
-def _potential_coordinates(settings: HeavyQuarkSettings) -> Arrays:
-    return {
-        "fit": np.array(settings.fits),
-        "quantile": np.array(schemas.QUANTILES),
-        "temperature": settings.grid.temperature.nodes(),
-        "radius": settings.grid.radius.nodes(),
-    }
-
-
-def _potential(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
-    (fit,) = coordinates["fit"]
-    t_gev = coordinates["temperature"]
-    r_fm = coordinates["radius"]
-    draws = PotentialDraws.of_fit(results, fit)
-    real, imaginary = np.stack([draws.bands(each, r_fm) for each in t_gev], axis=2)
-    prior = PotentialDraws.of_prior(results, fit)
-    prior_real, prior_imaginary = np.stack([prior.bands(each, r_fm) for each in t_gev], axis=2)
-    is_probed = (t_gev[:, None] <= hottest_gev(results, fit)) & (r_fm <= schemas.PROBED_UP_TO_FM)
-
-    is_measured = is_probed & is_narrower(imaginary, prior_imaginary)
-
-    best = Potential(*posterior_from(results, fit).best).with_vacuum(draws.vacuum)
-    best_real, best_imaginary = best(t_gev[:, None], r_fm)
-    return _as_slab(
-        v_real=real,
-        v_imag=imaginary,
-        v_real_over_prior=breadth_over_prior(real, prior_real),
-        status=np.where(is_measured, Status.CONSTRAINED, Status.EXTRAPOLATED),
-        status_real=np.full(is_measured.shape, Status.EXTRAPOLATED),
-        v_real_map=best_real,
-        v_imag_map=best_imaginary,
-    )
-
-
 def _raa_coordinates(settings: HeavyQuarkSettings) -> Arrays:
     return {
         "system": np.array(list(settings.systems)),
@@ -114,6 +78,7 @@ def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -
     spec, nodes = predicted_system(results, system)
     curves = raa_curves(predictive_from(results, system), spec, nodes, n_part, pt_gev)
     sets = [data for data in posterior_from(results, JOINT).sets if data.system == system]
+    tested = sets if is_complete(results, JOINT) else []
     head_on = glauber.participants(spec, b_fm=0)
     return _as_slab(
         **{f"raa_{axis}": quantiles_by_state(draws) for axis, draws in curves.items()},
@@ -122,8 +87,8 @@ def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -
             for axis, draws in curves.items()
         },
         is_prediction=np.array(not sets),
-        status=np.where(n_part > head_on, Status.UNPHYSICAL, _status(sets, "n_part", n_part)),
-        status_pt=_status(sets, "pt", pt_gev),
+        status=np.where(n_part > head_on, Status.UNPHYSICAL, _status(tested, "n_part", n_part)),
+        status_pt=_status(tested, "pt", pt_gev),
     )
 
 
@@ -148,10 +113,6 @@ def _best_fits_outside_hpd(table: xr.Dataset) -> float:
     return float(too_low + too_high)
 
 
-def _amplifying_nodes(table: xr.Dataset) -> float:
-    return float((table["v_imag"] > 0).sum() + (table["v_imag_map"] > 0).sum())
-
-
 def _negative_raa(table: xr.Dataset) -> float:
     return float((table["raa_n_part"] < 0).sum() + (table["raa_pt"] < 0).sum())
 
@@ -165,14 +126,7 @@ TABLES = (
         slab_nodes=None,
         facts=schemas.facts,
     ),
-    Table(
-        schema=schemas.POTENTIAL,
-        coordinates=_potential_coordinates,
-        evaluate=_potential,
-        invariants=[ORDERED, Invariant("positive V_I", 0, _amplifying_nodes)],
-        slab_nodes=1,
-        facts=schemas.facts,
-    ),
+    POTENTIAL_TABLE,
     Table(
         schema=schemas.RAA,
         coordinates=_raa_coordinates,

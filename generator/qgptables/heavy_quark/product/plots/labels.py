@@ -2,13 +2,13 @@
 
 import re
 
-from qgptables.heavy_quark.product.settings import JOINT, PAPER
+from qgptables.heavy_quark.product.settings import JOINT, PAPER, RAA_ONLY
 
 TEMPERATURE = "$T$ (GeV)"
 RADIUS = "$r$ (fm)"
 RAA = "$R_{AA}$"
 REAL_PART = "$V_R$ (GeV)"
-IMAGINARY_PART = "$V_I$ (GeV)"
+IMAGINARY_PART = "$V_I$, a net loss (GeV)"
 
 LABELS = {  # by the names in the tables
     **{f"a{index}": f"$a_{index}$" for index in range(5)},
@@ -18,12 +18,16 @@ LABELS = {  # by the names in the tables
     "shadowing_rhic": r"shadowing's shift at RHIC ($\sigma$)",
     "shadowing_lhc": r"shadowing's shift at the LHC ($\sigma$)",
     "binding_energy": "binding energy (GeV)",
-    "width": r"width $\Gamma$ (GeV)",
+    "width": r"net width $\Gamma$ (GeV)",
     "radius": r"radius $\sqrt{\langle r^2 \rangle}$ (fm)",
     "n_part": r"$N_\mathrm{part}$",
     "pt": "$p_T$ (GeV)",
 }
-_FITS = {JOINT: "joint fit", PAPER: "fit with the paper's assumptions"}
+_FITS = {
+    JOINT: "joint fit",
+    RAA_ONLY: "fit to $R_{AA}$ alone",
+    PAPER: "fit with the paper's assumptions",
+}
 
 
 def system_label(name: str) -> str:

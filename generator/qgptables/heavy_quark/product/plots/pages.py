@@ -19,7 +19,7 @@ from qgptables.heavy_quark.forward.quarkonium.potential import (
 )
 from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws
 from qgptables.heavy_quark.product.checks import emulated_and_true
-from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.plots.drawing import BANDS, colours_of, draw_bands
 from qgptables.heavy_quark.product.plots.labels import (
     IMAGINARY_PART,
     LABELS,
@@ -33,14 +33,13 @@ from qgptables.heavy_quark.product.plots.physics import physics_plots
 from qgptables.heavy_quark.product.plots.raa import raa_plots
 from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
 from qgptables.heavy_quark.product.schemas import EXTRAS
-from qgptables.heavy_quark.product.settings import JOINT, PAPER
+from qgptables.heavy_quark.product.settings import FITS_TO_ALL, JOINT
 from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 from qgptables.store.result import Results
 
 _RADII_FM = np.linspace(0.08, 1.3, 50)
 _CONTOUR_SHARES = (0.95, 0.68)
-_FIT_COLOURS = {JOINT: plotting.MODEL_COLOUR, PAPER: plotting.DATA_COLOURS[0]}
 _PUBLISHED = "the paper's best fit"
 _DENSITY = "probability density"
 _TRACED_CHAINS = 4
@@ -112,8 +111,9 @@ def _draw_reference(panels: Sequence[Axes], reference: Potential, label: str) ->
 def _potentials(built: Built) -> Figure:
     figure, panels = plotting.panels(2, 2, height=4.2)
     real_panel = panels[0]
-    draws = {fit: PotentialDraws.of_fit(built.results, fit) for fit in _FIT_COLOURS}
-    for fit, colour in _FIT_COLOURS.items():
+    colours = colours_of(built.results, FITS_TO_ALL)
+    draws = {fit: PotentialDraws.of_fit(built.results, fit) for fit in colours}
+    for fit, colour in colours.items():
         _draw_potential(panels, draws[fit], colour, fit_label(fit))
     _draw_reference(panels, PAPER_BEST_FIT, _PUBLISHED)
     real_panel.plot(_RADII_FM, draws[JOINT].vacuum(_RADII_FM), "k:", label="vacuum")
@@ -122,7 +122,7 @@ def _potentials(built: Built) -> Figure:
         shown = (r_fm >= _RADII_FM[0]) & (r_fm <= _RADII_FM[-1])
         label = f"T-matrix model at {catalogue.T_MATRIX_GEV} GeV, arXiv:2310.18864"
         real_panel.plot(r_fm[shown], real_gev[shown], color=plotting.DATA_COLOURS[1], label=label)
-    real_panel.legend()
+    plotting.legend_above(figure)
     return figure
 
 
@@ -140,15 +140,16 @@ def _corner(results: Results) -> Figure:
     figure.subplots_adjust(left=0.06, bottom=0.05, right=0.98, top=0.98, wspace=0.22, hspace=0.15)
     grid = figure.add_gridspec(len(PARAMETERS), len(PARAMETERS))
     prior = _prior(results, JOINT)
-    draws = {fit: _by_parameter(results, fit) for fit in _FIT_COLOURS}
+    colours = colours_of(results, FITS_TO_ALL)
+    draws = {fit: _by_parameter(results, fit) for fit in colours}
     for (column, x), (row, y) in combinations_with_replacement(enumerate(PARAMETERS), 2):
         axes = figure.add_subplot(grid[row, column], xlim=prior[x])
         if x == y:
-            for fit, colour in _FIT_COLOURS.items():
+            for fit, colour in colours.items():
                 heights, edges = np.histogram(draws[fit][x], 30, prior[x], density=True)
                 axes.stairs(heights, edges, color=colour, label=fit_label(fit))
         else:
-            for fit, colour in _FIT_COLOURS.items():
+            for fit, colour in colours.items():
                 _draw_contours(axes, draws[fit][x], draws[fit][y], colour)
             published = getattr(PAPER_BEST_FIT, x), getattr(PAPER_BEST_FIT, y)
             axes.plot(*published, "kx", clip_on=False, label=_PUBLISHED)

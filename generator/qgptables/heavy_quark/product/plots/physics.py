@@ -6,18 +6,20 @@ from itertools import islice
 import numpy as np
 from matplotlib.figure import Figure
 
+from qgptables.core.units import from_fm
 from qgptables.heavy_quark.data import comparisons
 from qgptables.heavy_quark.forward.observables import UPSILONS
-from qgptables.heavy_quark.forward.quarkonium.potential import Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential
 from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
     STATES,
     vacuum_levels,
     wave_functions,
 )
-from qgptables.heavy_quark.forward.suppression import Bottomonium
+from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, median, predicted_system
-from qgptables.heavy_quark.product.plots.drawing import BANDS, draw_bands
+from qgptables.heavy_quark.product.data_checks import wilson_lines_of
+from qgptables.heavy_quark.product.plots.drawing import BANDS, colours_of, draw_bands
 from qgptables.heavy_quark.product.plots.labels import (
     LABELS,
     RADIUS,
@@ -27,7 +29,8 @@ from qgptables.heavy_quark.product.plots.labels import (
     state_label,
     system_label,
 )
-from qgptables.heavy_quark.product.settings import JOINT
+from qgptables.heavy_quark.product.potential_table import central_draw
+from qgptables.heavy_quark.product.settings import JOINT, RAA_ONLY
 from qgptables.heavy_quark.product.states_table import state_bands
 from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
@@ -41,7 +44,8 @@ _SNAPSHOTS = 5
 _SHOWN_RADIUS_FM = 2.0
 _STATE_T_GEV = np.linspace(0.17, 0.5, 12)
 _STATE_DRAWS = 60
-_RADII_FM = np.linspace(0.15, 0.9, 30)
+_HOT_GEV = np.linspace(0.19, 0.37, 10)
+_DIPOLE_FM = 0.224
 
 
 def physics_plots(built: Built) -> Iterator[Plot]:
@@ -57,7 +61,7 @@ def physics_plots(built: Built) -> Iterator[Plot]:
         name="wave_function",
         title="How a wave function evolves",
         caption=f"A pair at rest in the centre of a head-on collision ({system_label(system)}), in "
-        "the best joint potential.",
+        "the central draw of the joint fit.",
         figure=_wave_functions(stored, system),
     )
     yield Plot(
@@ -66,13 +70,23 @@ def physics_plots(built: Built) -> Iterator[Plot]:
         caption=f"From the joint posterior. {BANDS} A state with no binding energy has dissolved.",
         figure=_states(stored),
     )
-    if comparisons.wilson_intercepts(built.files):
+    if {comparisons.KAPPA, *comparisons.WIDTHS.values()} <= set(built.files):
+        yield Plot(
+            name="net_loss",
+            title="V_I is a net loss, far below the gross rates",
+            caption="Left: our widths, and those of a T-matrix model of the lattice's data. Right: "
+            "2 |V_I| / r^2 would be the heavy quark's kappa, if T were far above the binding "
+            f"energy and nothing recombined. {BANDS}",
+            figure=_net_loss(built),
+        )
+    if lattice := wilson_lines_of(built):
         yield Plot(
             name="wilson_lines",
             title="V_R against lattice QCD",
-            caption="Points are HotQCD's Wilson lines (arXiv:2308.16587), which no fit saw, with "
-            f"one constant matched at the smallest r and T. {BANDS}",
-            figure=_wilson_lines(built),
+            caption="Points are HotQCD's Wilson lines (arXiv:2308.16587), with the error of their "
+            "extraction. Only the change with T is fitted, so at each r they are moved to meet "
+            f"the joint fit on average. {BANDS}",
+            figure=_wilson_lines(stored, lattice),
         )
 
 
@@ -90,9 +104,10 @@ def _medium(stored: Results, systems: list[str]) -> Figure:
 
 
 def _wave_functions(stored: Results, system: str) -> Figure:
-    model = stored[results.stage_name("fit", JOINT)].spec_of("bottomonium", Bottomonium)
+    model = results.bottomonium_of(stored, JOINT)
     spec = model.schroedinger
-    potential = Potential(*results.posterior_from(stored, JOINT).best).with_vacuum(model.vacuum)
+    central = central_draw(stored, JOINT)
+    potential = Potential(*(central[name] for name in PARAMETERS)).with_vacuum(model.vacuum)
     _, nodes = predicted_system(stored, system)
     head_on, *_ = results.media_from(stored, system, nodes)
     start_fm = results.dipoles_from(stored, system).histories.start_fm
@@ -126,23 +141,45 @@ def _states(stored: Results) -> Figure:
     return figure
 
 
-def _wilson_lines(built: Built) -> Figure:
-    lattice = comparisons.wilson_intercepts(built.files)
-    draws = PotentialDraws.of_fit(built.results, JOINT)
-    coldest_gev, nearest_fm = min(lattice)
-    ours_gev = median(draws.bands(coldest_gev, np.array([nearest_fm])).real).item()
-    constant_gev = ours_gev - lattice[coldest_gev, nearest_fm].value
+def _net_loss(built: Built) -> Figure:
+    figure, (width_panel, kappa_panel) = plotting.panels(2, 2)
+    widths = state_bands(built.results, JOINT, _HOT_GEV, _STATE_DRAWS)["width"]
+    for state, reference in comparisons.WIDTHS.items():
+        index = STATES.index(state)
+        draw_bands(width_panel, _HOT_GEV, widths[:, index], f"C{index}", state_label(state))
+        width_panel.plot(*comparisons.read_widths(built.files[reference]), "o", color=f"C{index}")
+    width_panel.plot([], "ko", label=comparisons.WIDTHS_SOURCE)
+    width_panel.set(xlim=_HOT_GEV[[0, -1]], ylabel=LABELS["width"])
 
-    temperatures = sorted({t_gev for t_gev, _ in lattice})
-    figure, panels = plotting.panels(len(temperatures), len(temperatures))
-    for axes, t_gev in zip(panels, temperatures, strict=True):
-        real_gev = draws.bands(t_gev, _RADII_FM).real
-        draw_bands(axes, _RADII_FM, real_gev, plotting.MODEL_COLOUR, fit_label(JOINT))
-        axes.plot(_RADII_FM, draws.vacuum(_RADII_FM), "k:", label="vacuum")
-        points = [(r_fm, *value) for (at, r_fm), value in lattice.items() if at == t_gev]
-        r_fm, value, error = np.transpose(points)
-        colour = plotting.DATA_COLOURS[0]
-        axes.errorbar(r_fm, value + constant_gev, error, fmt="o", color=colour, label="HotQCD")
-        axes.set(title=f"$T$ = {t_gev:g} GeV", xlabel=RADIUS, ylabel=REAL_PART)
+    draws = PotentialDraws.of_fit(built.results, JOINT)
+    imaginary = np.hstack([draws.bands(t, np.array([_DIPOLE_FM])).imaginary for t in _HOT_GEV])
+    kappa = -2 * imaginary / from_fm(_DIPOLE_FM) ** 2 / _HOT_GEV**3
+    label = rf"$2|V_I|/(r^2 T^3)$ at {_DIPOLE_FM} fm"
+    draw_bands(kappa_panel, _HOT_GEV, kappa, plotting.MODEL_COLOUR, label)
+    lattice = comparisons.read_kappa(built.files[comparisons.KAPPA])
+    kappa_panel.errorbar(*lattice, fmt="ko", label=comparisons.KAPPA.source)
+    kappa_panel.set(ylabel=r"$\kappa/T^3$")
+    for axes in (width_panel, kappa_panel):
+        axes.set(xlabel=TEMPERATURE, yscale="log")
+        axes.legend(fontsize=8)
+    return figure
+
+
+def _wilson_lines(stored: Results, lattice: WilsonLines) -> Figure:
+    figure, panels = plotting.panels(len(lattice.r_fm), _COLUMNS)
+    for fit, colour in colours_of(stored, [JOINT, RAA_ONLY]).items():
+        draws = PotentialDraws.of_fit(stored, fit)
+        real_gev = np.dstack([draws.bands(t, lattice.r_fm).real for t in _HOT_GEV])
+        for axes, quantiles in zip(panels, real_gev.swapaxes(0, 1), strict=True):
+            draw_bands(axes, _HOT_GEV, quantiles, colour, fit_label(fit))
+
+    joint = PotentialDraws.of_fit(stored, JOINT)
+    t_gev = lattice.t_gev.ravel()
+    misses_gev = [median(joint.bands(t, lattice.r_fm).real) for t in t_gev] - lattice.value_gev
+    moved_gev = lattice.value_gev + np.average(misses_gev, axis=0, weights=lattice.error_gev**-2)
+    for index, axes in enumerate(panels):
+        errors_gev = lattice.error_gev[:, index]
+        axes.errorbar(t_gev, moved_gev[:, index], errors_gev, fmt="ko", ms=3, label="HotQCD")
+        axes.set(title=f"$r$ = {lattice.r_fm[index]:g} fm", xlabel=TEMPERATURE, ylabel=REAL_PART)
     panels[0].legend()
     return figure
