@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+from scipy.special import ndtri
 
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
@@ -43,7 +44,8 @@ def central_draw(results: Results, fit: str) -> dict[str, float]:
     _, imaginary = Potential(*parameters.T).hot(_PROBES_GEV[:, None, None], _PROBES_FM[:, None])
     features = np.vstack([*draws.values(), *np.log(-imaginary)])
     features = features[np.ptp(features, axis=1) > 0]
-    pulls = (features.T - np.median(features, axis=1)) / features.std(axis=1)
+    ranks = features.argsort(axis=1).argsort(axis=1) + 0.5
+    pulls = ndtri(ranks / len(parameters)).T  # by rank, since some pile up at a limit
     below_a_node = -draws["t_switch"] % _NODE_STEP_GEV / _NEAR_A_NODE_GEV
     cost_of_switch = np.minimum(below_a_node**2, _MOST_COST_OF_SWITCH)
     nearest = np.argmin((pulls**2).sum(axis=1) + cost_of_switch)
