@@ -22,7 +22,7 @@ from qgptables.heavy_quark.product.bands import (
     median,
 )
 from qgptables.heavy_quark.product.results import bottomonium_of, draws_input, stage_name
-from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
+from qgptables.heavy_quark.product.settings import RAA_ONLY, HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.settings import Axis
 from qgptables.pipeline.stage import Job, Stage
@@ -50,6 +50,7 @@ def states_stages(settings: HeavyQuarkSettings) -> list[Stage]:
             version=1,
             spec=StatesStage(fit=fit, temperature=grid, draws=_DRAWS),
             compute=_solve_states,
+            checks_need_it=fit != RAA_ONLY,
             seconds=_SECONDS_PER_DRAW_AND_NODE * _DRAWS * grid.size,
             inputs=[replace(draws_input(fit), spec=["bottomonium"])],
         )

@@ -82,6 +82,11 @@ def _wilson_line(spec: LatticeStage, job: Job, t_gev: float, r_fm: float) -> dic
 def checks(built: Built) -> Iterator[Check]:
     data = built.results[results.LATTICE].data
     yield from _ground_state_checks(data)
+    if "wilson_pull" in data:  # formats 1 and 2 have no Wilson lines
+        yield from _wilson_checks(data)
+
+
+def _wilson_checks(data: xr.Dataset) -> Iterator[Check]:
     for sigmas, most in _WILSON_LIMITS.items():
         misses = (~(abs(data["wilson_pull"]) <= sigmas)).sum().item()
         title = (

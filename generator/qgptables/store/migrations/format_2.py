@@ -196,6 +196,9 @@ def _upgraded(load: Callable[[], Result]) -> Result:
         spec["assumptions"] = _NO_ABSORPTION | {"wilson_lines": False} | spec["assumptions"]
     if "calibration" in spec and "seed_coefficients" in result.data:
         return replace(result, spec=spec, data=_without_vertex_corrections(result.data))
+    if "peak_pull" in result.data:  # its trials gave no widths
+        data = result.data.assign(width_pull=np.nan * result.data["peak_pull"])
+        return replace(result, spec=spec, data=data)
     return replace(result, spec=spec)
 
 

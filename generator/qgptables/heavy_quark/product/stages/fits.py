@@ -20,6 +20,7 @@ from qgptables.heavy_quark.product.settings import (
     FITS_TO_ALL,
     JOINT,
     PAPER,
+    RAA_ONLY,
     HeavyQuarkSettings,
     LeftOutRun,
 )
@@ -162,6 +163,7 @@ def _fit_stage(settings: HeavyQuarkSettings, fit: str) -> Stage:
         version=3,
         spec=spec,
         compute=_fit,
+        checks_need_it=fit != RAA_ONLY,
         needs_extra=True,
         seconds=steps * spec.seconds_per_step(sampling.chains, sampling.tempering),
         inputs=spec.inputs,
