@@ -86,7 +86,7 @@ def test_a_hot_grid_may_reach_into_the_ball(tmp_path):
         ("[quasiparticles]\ntemperature = { start = 0.15 }", "holds from Tc = 0.158"),
         (
             "[heavy_quark.prior]\na4 = [0.0, 1.0]",
-            "a4 from 0 to 1 is outside 0.1 to 1.5, which is the emulator's design",
+            "a4 from 0 to 1 is outside 0.01 to 1.5, which is the emulator's design",
         ),
         ("[heavy_quark.prior]\na0 = [2, 1]", "low below high"),
         ("[heavy_quark.design.ranges]\nt_switch = [170, 250]", "what the solver is tested for"),

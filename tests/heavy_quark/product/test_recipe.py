@@ -12,10 +12,10 @@ from qgptables.heavy_quark.product.data_checks import fitted_sets
 from qgptables.pipeline.product import Built
 
 SYSTEMS = ("pbpb_5020", "pbpb_2760", "auau_200")
-ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_paper", "hq_closure"} | {
+ALL_SYSTEM_FITS = {"hq_fit_joint", "hq_fit_raa_only", "hq_fit_paper", "hq_closure"} | {
     f"hq_left_out_{x}" for x in SYSTEMS
 }
-PREDICTED = ("pbpb_5360", "xexe_5440", "oo_5360")
+PREDICTED = ("pbpb_5360", "xexe_5440", "nene_5360", "oo_5360")
 PREDICTIVE = {"hq_predictive"} | {f"hq_prediction_{name}" for name in PREDICTED}
 FITS = ALL_SYSTEM_FITS | {f"hq_fit_{name}" for name in SYSTEMS}
 OWN_SET = """
@@ -74,7 +74,8 @@ def test_a_fit_of_one_system_is_built_on_no_other(recipe):
     stages = recipe.with_inputs(recipe.stages_named(["hq_fit_auau_200"]))
     own = named("medium dipoles design emulator fit", ["auau_200"])
     assert {stage.name for stage in stages} == own | {"hadron_gas", "lattice_fit"}
-    assert {reference.source for reference in stages[-1].references} == {"STAR, arXiv:2207.06568"}
+    sources = {reference.source for reference in stages[-1].references}
+    assert sources == {"STAR, arXiv:2207.06568", "HotQCD, arXiv:2308.16587"}
 
 
 def test_a_new_system_redoes_no_other(recipe, load):
