@@ -148,7 +148,7 @@ def _net_loss(built: Built) -> Figure:
         index = STATES.index(state)
         draw_bands(width_panel, _HOT_GEV, widths[:, index], f"C{index}", state_label(state))
         width_panel.plot(*comparisons.read_widths(built.files[reference]), "o", color=f"C{index}")
-    width_panel.plot([], "ko", label=comparisons.WIDTHS_SOURCE)
+    width_panel.plot([], "o", color="grey", label=comparisons.WIDTHS_SOURCE)
     width_panel.set(xlim=_HOT_GEV[[0, -1]], ylabel=LABELS["width"])
 
     draws = PotentialDraws.of_fit(built.results, JOINT)
@@ -157,11 +157,11 @@ def _net_loss(built: Built) -> Figure:
     label = rf"$2|V_I|/(r^2 T^3)$ at {_DIPOLE_FM} fm"
     draw_bands(kappa_panel, _HOT_GEV, kappa, plotting.MODEL_COLOUR, label)
     lattice = comparisons.read_kappa(built.files[comparisons.KAPPA])
-    kappa_panel.errorbar(*lattice, fmt="ko", label=comparisons.KAPPA.source)
+    kappa_panel.errorbar(*lattice, fmt="ks", label=comparisons.KAPPA.source)
     kappa_panel.set(ylabel=r"$\kappa/T^3$")
     for axes in (width_panel, kappa_panel):
         axes.set(xlabel=TEMPERATURE, yscale="log")
-        axes.legend(fontsize=8)
+    plotting.legend_above(figure)
     return figure
 
 
