@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import numpy as np
@@ -307,3 +308,32 @@ def test_freeze_out_is_not_extrapolated_to_lower_energies(eos):
     with pytest.raises(OutOfRangeError, match=r"starts at sqrt\(s_NN\) = 2.7 GeV"):
         eos.freeze_out([200, 0.2])
     assert eos.freeze_out([2.7, 2.4, -1], outside="nan").status.tolist() == [1, 2, 2]
+
+
+@pytest.mark.parametrize("afterburner", [None, "urqmd"])
+def test_it_is_pickled_small_after_use_and_a_worker_keeps_its_copy(afterburner):
+    eos = EquationOfState(afterburner=afterburner)
+    expected = eos.inverse([0.01, 1], baryon_density=0.001)
+    pickled = pickle.dumps(eos)
+    assert len(pickled) < 500_000
+    copy = pickle.loads(pickled)
+    assert copy.description == eos.description
+    np.testing.assert_array_equal(copy.inverse([0.01, 1], baryon_density=0.001), expected)
+    assert pickle.loads(pickle.dumps(eos)) is copy
+
+
+@pytest.mark.parametrize("afterburner", [None, "urqmd"])
+def test_one_point_gives_what_it_gives_among_many(afterburner):
+    eos = EquationOfState(afterburner=afterburner)
+    first = np.array([0.02, 0.12, 0.15, 0.3, 2.0])
+    for method, keyword, others in [
+        (eos.forward, "mu_b", first / 2),
+        (eos.neutral, "mu_b", first / 2),
+        (eos.inverse, "baryon_density", first / 10),
+        (eos.isentrope, "entropy_per_baryon", 10 / first),
+    ]:
+        many = np.transpose(method(first, **{keyword: others}, outside="nan"))
+        for one, other, expected in zip(first.tolist(), others.tolist(), many, strict=True):
+            found = method(one, **{keyword: other}, outside="nan")
+            assert found.status.dtype == np.int8
+            np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-12)

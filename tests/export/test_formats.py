@@ -20,7 +20,7 @@ HOTQCD = {"urqmd": "hrg_hotqcd_eos_binary.dat", "smash": "hrg_hotqcd_eos_SMASH_b
 def sampled(shipped, afterburner, points):
     """Return e, n_B, n_Q and n_S of the hadrons that a sampler makes at these T and mu."""
     gas = gas_from(shipped, f"hadron_gas_{afterburner}")
-    return to_per_fm3(State(points, *gas.derivatives(points)).densities).T
+    return to_per_fm3(State.of(points, *gas.derivatives(points)).densities).T
 
 
 def test_music_1d_holds_each_afterburners_model_and_conserves_energy(exported, shipped):

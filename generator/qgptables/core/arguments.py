@@ -10,11 +10,15 @@ from qgptables.core.quantities import numbers_in, one_number
 
 SINGLE_PRECISION = float(np.finfo(np.float32).eps)  # so much past an edge is on it
 _LARGEST_NORMAL = 10.0
+_PLAIN = frozenset([int, float, np.float64])
 
 
 def stacked(**arguments: tuple[ArrayLike, str]) -> Array:
     """Return the arguments, broadcast, along a new first axis. Each comes with its wanted unit."""
-    require_paired(*(given for given, _ in arguments.values()))
+    values = [given for given, _ in arguments.values()]
+    if _PLAIN.issuperset(map(type, values)):  # one point, perhaps of an ODE solver's millions
+        return np.array(values, dtype=float)
+    require_paired(*values)
     arrays = [numbers_in(unit, given, name) for name, (given, unit) in arguments.items()]
     try:
         return np.array(np.broadcast_arrays(*arrays))
@@ -35,7 +39,7 @@ def stacked_point(
 
 
 def checked_charge_per_baryon(given: float) -> float:
-    ratio = one_number(given, "charge_per_baryon", "1")
+    ratio = given if type(given) is float else one_number(given, "charge_per_baryon", "1")
     if not 0 <= ratio <= 1:
         raise QgpTablesError(
             f"charge_per_baryon is Z/A, not {ratio:g}: 0.4 for gold and lead, 0.5 for oxygen."

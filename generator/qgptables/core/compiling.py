@@ -2,12 +2,27 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 from numba import njit
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
+from numba.extending import register_jitable
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+
+_KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+HELPER_OPTIONS: Any = {
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_PACKAGE = Path(__file__).parents[1]
+_COMMON_FOLDERS = ("core", "lattice")  # whose code any kernel may take in
 
 
 def compiled_with(**options: Any) -> Callable[[Kernel], Kernel]:
@@ -17,7 +32,7 @@ def compiled_with(**options: Any) -> Callable[[Kernel], Kernel]:
     """
 
     def decorate(function: Kernel) -> Kernel:
-        kernel: Any = njit(nogil=True, error_model="numpy", **options)(function)
+        kernel: Any = njit(**_KERNEL_OPTIONS | options)(function)
         # What cache=True does, except that it makes the import fail if no folder is writable.
         with suppress(RuntimeError):
             kernel._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
@@ -31,14 +46,30 @@ def compiled(function: Kernel) -> Kernel:
     return compiled_with()(function)
 
 
+def helper_with(**options: Any) -> Callable[[Kernel], Kernel]:
+    """Return a decorator like `helper`, with further options of numba's."""
+
+    def decorate(function: Kernel) -> Kernel:
+        kernel: Any = njit(**HELPER_OPTIONS | options)(function)
+        for_types = kernel.get_call_template
+        # Numba would compile it anew for each constant that it is called with.
+        kernel.get_call_template = lambda args, kws: for_types(tuple(map(unliteral, args)), kws)
+        return kernel
+
+    return decorate
+
+
 def helper(function: Kernel) -> Kernel:
     """Compile a function that only kernels call, and that makes no arrays.
 
     It does not count references to its arguments, which would cost more than a short body does.
     """
-    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    kernel: Any = njit(error_model="numpy", fastmath={"contract"}, **options)(function)
-    return kernel
+    return helper_with()(function)
+
+
+def shared(function: Kernel) -> Kernel:
+    """Let kernels call a function as a `helper`. For Python it stays as it is."""
+    return register_jitable(**HELPER_OPTIONS)(function)
 
 
 def inlined(function: Kernel) -> Kernel:
@@ -50,6 +81,13 @@ def inlined(function: Kernel) -> Kernel:
 class _OptionalCache(FunctionCache):
     """A full disk or quota costs the next process a compilation, and stops nothing."""
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        # Numba watches only the kernel's own file, and would miss a change in what it calls.
+        own_folder = function.__module__.partition(".")[2].partition(".")[0]
+        stamps = [_stamp_of(folder) for folder in (own_folder, *_COMMON_FOLDERS)]
+        self._cache_file._source_stamp = (self._cache_file._source_stamp, *stamps)
+
     def save_overload(self, sig: Any, data: Any) -> None:
         try:
             super().save_overload(sig, data)  # type: ignore[no-untyped-call]
@@ -57,3 +95,9 @@ class _OptionalCache(FunctionCache):
             with suppress(OSError):
                 # The index is written first, and must not lead to older code.
                 self.flush()  # type: ignore[no-untyped-call]
+
+
+@cache
+def _stamp_of(folder: str) -> int:
+    """Return a number that changes whenever a module in this part of the package does."""
+    return sum(path.stat().st_mtime_ns for path in (_PACKAGE / folder).rglob("*.py"))

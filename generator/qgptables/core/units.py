@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 HBARC_GEV_FM = 0.1973269804
+PER_FM3 = HBARC_GEV_FM**-3  # one GeV^3, in fm^-3
 GEV_PER_MEV = 1e-3
 SURELY_MEV = 10  # a larger T or mu was not meant in GeV
 

@@ -1,9 +1,10 @@
 """The equation of state itself, in both directions. It needs no torch and no table."""
 
+import pickle
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -69,6 +70,9 @@ __all__ = [
 
 Outside = Literal["raise", "nan", "continue"]
 RaiseOrNan = Literal["raise", "nan"]
+_KEPT_COPIES = 4
+_ANY_OUTSIDE = get_args(Outside)
+_RAISE_OR_NAN = get_args(RaiseOrNan)
 
 
 class EquationOfState:
@@ -101,7 +105,6 @@ class EquationOfState:
         found = StoredRelease(release, source, registry_sha256)
         models = Models(found.models(), str(found))
         self._chosen = models.chosen(member, afterburner, switch, variation)
-        self._model = self._chosen.model
         is_tabulated = afterburner and self._chosen.afterburner in models.afterburners
         found.warn_of("eos_matched" if is_tabulated else "eos")
 
@@ -138,7 +141,7 @@ class EquationOfState:
         function = partial(lookup.forward, self._model, continued=outside == "continue")
         given = stacked_point(temperature, mu_b, mu_q, mu_s)
         names = "(T, mu_b, mu_q, mu_s) in GeV"
-        return self._look_up(function, given, names, outside, get_args(Outside))
+        return self._look_up(function, given, names, outside, _ANY_OUTSIDE)
 
     def inverse(
         self,
@@ -159,7 +162,7 @@ class EquationOfState:
             strangeness_density=(strangeness_density, "fm^-3"),
         )
         names = "(e, n_b, n_q, n_s) in GeV fm^-3 and fm^-3"
-        return self._look_up(function, given, names, outside, get_args(Outside))
+        return self._look_up(function, given, names, outside, _ANY_OUTSIDE)
 
     def neutral(
         self,
@@ -174,7 +177,7 @@ class EquationOfState:
         function = partial(lookup.neutral, self._model, charge_per_baryon=ratio)
         names = f"n_Q/n_B = {ratio:g} and (T, mu_b) in GeV"
         given = stacked(temperature=(temperature, "GeV"), mu_b=(mu_b, "GeV"))
-        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+        return self._look_up(function, given, names, outside, _RAISE_OR_NAN)
 
     def isentrope(
         self,
@@ -186,12 +189,12 @@ class EquationOfState:
     ) -> Thermodynamics:
         """Return the `neutral` state at T, in GeV, that has this s/n_B."""
         ratio = checked_charge_per_baryon(charge_per_baryon)
-        function = partial(lookup.isentrope, self._model, charge_per_baryon=ratio)
+        function = partial(lookup.neutral, self._model, charge_per_baryon=ratio, is_isentrope=True)
         names = f"n_Q/n_B = {ratio:g} and (T in GeV, s/n_B)"
         given = stacked(
             temperature=(temperature, "GeV"), entropy_per_baryon=(entropy_per_baryon, "1")
         )
-        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+        return self._look_up(function, given, names, outside, _RAISE_OR_NAN)
 
     def freeze_out(
         self,
@@ -213,7 +216,19 @@ class EquationOfState:
                 f'{np.nanmin(given):g}. Give GeV, not TeV, or pass outside="nan".'
             )
         names = f"n_Q/n_B = {ratio:g} and sqrt(s_NN) in GeV"
-        return self._look_up(function, given, names, outside, get_args(RaiseOrNan))
+        return self._look_up(function, given, names, outside, _RAISE_OR_NAN)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pool sends it with every task, so it travels without what it has worked out."""
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(self._chosen)
+
+    @cached_property
+    def _model(self) -> Model:
+        return self._chosen.model
 
     @cached_property
     def _solver(self) -> Solver:
@@ -234,9 +249,9 @@ class EquationOfState:
         if outside not in choices:
             raise QgpTablesError(f"outside must be one of {choices}, not {outside!r}.")
         state = lookup.look_up(function, given)
-        failed = np.flatnonzero(np.isnan(state.temperature))
-        if not len(failed) or outside == "nan":
+        if outside == "nan" or not np.count_nonzero(np.isnan(state.temperature)):
             return state
+        failed = np.flatnonzero(np.isnan(state.temperature))
         first = given.reshape(len(given), -1)[:, failed[0]].tolist()
         if outside == "continue":
             cure = "Continuing needs finite numbers, T or e >= 0, and a stable model."
@@ -247,3 +262,11 @@ class EquationOfState:
             f"The model has no physical state at {names} = {first} "
             f"({len(failed)} of {given[0].size} points fail). {cure}"
         )
+
+
+@lru_cache(_KEPT_COPIES)
+def _unpickled(chosen: bytes) -> EquationOfState:
+    """A worker's tasks share one copy, so that only the first waits for the inverse's tables."""
+    eos = EquationOfState.__new__(EquationOfState)
+    eos._chosen = pickle.loads(chosen)
+    return eos

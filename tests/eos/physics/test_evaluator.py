@@ -6,15 +6,27 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from numba import njit
 from scipy.integrate import quad
+from scipy.special import expit
 from support.eos import random_model, with_regions
 from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
 from qgptables.eos.physics.evaluator import ideal_gas
-from qgptables.eos.physics.evaluator.exponential import exponentiate
-from qgptables.eos.physics.spec import MASS_NETWORKS, Features
+from qgptables.eos.physics.evaluator.exponential import exp
+from qgptables.eos.physics.spec import MASS_NETWORKS, ChargeCurvatures, Features
 from qgptables.eos.physics.trained import GasBlend
 from qgptables.eos.training import ideal_gas as torch_gas
+
+
+@njit
+def exponentials(values):
+    return [exp(x) for x in values]
+
+
+@njit
+def gas_pressures(mass, mu):
+    return ideal_gas.quark_partials(mass, mu)[0], ideal_gas.gluon_partials(mass)[0]
 
 
 def assert_equals_torch(model, points):
@@ -30,14 +42,11 @@ def assert_equals_torch(model, points):
 
 def test_the_exponential_is_exact_to_rounding():
     x = np.r_[np.linspace(-700, 700, 100_001), np.linspace(-1, 1, 10_001), np.nan]
-    values = x.copy()
-    exponentiate(values)
-    np.testing.assert_allclose(values, np.exp(x), rtol=2 * np.finfo(float).eps)
+    np.testing.assert_allclose(exponentials(x), np.exp(x), rtol=2 * np.finfo(float).eps)
 
 
 def test_the_exponential_never_overflows():
-    values = np.array([-np.inf, -1e4, 1e4, np.inf])
-    exponentiate(values)
+    values = exponentials(np.array([-np.inf, -1e4, 1e4, np.inf]))
     np.testing.assert_allclose(np.log(values), [-700, -700, 700, 700])
 
 
@@ -52,9 +61,7 @@ def test_the_quadrature_equals_the_partition_function(mass, mu):
     quarks = pytest.approx(6 * (integral(1, mu) + integral(1, -mu)), rel=1e-9)
     gluons = pytest.approx(16 * integral(-1, 0), rel=1e-9)
     m, x = np.array([[mass], [mu]], dtype=float)
-    factors = ideal_gas.boltzmann_factors(m)
-    assert ideal_gas.quark_partials(m, x, *factors)[0].item() == quarks
-    assert ideal_gas.gluon_partials(m, *factors)[0].item() == gluons
+    assert gas_pressures(float(mass), float(mu)) == (quarks, gluons)
     assert torch_gas.quark_partials(torch.tensor(m), torch.tensor(x))[0].item() == quarks
     assert torch_gas.gluon_partials(torch.tensor(m))[0].item() == gluons
 
@@ -108,6 +115,24 @@ def test_both_follow_other_features_and_another_window(model, domain):
     np.testing.assert_allclose(
         other(hot).pressure_gev4, parton_pressure(other, torch.tensor(hot)), rtol=1e-12
     )
+
+
+def test_the_blend_is_the_windows_formula(model, domain):
+    gas, window = model.blend
+    charges = {"qq": 0.05, "ss": 0.1, "bq": 0.02, "bs": -0.07, "qs": 0.03}
+    window = window.model_copy(update={"charges": ChargeCurvatures(**charges)})
+    points = domain.box.sample(300, (0.06, 0.15), seed=4)
+    t, b, q, s = points.T
+    shifted = t + window.curvature_per_gev * b**2
+    shifted += 0.05 * q**2 + 0.1 * s**2 + 0.02 * b * q - 0.07 * b * s + 0.03 * q * s
+    low, high = window.t_range_gev
+    u = ((2 * shifted - low - high) / (high - low)).clip(-0.9999, 0.9999)
+    share = expit(window.steepness * u / (1 - u**2))
+    assert np.sum((share > 0.01) & (share < 0.99)) > 20
+    partons = parton_pressure(model, torch.tensor(points)).numpy()
+    expected = share * partons + (1 - share) * gas.derivatives(points)[0] * t**4
+    found = replace(model, blend=GasBlend(gas, window))(points).pressure_gev4
+    np.testing.assert_allclose(found, expected, rtol=1e-11)
 
 
 def test_the_blend_is_differentiated_with_the_rest(model, domain):

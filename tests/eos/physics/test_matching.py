@@ -2,21 +2,49 @@
 
 import numpy as np
 import pytest
+from numba import njit
 from scipy.interpolate import NdBSpline
 from scipy.linalg import expm
 
-from qgptables.eos.physics.evaluator import jet
-from qgptables.eos.physics.matching import potential, spline
+from qgptables.core import jet
+from qgptables.core.fours import Four, four_at, with_t
+from qgptables.eos.physics import state as states
+from qgptables.eos.physics.matching import correction, potential, spline
 from qgptables.eos.physics.matching.spec import Fade, Penalties
 from qgptables.eos.product.choice import Models
 
 
+@njit
+def there_and_back(rows):
+    back = rows.copy()
+    for n in range(len(rows)):
+        point, pressure = states.state_at(rows, n)
+        logarithm = potential.log_potential(point, pressure)
+        energy = states.densities_of(point, pressure).t
+        point, pressure = potential.state_of(logarithm, energy, with_t(0.0, point / point.t))
+        states.put_state(back, n, point, pressure)
+    return back
+
+
+@njit
+def profiles(terms, z):
+    return [correction.profiles(terms, each) for each in z]
+
+
+@njit
+def weighted_sum(coefficients, weights, places):
+    jets = np.empty((len(places), jet.SIZE))
+    basis = np.empty(spline.BASIS_SHAPE)
+    for n, (b, q, s) in enumerate(places):
+        own = four_at(weights[n], 0, 0), four_at(weights[n], 1, 0), four_at(weights[n], 2, 0)
+        total = spline.weighted_sum(coefficients, own, Four(0.0, b, q, s), basis)
+        jet.put_jet(jets, n, total)
+    return jets
+
+
 def test_the_potential_gives_its_state_back(model):
-    state = model(model.domain.box.sample(200, (0.1, 0.5), seed=1))
-    alpha = potential.mu_over_t(state.points)
-    back = potential.state_of(potential.log_potential(state), state.densities[:, 0], alpha)
-    for name in ("points", "pressure_over_t4", "gradient", "hessian"):
-        np.testing.assert_allclose(getattr(back, name), getattr(state, name), rtol=1e-8, atol=1e-11)
+    rows = model(model.domain.box.sample(200, (0.1, 0.5), seed=1)).rows
+    np.testing.assert_allclose(there_and_back(rows), rows, rtol=1e-8, atol=1e-11)
 
 
 def test_a_fade_solves_its_differential_equation():
@@ -25,8 +53,10 @@ def test_a_fade_solves_its_differential_equation():
     companion = np.vstack([np.eye(4)[1:], -polynomial[:0:-1]])
     z = np.array([0, 0.1, 1, 4])
     expected = [expm(companion * each)[:3] for each in z]
-    np.testing.assert_allclose(fade.profiles(z), expected, atol=1e-12)
-    np.testing.assert_allclose(fade.profiles(np.array([-0.5]))[0, 0], [1, -0.5, 1 / 8, -1 / 48])
+    np.testing.assert_allclose(profiles(fade.terms, z), expected, atol=1e-12)
+    np.testing.assert_allclose(
+        profiles(fade.terms, np.array([-0.5]))[0][0], [1, -0.5, 1 / 8, -1 / 48]
+    )
 
 
 def test_the_compiled_splines_are_scipys():
@@ -41,7 +71,7 @@ def test_the_compiled_splines_are_scipys():
         in_z, *others = np.bincount(np.array(variables, dtype=int), minlength=4)
         return (plain(places, nu=others) * weights[:, in_z]).sum(axis=1)
 
-    value, gradient, hessian = jet.unpack(spline.weighted_sum(coefficients, weights, places))
+    value, gradient, hessian = jet.parts_of(weighted_sum(coefficients, weights, places))
     np.testing.assert_allclose(value, derivative(), atol=1e-12)
     for i in range(4):
         np.testing.assert_allclose(gradient[:, i], derivative(i), atol=1e-11)
@@ -57,7 +87,7 @@ def test_a_fit_finds_an_even_function_between_its_points():
     known, others = np.random.default_rng(1).random((2, 2000, 3))
     slight = Penalties(roughness=1e-5, levelling=1e-5)
     coefficients = spline.Smoother(known, (4, 3, 3), [slight] * 2).coefficients(function(known))
-    found = spline.weighted_sum(coefficients, np.ones((len(others), 3, 4)), others)[0]
+    found = weighted_sum(coefficients, np.ones((len(others), 3, 4)), others)[:, 0]
     np.testing.assert_allclose(found, function(others).sum(axis=1), atol=1e-3)
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -128,11 +126,12 @@ def test_an_unstable_or_acausal_state_has_status_2(model):
         state.hessian / 10,
         state.hessian * np.nan,
     ):
-        assert (model.status(state.points, replace(state, hessian=hessian).is_physical) == 2).all()
+        spoilt = State.of(state.points, state.pressure_over_t4, state.gradient, hessian)
+        assert (model.status(state.points, spoilt.is_physical) == 2).all()
 
 
 def test_positive_cs2_does_not_hide_an_instability():
-    state = State(
+    state = State.of(
         points=np.array([0.2, 0, 0, 0]),
         pressure_over_t4=np.array(1.0),
         gradient=np.array([4.0, 0, 0, 0]),

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from qgptables.eos.physics.neutrality import most_mu_b_gev, solve_isentrope, solve_neutral
+from qgptables.eos.physics.neutrality import solve_isentrope, solve_neutral
 
 
 @pytest.mark.parametrize("ratio", [0.4, 0.5])
 def test_the_band_is_solved_from_the_coldest_to_the_hottest(model, ratio):
     temperatures = [0.005, 0.007, 0.01, 0.02, 0.05, 0.08, 0.4, 0.8]
     t_gev, share = (each.ravel() for each in np.meshgrid(temperatures, np.linspace(-1, 1, 40)))
-    mu_b_gev = share * most_mu_b_gev(model.domain, t_gev)
+    mu_b_gev = share * model.domain.neutral_reach_gev(t_gev)
     points, solved = solve_neutral(model, t_gev, mu_b_gev, charge_per_baryon=ratio)
     _, n_b, n_q, n_s = model(points).gradient.T
     assert solved.all()

@@ -86,7 +86,7 @@ def test_a_stored_model_is_evaluated_by_its_own_spec(shipped, model):
     settings = settings_with(NARROW, {"window": {"t_range_gev": [0.13, 0.15]}})
     other = model_from(shipped | {"eos_central": redefined(shipped["eos_central"], settings)})
     points = np.array([[0.125, 0.05, 0, 0], [0.3, 0.2, 0, 0]])
-    gas = State(points[:1], *model.blend.gas.derivatives(points[:1]))
+    gas = State.of(points[:1], *model.blend.gas.derivatives(points[:1]))
     assert other(points).pressure_over_t4[0] == gas.pressure_over_t4[0]
     assert model(points).pressure_over_t4[0] != pytest.approx(gas.pressure_over_t4[0], rel=1e-4)
     with pytest.raises(OutOfRangeError, match=r"T from 0.04 to 0.6 GeV with \|mu_B\| <= 0.15"):

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Spec
-from qgptables.eos.physics.regions import SLACK, Ball, Band, Box, CutBall, Region, points_at
+from qgptables.eos.physics.limits import SLACK, move_inside, reaches
+from qgptables.eos.physics.regions import Ball, Band, Box, CutBall, Region, points_at
 
-_T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
 # Edges are sampled by drawing from a region this much larger, and moving the points back.
 _EDGE_REACH = 2.0
 _EDGE_REACH_IN_T = 1.1
@@ -59,16 +59,20 @@ class Domain(Spec):
         """Return the mu_B up to which the domain is made to hold neutral matter, at each T."""
         return self.neutral_region.most_mu_b_gev(t_gev)
 
+    @property
+    def limits(self) -> Array:
+        """The domain, as kernels take it."""
+        low, high = self.t_range_gev
+        own = (region.limits for region in self.regions.values())
+        return np.array([each._replace(least_t_gev=low, most_t_gev=high) for each in own])
+
     def contains(self, points: Array) -> NDArray[np.bool_]:
-        with np.errstate(all="ignore"):  # the points may be any numbers
-            return (points[..., 0] > 0) & (self.reach_to(points) <= SLACK)
+        return self.reach_to(points) <= SLACK
 
     def reach_to(self, points: Array) -> Array:
-        """Return the factor by which the domain must be `widened` to hold points with T > 0."""
-        low, high = self.t_range_gev
-        in_t = np.maximum(low / points[..., 0], points[..., 0] / high)
-        in_mu = np.min([region.reach_to(points) for region in self.regions.values()], axis=0)
-        return np.maximum(in_t, in_mu)
+        """Return the factor by which the domain must be `widened` to hold the points."""
+        flat = np.array(points, dtype=float, order="C").reshape(-1, 4)
+        return reaches(self.limits, flat).reshape(points.shape[:-1])
 
     def widened(self, reach: float) -> Self:
         low, high = self.t_range_gev
@@ -86,12 +90,9 @@ class Domain(Spec):
 
         This is for solvers. A result must never be moved.
         """
-        start = np.hstack([points[:, :1].clip(*self.t_range_gev), points[:, 1:]])
-        moved = np.array([region.nearest(start) for region in self.regions.values()])
-        # From just below a ball, the shorter way may be up in T.
-        lift_gev = moved[..., 0] - start[:, 0]
-        distance = np.linalg.norm(moved[..., 1:] - start[:, 1:], axis=-1) + _T_LEVERAGE * lift_gev
-        return moved[distance.argmin(axis=0), np.arange(len(points))]
+        moved = np.array(points, dtype=float, order="C")
+        move_inside(self.limits, moved)
+        return moved
 
     def sample(self, count: int, *, seed: int) -> Array:
         """Return quasi-random points (count, 4), equally many in each region."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,15 +11,19 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
-from qgptables.core.status import Status
-from qgptables.eos.physics.domain import Domain, in_range
-from qgptables.eos.physics.state import State
-from qgptables.eos.physics.trust import Flag, Trust
+from qgptables.core.pickling import LightPickle
+from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.spec import Bounds
+from qgptables.eos.physics.state import WIDTH, State
+from qgptables.eos.physics.trust import Flag, Rule, Trust, flags_at
 from qgptables.lattice.hadrons.gas import HadronGas
+from qgptables.lattice.hadrons.series import NO_SECTORS, Sectors
+
+HINT_SIZE = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(ABC):
+class Model(LightPickle, ABC):
     """Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV."""
 
     domain: Domain
@@ -36,14 +41,19 @@ class Model(ABC):
 
     def unchecked(self, points: Array) -> State:
         """Return the state, even where a stencil steps just over the edge of the domain."""
-        return self.with_masses(points)[0]
+        rows = self.rows_at(np.array(points, dtype=float, order="C").reshape(-1, 4))
+        return State(rows.reshape(*points.shape[:-1], WIDTH))
 
-    def near(self, points: Array, hints: Array | None) -> tuple[State, Array]:
-        """Return states at or near points (n, 4), for a search that has further steps to take.
+    @abstractmethod
+    def rows_at(self, points: Array, hints: Array | None = None) -> Array:
+        """Return the rows of the unchecked states at contiguous points (n, 4)."""
 
-        The second result has a row for each. As `hints`, it brings the next states nearer.
+    def rows_near(self, points: Array, hints: Array) -> Array:
+        """Return those of states at or near the points, for a search with further steps to take.
+
+        `hints` is (n, `HINT_SIZE`), and zero at first. It is updated to bring the next ones nearer.
         """
-        return self.unchecked(points), np.empty((len(points), 0))
+        return self.rows_at(points)
 
     @abstractmethod
     def with_masses(self, points: Array) -> tuple[State, dict[str, Array]]:
@@ -58,9 +68,10 @@ class Model(ABC):
     def is_gas(self, points: Array) -> NDArray[np.bool_]:
         """Return where the hadron gas alone applies."""
 
+    @property
     @abstractmethod
-    def shifted_temperature(self, points: Array) -> Array:
-        """Return the T in GeV that, at zero density, is as far from the crossover as the point."""
+    def window(self) -> Bounds:
+        """Where its quasi-partons take over from the gas, which defines the shifted temperature."""
 
     @abstractmethod
     def widened(self, reach: float) -> Self:
@@ -79,19 +90,28 @@ class Model(ABC):
         self, points: Array, is_physical: NDArray[np.bool_], names: Iterable[Flag]
     ) -> dict[str, NDArray[np.int8]]:
         """Return each of these flags at the points."""
-        sound = points[is_physical]
-        is_dilute_gas = self._is_dilute_gas(sound)
-        flags: dict[str, NDArray[np.int8]] = {}
-        for name in names:
-            is_earned = is_dilute_gas | self.trust.tested[name].contains(sound)
-            flags[name] = np.full(is_physical.shape, Status.UNPHYSICAL, np.int8)
-            flags[name][is_physical] = np.where(is_earned, Status.CONSTRAINED, Status.EXTRAPOLATED)
-        return flags
+        flat = np.array(points, dtype=float, order="C").reshape(-1, 4)
+        return {
+            name: flags_at(self.rules[name], flat, is_physical.flatten()).reshape(is_physical.shape)
+            for name in names
+        }
 
-    def _is_dilute_gas(self, points: Array) -> NDArray[np.bool_]:
-        if self.gas is None:
-            return np.zeros(len(points), dtype=bool)
-        found = in_range(self.shifted_temperature(points), (0, self.trust.gas.until_gev))
-        if found.any():
-            found[found] = self.trust.gas.holds(self.gas, points[found])
-        return found
+    @cached_property
+    def limits(self) -> Array:
+        return self.domain.limits
+
+    @cached_property
+    def sectors(self) -> Sectors:
+        return self.gas.sectors if self.gas else NO_SECTORS
+
+    @cached_property
+    def rules(self) -> dict[Flag, Rule]:
+        return {
+            name: Rule(
+                np.column_stack(region),
+                window=self.window,
+                gas=self.sectors,
+                **dict(self.trust.gas),
+            )
+            for name, region in self.trust.tested.items()
+        }

@@ -1,18 +1,41 @@
 """Matter with no net strangeness and the charge of a heavy nucleus, and its isentropes."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.domain import Domain
-from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.regions import SLACK, Ball, Box, CutBall, Region
-from qgptables.eos.physics.state import State
+from qgptables.core.compiling import compiled, helper, inlined
+from qgptables.core.fours import (
+    UNIT,
+    ZERO,
+    Four,
+    Vector,
+    clipped,
+    dot,
+    four_at,
+    largest,
+    put_four,
+    solve,
+)
+from qgptables.core.jet import Jet
+from qgptables.eos.physics import limits
+from qgptables.eos.physics.model import HINT_SIZE, Model
+from qgptables.eos.physics.searching import keep
+from qgptables.eos.physics.state import state_at
 
 CHARGE_PER_BARYON = 0.4  # Z/A of gold and lead
 _ITERATIONS = 400  # each moves mu by about T at most, and in the cold mu can be 160 times T
 _CONVERGED = 1e-8  # a step in mu/T; Newton's method then leaves about its square
 _STUCK = 1e-12  # a move in mu/T, of a search that the edge of the domain holds back
+
+
+class Found(NamedTuple):
+    points: Array  # (n, 4) in GeV. Without a solution, some point of the domain with the given T.
+    solved: NDArray[np.bool_]
+    hints: Array  # for the model
 
 
 def solve_neutral(
@@ -27,7 +50,7 @@ def solve_neutral(
     The second result says where a solution was found. Elsewhere the point is just some point of
     the domain, with this T and mu_B.
     """
-    return _search(model, np.column_stack([t_gev, mu_b_gev]), charge_per_baryon, None)
+    return search(model, np.column_stack([t_gev, mu_b_gev]), charge_per_baryon)[:2]
 
 
 def solve_isentrope(
@@ -38,110 +61,106 @@ def solve_isentrope(
     charge_per_baryon: float | None = CHARGE_PER_BARYON,
 ) -> tuple[Array, NDArray[np.bool_]]:
     """Return the neutral points with these T and s/n_B, in the manner of `solve_neutral`."""
-    start = np.column_stack([t_gev, np.zeros(len(t_gev))])
-    return _search(model, start, charge_per_baryon, 1 / entropy_per_baryon)
+    given = np.column_stack([t_gev, entropy_per_baryon])
+    return search(model, given, charge_per_baryon, is_isentrope=True)[:2]
 
 
-def _search(
-    model: Model, start: Array, charge_per_baryon: float | None, baryons_per_entropy: Array | None
-) -> tuple[Array, NDArray[np.bool_]]:
-    """Newton's method from (T, mu_B). It moves mu_B only if there is an n_B/s to reach."""
-    points = _onto_cross_section(model.domain, np.pad(start, [(0, 0), (0, 2)]))
-    most_gev = most_mu_b_gev(model.domain, points[:, 0])
-    solved = np.zeros(len(points), dtype=bool)
-    active = np.arange(len(points))
-    hints = None
+def search(
+    model: Model, given: Array, charge_per_baryon: float | None, *, is_isentrope: bool = False
+) -> Found:
+    """Newton's method, for each row of T and mu_B, or of T and s/n_B."""
+    given = np.ascontiguousarray(given, dtype=float)
+    ratio = math.nan if charge_per_baryon is None else float(charge_per_baryon)
+    points, active = _begin(model.limits, given, is_isentrope)
+    hints = np.zeros((len(given), HINT_SIZE))
+    found = Found(points.copy(), np.zeros(len(given), dtype=bool), hints.copy())
     for _ in range(_ITERATIONS):
         if not len(active):
             break
-        here = points[active]
-        t_gev = here[:, 0]
-        state, hints = model.near(here, hints)
-        step, along_mu_b = _neutral_steps(state, charge_per_baryon)
-        size = np.abs(step).max(axis=1)
-        step /= np.maximum(size, 1)[:, None]
-        if baryons_per_entropy is not None:
-            wanted = _mu_b_step(state, step, along_mu_b, baryons_per_entropy[active])
-            ends = (np.array([[-1], [1]]) * most_gev[active] - here[:, 1]) / t_gev
-            # Far from neutral matter, n_B/s says little about the way to go.
-            step += along_mu_b * np.where(size > 1, 0, wanted.clip(*ends).clip(-1, 1))[:, None]
-            size = np.maximum(size, np.abs(wanted))
-        target = here + np.nan_to_num(step) * t_gev[:, None]
-        points[active] = _onto_cross_section(model.domain, target)
-        is_off = np.abs(state.t_gev - t_gev) > _STUCK * t_gev  # it was only near
-        solved[active] = (size <= _CONVERGED) & ~is_off
-        has_moved = np.abs(points[active] - here).max(axis=1) > _STUCK * t_gev
-        goes_on = (has_moved | is_off) & ~solved[active]
-        active = active[goes_on]
-        hints = hints[goes_on]
-    if charge_per_baryon is None:
-        solved &= points[:, 2] == 0  # a band need not hold mu_Q = 0
-    return points, solved
+        states = model.rows_near(points, hints)
+        count = _advance(
+            *found, active, points, hints, states, model.limits, given, ratio, is_isentrope
+        )
+        active, points, hints = active[:count], points[:count], hints[:count]
+    return found
 
 
-def _neutral_steps(state: State, charge_per_baryon: float | None) -> tuple[Array, Array]:
-    """Return the change of (T, mu)/T that makes the states neutral, and one that keeps them so.
+@compiled
+def _begin(domain: Array, given: Array, is_isentrope: bool) -> tuple[Array, NDArray[np.intp]]:
+    points = np.empty((len(given), 4))
+    active = np.empty(len(given), dtype=np.intp)
+    for n in range(len(given)):
+        start = Four(given[n, 0], 0.0 if is_isentrope else given[n, 1], 0.0, 0.0)
+        put_four(points, n, 0, limits.held_at_mu_b(domain, start))
+        active[n] = n
+    return points, active
 
-    The first leaves mu_B as it is, and the second raises it by T.
+
+@compiled
+def _advance(
+    found: Array,
+    solved: NDArray[np.bool_],
+    last_hints: Array,
+    active: NDArray[np.intp],
+    points: Array,
+    hints: Array,
+    states: Array,
+    domain: Array,
+    given: Array,
+    charge_per_baryon: float,
+    is_isentrope: bool,
+) -> int:
+    """Take one step of each search, `keep` those that go on, and return their number."""
+    count = 0
+    for n in range(len(active)):
+        row = active[n]
+        here = four_at(points, n, 0)
+        reached, pressure = state_at(states, n)
+        step = _neutral_step(pressure, charge_per_baryon, pressure.gradient, 0.0)
+        size = largest(step)
+        step = step / max(size, 1.0)
+        if is_isentrope:
+            along_mu_b = _neutral_step(pressure, charge_per_baryon, ZERO, 1.0)
+            wanted = _mu_b_step(pressure, step, along_mu_b, 1 / given[row, 1])
+            most_gev = limits.most_mu_b_gev(domain, here.t)
+            room = clipped(wanted, (-most_gev - here.b) / here.t, (most_gev - here.b) / here.t)
+            if size <= 1:  # far from neutral matter, n_B/s says little about the way to go
+                step = step + along_mu_b * clipped(room, -1.0, 1.0)
+            size = largest(Four(size, wanted, 0.0, 0.0))
+        target = here + step * here.t if largest(step) < math.inf else here
+        point = limits.held_at_mu_b(domain, target)
+        is_off = abs(reached.t - here.t) > _STUCK * here.t  # it was only near
+        has_converged = size <= _CONVERGED and not is_off
+        # A band need not hold mu_Q = 0.
+        solved[row] = has_converged and (point.q == 0 or not math.isnan(charge_per_baryon))
+        put_four(found, row, 0, point)
+        for i in range(HINT_SIZE):
+            last_hints[row, i] = hints[n, i]
+        if not has_converged and (is_off or largest(point - here) > _STUCK * here.t):
+            count = keep(active, points, hints, n, count, point)
+    return count
+
+
+@helper
+def _neutral_step(pressure: Jet, charge_per_baryon: float, excess: Vector, mu_b: float) -> Vector:
+    """Return the change of (T, mu)/T, with this one of mu_B, that takes away the `excess`'s charge.
+
+    `excess` is like the gradient. Without a `charge_per_baryon`, mu_Q stays as it is.
     """
-    # Each condition is a combination of (s, n_B, n_Q, n_S) that must vanish.
-    if charge_per_baryon is None:
-        unknowns = slice(3, 4)
-        conditions = np.array([[0, 0, 0, 1]])
+    _, b, q, s = pressure.hessian
+    if math.isnan(charge_per_baryon):
+        charge, misfit = UNIT.q, 0.0
     else:
-        unknowns = slice(2, 4)
-        conditions = np.array([[0, -charge_per_baryon, 1, 0], [0, 0, 0, 1]])
-    jacobian = conditions @ state.hessian
-    misfits = np.stack([state.gradient @ conditions.T, jacobian[:, :, 1]], axis=-1)
-    steps = np.zeros((*state.points.shape, 2))
-    steps[:, unknowns] = -np.linalg.solve(jacobian[:, :, unknowns], misfits)
-    steps[:, 1, 1] = 1
-    return steps[..., 0], steps[..., 1]
+        charge, misfit = q - b * charge_per_baryon, excess.q - charge_per_baryon * excess.b
+    return solve(Four(UNIT.t, UNIT.b, charge, s), Four(0.0, mu_b, -misfit, -excess.s))[0]
 
 
-def _mu_b_step(state: State, step: Array, along_mu_b: Array, baryons_per_entropy: Array) -> Array:
+@inlined
+def _mu_b_step(
+    pressure: Jet, step: Vector, along_mu_b: Vector, baryons_per_entropy: float
+) -> float:
     """Return the multiple of `along_mu_b` that, after `step`, gives this n_B/s."""
-    present = state.baryons_over_t3 / state.entropy_over_t3
-    slopes = (state.hessian[:, 1] - present[:, None] * state.hessian[:, 0]) / state.gradient[:, :1]
-    lack = baryons_per_entropy - present - (slopes * step).sum(axis=1)
-    return lack / (slopes * along_mu_b).sum(axis=1)
-
-
-def most_mu_b_gev(domain: Domain, t_gev: Array) -> Array:
-    """Return the largest |mu_B| that the domain holds at each of its temperatures."""
-    return np.max([_reach_gev(region, t_gev) for region in domain.regions.values()], axis=0)
-
-
-def _reach_gev(region: Region, t_gev: Array) -> Array:
-    """Return a region's largest |mu_B|, which is negative where it holds nothing."""
-    if isinstance(region, Box):
-        return np.full(len(t_gev), region.mu_b_gev)
-    if isinstance(region, Ball):
-        return np.where(t_gev * SLACK >= region.from_gev, region.mu_over_t * t_gev, -1.0)
-    return region.most_mu_b_gev(t_gev)
-
-
-def _onto_cross_section(domain: Domain, points: Array) -> Array:
-    """Return the nearest points of the domain that have the same T and mu_B, if there are any."""
-    nearest = points.copy()
-    least_gev = np.full(len(points), np.inf)
-    for region in domain.regions.values():
-        others_gev = _clipped(region, points)
-        distance_gev = np.linalg.norm(others_gev - points[:, 2:], axis=1)
-        holds_mu_b = np.abs(points[:, 1]) <= _reach_gev(region, points[:, 0]) * SLACK
-        is_nearer = holds_mu_b & (distance_gev < least_gev)
-        nearest[is_nearer, 2:] = others_gev[is_nearer]
-        least_gev[is_nearer] = distance_gev[is_nearer]
-    return nearest
-
-
-def _clipped(region: Region, points: Array) -> Array:
-    """Return mu_Q and mu_S (n, 2), moved into the region at fixed T and mu_B."""
-    if not isinstance(region, Ball):
-        return region.nearest(points)[:, 2:]
-    if isinstance(region, CutBall):
-        points = region.cut(points)
-    room_gev = np.sqrt(np.maximum((region.mu_over_t * points[:, 0]) ** 2 - points[:, 1] ** 2, 0))
-    length_gev = np.linalg.norm(points[:, 2:], axis=1)
-    share = np.divide(room_gev, length_gev, out=np.ones(len(points)), where=length_gev > room_gev)
-    return points[:, 2:] * share[:, None]
+    entropy = pressure.gradient.t
+    present = pressure.gradient.b / entropy
+    slopes = (pressure.hessian.b - pressure.hessian.t * present) / entropy
+    return (baryons_per_entropy - present - dot(slopes, step)) / dot(slopes, along_mu_b)

@@ -2,12 +2,12 @@
 
 Points are arrays (..., 4) of T, mu_B, mu_Q and mu_S, in GeV. Every region has these methods:
 
-- `reach_to` gives the factor by which it must be `widened` to hold a point.
+- `widened` makes it larger by a factor.
 - `narrowed` scales its chemical potentials only, so that neutral matter stays inside.
-- `nearest` moves points onto it by a short way, and `shrunk` by scaling their mu/T.
 - `sample` draws points, from a region that is `reach` times as large.
 """
 
+from abc import abstractmethod
 from typing import Self
 
 import numpy as np
@@ -16,11 +16,41 @@ from pydantic import Field
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
+from qgptables.eos.physics.limits import Limits, cross_section, move_inside, reaches
 
-SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
+
+class _Region(Spec):
+    @property
+    @abstractmethod
+    def limits(self) -> Limits: ...
+
+    def reach_to(self, points: Array) -> Array:
+        """Return the factor by which it must be `widened` to hold each of the points (n, 4)."""
+        return reaches(np.array([self.limits]), np.array(points, order="C"))
+
+    def nearest(self, points: Array) -> Array:
+        """Return the points (n, 4), moved onto it by a short way."""
+        moved = np.array(points, order="C")
+        move_inside(np.array([self.limits]), moved)
+        return moved
+
+    def shrunk(self, points: Array) -> Array:
+        """Return the points (n, 4), moved onto it by scaling their mu/T."""
+        own = self.limits
+        t_gev, mu_b, *others = (points * np.maximum(own.from_gev / points[:, :1], 1)).T
+        centre, half_width = cross_section(own, mu_b)
+        growth = np.outer([own.q_spread, own.s_spread], np.abs(mu_b))
+        across = (np.abs(np.subtract(others, centre)) - growth) / (half_width - growth)
+        along = np.abs(mu_b) / self.most_mu_b_gev(t_gev)
+        in_ball = np.linalg.norm([mu_b, *others], axis=0) / (own.mu_over_t * t_gev)
+        excess = np.max([*across, along, in_ball], axis=0, initial=1)
+        return np.column_stack([t_gev, *([mu_b, *others] / excess)])
+
+    def most_mu_b_gev(self, t_gev: Array) -> Array:
+        return np.maximum(self.limits.mu_b_gev, self.limits.mu_b_over_t * t_gev)
 
 
-class Box(Spec):
+class Box(_Region):
     """The largest |mu| of each charge."""
 
     mu_b_gev: float = Field(gt=0, le=1)
@@ -42,23 +72,17 @@ class Box(Spec):
     def mu_b_description(self) -> str:
         return f"{self.mu_b_gev:g} GeV"
 
-    def most_mu_b_gev(self, t_gev: Array) -> Array:
-        return np.full(t_gev.shape, self.mu_b_gev)
-
-    def reach_to(self, points: Array) -> Array:
-        return (np.abs(points[..., 1:]) / self.corner_gev).max(axis=-1)
+    @property
+    def limits(self) -> Limits:
+        return Limits(
+            mu_b_gev=self.mu_b_gev, q_margin_gev=self.mu_q_gev, s_margin_gev=self.mu_s_gev
+        )
 
     def widened(self, reach: float) -> Self:
         return self.model_copy(update={name: reach * mu_gev for name, mu_gev in self})
 
     def narrowed(self, share: float) -> Self:
         return self.widened(share)
-
-    def shrunk(self, points: Array) -> Array:
-        return _with_less_mu(points, self.reach_to(points))
-
-    def nearest(self, points: Array) -> Array:
-        return np.hstack([points[:, :1], points[:, 1:].clip(-self.corner_gev, self.corner_gev)])
 
     def sample(
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
@@ -69,7 +93,7 @@ class Box(Spec):
         return np.column_stack([_log_uniform(unit[:, 0], t_range_gev), mu_gev])
 
 
-class Ball(Spec):
+class Ball(_Region):
     """Hot matter, whose chemical potentials may grow with T."""
 
     from_gev: Positive
@@ -81,10 +105,9 @@ class Ball(Spec):
     def description(self) -> str:
         return f"from T = {self.from_gev:g} GeV up also |mu|/T <= {self.mu_over_t:g}"
 
-    def reach_to(self, points: Array) -> Array:
-        t_gev = points[..., 0]
-        in_mu = np.linalg.norm(points[..., 1:], axis=-1) / (self.mu_over_t * t_gev)
-        return np.maximum(in_mu, self.from_gev / t_gev)
+    @property
+    def limits(self) -> Limits:
+        return Limits(from_gev=self.from_gev, mu_over_t=self.mu_over_t)
 
     def widened(self, reach: float) -> Self:
         wider = {"from_gev": self.from_gev / reach, "mu_over_t": self.mu_over_t * reach}
@@ -92,15 +115,6 @@ class Ball(Spec):
 
     def narrowed(self, share: float) -> Self:
         return self.model_copy(update={"mu_over_t": self.mu_over_t * share})
-
-    def shrunk(self, points: Array) -> Array:
-        return self.nearest(points * np.maximum(self.from_gev / points[:, :1], 1))
-
-    def nearest(self, points: Array) -> Array:
-        t_gev = points[:, :1]
-        mu_gev = points[:, 1:]
-        excess = np.linalg.norm(mu_gev, axis=1, keepdims=True) / (self.mu_over_t * t_gev)
-        return np.hstack([np.maximum(t_gev, self.from_gev), mu_gev / np.maximum(excess, 1)])
 
     def sample(
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
@@ -131,19 +145,13 @@ class CutBall(Ball):
             f"and |mu_S| <= {self.mu_s_gev:g} GeV"
         )
 
-    def reach_to(self, points: Array) -> Array:
-        return np.maximum(super().reach_to(points), self._reach_past_the_cuts(points))
+    @property
+    def limits(self) -> Limits:
+        return super().limits._replace(q_margin_gev=self.mu_q_gev, s_margin_gev=self.mu_s_gev)
 
     def widened(self, reach: float) -> Self:
         cuts = {"mu_q_gev": self.mu_q_gev * reach, "mu_s_gev": self.mu_s_gev * reach}
         return super().widened(reach).model_copy(update=cuts)
-
-    def shrunk(self, points: Array) -> Array:
-        on_ball = super().nearest(points * np.maximum(self.from_gev / points[:, :1], 1))
-        return _with_less_mu(on_ball, self._reach_past_the_cuts(on_ball))
-
-    def nearest(self, points: Array) -> Array:
-        return super().nearest(self.cut(points))
 
     def sample(
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
@@ -151,17 +159,11 @@ class CutBall(Ball):
         """Return those of the whole ball, with mu_Q shrunk into the cut."""
         points = super().sample(count, t_range_gev, seed=seed, reach=reach)
         points[:, 2] *= np.minimum(self.mu_q_gev / (self.mu_over_t * points[:, 0]), 1)
-        return self.cut(points)
-
-    def cut(self, points: Array) -> Array:
         most_gev = np.array([np.inf, np.inf, self.mu_q_gev, self.mu_s_gev])
         return points.clip(-most_gev, most_gev)
 
-    def _reach_past_the_cuts(self, points: Array) -> Array:
-        return (np.abs(points[..., 2:]) / [self.mu_q_gev, self.mu_s_gev]).max(axis=-1)
 
-
-class Band(Spec):
+class Band(_Region):
     """A wedge around heavy-ion matter, which has n_S = 0 and n_Q/n_B from 0.4 to 0.5.
 
     Where that matter lies depends on the model, so a check confirms that the wedge holds it.
@@ -190,20 +192,25 @@ class Band(Spec):
     def mu_b_description(self) -> str:
         return f"max({self.mu_b_gev:g} GeV, {self.mu_b_over_t:g} T)"
 
-    def most_mu_b_gev(self, t_gev: Array) -> Array:
-        return np.maximum(self.mu_b_gev, self.mu_b_over_t * t_gev)
+    @property
+    def limits(self) -> Limits:
+        q_low, q_high = self.mu_q_over_mu_b
+        s_low, s_high = self.mu_s_over_mu_b
+        return Limits(
+            mu_b_gev=self.mu_b_gev,
+            mu_b_over_t=self.mu_b_over_t,
+            q_slope=(q_low + q_high) / 2,
+            q_spread=(q_high - q_low) / 2,
+            q_margin_gev=self.mu_q_margin_gev,
+            s_slope=(s_low + s_high) / 2,
+            s_spread=(s_high - s_low) / 2,
+            s_margin_gev=self.mu_s_margin_gev,
+        )
 
     def cross_section(self, mu_b_gev: Array) -> tuple[Array, Array]:
         """Return the centre and the half width (..., 2) of mu_Q and mu_S at these mu_B, in GeV."""
-        low, high = np.transpose([self.mu_q_over_mu_b, self.mu_s_over_mu_b])
-        margin_gev = np.array([self.mu_q_margin_gev, self.mu_s_margin_gev])
-        mu_b = mu_b_gev[..., None]
-        return mu_b * (low + high) / 2, np.abs(mu_b) * (high - low) / 2 + margin_gev
-
-    def reach_to(self, points: Array) -> Array:
-        centre, half_width = self.cross_section(points[..., 1])
-        across = (np.abs(points[..., 2:] - centre) / half_width).max(axis=-1)
-        return np.maximum(across, np.abs(points[..., 1]) / self.most_mu_b_gev(points[..., 0]))
+        centre, half_width = cross_section(self.limits, mu_b_gev)
+        return np.stack(centre, axis=-1), np.stack(half_width, axis=-1)
 
     def widened(self, reach: float) -> Self:
         def wider(size: float | tuple[float, float]) -> float | tuple[float, ...]:
@@ -217,20 +224,6 @@ class Band(Spec):
     def narrowed(self, share: float) -> Self:
         sizes = {name: share * size for name, size in self if not isinstance(size, tuple)}
         return self.model_copy(update=sizes)
-
-    def shrunk(self, points: Array) -> Array:
-        centre, half_width = self.cross_section(points[:, 1])
-        _, margin_gev = self.cross_section(np.zeros(1))
-        across = 1 + ((np.abs(points[:, 2:] - centre) - half_width) / margin_gev).max(axis=1)
-        along = np.abs(points[:, 1]) / self.most_mu_b_gev(points[:, 0])
-        return _with_less_mu(points, np.maximum(across, along))
-
-    def nearest(self, points: Array) -> Array:
-        most_gev = self.most_mu_b_gev(points[:, 0])
-        mu_b_gev = points[:, 1].clip(-most_gev, most_gev)
-        centre, half_width = self.cross_section(mu_b_gev)
-        others_gev = points[:, 2:].clip(centre - half_width, centre + half_width)
-        return np.column_stack([points[:, 0], mu_b_gev, others_gev])
 
     def sample(
         self, count: int, t_range_gev: tuple[float, float], *, seed: int, reach: float = 1.0
@@ -254,10 +247,6 @@ def points_at(t_gev: Array, mu_over_t: Array) -> Array:
 def _halton(count: int, seed: int) -> Array:
     # SciPy loads `stats` only now. That takes half a second, which many commands can save.
     return scipy.stats.qmc.Halton(4, rng=seed).random(count)
-
-
-def _with_less_mu(points: Array, excess: Array) -> Array:
-    return np.hstack([points[:, :1], points[:, 1:] / np.maximum(excess, 1)[:, None]])
 
 
 def _across(unit: Array, reach: float) -> Array:

@@ -1,16 +1,60 @@
 """What turns a set of weights into an equation of state. A stored model carries one of these."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from qgptables.core.arrays import Array
+from qgptables.core.compiling import shared
 from qgptables.core.spec import Interval, Positive, Spec
-from qgptables.eos.physics.domain import Domain, in_range
+from qgptables.eos.physics.domain import Domain
+from qgptables.eos.physics.limits import SLACK
 
 MASS_NETWORKS = ("light", "strange", "gluon")  # the species, in the order of their networks
+
+
+class Scales(NamedTuple):
+    """`Features`, as kernels take them."""
+
+    reference_gev: float
+    log_t_factor: float
+    light_scale: float
+    isospin_scale: float
+    strange_scale: float
+    mixed_scale: float
+
+
+class Bounds(NamedTuple):
+    """A `Window`, as kernels take it. The last six are its curvatures, per GeV."""
+
+    low_gev: float
+    high_gev: float
+    steepness: float
+    bb: float
+    qq: float
+    ss: float
+    bq: float
+    bs: float
+    qs: float
+
+
+NO_WINDOW = Bounds(-np.inf, -np.inf, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0)  # quasi-partons at any T
+
+
+@shared
+def shifted_temperature(window: Bounds, point: Any) -> Any:
+    """Return the T in GeV that, at zero density, is as far from the crossover as the point."""
+    t, b, q, s = point
+    with_b = window.bb * b + window.bq * q + window.bs * s
+    return t + b * with_b + q * (window.qq * q + window.qs * s) + s * window.ss * s
+
+
+@shared
+def is_gas(window: Bounds, point: Any) -> Any:
+    """Return whether the gas alone applies."""
+    return shifted_temperature(window, point) <= window.low_gev * SLACK
 
 
 class Features(Spec):
@@ -27,6 +71,10 @@ class Features(Spec):
     isospin_scale: Positive
     strange_scale: Positive
     mixed_scale: Positive
+
+    @property
+    def scales(self) -> Scales:
+        return Scales(**dict(self))
 
 
 class ChargeCurvatures(Spec):
@@ -54,37 +102,20 @@ class Window(Spec):
     """Further terms of the shifted temperature, for a window that follows the energy density."""
 
     @property
-    def curvatures_per_gev(self) -> Array:
-        """The symmetric matrix C in (B, Q, S) of the shifted temperature, T + mu C mu."""
-        more = self.charges
-        upper = np.array(
-            [[self.curvature_per_gev, more.bq, more.bs], [0, more.qq, more.qs], [0, 0, more.ss]]
+    def bounds(self) -> Bounds:
+        return Bounds(
+            *self.t_range_gev, self.steepness, self.curvature_per_gev, **dict(self.charges)
         )
-        return (upper + upper.T) / 2
 
     def shifted_temperature(self, points: Array) -> Array:
-        """Return the T in GeV that, at zero density, is as far from the crossover as the point."""
-        mu_gev = points[..., 1:]
-        return points[..., 0] + (mu_gev @ self.curvatures_per_gev * mu_gev).sum(axis=-1)
-
-    def shifted_derivatives(self, points: Array) -> tuple[Array, Array, Array]:
-        """Return that temperature, with its gradient and Hessian in (T, mu)/T, at points (n, 4)."""
-        t_gev = points[:, :1]
-        curvature = np.pad(2 * self.curvatures_per_gev, (1, 0))
-        gradient = t_gev * (points @ curvature + [1, 0, 0, 0])
-        return self.shifted_temperature(points), gradient, t_gev[..., None] ** 2 * curvature
+        return shifted_temperature(self.bounds, np.moveaxis(points, -1, 0))
 
     def needs_gas(self, points: Array) -> NDArray[np.bool_]:
         """Return where the gas has a share."""
         return self.shifted_temperature(points) < self.t_range_gev[1]
 
     def is_gas(self, points: Array) -> NDArray[np.bool_]:
-        """Return where the gas alone applies."""
-        return in_range(self.shifted_temperature(points), (0, self.t_range_gev[0]))
-
-
-# Past this |u| the window's share is 0 or 1 in float64, for any steepness that `Window` allows.
-WINDOW_EDGE = 0.999
+        return is_gas(self.bounds, np.moveaxis(points, -1, 0))
 
 
 class BlendedModel(Spec):

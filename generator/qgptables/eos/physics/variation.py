@@ -6,24 +6,12 @@ the most of that scatter first.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.evaluator.pressure import quasi_partons
 from qgptables.eos.physics.trained import TrainedModel
-
-
-@dataclass(frozen=True, kw_only=True)
-class Mixture(TrainedModel):
-    parts: Sequence[TrainedModel]
-    weights: Array  # they add up to 1
-
-    def _quasi_partons(self, points: Array) -> tuple[Array, Array]:
-        results = [quasi_partons(part.networks, self.features, points) for part in self.parts]
-        jets, masses_gev = zip(*results, strict=True)
-        return np.tensordot(self.weights, jets, 1), np.tensordot(self.weights, masses_gev, 1)
 
 
 def modes_of(models: Sequence[TrainedModel], points: Array) -> tuple[Array, Array]:
@@ -39,12 +27,13 @@ def modes_of(models: Sequence[TrainedModel], points: Array) -> tuple[Array, Arra
     return modes * np.sign(largest), sizes**2 / np.sum(sizes**2)
 
 
-def mixture(models: Sequence[TrainedModel], modes: Array, normals: Array) -> Mixture:
+def mixture(models: Sequence[TrainedModel], modes: Array, normals: Array) -> TrainedModel:
     """Return the model with these amounts of the first modes."""
     central, *members = models
     of_members = normals @ modes[: len(normals)] / np.sqrt(len(members))
     weights = np.r_[1 - of_members.sum(), of_members]
-    mixed = Mixture(**vars(central), parts=models, weights=weights)
+    admixtures = zip(of_members.tolist(), (member.networks for member in members), strict=True)
+    mixed = replace(central, admixtures=list(admixtures))
     if central.blend is None:
         return mixed
     # Mixed by the logarithms of its sectors' pressures, the gas stays a gas, and so stable.

@@ -4,6 +4,8 @@ A jet is a tensor whose first axis holds a value, its 4 first derivatives and it
 second derivatives. Sums and linear maps act on jets as on any tensor; these functions do the rest.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
@@ -13,11 +15,16 @@ _PAIR = torch.empty(4, 4, dtype=torch.long)
 _PAIR[_ROW, _COLUMN] = _PAIR[_COLUMN, _ROW] = torch.arange(10)
 
 
-def variables(values: Tensor) -> Tensor:
-    """Return the jets (15, 4, ...) of the four variables themselves, from their values (..., 4)."""
-    shape = values.shape[:-1]
-    derivatives = torch.eye(SIZE - 1, 4, dtype=values.dtype).reshape(-1, 4, *[1] * len(shape))
-    return torch.cat([values.movedim(-1, 0)[None].contiguous(), derivatives.expand(-1, 4, *shape)])
+def variables(values: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    """Return the jets (15, ...) of the four variables themselves."""
+    shape = values[0].shape
+    derivatives = torch.eye(SIZE - 1, 4, dtype=values[0].dtype).reshape(-1, 4, *[1] * len(shape))
+    jets = torch.cat([torch.stack(list(values))[None], derivatives.expand(-1, 4, *shape)])
+    return jets.unbind(dim=1)
+
+
+def value(jet: Tensor) -> Tensor:
+    return jet[0]
 
 
 def triangle(hessian: Tensor) -> Tensor:
@@ -67,11 +74,13 @@ def multiply(u: Tensor, v: Tensor) -> Tensor:
     return torch.cat([u[:1] * v[:1], first, second + _outer(du, dv) + _outer(dv, du)])
 
 
-def power(jet: Tensor, exponent: float) -> Tensor:
-    u = jet[0]
-    slope = exponent * u ** (exponent - 1)
-    curvature = exponent * (exponent - 1) * u ** (exponent - 2)
-    return chain(jet, u**exponent, slope, curvature)
+def reciprocal(jet: Tensor) -> Tensor:
+    f = 1 / jet[0]
+    return chain(jet, f, -(f**2), 2 * f**3)
+
+
+def clipped(jet: Tensor, most: float) -> Tensor:
+    return torch.cat([jet[:1].clamp(-most, most), jet[1:]])
 
 
 def log(jet: Tensor) -> Tensor:

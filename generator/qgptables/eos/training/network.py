@@ -83,10 +83,9 @@ def networks_from(weights: Weights) -> dict[str, Network]:
     return {species: network(species) for species in MASS_NETWORKS}
 
 
-def outputs(weights: Weights, inputs: Tensor) -> Tensor:
-    """Return the jets (15, 3, ...) of the positive outputs, from the inputs' (15, ..., inputs)."""
-    raw = [_output(layers_of(weights, species), inputs) for species in MASS_NETWORKS]
-    return jet.softplus(torch.stack(raw, dim=1))
+def outputs(weights: Weights, inputs: Tensor) -> list[Tensor]:
+    """Return the jet (15, ...) of each network's output, from the inputs' (15, ..., inputs)."""
+    return [_output(layers_of(weights, species), inputs) for species in MASS_NETWORKS]
 
 
 def _named(layers: Mapping[str, list[Layer]]) -> Weights:
@@ -104,6 +103,7 @@ def _output(layers: list[Layer], inputs: Tensor) -> Tensor:
     With one output, it is a sum over the SiLU units of (d output / d unit) SiLU''(z) grad z grad z.
     """
     *hidden_layers, last = layers
+    inputs = inputs[..., : len(hidden_layers[0].weight)]  # the paper's networks take one fewer
     value = inputs[0]
     gradient = inputs[1:5]
     visited = []

@@ -11,7 +11,7 @@ So one spline per sector replaces the hadron list.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,13 @@ from pydantic import Field
 from scipy.interpolate import make_interp_spline
 from scipy.special import kve
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
+from qgptables.core.pickling import LightPickle
 from qgptables.core.spec import Positive, Spec
 from qgptables.lattice.flavour import charge_directions
 from qgptables.lattice.hadrons import series
-
-_SPLINE_DEGREE = 5
 
 
 class GasTable(Spec):
@@ -50,7 +50,7 @@ class Hadrons:
 
 
 @dataclass(frozen=True)
-class HadronGas:
+class HadronGas(LightPickle):
     """Sectors, each standing for itself and its antiparticles."""
 
     charges: Array  # (sectors, 3)
@@ -82,52 +82,54 @@ class HadronGas:
 
         `points` is (n, 4), in GeV. The results are (n,), (n, 4) and (n, 4, 4).
         """
-        self.require_defined(points)
-        return series.derivatives(self._sectors, np.array(points, dtype=float, order="C"))
+        jets = series.jets(self.sectors, np.array(points, dtype=float, order="C"))
+        for undefined in points[np.isnan(jets[:, jet.VALUE])]:
+            self.refuse(undefined)
+        return jet.parts_of(jets)
 
     def susceptibility(self, name: str, t_gev: Array) -> Array:
         """Return a dimensionless susceptibility of even order at mu = 0, named as in `flavour`."""
-        self.require_defined(np.column_stack([t_gev, np.zeros((len(t_gev), 3))]))
+        self.derivatives(np.outer(t_gev, [1, 0, 0, 0]))  # it refuses a T outside the table
         directions = np.reshape(charge_directions(name), (-1, 3))
         factors = (directions @ self.charges.T).prod(axis=0)
-        return (
-            series.moments(self._sectors, np.array(t_gev, dtype=float), len(directions)) @ factors
-        )
+        return series.moments(self.sectors, np.array(t_gev, dtype=float), len(directions)) @ factors
 
-    def require_defined(self, points: Array) -> None:
-        """Refuse points (n, 4) that the table does not cover, or at which a series diverges."""
-        if not (np.isfinite(points).all() and np.all(points[:, 0] > 0)):
+    def refuse(self, point: Array) -> NoReturn:
+        """Say why the gas is not defined at this point."""
+        if not (np.isfinite(point).all() and point[0] > 0):
             raise OutOfRangeError("The hadron gas needs finite T and mu, with T above zero.")
-        if np.any(np.log(points[:, 0]) > self.log_temperature[-1]):
-            highest = np.exp(self.log_temperature[-1])
+        lowest, highest = np.exp(self.log_temperature[[0, -1]]) * [2, 1]
+        if point[0] < lowest:
+            raise OutOfRangeError(f"The hadron gas starts at T = {lowest:g} GeV.")
+        diverging = np.flatnonzero(self.diverges(point[None]))
+        if point[0] > highest or not len(diverging):
             raise OutOfRangeError(
                 f"The hadron gas ends at T = {highest:g} GeV. "
                 "To go higher, raise lattice.gas_table.highest_gev in the recipe."
             )
-        if np.any(np.log(points[:, 0] / 2) < self.log_temperature[0]):
-            lowest = 2 * np.exp(self.log_temperature[0])
-            raise OutOfRangeError(f"The hadron gas starts at T = {lowest:g} GeV.")
-        for sector in np.flatnonzero(self.diverges(points).any(axis=0)):
-            raise OutOfRangeError(
-                "The chemical potential of the hadrons with (B, Q, S) = "
-                f"{self.charges[sector].astype(int).tolist()} reaches their mass, "
-                f"{self.threshold_gev[sector]:.3f} GeV, where the hadron gas diverges."
-            )
+        raise OutOfRangeError(
+            "The chemical potential of the hadrons with (B, Q, S) = "
+            f"{self.charges[diverging[0]].astype(int).tolist()} reaches their mass, "
+            f"{self.threshold_gev[diverging[0]]:.3f} GeV, where the hadron gas diverges."
+        )
 
     def diverges(self, points: Array) -> NDArray[np.bool_]:
         """Return where a sector's mu is too near its lightest mass: (points, sectors)."""
-        # Closer to its threshold, a series would need temperatures T/k below the table's.
-        least_gap_gev = 2 * series.E_FOLDS * np.exp(self.log_temperature[0])
-        return self.threshold_gev - np.abs(points[:, 1:] @ self.charges.T) < least_gap_gev
+        gap_gev = self.threshold_gev - np.abs(points[:, 1:] @ self.charges.T)
+        return gap_gev < self.sectors.least_gap_gev
 
     @cached_property
-    def _sectors(self) -> series.Sectors:
+    def sectors(self) -> series.Sectors:
+        """The gas, as kernels take it."""
         nodes = self.log_temperature
-        spline = make_interp_spline(nodes, self.log_pressure.T, k=_SPLINE_DEGREE)
-        taylor = [spline(nodes, n).T / math.factorial(n) for n in range(_SPLINE_DEGREE + 1)]
+        spline = make_interp_spline(nodes, self.log_pressure.T, k=series.DEGREE)
+        taylor = [spline(nodes, n) / math.factorial(n) for n in range(series.DEGREE + 1)]
         return series.Sectors(
-            charges=np.array(self.charges, dtype=float, order="C"),
-            threshold_gev=np.array(self.threshold_gev),
-            log_temperature=np.array(nodes),
+            properties=np.ascontiguousarray(np.column_stack([self.charges, self.threshold_gev])),
             taylor=np.ascontiguousarray(np.stack(taylor, axis=-1)),
+            first_node=float(nodes[0]),
+            last_node=float(nodes[-1]),
+            spacing=float(nodes[-1] - nodes[0]) / (len(nodes) - 1),
+            # Closer to its threshold, a series would need temperatures T/k below the table's.
+            least_gap_gev=2 * series.E_FOLDS * math.exp(nodes[0]),
         )

@@ -5,8 +5,6 @@ from mu = 0. The regions' values are averaged, with weights that fall with their
 values are continuous, the densities go on rising, and p, s and e - p stay positive.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from qgptables.core.arrays import Array
@@ -37,9 +35,8 @@ def at_points(model: Model, points: Array) -> State:
 
 
 def _if_physical(state: State) -> State:
-    return replace(
-        state, pressure_over_t4=np.where(state.is_physical, state.pressure_over_t4, np.nan)
-    )
+    pressure = np.where(state.is_physical, state.pressure_over_t4, np.nan)
+    return State.of(state.points, pressure, state.gradient, state.hessian)
 
 
 def _past_the_edge(model: Model, points: Array) -> State:
@@ -57,10 +54,10 @@ def _past_the_edge(model: Model, points: Array) -> State:
         return np.einsum("rn,rn...->n...", weight, values)
 
     pressure = mean(edge.pressure_over_t4 + rise)
-    state = State(points, pressure, mean(edge.gradient + gain), mean(edge.hessian))
+    state = State.of(points, pressure, mean(edge.gradient + gain), mean(edge.hessian))
     # With the edge's own Hessian, cs2 would rise towards 1 far away.
     stiffening = state.cs2 / mean(edge.cs2)
-    return replace(state, hessian=state.hessian * stiffening[:, None, None])
+    return State.of(points, pressure, state.gradient, state.hessian * stiffening[:, None, None])
 
 
 def _heated(state: State, factor: Array) -> State:
@@ -70,7 +67,7 @@ def _heated(state: State, factor: Array) -> State:
     growth = factor ** (1 / state.cs2 - 3)  # of s/T^3, n/T^3 and (e + p)/T^4
     enthalpy = state.energy_over_t4 + state.pressure_over_t4
     rise = enthalpy * (growth - factor**-4) * state.cs2 / (1 + state.cs2)
-    return State(
+    return State.of(
         points=state.points,
         pressure_over_t4=state.pressure_over_t4 * factor**-4 + rise,
         gradient=state.gradient * growth[:, None],

@@ -1,15 +1,13 @@
 """exp(x) without a call into the C library, so that the loops around it can be vectorised.
 
-That makes it several times as fast, and a point needs 300 of them. Other files compile this code
-into their own, so after a change here, delete this folder's __pycache__.
+That makes it several times as fast, and a point needs 300 of them.
 """
 
 import math
 
 import numpy as np
 
-from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled_with
+from qgptables.core.compiling import helper_with
 
 _LARGEST = 700.0  # exp of this and of its negative are still normal numbers
 # ln 2 in two parts. The first ends in 21 zero bits, so that its whole multiples are exact.
@@ -21,17 +19,15 @@ _EXPONENT_BIAS = 1023  # of float64
 _MANTISSA_BITS = 52
 
 
-@compiled_with(fastmath={"contract"})
-def exponentiate(values: Array) -> None:
-    """Replace each x of a flat array by exp(x), to 3e-16. Past |x| = 700 it stops changing."""
-    for n in range(len(values)):
-        x = values[n]
-        x = _LARGEST if x > _LARGEST else x  # unlike min and max, these let a NaN through
-        x = -_LARGEST if x < -_LARGEST else x
-        doublings = np.rint(x * (1 / math.log(2)))
-        r = x - doublings * _LN2_HEAD - doublings * _LN2_TAIL
-        series = 0.0
-        for term in range(len(_TAYLOR)):  # Horner's rule
-            series = series * r + _TAYLOR[term]
-        bits = np.int64((np.int32(doublings) + _EXPONENT_BIAS) << _MANTISSA_BITS)
-        values[n] = series * bits.view(np.float64)  # the last factor is 2^doublings
+@helper_with(forceinline=True)
+def exp(x: float) -> float:
+    """Return exp(x), to 3e-16. Past |x| = 700 it stops changing."""
+    x = _LARGEST if x > _LARGEST else x  # unlike min and max, these let a NaN through
+    x = -_LARGEST if x < -_LARGEST else x
+    doublings = np.rint(x * (1 / math.log(2)))
+    r = x - doublings * _LN2_HEAD - doublings * _LN2_TAIL
+    series = 0.0
+    for term in range(len(_TAYLOR)):  # Horner's rule
+        series = series * r + _TAYLOR[term]
+    bits = np.int64((np.int32(doublings) + _EXPONENT_BIAS) << _MANTISSA_BITS)
+    return series * bits.view(np.float64)  # the last factor is 2^doublings

@@ -12,8 +12,8 @@ import math
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled, inlined
-from qgptables.eos.physics.evaluator.exponential import exponentiate
+from qgptables.core.compiling import helper_with, inlined
+from qgptables.eos.physics.evaluator.exponential import exp
 
 GLUON_STATES = 16
 QUARK_STATES = 6  # per flavour; antiquarks have as many again
@@ -35,61 +35,50 @@ def _quadrature() -> tuple[Array, Array]:
 MOMENTA, WEIGHTS = _quadrature()
 
 
-@compiled
-def boltzmann_factors(mass: Array) -> tuple[Array, Array]:
-    """Return 1/E and exp(-E), each (momenta, n), for the masses over T (n,)."""
-    inverse_energy = np.empty((_NODES, len(mass)))
-    boltzmann = np.empty((_NODES, len(mass)))
-    for k in range(_NODES):
-        for n in range(len(mass)):
-            energy = math.sqrt(MOMENTA[k] ** 2 + mass[n] ** 2)
-            inverse_energy[k, n] = 1 / energy
-            boltzmann[k, n] = -energy
-        exponentiate(boltzmann[k])
-    return inverse_energy, boltzmann
+_summed_in_any_order = helper_with(fastmath={"contract", "reassoc"})  # and so, several at once
 
 
-@compiled
-def gluon_partials(mass: Array, inverse_energy: Array, boltzmann: Array) -> Array:
-    """Return (P, P_m, P_mm) of the gluons, (3, n). The last arguments are `boltzmann_factors`."""
-    partials = np.zeros((3, len(mass)))
+@_summed_in_any_order
+def gluon_partials(mass: float) -> tuple[float, float, float]:
+    """Return (P, P_m, P_mm) of the gluons."""
+    p = p_m = p_mm = 0.0
     for k in range(_NODES):
+        energy = math.sqrt(MOMENTA[k] * MOMENTA[k] + mass * mass)
+        boltzmann = exp(-energy)
+        f = boltzmann / (1 - boltzmann)
+        df = f * (1 + f)
+        value, slope, curvature = _by_mass(mass, 1 / energy, f, df, df * (1 + 2 * f))
         weight = GLUON_STATES * WEIGHTS[k]
-        for n in range(len(mass)):
-            f = boltzmann[k, n] / (1 - boltzmann[k, n])
-            df = f * (1 + f)
-            p, p_m, p_mm = _by_mass(mass[n], inverse_energy[k, n], f, df, df * (1 + 2 * f))
-            partials[0, n] += weight * p
-            partials[1, n] += weight * p_m
-            partials[2, n] += weight * p_mm
-    return partials
+        p += weight * value
+        p_m += weight * slope
+        p_mm += weight * curvature
+    return p, p_m, p_mm
 
 
-@compiled
-def quark_partials(mass: Array, mu: Array, inverse_energy: Array, boltzmann: Array) -> Array:
-    """Return (P, P_m, P_mu, P_mm, P_m_mu, P_mu_mu) of one flavour with its antiquarks, (6, n)."""
-    partials = np.zeros((6, len(mass)))
-    fugacity = np.empty((2, len(mass)))
-    for n in range(len(mass)):
-        fugacity[0, n] = math.exp(mu[n])
-        fugacity[1, n] = math.exp(-mu[n])
+@_summed_in_any_order
+def quark_partials(mass: float, mu: float) -> tuple[float, ...]:
+    """Return (P, P_m, P_mu, P_mm, P_m_mu, P_mu_mu) of one flavour with its antiquarks."""
+    fugacity = math.exp(mu)
+    anti_fugacity = math.exp(-mu)
+    p = p_m = p_mu = p_mm = p_m_mu = p_mu_mu = 0.0
     for k in range(_NODES):
+        energy = math.sqrt(MOMENTA[k] * MOMENTA[k] + mass * mass)
+        inverse = 1 / energy
+        boltzmann = exp(-energy)
+        f, df, ddf = _fermi(boltzmann * fugacity)
+        anti_f, anti_df, anti_ddf = _fermi(boltzmann * anti_fugacity)
+        value, slope, curvature = _by_mass(mass, inverse, f + anti_f, df + anti_df, ddf + anti_ddf)
+        net = (df - anti_df) * inverse
         weight = QUARK_STATES * WEIGHTS[k]
-        for n in range(len(mass)):
-            inverse = inverse_energy[k, n]
-            f, df, ddf = _fermi(boltzmann[k, n] * fugacity[0, n])
-            anti_f, anti_df, anti_ddf = _fermi(boltzmann[k, n] * fugacity[1, n])
-            p, p_m, p_mm = _by_mass(mass[n], inverse, f + anti_f, df + anti_df, ddf + anti_ddf)
-            p_mu = (df - anti_df) * inverse
-            p_m_mu = -mass[n] * (p_mu + (ddf - anti_ddf)) * inverse**2
-            p_mu_mu = (ddf + anti_ddf) * inverse
-            partials[0, n] += weight * p
-            partials[1, n] += weight * p_m
-            partials[2, n] += weight * p_mu
-            partials[3, n] += weight * p_mm
-            partials[4, n] += weight * p_m_mu
-            partials[5, n] += weight * p_mu_mu
-    return partials
+        p += weight * value
+        p_m += weight * slope
+        p_mu += weight * net
+        p_mm += weight * curvature
+        p_m_mu -= weight * mass * (net + (ddf - anti_ddf)) * inverse * inverse
+        p_mu_mu += weight * (ddf + anti_ddf) * inverse
+    if mu == 0:  # else rounding would leave a trace of charge
+        p_mu = p_m_mu = 0.0
+    return p, p_m, p_mu, p_mm, p_m_mu, p_mu_mu
 
 
 @inlined
@@ -106,7 +95,8 @@ def _by_mass(
     mass: float, inverse_energy: float, f: float, df: float, ddf: float
 ) -> tuple[float, float, float]:
     """Return f/E and its first two derivatives in the mass, from f, -df/dE and d2f/dE2."""
+    square = inverse_energy * inverse_energy
     ratio = f * inverse_energy
-    fall = (ratio + df) * inverse_energy**2
-    bend = (3 * fall + ddf * inverse_energy) * inverse_energy**2
-    return ratio, -mass * fall, mass**2 * bend - fall
+    fall = (ratio + df) * square
+    bend = (3 * fall + ddf * inverse_energy) * square
+    return ratio, -mass * fall, mass * mass * bend - fall

@@ -1,4 +1,4 @@
-"""A residual SiLU network with one output, applied to jets.
+"""Residual SiLU networks with one output each, applied to jets.
 
 Only values and gradients are carried forward. The output's Hessian is then a sum over the units of
 
@@ -7,18 +7,20 @@ Only values and gradients are carried forward. The output's Hessian is then a su
 which takes one backward pass, and a third of the work of carrying whole jets through.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled
-from qgptables.eos.physics.evaluator.exponential import exponentiate
+from qgptables.core.compiling import compiled, inlined
+from qgptables.core.fours import Four, Vector, outer
+from qgptables.eos.physics.evaluator.exponential import exp
 
-# Points at a time, so that a layer's jets stay in the processor's cache. With a power of two,
-# their rows would compete for the same lines of it.
-_BLOCK = 120
-_CARRIED = 5  # a jet's value and first derivatives; its second derivatives follow
+INPUTS = 5  # at most
+_BLOCK = 30  # points at a time, so that their layers stay in the processor's cache
+_CARRIED = jet.HESSIAN  # a jet's value and first derivatives
 
 
 class Network(NamedTuple):
@@ -32,103 +34,130 @@ class Network(NamedTuple):
     output_bias: float
 
 
-class _Layer(NamedTuple):
-    """What the backward pass needs of the forward one."""
+class Stack(NamedTuple):
+    """Networks of one shape. Zeros make all layers square, and a last one holds the output."""
 
-    weight: Array
-    z: Array  # (units, 5, n): the argument of silu without its bias, and its gradient
-    slope: Array  # (units, n): silu'(z)
-    curvature: Array
+    weights: Array  # (networks, layers + 1, units, units)
+    biases: Array  # (networks, layers + 1, units)
 
-
-def output(network: Network, inputs: Array) -> Array:
-    """Return the jet (15, n) of the output, from the jets (inputs, 15, n) of the inputs."""
-    result = np.empty(inputs.shape[1:])
-    for start in range(0, inputs.shape[2], _BLOCK):
-        block = slice(start, start + _BLOCK)
-        carried = inputs[:, :_CARRIED, block].copy()
-        hessians = inputs[:, _CARRIED:, block].copy()
-        result[:_CARRIED, block], result[_CARRIED:, block] = _apply(network, carried, hessians)
-    result[0] += network.output_bias
-    return result
-
-
-@compiled
-def _apply(network: Network, carried: Array, hessians: Array) -> tuple[Array, Array]:
-    """Return the two parts of the output's jet, without its bias, from those of the inputs'."""
-    inputs, pairs, count = hessians.shape
-    units = len(network.first_bias)
-
-    hidden = np.zeros((units, _CARRIED, count))
-    layers = [_forward(hidden, carried, network.first_weight, network.first_bias)]
-    for i in range(len(network.residual_bias)):
-        layers.append(
-            _forward(hidden, hidden, network.residual_weight[i], network.residual_bias[i])
-        )
-
-    result = np.zeros((_CARRIED, count))
-    influence = np.empty((units, count))  # d output / d unit
-    for unit in range(units):
-        weight = network.output_weight[unit]
-        for n in range(count):
-            influence[unit, n] = weight
-        for place in range(_CARRIED):
-            for n in range(count):
-                result[place, n] += weight * hidden[unit, place, n]
-
-    hessian = np.zeros((pairs, count))
-    for i in range(len(layers) - 1, 0, -1):
-        through = _backward(hessian, influence, layers[i])
-        for unit in range(units):
-            for n in range(count):
-                influence[unit, n] += through[unit, n]
-    input_influence = _backward(hessian, influence, layers[0])
-    for row in range(inputs):
-        for pair in range(pairs):
-            for n in range(count):
-                hessian[pair, n] += input_influence[row, n] * hessians[row, pair, n]
-    return result, hessian
+    @classmethod
+    def of(cls, networks: Sequence[Network]) -> Self:
+        size = max(INPUTS, len(networks[0].first_bias))
+        depth = len(networks[0].residual_weight) + 2
+        weights = np.zeros((len(networks), depth, size, size))
+        biases = np.zeros((len(networks), depth, size))
+        for weight, bias, network in zip(weights, biases, networks, strict=True):
+            inputs, units = network.first_weight.shape
+            weight[0, :inputs, :units] = network.first_weight
+            weight[1:-1, :units, :units] = network.residual_weight
+            weight[-1, :units, 0] = network.output_weight
+            bias[0, :units] = network.first_bias
+            bias[1:-1, :units] = network.residual_bias
+            bias[-1, 0] = network.output_bias
+        return cls(weights, biases)
 
 
 @compiled
-def _forward(hidden: Array, inputs: Array, weight: Array, bias: Array) -> _Layer:
-    """Add silu(inputs @ weight + bias) and its gradient to `hidden`. Both are (units, 5, n)."""
-    units, _, count = hidden.shape
-    z = np.dot(weight.T, inputs.reshape(len(inputs), -1)).reshape(hidden.shape)
-    slope = np.empty((units, count))
-    curvature = np.empty((units, count))
-    decay = np.empty(count)
-    for unit in range(units):
-        for n in range(count):
-            decay[n] = -(z[unit, 0, n] + bias[unit])
-        exponentiate(decay)
-        for n in range(count):
-            x = z[unit, 0, n] + bias[unit]
-            s = 1 / (1 + decay[n])
-            hidden[unit, 0, n] += x * s
-            slope[unit, n] = s + x * s * (1 - s)
-            curvature[unit, n] = s * (1 - s) * (2 + x * (1 - 2 * s))
-        for i in range(1, _CARRIED):
-            for n in range(count):
-                hidden[unit, i, n] += slope[unit, n] * z[unit, i, n]
-    return _Layer(weight, z, slope, curvature)
+def outputs(weights: Array, biases: Array, inputs: Array) -> Array:
+    """Return a jet for each point and network of a `Stack`, from `INPUTS` jets for each point."""
+    networks, depth, units, _ = weights.shape
+    layers = depth - 1
+    count = len(inputs) // INPUTS
+    results = np.empty((count * networks, jet.SIZE))
+    for start in range(0, count, _BLOCK):
+        size = min(_BLOCK, count - start)
+        # The rows are the points' values, and then their derivatives in each variable.
+        hidden = np.empty((_CARRIED * size, units))
+        z = np.empty((layers, _CARRIED * size, units))
+        slope = np.empty((layers, size, units))  # silu'(z)
+        curvature = np.empty((layers, size, units))
+        influence = np.empty((size, units))  # d output / d unit
+        for network in range(networks):
+            weight = weights[network]
+            bias = biases[network]
+            _load(hidden, inputs, start)
+            for i in range(layers):
+                np.dot(hidden, weight[i], z[i])
+                _activate(hidden, z[i], bias[i], slope[i], curvature[i], i > 0)
+
+            for n in range(size):
+                for unit in range(units):
+                    influence[n, unit] = weight[layers, unit, 0]
+            for i in range(layers - 1, -1, -1):
+                _go_back(influence, weight[i], slope[i], curvature[i], i > 0)
+
+            for n in range(size):
+                result = jet.NOTHING
+                for k in range(INPUTS):
+                    result = result + jet.jet_at(inputs, (start + n) * INPUTS + k) * influence[n, k]
+                value = bias[layers, 0]
+                for unit in range(units):
+                    value += weight[layers, unit, 0] * hidden[n, unit]
+                hessian = result.hessian
+                for i in range(layers):
+                    for unit in range(units):
+                        gradient = _gradient(z, i, n, unit)
+                        hessian = hessian + outer(gradient * curvature[i, n, unit], gradient)
+                row = (start + n) * networks + network
+                jet.put_jet(results, row, jet.Jet(value, result.gradient, hessian))
+    return results
 
 
-@compiled
-def _backward(hessian: Array, influence: Array, layer: _Layer) -> Array:
-    """Add the layer's part of the Hessian (10, n), and return d output / d input through it."""
-    weight, z, slope, curvature = layer
-    units, count = influence.shape
-    through = np.empty((units, count))
-    bend = np.empty(count)
-    for unit in range(units):
-        for n in range(count):
-            through[unit, n] = influence[unit, n] * slope[unit, n]
-            bend[n] = influence[unit, n] * curvature[unit, n]
-        place = 0
-        for i in range(1, _CARRIED):
-            for j in range(i, _CARRIED):
-                for n in range(count):
-                    hessian[place, n] += bend[n] * z[unit, i, n] * z[unit, j, n]
-                place += 1
-    return np.dot(weight, through)
+@inlined
+def _load(hidden: Array, inputs: Array, start: int) -> None:
+    size = len(hidden) // _CARRIED
+    flat = hidden.ravel()
+    for k in range(len(flat)):
+        flat[k] = 0
+    for n in range(size):
+        for k in range(INPUTS):
+            for place in range(_CARRIED):
+                hidden[place * size + n, k] = inputs[(start + n) * INPUTS + k, place]
+
+
+@inlined
+def _activate(
+    hidden: Array, z: Array, bias: Array, slope: Array, curvature: Array, is_residual: bool
+) -> None:
+    """Put silu(z + bias) and its gradient into `hidden`, and keep its two derivatives."""
+    for n in range(len(slope)):
+        for unit in range(len(bias)):
+            z[n, unit] += bias[unit]
+    kept = 1.0 if is_residual else 0.0
+    values, arguments = hidden.reshape(_CARRIED, -1), z.reshape(_CARRIED, -1)
+    slopes, curvatures = slope.ravel(), curvature.ravel()
+    for k in range(len(slopes)):
+        x = arguments[0, k]
+        s = 1 / (1 + exp(-x))
+        values[0, k] = kept * values[0, k] + x * s
+        slopes[k] = s + x * s * (1 - s)
+        curvatures[k] = s * (1 - s) * (2 + x * (1 - 2 * s))
+    for place in range(1, _CARRIED):
+        for k in range(len(slopes)):
+            values[place, k] = kept * values[place, k] + slopes[k] * arguments[place, k]
+
+
+@inlined
+def _go_back(
+    influence: Array, weight: Array, slope: Array, curvature: Array, is_residual: bool
+) -> None:
+    """Weigh the layer's two derivatives by `influence`, which becomes that of its inputs."""
+    influences, slopes, curvatures = influence.ravel(), slope.ravel(), curvature.ravel()
+    for k in range(len(influences)):
+        slopes[k] *= influences[k]
+        curvatures[k] *= influences[k]
+    through = np.dot(slope, weight.T).ravel()
+    kept = 1.0 if is_residual else 0.0
+    for k in range(len(influences)):
+        influences[k] = kept * influences[k] + through[k]
+
+
+@inlined
+def _gradient(z: Array, layer: int, n: int, unit: int) -> Vector:
+    size = z.shape[1] // _CARRIED
+    return Four(
+        z[layer, size + n, unit],
+        z[layer, 2 * size + n, unit],
+        z[layer, 3 * size + n, unit],
+        z[layer, 4 * size + n, unit],
+    )

@@ -1,83 +1,80 @@
-"""The one pressure from which everything follows, as a jet.
+"""Takes points through `composition`: one kernel before the networks, and one after them."""
 
-Each point is differentiated in (T, mu_B, mu_Q, mu_S)/T0, with T0 its own temperature, and the
-pressure is p/T0^4. So the gradient is (s, n_B, n_Q, n_S)/T^3, and the Hessian is in units of T^2.
-"""
-
-from collections.abc import Mapping
+import math
 
 import numpy as np
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.evaluator import ideal_gas, jet
-from qgptables.eos.physics.evaluator.network import Network, output
-from qgptables.eos.physics.spec import MASS_NETWORKS, WINDOW_EDGE, Features, Window
-from qgptables.lattice.flavour import QUARK_MU
+from qgptables.core.compiling import compiled, inlined
+from qgptables.core.fours import Vector, four_at
+from qgptables.eos.physics import composition
+from qgptables.eos.physics.evaluator import ideal_gas
+from qgptables.eos.physics.evaluator.network import INPUTS
+from qgptables.eos.physics.spec import MASS_NETWORKS, Bounds, Scales, is_gas, shifted_temperature
+from qgptables.eos.physics.state import put_state
+from qgptables.lattice.hadrons import series
+
+_SPECIES = len(MASS_NETWORKS)
 
 
-def quasi_partons(
-    networks: Mapping[str, Network], features: Features | None, points: Array
-) -> tuple[Array, Array]:
-    """Return the jet of the quasi-partons' pressure, and their masses (n, 3) in GeV.
+@compiled
+def network_inputs(scales: Scales | None, window: Bounds, points: Array) -> Array:
+    """Return the inputs' jets at the points that are not all gas."""
+    jets = np.empty((len(points) * INPUTS, jet.SIZE))
+    row = 0
+    for n in range(len(points)):
+        point = four_at(points, n, 0)
+        if not is_gas(window, point):
+            for each in composition.network_inputs(jet, scales, point):
+                jet.put_jet(jets, row, each)
+                row += 1
+    return jets[:row]
 
-    `points` is (n, 4), in GeV. With no `features` the networks are the paper's.
+
+@compiled
+def fill_states(
+    states: Array,
+    masses_gev: Array,
+    scales: Scales | None,
+    window: Bounds,
+    gas: series.Sectors,
+    omits_diverging_gas: bool,
+    weights: Array,
+    outputs: Array,
+    points: Array,
+) -> int:
+    """Return a point at which the gas is needed and not defined, or else -1.
+
+    `outputs` holds those of the networks of each of the models that are mixed by the `weights`.
     """
-    t_gev = points[:, 0]
-    scaled = jet.variables(points / points[:, :1])
-    inverse_t = jet.power(scaled[0], -1)
-    quark_mu = [jet.multiply(mu, inverse_t) for mu in np.tensordot(QUARK_MU, scaled[1:], 1)]
-    if features:
-        inputs = _invariant_inputs(features, scaled[0] * t_gev, quark_mu)
-        masses = _positive_outputs(networks, inputs)
-    else:
-        masses_gev = _positive_outputs(networks, scaled * t_gev)
-        masses = [jet.multiply(mass, inverse_t) / t_gev for mass in masses_gev]
-    pressure = jet.multiply(_ideal_gases(masses, quark_mu), jet.power(scaled[0], 4))
-    return pressure, np.column_stack([mass[0] * t_gev for mass in masses])
+    row = 0
+    for n in range(len(points)):
+        point = four_at(points, n, 0)
+        pressure = jet.NOTHING
+        if not is_gas(window, point):
+            for weight in weights:
+                masses = _masses(scales, outputs, row, point)
+                row += _SPECIES
+                partons = composition.quasi_partons(jet, ideal_gas, masses, point)
+                pressure = pressure + partons * weight
+                for species in range(_SPECIES):
+                    masses_gev[n, species] += weight * masses[species].value * point.t
+        has_gas = shifted_temperature(window, point) < window.high_gev
+        if has_gas and not (omits_diverging_gas and series.diverges(gas, point)):
+            hadrons = series.pressure(gas, point)
+            if math.isnan(hadrons.value):
+                return n
+            share = composition.parton_share(jet, window, point)
+            pressure = composition.blend(jet, pressure, hadrons, share)
+        put_state(states, n, point, pressure)
+    return -1
 
 
-def blend(partons: Array, gas: Array, window: Window, points: Array) -> Array:
-    """Return the jet of the whole pressure, from those of its two parts at these points."""
-    share = _parton_share(window, points)
-    return jet.multiply(share, partons) + jet.multiply(jet.add_constant(-share, 1), gas)
-
-
-def _positive_outputs(networks: Mapping[str, Network], inputs: Array) -> list[Array]:
-    return [jet.softplus(output(networks[species], inputs)) for species in MASS_NETWORKS]
-
-
-def _invariant_inputs(features: Features, t_gev: Array, quark_mu: list[Array]) -> Array:
-    """Return the jets (5, 15, n) of `BlendedModel.inputs`, from those of T and the quarks' mu/T."""
-    up, down, strange = quark_mu
-    light = (up + down) / 2
-    isospin = (up - down) / 2
-    inputs = [
-        features.log_t_factor * jet.log(t_gev / features.reference_gev),
-        jet.asinh(jet.multiply(light, light) / features.light_scale),
-        jet.asinh(jet.multiply(isospin, isospin) / features.isospin_scale),
-        jet.asinh(jet.multiply(strange, strange) / features.strange_scale),
-        jet.asinh(jet.multiply(light, strange) / features.mixed_scale),
-    ]
-    return np.array(inputs)
-
-
-def _ideal_gases(masses: list[Array], quark_mu: list[Array]) -> Array:
-    """Return the jet of p/T^4, from those of the masses and the chemical potentials over T."""
-    light, strange, gluon = masses
-    mu_up, mu_down, mu_strange = quark_mu
-    factors = ideal_gas.boltzmann_factors(gluon[0])
-    total = jet.chain(gluon, *ideal_gas.gluon_partials(gluon[0], *factors))
-    for mass, flavours in [(light, [mu_up, mu_down]), (strange, [mu_strange])]:
-        factors = ideal_gas.boltzmann_factors(mass[0])
-        for mu in flavours:
-            total += jet.chain2(mass, mu, ideal_gas.quark_partials(mass[0], mu[0], *factors))
-    return total
-
-
-def _parton_share(window: Window, points: Array) -> Array:
-    shifted_gev = jet.pack(*window.shifted_derivatives(points))
-    low, high = window.t_range_gev
-    across = jet.add_constant(shifted_gev, -(low + high) / 2) * 2 / (high - low)
-    across[0] = across[0].clip(-WINDOW_EDGE, WINDOW_EDGE)
-    room = jet.add_constant(-jet.multiply(across, across), 1)
-    return jet.sigmoid(window.steepness * jet.multiply(across, jet.power(room, -1)))
+@inlined
+def _masses(scales: Scales | None, outputs: Array, row: int, point: Vector) -> tuple[jet.Jet, ...]:
+    return (
+        composition.mass_over_t(jet, scales, jet.jet_at(outputs, row), point),
+        composition.mass_over_t(jet, scales, jet.jet_at(outputs, row + 1), point),
+        composition.mass_over_t(jet, scales, jet.jet_at(outputs, row + 2), point),
+    )

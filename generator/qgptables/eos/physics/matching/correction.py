@@ -9,6 +9,7 @@ One fade cannot serve both parts. In dense matter cs2 must leave the gas's quick
 that would cut a notch into it.
 """
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -16,10 +17,13 @@ import numpy as np
 from scipy.optimize.elementwise import find_root
 from scipy.special import expit
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.evaluator import jet
+from qgptables.core.compiling import helper, inlined
+from qgptables.core.fours import ZERO, Four, Vector, dot, four_at, largest, with_t
+from qgptables.core.jet import Jet
 from qgptables.eos.physics.matching import spline
-from qgptables.eos.physics.matching.potential import at_energy, log_potential, mu_over_t
+from qgptables.eos.physics.matching.potential import along_z, at_energy, mu_over_t
 from qgptables.eos.physics.matching.spec import Decay, Splines
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.state import gas_state
@@ -30,8 +34,6 @@ _STEP = 1e-3  # in z, to either side of the switch. The third derivative is a di
 # The splines' axes are mu_B + mu_Q/2, mu_Q and mu_S + mu_Q/2, over T. Swapping u and d quarks only
 # reverses the second, so each may close at its own rate without breaking isospin.
 _SHARE_OF_MU_Q = 0.5
-_PARITIES = np.array([[1, -1, -1, -1]])  # of (z, alpha) under charge conjugation
-_IS_EVEN = jet.pack(np.ones(1), _PARITIES, _PARITIES[:, :, None] * _PARITIES) > 0
 
 
 class Distance(NamedTuple):
@@ -46,28 +48,87 @@ class Correction(NamedTuple):
     scales: tuple[float, ...]  # of the splines
     distance: Distance
 
-    def at(self, z: Array, alpha: Array) -> Array:
-        """Return its jet in (z, alpha)."""
-        at_zero_density, coefficients = self.distance
-        coordinates = self._coordinates(z, alpha)
-        profiles = self.decay.finite_density.profiles(z)
-        total = spline.weighted_sum(coefficients, profiles, coordinates[1:, 0].T)
-        total[:, ~alpha.any(axis=1)] *= _IS_EVEN  # else rounding would leave a trace of charge
-        total[jet.ALONG_FIRST] += (self.decay.zero_density.profiles(z) @ at_zero_density).T
-        return jet.compose(total, coordinates)
+    @property
+    def terms(self) -> "Terms":
+        return Terms(
+            zero_density=self.decay.zero_density.terms,
+            finite_density=self.decay.finite_density.terms,
+            at_zero_density=Four(*self.distance.at_zero_density.tolist()),
+            coefficients=np.array(self.distance.coefficients, order="C"),
+            closing=Four(0.0, *self.decay.closing),
+            scales=Four(0.0, *self.scales),
+        )
 
-    def _coordinates(self, z: Array, alpha: Array) -> Array:
-        """Return the jets (4, 15, n) of z, and of the places in the splines' cube."""
-        jets = jet.variables(np.column_stack([z, alpha]))
-        jets[1::2] += _SHARE_OF_MU_Q * jets[2]
-        square = z * z
-        for axis, closing, scale in zip((1, 2, 3), self.decay.closing, self.scales, strict=True):
-            factor = 2 / scale * np.exp(-closing * square * square)
-            rate = -4 * closing * square * z
-            bend = rate * rate - 12 * closing * square
-            stretch = jet.chain(jets[0], factor, rate * factor, bend * factor)
-            jets[axis] = jet.sigmoid(jet.multiply(jets[axis], stretch))
-        return jets
+
+class Terms(NamedTuple):
+    """A `Correction`, as kernels take it."""
+
+    zero_density: Array
+    finite_density: Array
+    at_zero_density: Vector
+    coefficients: Array
+    closing: Vector
+    scales: Vector
+
+
+@inlined
+def correction_at(terms: Terms, z: float, alpha: Vector, basis: Array) -> Jet:
+    """Return its jet in (z, alpha). `basis` is room for the splines to work in."""
+    depth, b, q, s = jet.variables(with_t(z, alpha))
+    b = _in_the_cube(b + q * _SHARE_OF_MU_Q, depth, terms.closing.b, terms.scales.b)
+    s = _in_the_cube(s + q * _SHARE_OF_MU_Q, depth, terms.closing.s, terms.scales.s)
+    q = _in_the_cube(q, depth, terms.closing.q, terms.scales.q)
+    place = Four(z, b.value, q.value, s.value)
+    total = spline.weighted_sum(terms.coefficients, profiles(terms.finite_density, z), place, basis)
+    if largest(alpha) == 0:  # else rounding would leave a trace of charge
+        tt, bb, qq, ss = total.hessian
+        even = Four(with_t(tt.t, ZERO), with_t(0.0, bb), with_t(0.0, qq), with_t(0.0, ss))
+        total = Jet(total.value, with_t(total.gradient.t, ZERO), even)
+    f, slope, curvature = profiles(terms.zero_density, z)
+    own = terms.at_zero_density
+    uncharged = jet.chain(depth, dot(f, own), dot(slope, own), dot(curvature, own))
+    return jet.compose(total, (depth, b, q, s)) + uncharged
+
+
+@helper
+def profiles(fade: Array, z: float) -> tuple[Vector, Vector, Vector]:
+    """Return the four sums of `Fade.terms`, their slopes and their curvatures.
+
+    Below z = 0, where only searches go, sum number p is just z^p/p!.
+    """
+    if z < 0:
+        values = Four(1.0, z, z * z / 2, z * z * z / 6)
+        return values, Four(0.0, 1.0, z, z * z / 2), Four(0.0, 0.0, 1.0, z)
+    slow, fast, middle, frequency = four_at(fade, 0, 0)
+    damping = math.exp(-middle * z)
+    angle = frequency * z
+    terms = Four(
+        math.exp(-slow * z),
+        math.exp(-fast * z),
+        damping * math.cos(angle),
+        damping * math.sin(angle),
+    )
+    return _sums(fade, 1, terms), _sums(fade, 5, terms), _sums(fade, 9, terms)
+
+
+@helper
+def _sums(fade: Array, row: int, terms: Vector) -> Vector:
+    return Four(
+        dot(four_at(fade, row, 0), terms),
+        dot(four_at(fade, row + 1, 0), terms),
+        dot(four_at(fade, row + 2, 0), terms),
+        dot(four_at(fade, row + 3, 0), terms),
+    )
+
+
+@helper
+def _in_the_cube(alpha: Jet, depth: Jet, closing: float, scale: float) -> Jet:
+    """Return the place along one of the splines' axes."""
+    z = depth.value
+    factor = 2 / scale * math.exp(-closing * z * z * z * z)
+    rate = -4 * closing * z * z * z
+    bend = rate * rate - 12 * closing * z * z
+    return jet.sigmoid(jet.multiply(alpha, jet.chain(depth, factor, rate * factor, bend * factor)))
 
 
 class Surface:
@@ -89,7 +150,7 @@ class Surface:
         start = self._sides[0].points
         for gas in self._sides:
             state = at_energy(base.unchecked, start, gas.densities[:, 0])
-            distances.append((log_potential(gas) - log_potential(state))[jet.ALONG_FIRST].T)
+            distances.append(along_z(gas.rows)[0] - along_z(state.rows)[0])
             start = np.where(np.isnan(state.points), start, state.points)
         below, above = distances
         derivatives = np.column_stack([(below + above) / 2, (above - below)[:, 2] / (2 * _STEP)])

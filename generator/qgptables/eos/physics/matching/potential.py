@@ -1,13 +1,16 @@
 """Between a state and the jet of ln Phi in (z, alpha), with Phi = (e + p)/T in GeV^3."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.eos.physics.evaluator import jet
-from qgptables.eos.physics.regions import points_at
-from qgptables.eos.physics.state import State
+from qgptables.core.compiling import compiled, helper, inlined
+from qgptables.core.fours import ZERO, Four, Matrix, Vector, dot, outer, times, with_t
+from qgptables.core.jet import Jet
+from qgptables.eos.physics.state import State, energy_over_t4, state_at
 
 _ITERATIONS = 40
 _LONGEST_STEP = 0.1  # in ln T
@@ -16,43 +19,6 @@ _CONVERGED = 1e-9
 
 def mu_over_t(points: Array) -> Array:
     return points[:, 1:] / points[:, :1]
-
-
-def energy_slopes(state: State) -> Array:
-    """Return the derivatives (n, 4) of ln e in (ln T, alpha)."""
-    return _energy_gradient(state) / state.energy_over_t4[:, None]
-
-
-def log_potential(state: State) -> Array:
-    gradient = _energy_gradient(state)
-    energy = state.energy_over_t4
-    # At fixed e, T must make up for what alpha adds to it.
-    lever = np.column_stack([energy, -gradient[:, 1:]])
-    hessian = -lever[:, :, None] * (lever / gradient[:, :1])[:, None]
-    hessian[:, 0, 0] += energy
-    hessian[:, 1:, 1:] += state.hessian[:, 1:, 1:]
-    first = np.column_stack([energy, state.gradient[:, 1:]])
-    logarithm = jet.log(jet.pack(energy + state.pressure_over_t4, first, hessian))
-    return jet.add_constant(logarithm, 3 * np.log(state.t_gev))
-
-
-def state_of(logarithm: Array, energy_gev4: Array, alpha: Array) -> State:
-    """The inverse of `log_potential`."""
-    t_gev = energy_gev4 / (np.exp(logarithm[0]) * logarithm[1])
-    potential, first, second = jet.unpack(jet.exp(logarithm) / t_gev**3)
-    energy = first[:, 0]
-    heating = energy**2 / (energy - second[:, 0, 0])  # de/dlnT over T^4
-    charging = second[:, 0, 1:] * (heating / energy)[:, None]  # de/dalpha over T^4
-
-    hessian = np.empty(second.shape)
-    chi = second[:, 1:, 1:] + charging[:, :, None] * (charging / heating[:, None])[:, None]
-    mixed = charging - np.einsum("nij,nj->ni", chi, alpha)
-    hessian[:, 1:, 1:] = chi
-    hessian[:, 0, 1:] = hessian[:, 1:, 0] = mixed
-    hessian[:, 0, 0] = heating - np.einsum("ni,ni->n", charging + mixed, alpha)
-    entropy = potential - np.einsum("ni,ni->n", first[:, 1:], alpha)
-    gradient = np.column_stack([entropy, first[:, 1:]])
-    return State(points_at(t_gev, alpha), potential - energy, gradient, hessian)
 
 
 def at_energy(evaluate: Callable[[Array], State], start: Array, energy_gev4: Array) -> State:
@@ -64,7 +30,7 @@ def at_energy(evaluate: Callable[[Array], State], start: Array, energy_gev4: Arr
         if not len(active):
             break
         state = evaluate(points)
-        step = np.log(energy_gev4[active] / state.densities[:, 0]) / energy_slopes(state)[:, 0]
+        step = np.log(energy_gev4[active] / state.densities[:, 0]) / along_z(state.rows)[1]
         done = np.flatnonzero(np.abs(step) <= _CONVERGED)
         found.put(active[done], state.take(done))
         goes_on = np.abs(step) > _CONVERGED
@@ -74,9 +40,60 @@ def at_energy(evaluate: Callable[[Array], State], start: Array, energy_gev4: Arr
     return found
 
 
-def _energy_gradient(state: State) -> Array:
-    """Return the derivatives (n, 4) of e in (ln T, alpha), over T^4."""
-    direction = state.points / state.points[:, :1]
-    gradient = np.einsum("nij,nj->ni", state.hessian, direction)
-    gradient[:, 0] = np.einsum("ni,ni->n", gradient, direction)
-    return gradient
+@compiled
+def along_z(states: Array) -> tuple[Array, Array]:
+    """Return ln Phi with its two derivatives in z (n, 3), and dz / d ln T, all at fixed alpha."""
+    potentials = np.empty((len(states), 3))
+    slopes = np.empty(len(states))
+    for n in range(len(states)):
+        point, pressure = state_at(states, n)
+        logarithm = log_potential(point, pressure)
+        potentials[n, 0] = logarithm.value
+        potentials[n, 1] = logarithm.gradient.t
+        potentials[n, 2] = logarithm.hessian.t.t
+        slopes[n] = energy_slopes(point, pressure).t
+    return potentials, slopes
+
+
+@helper
+def energy_slopes(point: Vector, pressure: Jet) -> Vector:
+    """Return the derivatives of ln e in (ln T, alpha)."""
+    direction = point / point.t
+    gradient = times(pressure.hessian, direction)
+    return with_t(dot(gradient, direction), gradient) / energy_over_t4(point, pressure)
+
+
+@helper
+def log_potential(point: Vector, pressure: Jet) -> Jet:
+    energy = energy_over_t4(point, pressure)
+    slopes = energy_slopes(point, pressure)
+    # At fixed e, T must make up for what alpha adds to it.
+    lever = with_t(1.0, slopes * -1.0)
+    hessian = _bordered(with_t(energy, ZERO), pressure.hessian)
+    hessian = hessian - outer(lever * (energy / slopes.t), lever)
+    over_t3 = Jet(energy + pressure.value, with_t(energy, pressure.gradient), hessian)
+    return jet.add_constant(jet.log(over_t3), 3 * math.log(point.t))
+
+
+@inlined
+def state_of(logarithm: Jet, energy_gev4: float, alpha: Vector) -> tuple[Vector, Jet]:
+    """The inverse of `log_potential`. The first element of `alpha` is 0."""
+    potential_gev3 = math.exp(logarithm.value)
+    t_gev = energy_gev4 / (potential_gev3 * logarithm.gradient.t)
+    potential = potential_gev3 / (t_gev * t_gev * t_gev)
+    _, first, second = jet.chain(logarithm, potential, potential, potential)
+    energy = first.t
+    heating = energy * energy / (energy - second.t.t)  # de/dlnT over T^4
+    charging = second.t * (heating / energy)  # de/dalpha over T^4
+
+    chi = second + outer(charging / heating, charging)
+    mixed = charging - times(chi, alpha)
+    hessian = _bordered(with_t(heating - dot(charging + mixed, alpha), mixed), chi)
+    gradient = with_t(potential - dot(first, alpha), first)
+    return with_t(1.0, alpha) * t_gev, Jet(potential - energy, gradient, hessian)
+
+
+@helper
+def _bordered(edge: Vector, matrix: Matrix) -> Matrix:
+    """Return the symmetric matrix with another first row and column."""
+    return Four(edge, with_t(edge.b, matrix.b), with_t(edge.q, matrix.q), with_t(edge.s, matrix.s))

@@ -1,13 +1,11 @@
 """The numbers that define the matching. A release carries them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, Strict, model_validator
 from scipy.linalg import block_diag
-from scipy.special import factorial
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Many, NonNegative, Positive, Spec
@@ -17,8 +15,6 @@ Item = TypeVar("Item")
 Triple = Annotated[tuple[Item, Item, Item], Strict(False)]
 SWITCH_RANGE_GEV_FM3 = (0.15, 0.5)
 ORDERS = np.arange(4)  # of the derivatives in z that meet the gas's. With three, cs2 has no kink.
-_DEGREES = (ORDERS - np.arange(3)[:, None]).clip(min=0)  # of the derivatives of z^p
-_TAYLOR_FACTORS = np.triu(1 / factorial(_DEGREES))
 
 
 class Fade(Spec):
@@ -36,29 +32,21 @@ class Fade(Spec):
             raise ValueError("slow must be below fast")
         return self
 
-    def profiles(self, z: Array) -> Array:
-        """Return four such sums with two derivatives each: (n, derivative, sum).
+    @property
+    def terms(self) -> Array:
+        """Four such sums, as kernels take them. At z = 0, sum number p starts as z^p/p!.
 
-        At z = 0, sum number p starts as z^p/p!. Below, where only searches go, it is just that.
+        The first row has the rates. Then for the value and two derivatives, each sum has a row
+        that says how much of each term is in it.
         """
-        above = z.clip(min=0)
-        slow, fast, middle = (np.exp(-rate * above) for rate in (self.slow, self.fast, self.middle))
-        angle = self.frequency * above
-        terms = np.column_stack([slow, fast, middle * np.cos(angle), middle * np.sin(angle)])
-        profiles = np.tensordot(terms, _amplitudes(self), 1)
-        profiles[z < 0] = z[z < 0, None, None] ** _DEGREES * _TAYLOR_FACTORS
-        return profiles
-
-
-@lru_cache
-def _amplitudes(fade: Fade) -> Array:
-    """Return how much of each term is in each derivative of each sum: (term, derivative, sum)."""
-    # Differentiating mixes the cosine and the sine, and only scales the others.
-    turning = np.array([[-fade.middle, fade.frequency], [-fade.frequency, -fade.middle]])
-    differentiate = block_diag([-fade.slow], [-fade.fast], turning)
-    derivatives = np.array([np.linalg.matrix_power(differentiate, order) for order in ORDERS])
-    at_zero = np.array([1, 1, 1, 0]) @ derivatives
-    return np.moveaxis(derivatives[:3] @ np.linalg.inv(at_zero), 0, 1)
+        # Differentiating mixes the cosine and the sine, and only scales the others.
+        turning = np.array([[-self.middle, self.frequency], [-self.frequency, -self.middle]])
+        differentiate = block_diag([-self.slow], [-self.fast], turning)
+        derivatives = np.array([np.linalg.matrix_power(differentiate, order) for order in ORDERS])
+        at_zero = np.array([1, 1, 1, 0]) @ derivatives
+        amplitudes = derivatives[:3] @ np.linalg.inv(at_zero)
+        rates = [self.slow, self.fast, self.middle, self.frequency]
+        return np.ascontiguousarray(np.vstack([rates, *amplitudes.mT]))
 
 
 class Decay(Spec):

@@ -8,28 +8,22 @@ from scipy.interpolate import BSpline, NdBSpline
 from scipy.linalg import cho_solve_banded, cholesky_banded
 from scipy.special import factorial
 
+from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled_with, inlined
-from qgptables.eos.physics.evaluator import jet
+from qgptables.core.compiling import helper, inlined
+from qgptables.core.fours import ZERO, Four, Vector, dot, four_at
+from qgptables.core.jet import Jet
 from qgptables.eos.physics.matching.spec import Penalties
 
 _DEGREE = 4
 _ORDER = _DEGREE + 1  # so many basis functions meet in a cell
-_SETS = 4  # splines in a sum
-_LINE = _ORDER * _SETS
 _POWERS = range(_ORDER)
 _CELL = BSpline(np.arange(-_DEGREE, _ORDER + 1), np.eye(_ORDER), _DEGREE)
 # SciPy 1.15 corrupts memory if asked for a derivative past the degree, so those zeros are padded.
 _AT_START = np.pad(np.transpose([_CELL(0, power) for power in _POWERS]), [(0, 0), (0, 2)])
 # Their polynomials across a cell, with two derivatives: (derivative, function, power).
 _TAYLOR = np.array([_AT_START[:, extra:][:, :_ORDER] for extra in range(3)]) / factorial(_POWERS)
-# How often each element of a jet is differentiated in each of its four variables.
-_ORDERS = np.array(
-    [
-        np.bincount(np.array(variables, dtype=int), minlength=4)
-        for variables in [(), *zip(range(4)), *zip(*np.triu_indices(4), strict=True)]
-    ]
-)
+BASIS_SHAPE = (3, _ORDER, 3)  # axis, function, derivative
 
 
 class Smoother:
@@ -82,57 +76,50 @@ def _cholesky(matrix: sparse.sparray) -> Array:
     return cholesky_banded(band, lower=True, overwrite_ab=True)
 
 
-def weighted_sum(coefficients: Array, weights: Array, places: Array) -> Array:
-    """Return the jet in (z, places) of Sum_k w_k(z) spline_k(places).
-
-    `weights` (n, 3, k) holds each w with its two derivatives, and `places` is (n, 3).
-    """
-    result = np.empty((jet.SIZE, len(places)))
-    _fill(result, coefficients, np.ascontiguousarray(weights), np.ascontiguousarray(places))
-    return result
-
-
-@compiled_with(fastmath={"contract", "reassoc"})
-def _fill(result: Array, coefficients: Array, weights: Array, places: Array) -> None:
-    """The sum runs over one axis at a time. A line holds the last axis, and the sets."""
-    rows, columns, depth, _ = coefficients.shape
-    flat = coefficients.reshape(-1)
-    basis = np.empty((3, 3, _ORDER))  # axis, derivative, function
-    near = np.empty((_ORDER, _ORDER * _LINE))
-    planes = np.empty((3, _ORDER * _LINE))
-    lines = np.empty((3, 3, _LINE))
-    for n in range(len(places)):
-        row = _fill_basis(basis, 0, places[n, 0], rows - _DEGREE)
-        column = _fill_basis(basis, 1, places[n, 1], columns - _DEGREE)
-        layer = _fill_basis(basis, 2, places[n, 2], depth - _DEGREE)
-        for i in range(_ORDER):
-            for j in range(_ORDER):
-                start = (((row + i) * columns + column + j) * depth + layer) * _SETS
-                for k in range(_LINE):
-                    near[i, j * _LINE + k] = flat[np.uintp(start + k)]  # unsigned needs no check
-        for a in range(3):
-            for k in range(_ORDER * _LINE):
-                total = 0.0
-                for i in range(_ORDER):
-                    total += basis[0, a, i] * near[i, k]
-                planes[a, k] = total
-            for b in range(3 - a):
-                for k in range(_LINE):
-                    total = 0.0
-                    for j in range(_ORDER):
-                        total += basis[1, b, j] * planes[a, j * _LINE + k]
-                    lines[a, b, k] = total
-        for element in range(len(_ORDERS)):
-            in_z, a = _ORDERS[element, 0], _ORDERS[element, 1]
-            b, c = _ORDERS[element, 2], _ORDERS[element, 3]
-            total = 0.0
-            for i in range(_ORDER):
-                for k in range(_SETS):
-                    total += lines[a, b, i * _SETS + k] * basis[2, c, i] * weights[n, in_z, k]
-            result[element, n] = total
-
-
 @inlined
+def weighted_sum(
+    coefficients: Array, weights: tuple[Vector, Vector, Vector], place: Vector, basis: Array
+) -> Jet:
+    """Return the jet in (z, place) of Sum_k w_k(z) spline_k(place), for four splines.
+
+    `weights` holds the w with their two derivatives. The first element of `place` is not used, and
+    `basis` is room to work in.
+    """
+    w, w_z, w_zz = weights
+    row = _fill_basis(basis, 0, place.b, coefficients.shape[0] - _DEGREE)
+    column = _fill_basis(basis, 1, place.q, coefficients.shape[1] - _DEGREE)
+    layer = _fill_basis(basis, 2, place.s, coefficients.shape[2] - _DEGREE)
+    total = jet.NOTHING
+    for i in range(_ORDER):
+        # The four splines on this plane, with their derivatives along it.
+        f = f_q = f_s = f_qq = f_qs = f_ss = ZERO
+        for j in range(_ORDER):
+            line = coefficients[row + i, column + j]
+            g = g_s = g_ss = ZERO
+            for k in range(_ORDER):
+                own = four_at(line, layer + k, 0)
+                g = g + own * basis[2, k, 0]
+                g_s = g_s + own * basis[2, k, 1]
+                g_ss = g_ss + own * basis[2, k, 2]
+            f = f + g * basis[1, j, 0]
+            f_q = f_q + g * basis[1, j, 1]
+            f_s = f_s + g_s * basis[1, j, 0]
+            f_qq = f_qq + g * basis[1, j, 2]
+            f_qs = f_qs + g_s * basis[1, j, 1]
+            f_ss = f_ss + g_ss * basis[1, j, 0]
+        hessian = Four(
+            Four(dot(w_zz, f), 0.0, dot(w_z, f_q), dot(w_z, f_s)),
+            ZERO,
+            Four(dot(w_z, f_q), 0.0, dot(w, f_qq), dot(w, f_qs)),
+            Four(dot(w_z, f_s), 0.0, dot(w, f_qs), dot(w, f_ss)),
+        )
+        plane = Jet(dot(w, f), Four(dot(w_z, f), 0.0, dot(w, f_q), dot(w, f_s)), hessian)
+        across = jet.chain(jet.variables(place)[1], basis[0, i, 0], basis[0, i, 1], basis[0, i, 2])
+        total = total + jet.multiply(plane, across)
+    return total
+
+
+@helper
 def _fill_basis(basis: Array, axis: int, place: float, cells: int) -> int:
     """Fill in one axis's functions that meet at this place, and return the number of the first."""
     first = min(int(place * cells), cells - 1) if place > 0 else 0  # NaN goes to 0 too
@@ -143,6 +130,6 @@ def _fill_basis(basis: Array, axis: int, place: float, cells: int) -> int:
             value = 0.0
             for power in range(_DEGREE, -1, -1):
                 value = value * offset + _TAYLOR[order, i, power]
-            basis[axis, order, i] = value * stretch
+            basis[axis, i, order] = value * stretch
         stretch *= cells
     return first
