@@ -35,7 +35,7 @@ def compiled_with(**options: Any) -> Callable[[Kernel], Kernel]:
         kernel: Any = njit(**_KERNEL_OPTIONS | options)(function)
         # What cache=True does, except that it makes the import fail if no folder is writable.
         with suppress(RuntimeError):
-            kernel._cache = _OptionalCache(function)  # type: ignore[no-untyped-call]
+            kernel._cache = _OptionalCache(function)
         return kernel
 
     return decorate
