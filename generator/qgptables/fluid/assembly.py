@@ -23,6 +23,8 @@ _ORDER = 3  # of the spline's error in the step
 
 
 class FluidSettings(Spec):
+    """The table `fluid`, for hydro codes."""
+
     fineness: float = Field(ge=0.25, le=1.5)
     """Scales the number of nodes on each axis. The errors go as its inverse cube, and so do the
     limits that validation sets on them."""

@@ -40,8 +40,11 @@ class Axis(Spec):
     """Evenly spaced nodes, both ends included."""
 
     start: float
+    """The first node."""
     stop: float
+    """The last node. It must lie a whole number of steps from the first."""
     step: Positive
+    """The distance between nodes."""
 
     @model_validator(mode="after")
     def _spans_whole_steps(self) -> Self:

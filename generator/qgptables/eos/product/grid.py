@@ -11,13 +11,18 @@ _PION_MASS_GEV = 0.1396
 
 
 class Grid(Spec):
-    """Axes in GeV. `neutral_mu_b` is that of `eos_neutral`. Three tables share `temperature`."""
+    """The nodes of the equation of state's tables. Changing them retrains nothing."""
 
     temperature: Axis
+    """The temperatures of `eos`, `eos_neutral`, `eos_matched` and `susceptibilities`, in GeV."""
     mu_b: Axis
+    """The baryon chemical potentials of `eos`, in GeV."""
     mu_q: Axis
+    """The charge chemical potentials of `eos`, in GeV."""
     mu_s: Axis
+    """The strangeness chemical potentials of `eos`, in GeV."""
     neutral_mu_b: Axis
+    """The baryon chemical potentials of `eos_neutral` and `eos_matched`, in GeV."""
 
     def require_inside(self, domain: Domain) -> None:
         low, high = domain.t_range_gev

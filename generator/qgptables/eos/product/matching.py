@@ -21,7 +21,10 @@ _NO_TRUST = Trust({}, DiluteGas(until_gev=0, most_baryons_per_fm3=1, most_baryon
 
 
 class Afterburner(Spec):
+    """A transport code for hadrons, to whose ideal gas a model is matched."""
+
     hadron_list: HadronList
+    """Its hadrons: a built-in list, or a file of your own."""
 
 
 class MatchingStage(Spec):

@@ -46,6 +46,8 @@ _WIDEST_T_GEV = (0.001, 2.0)
 
 
 class Training(Spec):
+    """The size of the networks, and how long the central model is trained."""
+
     method: Literal["default", "paper"]
     """The model, loss and optimiser: ours or the paper's."""
     layers: int = Field(ge=1, le=16)
@@ -57,6 +59,7 @@ class Training(Spec):
     density: float = Field(gt=0, le=10)
     """Scales the number of training points."""
     seed: Seed
+    """The seed of the starting weights and of the training points."""
 
     @model_validator(mode="after")
     def _fits_in_memory(self) -> Self:
@@ -83,8 +86,10 @@ class DomainKeys(Spec):
     """A range of temperatures, with the chemical potentials in any of four regions."""
 
     t_range_gev: Interval
+    """The lowest and the highest temperature of the model."""
     box: Box
     ball: Ball
+    """The region of hot matter, whose chemical potentials may grow with T."""
     small_ball: Ball
     """A smaller ball that starts at a lower temperature."""
     band: Band
@@ -112,7 +117,9 @@ class MemberLoss(Spec):
     """What a member's loss adds. Its shifted targets pull it towards the limits of soundness."""
 
     stability_tolerance: Positive
+    """Replaces `eos.loss.stability.tolerance` for the members. A smaller one is stricter."""
     search: Search
+    """The members' search for unstable points, in place of `eos.loss.stability.search`."""
     mixing: Mixing
     sound_shape: SoundShape
     kurtosis_shape: KurtosisShape
@@ -142,11 +149,14 @@ class MemberLoss(Spec):
 
 
 class Members(Spec):
+    """The variants of the central model that span its uncertainty."""
+
     count: int = Field(ge=0, le=64)
     """Members beside the central model: 0, or 3 or more."""
     steps: int = Field(ge=1, le=10**6)
     """Optimiser steps from the central model to each member."""
     seed: Seed
+    """The seed of the members' shifts of the lattice curves."""
     next_order: float = Field(ge=0, le=0.1)
     """The members' rms kappa_4/kappa_2 in the T' expansion, which spans its error in mu."""
     use_other_gas: bool
@@ -163,6 +173,8 @@ class Members(Spec):
 
 
 class EosSettings(Spec):
+    """The equation of state: its domain, its training, its members and its tables' grid."""
+
     training: Training
     members: Members
     grid: Grid
@@ -175,7 +187,8 @@ class EosSettings(Spec):
     loss: Loss
     paper: PaperTraining
     afterburners: dict[str, Afterburner] = Field(max_length=8)
-    """The hadron lists, by name; NAME = false leaves one out. The method `paper` takes none."""
+    """The hadron lists that get a matched model, by name. `NAME = false` leaves one out. The method
+    `paper` takes none."""
     matching: Matching
 
     @model_validator(mode="before")

@@ -50,12 +50,13 @@ class Easing(Spec):
     """
 
     length: float = Field(ge=0, le=0.2)
-    """In ln T. With 0 the shift stays as it was drawn."""
+    """The length in ln T over which the shift is smoothed. With 0 it stays as it was drawn."""
     cold_gev: Positive
     """Below this, the member soon has the plain gas of its hadron list."""
     hot_gev: Positive
     """Above this, it soon has its curves as they were drawn."""
     power: float = Field(gt=0, le=50)
+    """The power of T in `hold`. A higher one makes the two ends of the smoothing sharper."""
 
 
 class Schedule(Spec):
@@ -65,6 +66,7 @@ class Schedule(Spec):
     """
 
     start: Start
+    """The random weights that the central model starts from."""
     coarse_share: float = Field(ge=0, lt=1)
     """The share of the steps in the first phase. Members skip it."""
     coarse_density: float = Field(gt=0, le=1)
@@ -87,12 +89,14 @@ class PaperTraining(Spec):
     """The method `paper`. That paper names no optimiser, so it uses Adam."""
 
     start: Start
+    """The random weights that the central model starts from."""
     t_range_gev: Interval
     """Where it is trained, and so where its tables can have status 0."""
     temperatures: int = Field(ge=2, le=10_000)
-    """How many, evenly spaced, at a density of 1."""
+    """The number of evenly spaced temperatures, at a density of 1."""
     step: float = Field(gt=0, le=0.5)
-    """In mu/T, of the second differences of the Hessian that give the fourth order."""
+    """The step in mu/T of the second differences of the Hessian, which give the fourth order."""
     first_learning_rate: Positive
+    """Adam's learning rate at the start."""
     last_learning_rate: NonNegative
     """The rate falls to this along a cosine."""

@@ -62,15 +62,20 @@ class RaaFile(Keys):
     """A table in HEPData's CSV or YAML. A release stores its numbers in place of these keys."""
 
     file: str
+    """The path of the table, from the recipe's folder."""
     system: str
+    """The name of its collision system."""
     state: Upsilon
+    """The Upsilon state that was measured."""
     name: str | None = None
+    """The set's name in plots and checks."""
     block: PositiveInt | None = None
-    """Counted from 1. Needed if several blocks hold R_AA."""
+    """Which measured quantity to fit, counted from 1. Needed if several blocks hold R_AA."""
     rows: Many[PositiveInt] | None = Field(None, min_length=1)
-    """Those of the block to fit, counted from 1."""
+    """Which rows of the block to fit, counted from 1."""
     global_error: float | None = None
-    """A fraction. Needed, even if it is 0, unless the file states it as a plain number."""
+    """The error that scales all points alike, as a fraction. Needed, even if it is 0, unless the
+    file states it as a plain number."""
     columns: dict[_Role, str] = Field(default_factory=dict)
     """Headings that are not known names."""
     point_errors: Many[str] = ()

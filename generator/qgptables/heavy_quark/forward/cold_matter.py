@@ -21,11 +21,14 @@ class Absorption(Spec):
     """The Gaussian prior of the cross section for break-up on a nucleon, from p+A data."""
 
     mean_mb: NonNegative
+    """The mean of the prior."""
     error_mb: Positive
+    """The standard deviation of the prior."""
     most_mb: float = Field(gt=0, le=absorption.MOST_SIGMA_MB)
     """The prior is cut here, and at zero."""
     below_gev: Positive
-    """At higher energies the nuclei have crossed before a pair has any size."""
+    """Absorption acts only below this sqrt(s_NN). Above, the nuclei cross before a pair has any
+    size."""
 
 
 class ForwardAssumptions(Spec):
@@ -38,7 +41,7 @@ class ForwardAssumptions(Spec):
     log_normal: bool
     """Whether those errors scale by exp(shift), and each draw keeps its own; else by 1 + shift."""
     absorption: Absorption | Literal[False]
-    """With false, nothing is absorbed."""
+    """The prior of the absorption in the nuclei. With false, nothing is absorbed."""
 
     @property
     def absorbs_below_gev(self) -> float:

@@ -25,10 +25,12 @@ _VARIANCE_FACTOR = 1.2
 
 
 class Timing(Spec):
+    """When the pairs form, and how their time is counted."""
+
     formation_fm: float = Field(ge=0.1, le=5)
     """When the dipoles form, and start to move in straight lines."""
     step_fm: float = Field(ge=0.01, le=0.5)
-    """Of their histories of the temperature, and of the fast solver."""
+    """The time step of their histories of the temperature, and of the fast solver."""
     time_dilation: bool
     """Whether a dipole evolves in its own time. The paper's evolve in that of the medium."""
 

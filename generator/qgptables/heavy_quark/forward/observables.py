@@ -64,9 +64,11 @@ class Nodes(Spec):
     """Where R_AA is computed. Cubic splines interpolate between the nodes."""
 
     impact_fm: _Axis
+    """The impact parameters."""
     no_medium_fm: float = Field(gt=0, le=20)
     """From this impact parameter on, no medium reaches the coldest switch, so R_AA = 1."""
     pt_gev: _Axis
+    """The transverse momenta."""
 
     @model_validator(mode="after")
     def _ends_without_a_medium(self) -> Self:

@@ -32,16 +32,23 @@ class DataSet(Spec):
     """
 
     name: str = Field(max_length=200)
+    """The set's name in plots and checks."""
     system: str
+    """The name of its collision system."""
     state: Upsilon
+    """The Upsilon state that was measured."""
     axis: Literal["centrality", "n_part", "pt"]
+    """What the bins are bins of."""
     low: Many[float] = Field(min_length=1, max_length=200)
+    """The lower edge of each bin."""
     high: Many[float]
+    """The upper edge of each bin."""
     raa: Many[float]
+    """The measured R_AA in each bin."""
     error: Many[float]
-    """Statistical and point-to-point systematic, in quadrature."""
+    """The statistical and point-to-point systematic error in each bin, added in quadrature."""
     global_error: float = Field(0.0, ge=0, lt=1)
-    """A fraction, common to the set."""
+    """The error that scales all points alike, as a fraction."""
     common_errors: Many[Many[float]] = ()
     """For each further error that all points share, the fraction by which it moves each."""
 

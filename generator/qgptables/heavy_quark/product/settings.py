@@ -60,6 +60,8 @@ _N_PART_ROUNDING = 10  # so that a grid with round steps can pass a head-on coll
 
 
 class MediumSettings(Spec):
+    """The expanding plasma through which the quark pairs move."""
+
     dx_fm: float = Field(ge=0.05, le=1)
     """The cell size of the built-in solver."""
     music: Annotated[dict[str, Many[MusicFile]], BeforeValidator(with_hashes)]
@@ -69,19 +71,26 @@ class MediumSettings(Spec):
 
 
 class DipoleSettings(Spec):
+    """The sample of quark pairs, or dipoles, and the temperatures along their paths."""
+
     per_node: Literal[64, 128, 256, 512, 1024, 2048, 4096]
-    """At each impact parameter and pT."""
+    """The number of pairs at each impact parameter and pT."""
     histories: int = Field(ge=20, le=5000)
-    """How many stand for all of them."""
+    """The number of weighted histories of the temperature that stand for all pairs."""
     seed: Seed
+    """The seed of the pairs' places and directions, and of their reduction."""
     timing: Timing
     reduction: Reduction
+    """How the histories are chosen: they must reproduce these toy probabilities for all pairs."""
 
 
 class Data(Spec):
+    """The measurements that are fitted."""
+
     published: bool
     """Whether to fit the CMS and STAR points, and the Wilson lines."""
     sets: Many[DataSet] = Field(max_length=50)
+    """Your own measurements of R_AA, each as a file or as numbers."""
 
 
 class GivenData(Spec):
@@ -90,21 +99,29 @@ class GivenData(Spec):
     published: bool
     """Whether to fit the CMS and STAR points, and the Wilson lines."""
     sets: Many[RaaFile | DataSet]
+    """Your own measurements of R_AA, each as a file or as numbers."""
 
 
 class LeftOutRun(Spec):
     """The chains that predict each system from the others."""
 
     chains: int = Field(ge=2, le=256)
+    """The number of chains."""
     steps: Annotated[int, Field(ge=100, le=10**6)] | Literal[0]
-    """0 leaves this test out."""
+    """The number of steps of each chain. 0 leaves this test out."""
 
 
 class Grid(Spec):
+    """The nodes of the heavy-quark tables."""
+
     temperature: Axis
+    """The temperatures of `hq_potential` and `hq_states`, in GeV."""
     radius: Axis
+    """The distances of `hq_potential`, in fm."""
     n_part: Axis
+    """The numbers of participants of `hq_raa`."""
     pt: Axis
+    """The transverse momenta of `hq_raa`, in GeV."""
 
     @model_validator(mode="after")
     def _is_not_too_large(self) -> Self:
@@ -117,24 +134,28 @@ class Grid(Spec):
 
 
 class HeavyQuarkSettings(Spec):
+    """The heavy-quark potential, and Upsilon R_AA. Equations are those of arXiv:2604.09198."""
+
     medium: MediumSettings
     scaling: Scaling
     systems: dict[str, MeasuredSystem] = Field(min_length=1, max_length=30)
-    """By name, in any order. Each gives every key, or only nucleus, energy_gev and multiplicity."""
+    """The collision systems, by name and in any order. Each gives every key, or only `nucleus`,
+    `energy_gev` and `multiplicity`."""
     nodes: Nodes
     bottomonium: Bottomonium
     dipoles: DipoleSettings
     design: Design
     emulator: EmulatorSpec
     prior: Ranges
+    """The uniform prior of every fit but `paper`. It must lie within `design.ranges`."""
     paper_prior: Ranges
-    """That of the fit `paper`."""
+    """The uniform prior of the fit `paper`."""
     data: Data
     assumptions: FitAssumptions
     sampling: Sampling
     left_out: LeftOutRun
     closure_steps: int = Field(ge=100, le=10**6)
-    """Of each chain in the closure test."""
+    """The steps of each chain in the closure test, which fits mock R_AA of a known potential."""
     predictive_draws: int = Field(ge=5, le=5000)
     """Posterior draws put back through the forward model."""
     grid: Grid

@@ -22,8 +22,9 @@ class MusicFile(Spec):
     """A recipe gives just the path. The hash is filled in, so that a changed file is noticed."""
 
     path: str
-    """From the recipe's folder. Of a file that lies elsewhere, a release keeps only the name."""
+    """The path from the recipe's folder. Of a file elsewhere, a release keeps only the name."""
     sha256: str
+    """The hash of the file's contents."""
     place: SkipJsonSchema[str] = Field(exclude=True)  # on this machine, so it is not stored
 
 

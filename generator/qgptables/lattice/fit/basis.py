@@ -15,11 +15,14 @@ _SLACK = 1e-12  # a temperature on an end is inside, however it was rounded
 
 
 class Basis(Spec):
+    """The splines in 1/T of which every curve is made."""
+
     inverse_t_per_gev: Interval
     """The range of 1/T."""
     step_per_gev: float = Field(ge=0.1, le=2)
     """The distance of the knots in 1/T."""
     degree: Literal[3, 5, 7]
+    """The polynomial degree of the splines."""
 
     @property
     def t_range_gev(self) -> tuple[float, float]:

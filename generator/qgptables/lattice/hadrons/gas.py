@@ -32,9 +32,12 @@ class GasTable(Spec):
     """The temperatures, even in ln T, at which each sector's pressure is tabulated."""
 
     lowest_gev: Positive = Field(le=0.001)
-    """The series needs F(T/k) up to a large k, so this lies far below any physical T."""
+    """The lowest temperature. Quantum statistics need T/k for large k, so it is far below any real
+    T."""
     highest_gev: float = Field(ge=0.15, le=1)
+    """The highest temperature at which the gas can be evaluated."""
     nodes: int = Field(ge=50, le=10_000)
+    """The number of temperatures."""
 
     def log_temperatures(self) -> Array:
         return np.linspace(np.log(self.lowest_gev), np.log(self.highest_gev), self.nodes)

@@ -18,8 +18,9 @@ class HadronFile(Keys):
     """A hadron list of your own. A path alone stands for `file`."""
 
     file: str
+    """The path of the list, from the recipe's folder."""
     format: Format | None = None
-    """Told from the first line if left out."""
+    """The file's layout. If left out, it is told from the first line."""
     chosen_particles: str | None = None
     """A file of the PDG codes to keep, one a line, as iSS has."""
 

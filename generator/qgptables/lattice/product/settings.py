@@ -21,9 +21,12 @@ HadronList = Annotated[
 
 
 class LatticeSettings(Spec):
+    """The hadron gas, and the smooth curves through the lattice data that all models share."""
+
     hadron_list: HadronList
     """The states of the hadron gas: a built-in list, or a file of your own."""
     gas_table: GasTable
+    """The temperatures at which the gas is tabulated."""
     basis: Basis
     fit: FitSpec
     other_hadron_list: HadronList

@@ -70,13 +70,13 @@ class PlainSetup(Spec):
     """The setup `dqpm`, which is not trained: g^2 = d ((s/s_SB)^e - 1)^f, Eq. (5)."""
 
     coupling_scale: Positive
-    """The constant d."""
+    """The overall factor d of g^2."""
     entropy_power: float = Field(lt=0)
-    """The constant e."""
+    """The power e of the entropy over its Stefan-Boltzmann limit."""
     coupling_power: Positive
-    """The constant f."""
+    """The outer power f."""
     mass_shift: MassShift
-    """m_s - m_l in GeV."""
+    """The strange quarks' mass less the light quarks', in GeV."""
 
 
 class PhysicalLimits(Spec):
@@ -92,27 +92,30 @@ class SurrogateCentre(Spec):
     """What is subtracted from the inputs of the surrogate networks."""
 
     mass_over_t: float
-    """From m/T."""
+    """What is subtracted from m/T."""
     width_over_t: float
-    """From gamma/T."""
+    """What is subtracted from gamma/T."""
 
 
 class Series(Spec):
     """The functions of `calibrated` and `collisions` are Chebyshev series in 1/T."""
 
     degree: int = Field(ge=2, le=16)
-    """A higher one follows the lattice curves more closely, and their ripples too."""
+    """The degree of each series. A higher one follows the lattice curves better, and their ripples
+    too."""
     lowest_gev: float = Field(ge=0.1, le=0.25)
-    """Where they start. A margin past the domain keeps the slopes good, which zeta needs."""
+    """The series' lowest temperature. A margin past the domain keeps the slopes good, for zeta."""
     highest_gev: float = Field(ge=0.3, le=2)
-    """Where they end."""
+    """The series' highest temperature."""
 
 
 class Reach(Spec):
     """Where `Transport` and `transport_dense` have values. It holds the equation of state's."""
 
     t_range_gev: Interval
+    """The lowest and the highest temperature."""
     mu_gev: float = Field(gt=0, le=0.5)
+    """The reach in the quarks' chemical potentials in cold matter."""
     mu_over_t: float = Field(gt=0, le=5)
     """sqrt(mu_u^2 + mu_d^2 + mu_s^2/2) goes up to the larger of mu_gev and this times T."""
 
@@ -138,8 +141,11 @@ class Carriers(Spec):
     """The effective masses of the hadrons that carry each charge."""
 
     baryon_gev: Positive
+    """The mass that carries baryon number."""
     charge_gev: Positive
+    """The mass that carries electric charge."""
     strange_gev: Positive
+    """The mass that carries strangeness."""
 
 
 class HadronicPhase(Spec):

@@ -44,12 +44,15 @@ class DenseGrid(Spec):
     """The grid of `transport_dense`, in GeV. Nodes outside the model's reach get the status 2."""
 
     temperature: Axis
-    """Around the crossover, where the coefficients change fastest."""
+    """The temperatures around the crossover, where the coefficients change fastest, in GeV."""
     hot_step_gev: float = Field(ge=0.001)
     """From there, the temperatures go on in these steps to the end of the reach."""
     mu_b: Axis
+    """The baryon chemical potentials, in GeV."""
     mu_q: Axis
+    """The charge chemical potentials, in GeV."""
     mu_s: Axis
+    """The strangeness chemical potentials, in GeV."""
 
     def temperatures_gev(self, highest_gev: float) -> Array:
         stop_gev = self.temperature.stop
@@ -66,8 +69,10 @@ class DenseGrid(Spec):
 
 
 class QuasiparticleSettings(ModelKeys):
+    """The quasi-particles and their transport. Equations are those of arXiv:2311.15984."""
+
     temperature: Axis
-    """The tables' grid, in GeV."""
+    """The temperatures of the tables `quasiparticles` and `transport`, in GeV."""
     collisions: Collisions
     calibrated: Calibration
     dense: DenseGrid
@@ -75,6 +80,7 @@ class QuasiparticleSettings(ModelKeys):
     surrogate: SurrogateTraining
     """It is used only if training.integrals is "surrogate"."""
     setups: dict[str, Setup] = Field(max_length=64)
+    """The paper's setups, by name. A new name adds one."""
     data: DataSelection
     prior: Prior
     architecture: Architecture

@@ -21,13 +21,13 @@ class Leeway(Spec):
     """How far the fitted functions may stray: one sigma at each temperature."""
 
     mass_factor: Positive
-    """Of the logarithm of A in m = A g T."""
+    """One sigma of the logarithm of A in m = A g T."""
     mass_shift_gev: Positive
-    """Of m_s - m_l, from zero."""
+    """One sigma of m_s - m_l, about zero."""
     width: Positive
-    """Of the logarithm of each width, at the setup's own g."""
+    """One sigma of the logarithm of each width, at the setup's own g."""
     mu_gain: Positive
-    """Of the logarithm of the mean field's gain, from zero. A tiny one turns the field off."""
+    """One sigma of the logarithm of the mean field's gain. A tiny one turns the field off."""
 
 
 class PriorSpread(Spec):
@@ -55,6 +55,7 @@ class SeriesFit(Spec):
     """A least-squares fit of the masses and widths to our own lattice curves."""
 
     series: Series
+    """The Chebyshev series in 1/T of the fitted functions."""
     nodes: int = Field(ge=20, le=1000)
     """At how many temperatures, even in 1/T, the curves and the prior are imposed."""
     data_end_gev: Positive
@@ -62,13 +63,14 @@ class SeriesFit(Spec):
     tolerance: Positive
     """The relative misfit of s, chi2_B or chi2_S that costs as much as one sigma of the prior."""
     steps: Steps
-    """The most that a fit may take. One that has not converged by then is an error."""
+    """The most steps that a fit may take. One that has not converged by then is an error."""
     seeds: int = Field(ge=1, le=200)
     """From how many random starts the central fit is made. Each member has a further one."""
     first_seed: Seed
-    """The others follow it."""
+    """The seed of the first random start. The others follow it."""
     leeway: Leeway
-    """From the prior's centre, which for `calibrated` is the DQPM."""
+    """How far the fitted functions may stray from the prior's centre, which for `calibrated` is the
+    DQPM."""
 
     @property
     def all_seeds(self) -> range:
@@ -106,9 +108,11 @@ class Bounds(Spec):
     """A published interval of a coefficient at zero density."""
 
     t_gev: float = Field(ge=0.1, le=1)
-    """Its temperature."""
+    """The temperature at which it holds."""
     low: Positive
+    """The lower end of the interval."""
     high: Positive
+    """The upper end of the interval."""
 
     @model_validator(mode="after")
     def _rising(self) -> Self:
@@ -121,9 +125,9 @@ class Evidence(Spec):
     """What is known of one coefficient. Each interval is taken as log-normal and independent."""
 
     source: str = Field(min_length=1, max_length=200)
-    """Whose they are, for the tables' texts."""
+    """Whose intervals these are, for the tables' texts."""
     intervals: Many[Bounds] = Field(min_length=1, max_length=10)
-    """Give no more of them than the analysis has degrees of freedom."""
+    """The published intervals. Give no more of them than the analysis has degrees of freedom."""
     sigmas: Positive
     """How many standard deviations lie between an interval's centre and its ends."""
     shared_error: NonNegative
@@ -146,10 +150,14 @@ class Evidence(Spec):
 
 
 class TransportData(Spec):
+    """The published transport coefficients that `collisions` is fitted to."""
+
     eta_over_s: Evidence
+    """What is known of the shear viscosity over the entropy density."""
     zeta_over_s: Evidence
+    """What is known of the bulk viscosity over the entropy density."""
     conductivity: Evidence
-    """sigma/(C T), with C = 4 pi alpha 2/3."""
+    """What is known of the electric conductivity, as sigma/(C T) with C = 4 pi alpha 2/3."""
     mu_gev: NonNegative
     """The collisions test the viscosities where no chemical potential is larger."""
 
@@ -170,7 +178,8 @@ class Collisions(SeriesFit):
     """The setup `collisions`, which is fitted to transport data too."""
 
     roughness: Leeway
-    """Of each third derivative, over a series from -1 to 1. zeta would magnify any ripple."""
+    """How large the third derivative of each function may be, with its series running from -1 to 1.
+    zeta would magnify any ripple."""
     prior: CollisionPrior
     data: TransportData
     curvature_power: float = Field(ge=0, le=10)

@@ -15,7 +15,7 @@ class Setup(Spec):
     """The weights of Eqs. (27) and (32). A key that a setup leaves out is as in setup A."""
 
     outputs: Outputs
-    """The coupling g alone, or also the mass factors and the widths."""
+    """What is fitted: the coupling g alone, or also the mass factors and the widths."""
     entropy: NonNegative
     """The weight of s/T^3."""
     baryon: NonNegative
@@ -25,7 +25,7 @@ class Setup(Spec):
     regulariser: NonNegative
     """The weight of the DQPM prior. It has no effect on a setup that fits the coupling alone."""
     mass_shift: MassShift
-    """m_s - m_l in GeV."""
+    """The strange quarks' mass less the light quarks', in GeV."""
 
     @property
     def data_weights(self) -> dict[str, float]:
@@ -52,12 +52,14 @@ class Setup(Spec):
 
 
 class Training(Spec):
+    """How the networks of the paper's setups are trained."""
+
     steps: Steps
     """How many steps of Adam to take."""
     seeds: int = Field(ge=1, le=200)
     """How many networks to train for each setup."""
     first_seed: Seed
-    """The others follow it."""
+    """The seed of the first network. The others follow it."""
     integrals: Literal["closed_form", "surrogate"]
     """What the training sees. The tables always use the closed form."""
 
@@ -89,6 +91,8 @@ class Prior(Spec):
 
 
 class Architecture(Spec):
+    """The shape of the networks of the paper's setups."""
+
     hidden_units: Many[Annotated[int, Field(ge=1, le=256)]] = Field(min_length=1, max_length=8)
     """The size of each layer of sigmoids, in the setups' networks and in the surrogates."""
 
@@ -97,7 +101,7 @@ class Optimiser(Spec):
     """Adam, with a learning rate that falls in steps."""
 
     learning_rate: Positive
-    """At the start."""
+    """The learning rate at the start."""
     decay: float = Field(gt=0, le=1)
     """The factor by which it falls."""
     decay_steps: Steps
@@ -107,10 +111,12 @@ class Optimiser(Spec):
 
 
 class SurrogateTraining(Spec):
+    """The paper's networks that stand in for the integrals."""
+
     steps: Steps
     """How many steps of Adam to take."""
     seed: Seed
-    """Of the samples and of the first network. The second network takes the next."""
+    """The seed of the samples and of the first network. The second network takes the next."""
     samples: int = Field(ge=2, le=100_000)
     """At how many points the surrogates are fitted to the closed form."""
     mass_over_t: Interval

@@ -26,8 +26,9 @@ _GAUSSIAN_REACH = 7  # in standard deviations
 
 class _Family(Spec):
     times: Range
-    """With a period, that is twice the number of times."""
+    """The number of times. Where the kernel has a period, that is twice as long."""
     noise: Noise | ChainNoise
+    """The errors of the correlator."""
 
     def _tau(self, rng: np.random.Generator) -> Array:
         return 1.0 + np.arange(round(draw(self.times, rng)))
@@ -37,10 +38,15 @@ class BreitWignerPeaks(_Family):
     """Peaks that die away, as in arXiv:2106.08168."""
 
     kind: Literal["breit_wigner"]
+    """Selects this kind of family."""
     peaks: Range
+    """The number of peaks, before it is rounded."""
     amplitude: Range
+    """The amplitude of each peak."""
     mass: Range
+    """The mass of each peak."""
     width: Range
+    """The width of each peak."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         peaks = [
@@ -65,13 +71,17 @@ class StateAndContinuum(_Family):
     """A narrow state, a gap, and rho = w^2 (1 - threshold^2/w^2)^onset."""
 
     kind: Literal["state_and_continuum"]
+    """Selects this kind of family."""
     mass: Range
+    """The mass of the state."""
     relative_width: Range
     """The state is a Gaussian, with this standard deviation over its mass."""
     gap: Range
+    """The distance from the state to the threshold."""
     onset: Range
+    """The power with which the continuum starts."""
     weight: Range
-    """The state's, over the cube of the threshold."""
+    """The state's weight, over the cube of the threshold."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         mass = draw(self.mass, rng)
@@ -98,16 +108,21 @@ class BroadPeak(_Family):
     """
 
     kind: Literal["broad_peak"]
+    """Selects this kind of family."""
     mass: Range
+    """The centre of the peak."""
     width_over_t: Range
     """A Gaussian's standard deviation, or a Lorentzian's half width."""
     lorentzian: Chance
+    """The chance that the peak is a Lorentzian, and not a Gaussian."""
     cut_in_widths: Range
     """A Lorentzian ends this far from its centre."""
     gap: Range
+    """The distance from the peak to the threshold."""
     onset: Range
+    """The power with which the continuum starts."""
     continuum: Range
-    """Its height at 1 above its threshold, but for the lattice's cutoff."""
+    """The continuum's height at 1 above its threshold, but for the lattice's cutoff."""
     cutoff: Range
     """That is a Gaussian in the distance from the threshold, which has fallen by e at this."""
 
@@ -149,10 +164,15 @@ class DiscreteStates(_Family):
     """A few sharp states on a periodic lattice."""
 
     kind: Literal["discrete"]
+    """Selects this kind of family."""
     states: Range
+    """The number of states, before it is rounded."""
     mass: Range
+    """The mass of the lowest state."""
     gap: Range
+    """The distance between neighbouring states."""
     weight: Range
+    """The weight of each state."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
@@ -172,13 +192,19 @@ class Tower(_Family):
     """A hadron's ground state under a tower of sharp states."""
 
     kind: Literal["tower"]
+    """Selects this kind of family."""
     kernel: Literal["periodic", "zero"]
+    """The kernel of the correlator."""
     excited_states: Range
+    """The number of excited states, before it is rounded."""
     mass: Range
+    """The mass of the ground state."""
     first_gap: Range
+    """The distance from the ground state to the first excited one."""
     gap: Range
-    """Between the excited states."""
+    """The distance between neighbouring excited states."""
     weight: Range
+    """The weight of each state."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
@@ -198,9 +224,11 @@ class ThermalVector(_Family):
     """A Lorentzian in rho/w, under the continuum w^2 tanh(w/4T)."""
 
     kind: Literal["vector"]
+    """Selects this kind of family."""
     width_over_t: Range
+    """The Lorentzian's half width, over T."""
     area_over_t2: Range
-    """The Lorentzian's integral from w = 0."""
+    """The Lorentzian's integral from w = 0, over T^2."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
@@ -219,10 +247,11 @@ class ColourElectric(_Family):
     """rho = w (1 + (w/w0)^(2 n))^(1/n), which goes from w over to w^3 with no peak."""
 
     kind: Literal["electric"]
+    """Selects this kind of family."""
     crossing_over_t: Range
-    """w0/T."""
+    """The frequency w0 at which it goes over, divided by T."""
     sharpness: Range
-    """n."""
+    """The power n. A larger one makes it go over more suddenly."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)
@@ -240,9 +269,13 @@ class FreeQuarks(_Family):
     """The vector or the pseudoscalar current of free lattice quarks. The lattice cuts rho off."""
 
     kind: Literal["free_quarks"]
+    """Selects this kind of family."""
     action: free_quarks.Action
+    """The lattice action of the quarks."""
     quark_mass: Range
+    """The mass of the quarks."""
     vector: Chance
+    """The chance that the current is the vector one."""
 
     def draw(self, rng: np.random.Generator) -> Truth:
         tau = self._tau(rng)

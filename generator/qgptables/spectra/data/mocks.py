@@ -23,17 +23,21 @@ _MIDDLE_NODE = 4  # half of the quadrature's nodes lie below this frequency, amo
 
 
 class Peak(Spec):
-    """A Breit-Wigner peak."""
+    """A Breit-Wigner peak: rho = 4 A Gamma w / ((M^2 + Gamma^2 - w^2)^2 + 4 Gamma^2 w^2)."""
 
     amplitude: float
+    """The amplitude A, which may be negative."""
     mass: Positive
+    """The mass M."""
     width: Positive
+    """The width Gamma."""
 
 
 class Benchmark(Spec):
     """The times at which a mock correlator is known, and the smearing by which it is judged."""
 
     times: int = Field(ge=MIN_TIMES, le=MAX_TIMES)
+    """The number of times."""
     tau_max: Positive
     """The times are evenly spaced from 0 to this."""
     smearing: Positive
@@ -47,9 +51,13 @@ class RandomPeaks(Spec):
     """A random spectrum has one peak or more, each drawn evenly from these ranges."""
 
     most: int = Field(ge=1, le=10)
+    """The most peaks in one spectrum."""
     amplitude: Interval
+    """The range of a peak's amplitude."""
     mass: Interval
+    """The range of a peak's mass."""
     width: Interval
+    """The range of a peak's width."""
 
     @model_validator(mode="after")
     def _are_peaks(self) -> Self:

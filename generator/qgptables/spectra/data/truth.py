@@ -68,9 +68,11 @@ class Noise(Spec):
     """Relative errors, which grow exponentially from the first time to the last."""
 
     level: Range
-    """Both of those errors are drawn from this."""
+    """The range from which the first and the last relative error are drawn."""
     correlated: Chance
+    """The chance that a mock's errors are correlated between times."""
     correlation_time: Range
+    """The distance in tau over which that correlation falls by a factor e."""
 
     def added_to(self, truth: Truth, rng: np.random.Generator) -> Correlator:
         exact = truth.correlator()
@@ -94,8 +96,9 @@ class ChainNoise(Noise):
     """The same errors, of the mean over a Monte Carlo chain, from which they must be estimated."""
 
     last_level: Range
-    """The last error is drawn from this instead."""
+    """The range from which the last relative error is drawn, in place of `level`."""
     configurations: Range
+    """The number of configurations in the chain."""
     autocorrelation_time: Range
     """The autocorrelation falls by e in this many configurations."""
     given: Literal["samples", "covariance"]

@@ -37,6 +37,7 @@ class Tail(Spec):
     """Cells above the window, which catch the weight there and are not reported."""
 
     nodes: int = Field(ge=1, le=200)
+    """The number of such cells."""
     reach: float = Field(gt=1, le=100)
     """They end at this many times the top of the window that suits the data."""
 
@@ -74,14 +75,18 @@ class EntropyPrior(Spec):
 
 
 class DefaultSolver(Spec):
+    """The default method, which averages many descriptions of rho."""
+
     descriptions: Descriptions
     entropy: EntropyPrior
-    """Also that of the method `mem`."""
+    """Maximum entropy, as the default method's fallback and as the method `mem`."""
     sharp_gain: NonNegative
     """Maximum entropy replaces descriptions that fail, if it lowers chi-squared by this much."""
 
 
 class Solvers(Spec):
+    """The settings of the single methods."""
+
     default: DefaultSolver
     picard_sigmas: Positive
     """The Picard criterion takes a coefficient for noise if it is under this many errors."""
@@ -127,6 +132,8 @@ class Analysis(Spec):
 
 
 class MethodSpec(Spec):
+    """The grid, priors and tolerances of the methods. `reconstruct` always has the default ones."""
+
     nodes: Nodes
     """The number of even cells in the window."""
     window: WindowRule

@@ -41,18 +41,21 @@ class Mocks(Spec):
     noise: Noises
     """Relative errors of the correlator."""
     draws: int = Field(ge=1, le=100)
-    """Draw s uses the seed s."""
+    """The number of draws of the noise. Draw s uses the seed s."""
     shape: float = Field(gt=0, le=10)
-    """The RBF network's a."""
+    """The width a of the RBF network's basis functions."""
     cutoff: int = Field(ge=0)
     """Singular values kept; 0 leaves it to the Picard criterion."""
     algorithms: Annotated[Many[Algorithm], AfterValidator(_each_once)]
+    """The methods that are compared."""
     omega_max: Positive
     """The spectra are cut here, and the methods are told so."""
     cases: dict[CaseName, Peaks] = Field(min_length=1)
+    """The mock spectra, by name. Each is a list of peaks."""
     families: Many[CaseName]
     """One spectrum of each of these families is a further case."""
     family_seed: Seed
+    """The seed from which those spectra are drawn."""
     family_window: Positive
     """This frequency in a family's lattice units is stretched to `omega_max`."""
     family_algorithms: Many[Algorithm]
@@ -72,18 +75,22 @@ class Trials(Spec):
     """Random spectra of every family, on which the default method's claims are checked."""
 
     mocks: int = Field(ge=0, le=2000)
-    """Of each family."""
+    """The number of spectra of each family."""
     seed: Seed
-    """The first mock's. Each further one takes the next."""
+    """The seed of the first mock. Each further one takes the next."""
     smearing: Positive
+    """The standard deviation in omega of the Gaussian with which they are smeared."""
 
 
 class Survey(Spec):
     """Random spectra, on which the default method and its band are checked."""
 
     spectra: int = Field(ge=1, le=2000)
+    """The number of spectra."""
     noise: Noise
+    """The relative error of each correlator."""
     seed: Seed
+    """The seed of the spectra and of their noise."""
     peaks: RandomPeaks
     judged_omega: Interval
     """The band's coverage is measured between these frequencies."""
@@ -93,6 +100,7 @@ class Lattice(Spec):
     """Real correlators, in lattice units."""
 
     correlators: Annotated[Many[CorrelatorName], AfterValidator(_each_once)]
+    """The correlators that the table `spectra_lattice` holds."""
     tau_min: dict[CorrelatorName, NonNegative]
     """Earlier times of these correlators are left out."""
     omega_top: Positive
@@ -103,29 +111,38 @@ class DiffusionTest(Spec):
     """How well D can be recovered from a mock correlator."""
 
     temperature: Temperatures
-    """In GeV."""
+    """The temperatures of the mocks, in GeV."""
     noise: Noises
     """Relative errors of the correlator to which the model is fitted."""
     smeared_noise: Noise | Literal[0]
-    """That of the correlator whose smeared transport coefficient is taken; 0 leaves that out."""
+    """The relative error of the correlator whose smeared transport coefficient is taken; 0 leaves
+    that out."""
     draws: int = Field(ge=2, le=100)
+    """The number of draws of the noise."""
     seed: Seed
+    """The seed of the noise."""
     model: DiffusionModel
     paper: PaperProcedure
     fit: ModelFit
 
 
 class Diffusion(DiffusionTest):
+    """How well the heavy-quark diffusion coefficient D can be recovered from a mock correlator."""
+
     constrained_within: Positive
     """A fit has status 0 if the relative error of every draw's D is below this."""
 
 
 class SpectraSettings(Spec):
+    """The reconstruction of spectra, and the mock and real correlators that test it."""
+
     mocks: Mocks
     survey: Survey
     benchmark: Benchmark
-    """Shared by the mocks and the survey."""
+    """The times and the smearing that the mocks and the survey share."""
     families: dict[CaseName, Family]
+    """The families of random spectra, by name. All is in lattice units, and each pair of numbers is
+    a range from which a value is drawn evenly in its logarithm."""
     trials: Trials
     lattice: Lattice
     diffusion: Diffusion

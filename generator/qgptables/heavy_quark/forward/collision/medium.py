@@ -24,20 +24,23 @@ class Hydro(Spec):
     """The built-in medium: Glauber initial conditions with no flow, then ideal hydrodynamics."""
 
     start_fm: float = Field(ge=0.1, le=3)
+    """The proper time at which the hydrodynamics starts."""
     binary_share: float = Field(ge=0, le=1)
     """The initial entropy density follows (1 - share) n_part/2 + share n_coll."""
     stop_gev: float = Field(ge=0.1, le=0.25)
     """The evolution ends when no cell is hotter than this."""
     extent_fm: float = Field(ge=5, le=30)
-    """Of the grid, from the centre."""
+    """How far the grid reaches from the centre."""
     longest_step_fm: float = Field(ge=0.005, le=0.25)
+    """The longest time step. Small cells make it shorter."""
     stored_step_fm: float = Field(ge=0.02, le=1)
     """The time between the frames that are kept."""
     limiter: float = Field(ge=1, le=2)
-    """Of the slopes between cells: 1 is minmod, and 2 the least diffusive."""
+    """The limiter of the slopes between cells: 1 is minmod, and 2 the least diffusive."""
     fluid_t_range_gev: Interval
     """The lattice pressure is tabulated over this range, and continued with a constant p/e."""
     fluid_nodes: int = Field(ge=20, le=10_000)
+    """The number of temperatures in that table."""
 
     def time_step_fm(self, dx_fm: float) -> float:
         """Return the longest stable step that divides the time between frames."""

@@ -41,21 +41,24 @@ class Scaling(Spec):
     reference: str
     """The name of a system that gives every key."""
     multiplicity: Positive
-    """The reference's."""
+    """The reference's dN_ch/deta at mid-rapidity, in the 5% most central events."""
     entropy_power: Positive
     """The entropy density goes as this power of T."""
     spectrum_power: float
     """The mean square of pT goes as this power of the energy."""
     low_energy_gev: Positive
+    """Below this sqrt(s_NN), a new system takes `low_energy_shadowing`."""
     low_energy_shadowing: ShadowingError
-    """Below that energy this stands for the reference's error. Both go as the nuclear radius."""
+    """Replaces the reference's error of shadowing at low energy. Both go as the nuclear radius."""
 
 
 class ShortSystem(Spec):
+    """A collision system whose other keys follow from `heavy_quark.scaling`."""
+
     nucleus: Nucleus
-    """Or an element's symbol."""
+    """The nucleus of both beams: an element's symbol, or its density."""
     energy_gev: float
-    """sqrt(s) of two nucleons."""
+    """The collision energy, sqrt(s_NN)."""
     multiplicity: Positive
     """dN_ch/deta at mid-rapidity, in the 5% most central events."""
 

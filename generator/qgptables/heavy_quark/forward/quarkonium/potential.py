@@ -21,7 +21,9 @@ class Cornell(Spec):
     """The potential in the vacuum, V = -alpha/r + sigma r."""
 
     alpha: float = Field(gt=0, le=1)
+    """The strength of the Coulomb term."""
     sigma_gev2: float = Field(gt=0, le=1)
+    """The string tension."""
 
     def __call__(self, r_fm: Any) -> Array:
         """Return V in GeV."""
@@ -106,11 +108,17 @@ class Ranges(Spec):
     """A box of potentials: [low, high] of each parameter."""
 
     a0: Interval
+    """The power of T in V_I = -T^a0 (a1 r + a2 r^a3), with V_I and T in GeV and r in fm."""
     a1: Interval
+    """The factor of the term of V_I that is linear in r."""
     a2: Interval
+    """The factor of the term r^a3 of V_I."""
     a3: Interval
+    """The power of r in that term."""
     a4: Interval
+    """The strength of screening in V_R: the Debye mass over its leading-order value."""
     t_switch: Interval
+    """The temperature below which the potential is that of the vacuum, in GeV."""
 
     def bounds(self) -> Array:
         """Return the lows and the highs, (2, parameters)."""

@@ -37,7 +37,9 @@ class Regeneration(Spec):
     binding_share: float = Field(ge=0, le=1)
     """The share of its vacuum binding energy that a state keeps in Saha's equation."""
     reference_gev: Positive
+    """The temperature of that reference."""
     reference_fm: Positive
+    """The time of that reference."""
     unit: float = Field(gt=0, le=10)
     """The regenerated R_AA is stored and emulated at this value of `regeneration`."""
 

@@ -35,12 +35,13 @@ class Schroedinger(Spec):
     """The quark's mass, and how the equation is discretised."""
 
     quark_mass_gev: float = Field(ge=4, le=5.5)
+    """The mass of the bottom quark, which is twice the reduced mass."""
     open_bottom_gev: float = Field(ge=10, le=12)
     """The mass of two B mesons, above which no state is bound."""
     step_fm: float = Field(ge=0.005, le=0.1)
-    """Of the radial grid."""
+    """The step of the radial grid."""
     nodes: int = Field(ge=30, le=2000)
-    """Strong screening needs a box of 6 fm."""
+    """The number of radial nodes. Strong screening needs a box of 6 fm."""
     basis_states: int = Field(ge=LEAST_BASIS, le=200)
     """The fast solver works among this many vacuum states."""
     table_step_gev: float = Field(ge=1e-5, le=0.01)

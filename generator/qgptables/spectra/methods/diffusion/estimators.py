@@ -23,13 +23,15 @@ class PaperProcedure(Spec):
     """The RBF network on a correlator from which all above the window is subtracted."""
 
     times: int = Field(ge=4, le=200)
-    """They run from 0 to 1/T. The paper's range, 0 to 10, passes 1/T above 0.1 GeV."""
+    """The number of times from 0 to 1/T. The paper's range, 0 to 10, passes 1/T above 0.1 GeV."""
     omega_max_gev: Positive
+    """The top of the window."""
     nodes: Nodes
+    """The number of frequencies in the window."""
     shape_gev: Positive
-    """The RBF network's a."""
+    """The width a of the RBF network's basis functions."""
     cutoff: int = Field(ge=1, le=200)
-    """Singular values kept."""
+    """The number of singular values that are kept."""
     read_at_gev: Positive
     """D is read at this frequency, below which the paper finds its result unstable."""
     mass_noise_gev: NonNegative
@@ -45,7 +47,7 @@ class ModelFit(Spec):
     """A fit of the exact model. The drag is free, and so are the sizes of peak and continuum."""
 
     times: int = Field(ge=4, le=200)
-    """They are evenly spaced above 0, up to 1/2T."""
+    """The number of times. They are evenly spaced above 0, up to 1/2T."""
     search_factor: float = Field(gt=1, le=1e4)
     """The drag is sought within this factor of T."""
 

@@ -24,7 +24,10 @@ _WEIGHTS = _LEGENDRE_WEIGHTS / 2
 
 
 class DiffusionModel(Spec):
+    """The mock spectrum: a transport peak under a continuum."""
+
     mass_gev: float = Field(ge=0.5, le=5)
+    """The mass M of the heavy quark."""
     drag_factor: Positive
     """The drag is this times T^2/M."""
     momentum_max_gev: float = Field(ge=5, le=50)
