@@ -39,5 +39,6 @@ nav:
   - Reference:
       - docs/tables.md
       - docs/python.md
+      - docs/recipe-keys.md
       - CHANGELOG.md
       - docs/contributing.md

@@ -1,10 +1,11 @@
-"""Write schemas/, docs/tables.md and docs/python.md. With --check, only say if they are current."""
+"""Write schemas/ and the docs' reference pages. With --check, only say if they are current."""
 
 import json
 import sys
 from pathlib import Path
 
 from python_reference import python_reference
+from recipe_reference import Tables, recipe_reference
 
 from qgptables.pipeline.recipe import load_recipe, recipe_model
 from qgptables.pipeline.report.page import TEMPLATES
@@ -34,6 +35,10 @@ def recipe_schema():
     return schema
 
 
+def recipe_tables():
+    return Tables(recipe_schema(), load_recipe("default", PRODUCTS).settings.plain())
+
+
 def contents():
     recipe = load_recipe("default", PRODUCTS)
     tables = [
@@ -49,6 +54,7 @@ def contents():
     pages = [template.render(schema=table, axes=None) for table in tables]
     yield ROOT / "docs" / "tables.md", "\n".join([HEADER, *pages])
     yield ROOT / "docs" / "python.md", python_reference()
+    yield ROOT / "docs" / "recipe-keys.md", recipe_reference(recipe_tables())
 
 
 if __name__ == "__main__":
