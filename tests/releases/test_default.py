@@ -1,6 +1,7 @@
 """The one whole build of the default recipe."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -31,6 +32,15 @@ def test_the_report_counts_each_kind_of_evidence_on_its_first_screen(files, defa
     pulls = [name for name in of_eos if "rms pull" in name]
     assert pulls
     assert all("floor" in name for name in pulls)
+
+
+def test_the_report_shows_no_markup_and_repeats_no_sentence_on_its_first_screen(default_release):
+    page = (default_release / "report/index.html").read_text()
+    assert "`" not in page
+    assert "<code>status</code>" in page
+    first_screen, *_ = page.split("<h2")
+    sentences = Counter(re.findall(r">([A-Z][^<>]{20,}\.)<", first_screen))
+    assert max(sentences.values()) == 1
 
 
 def test_it_obeys_the_published_schemas(default_release):
