@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from qgptables.core.arrays import Array
-from qgptables.core.status import Status
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON
 from qgptables.eos.physics.regions import points_at
@@ -18,8 +15,9 @@ from qgptables.eos.physics.state import State, gas_state
 from qgptables.eos.product.plots.collisions import collision_plots, energy_axis
 from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
+from qgptables.eos.product.plots.status import status_plot
 from qgptables.eos.product.results import all_models, gas_to_compare
-from qgptables.eos.product.surfaces import common_reach_gev, excess_over_gas, neutral_state
+from qgptables.eos.product.surfaces import excess_over_gas, neutral_state
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
@@ -31,11 +29,6 @@ from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
 
 _THERMAL = (LABELS[PRESSURE], LABELS["energy"], LABELS["entropy"])
-_STATUS_COLOURS = {
-    Status.CONSTRAINED: "#a8dbb5",
-    Status.EXTRAPOLATED: "#f7dd8f",
-    Status.UNPHYSICAL: "#c0392b",
-}
 _COLDEST_GEV = 0.05
 _PLANES_UNTIL_GEV = 0.4
 _DIAGONAL = np.array([np.sqrt(0.5), 0.5, 0.5])
@@ -49,13 +42,7 @@ def plots(built: Built) -> Iterator[Plot]:
     models = all_models(built.results)
     central = models[0]
     settings = built.settings
-    yield Plot(
-        "status",
-        "Where to trust the tables",
-        "The flag `status`, with the other two potentials at zero. On the left is the dilute gas, "
-        "and on the right what the lattice tests and agrees with.",
-        _status(central),
-    )
+    yield status_plot(central)
     yield from lattice_plots(built, models)
     yield Plot(
         "diagonal",
@@ -107,24 +94,6 @@ def _plane(model: Model, charge: int, t_gev: Array, *, lines: int) -> tuple[Arra
 
 def _thermal(state: State) -> Array:
     return np.array([state.pressure_over_t4, state.energy_over_t4, state.entropy_over_t3])
-
-
-def _status(model: Model) -> Figure:
-    figure, panels = plotting.panels(3, columns=3)
-    t_gev = np.geomspace(*model.domain.t_range_gev, num=300)
-    colour_map = ListedColormap([_STATUS_COLOURS[status] for status in Status])
-    for charge, axes in enumerate(panels):
-        mu_gev, points = _plane(model, charge, t_gev, lines=80)
-        if CHARGES[charge] == "B":  # neutral matter reaches past the box
-            mu_gev *= common_reach_gev(model) / mu_gev[-1]
-            points[..., 1] = mu_gev[:, None]
-        flags = model.status(points, model(points).is_physical)
-        axes.pcolormesh(t_gev, mu_gev, flags, cmap=colour_map, vmin=min(Status), vmax=max(Status))
-        axes.set_ylabel(POTENTIALS[charge])
-        temperature_axis(axes)
-    patches = [Patch(color=_STATUS_COLOURS[status], label=status.name.lower()) for status in Status]
-    figure.legend(handles=patches, loc="outside upper center", ncols=3)
-    return figure
 
 
 def _diagonal(model: Model, curves: Curves, shift_bounds: tuple[float, float]) -> Figure:
