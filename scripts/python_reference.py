@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import textwrap
 
 import qgptables
 
@@ -10,7 +11,8 @@ HEADER = """# Python reference
 <!-- Written by scripts/write_schemas.py, from the docstrings. -->
 
 These are all the names that `import qgptables` offers. Energies are in GeV and lengths in fm.
-[Reading and evaluating](reading.md) shows them in use.
+The examples assume `import qgptables`, `import numpy as np` and a release in `tables/v1`.
+[Reading and evaluating](reading.md) has longer ones.
 """
 LINE_WIDTH = 100
 INHERITED = {qgptables.Release: ("table", "verdict")}  # the rest of its base is for our own code
@@ -53,12 +55,14 @@ def call_of(name, function):
     call = name + str(signature.replace(parameters=plain, return_annotation=signature.empty))
     if len(call) <= LINE_WIDTH:
         return call
-    arguments = re.split(r", (?=[a-z_*]+(?:[=,]|$))", call[len(name) + 1 : -1])
+    arguments = re.split(r", (?![^(]*\))", call[len(name) + 1 : -1])  # not within brackets
     return "\n".join([f"{name}(", *(f"    {each}," for each in arguments), ")"])
 
 
 def as_markdown(docstring):
-    text, _, arguments = docstring.partition("Args:\n")
+    text, _, example = docstring.partition("\n\nExample:\n")
+    text, _, arguments = text.partition("Args:\n")
     items = re.sub(r"(?m)^    (\w+):", r"- `\1`:", arguments).replace("\n        ", "\n  ")
     # Lines that are laid out in columns keep their layout.
-    return re.sub(r"(?m)^(\w+:  )", r"    \1", text) + items
+    text = re.sub(r"(?m)^(\w+:  )", r"    \1", text) + items
+    return f"{text}\n\n```\n{textwrap.dedent(example)}\n```" if example else text

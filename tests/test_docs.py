@@ -4,6 +4,7 @@ A `text` block straight after a block of code is what that code must print. A `c
 saved under the name that its first comment starts with.
 """
 
+import doctest
 import os
 import re
 import subprocess
@@ -12,9 +13,11 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from support.serving import serving
 
+import qgptables
 from qgptables.pipeline.recipe import load_recipe
 from qgptables.products import PRODUCTS
 
@@ -107,6 +110,19 @@ def test_the_examples_run(page, default_release, files, tmp_path):
             assert done.returncode == 0, f"{code}\n{done.stderr}"
             if output is not None:
                 assert same_output(done.stdout, output), f"{done.stdout}\nis not\n{output}"
+
+
+def test_the_examples_in_docstrings_run(default_release, tmp_path, monkeypatch):
+    """The Python reference has them all, in blocks that name no language."""
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables" / "v1").symlink_to(default_release)
+    monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs" / "python.md").read_text().replace("```", "")
+    names = {"qgptables": qgptables, "np": np}
+    test = doctest.DocTestParser().get_doctest(text, names, "python.md", None, 0)
+    outcome = doctest.DocTestRunner(verbose=False).run(test)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0
 
 
 @pytest.mark.parametrize("page", TUTORIALS, ids=name_of)

@@ -76,15 +76,29 @@ _RAISE_OR_NAN = get_args(RaiseOrNan)
 
 
 class EquationOfState:
-    """Evaluates a model: the package's own, or that of a release, which is named as for `Release`.
+    """The equation of state of QCD matter with three conserved charges, from the model itself.
 
-    Arguments of the methods broadcast against each other. Those that state a unit, as quantities
-    and DataArrays can, are converted. A point that is masked, or for which the model has no
-    physical state, raises `OutOfRangeError`. With outside="nan" it gives NaN, and with "continue"
-    values continued from the domain's edge; both have status 2.
+    It needs no table. Its methods take numbers, or arrays that broadcast against each other.
+    Arguments that state a unit, as quantities and DataArrays can, are converted. Each method
+    returns a state, which is a named tuple of numbers or arrays:
+
+    - `temperature`, `mu_b`, `mu_q` and `mu_s`, in GeV;
+    - `pressure` and `energy_density`, in GeV fm^-3;
+    - `entropy_density`, `baryon_density`, `charge_density` and `strangeness_density`, in fm^-3;
+    - `cs2`, the squared speed of sound, and `heat_capacity`, which is C_V/T^3 at fixed densities;
+    - `chi_tt` to `chi_ss`, the pressure's second derivatives in T and the mu, over T^2;
+    - `c_bs`, which is -3 chi_bs/chi_ss;
+    - `status`: 0 where data test the value and agree, 1 for a prediction, 2 if it is unphysical.
+
+    A point that is masked, or for which the model has no physical state, raises `OutOfRangeError`.
+    With outside="nan" it gives NaN, and with "continue" values continued from the domain's edge;
+    both have status 2.
 
     Args:
-        member: 0 is the central model. The others span its uncertainty.
+        release: A `Release`, or its name or folder. Without it, the model is the package's own.
+        source: The folder or URL that holds the named release, as for `Release`.
+        registry_sha256: The hash that the release must have, as for `Release`.
+        member: 0 is the central model. The others, 1 to 8 by default, span its uncertainty.
         afterburner: "urqmd", "smash", "smash33", or the path of a hadron list. The model is then
             exactly the ideal gas of those hadrons up to the switch, as a sampler needs.
         switch: That energy density, from 0.15 to 0.5 GeV fm^-3. The default is 0.35.
@@ -137,7 +151,20 @@ class EquationOfState:
         mu_s: ArrayLike = 0,
         outside: Outside = "raise",
     ) -> Thermodynamics:
-        """Return the state at T and mu, in GeV."""
+        """Return the state at a temperature and three chemical potentials.
+
+        Args:
+            temperature: T in GeV.
+            mu_b: The baryon chemical potential in GeV.
+            mu_q: That of electric charge, in GeV.
+            mu_s: That of strangeness, in GeV.
+            outside: What a point outside the `domain` gives: "raise", "nan" or "continue".
+
+        Example:
+            >>> state = qgptables.EquationOfState().forward(0.155, mu_b=0.2)
+            >>> print(f"p = {state.pressure:.3f} GeV/fm^3, cs2 = {state.cs2:.2f}")
+            p = 0.063 GeV/fm^3, cs2 = 0.16
+        """
         function = partial(lookup.forward, self._model, continued=outside == "continue")
         given = stacked_point(temperature, mu_b, mu_q, mu_s)
         names = "(T, mu_b, mu_q, mu_s) in GeV"
@@ -152,7 +179,22 @@ class EquationOfState:
         strangeness_density: ArrayLike = 0,
         outside: Outside = "raise",
     ) -> Thermodynamics:
-        """Return the state with this energy density in GeV fm^-3, and net densities in fm^-3."""
+        """Return the state of a fluid cell, by solving for the T and mu that give its densities.
+
+        Args:
+            energy_density: e in GeV fm^-3.
+            baryon_density: The net density of baryons, in fm^-3.
+            charge_density: That of electric charge, in fm^-3.
+            strangeness_density: That of strangeness, in fm^-3.
+            outside: What a cell outside the `domain` gives: "raise", "nan" or "continue". The
+                last answers for any finite cell with e >= 0, but its values are not physical.
+
+        Example:
+            >>> eos = qgptables.EquationOfState()
+            >>> cell = eos.inverse(0.5, baryon_density=0.1, charge_density=0.04)
+            >>> print(f"T = {cell.temperature:.3f} GeV, mu_B = {cell.mu_b:.2f} GeV")
+            T = 0.159 GeV, mu_B = 0.25 GeV
+        """
         beyond = self._continuation if outside == "continue" else None
         function = partial(lookup.inverse, self._solver, beyond=beyond)
         given = stacked(
@@ -172,7 +214,22 @@ class EquationOfState:
         charge_per_baryon: float = CHARGE_PER_BARYON,
         outside: RaiseOrNan = "raise",
     ) -> Thermodynamics:
-        """Return the state at T and mu_B, in GeV, with n_S = 0 and n_Q = charge_per_baryon n_B."""
+        """Return the matter of a heavy-ion collision at T and mu_B.
+
+        Like the colliding nuclei, it has no net strangeness and a fixed charge per baryon. Those
+        two conditions decide its mu_Q and mu_S.
+
+        Args:
+            temperature: T in GeV.
+            mu_b: The baryon chemical potential in GeV.
+            charge_per_baryon: n_Q/n_B, which is 0.4 for gold and lead, and 0.5 for oxygen.
+            outside: What a point outside the `domain` gives: "raise" or "nan".
+
+        Example:
+            >>> state = qgptables.EquationOfState().neutral(0.155, mu_b=0.3)
+            >>> print(f"mu_Q = {state.mu_q:.3f} GeV, mu_S = {state.mu_s:.3f} GeV")
+            mu_Q = -0.010 GeV, mu_S = 0.082 GeV
+        """
         ratio = checked_charge_per_baryon(charge_per_baryon)
         function = partial(lookup.neutral, self._model, charge_per_baryon=ratio)
         names = f"n_Q/n_B = {ratio:g} and (T, mu_b) in GeV"
@@ -187,7 +244,21 @@ class EquationOfState:
         charge_per_baryon: float = CHARGE_PER_BARYON,
         outside: RaiseOrNan = "raise",
     ) -> Thermodynamics:
-        """Return the `neutral` state at T, in GeV, that has this s/n_B."""
+        """Return the `neutral` state at T that has a given entropy per baryon.
+
+        An ideal fluid keeps s/n_B as it cools, so falling temperatures trace a collision's path.
+
+        Args:
+            temperature: T in GeV.
+            entropy_per_baryon: s/n_B, from about 420 at sqrt(s_NN) = 200 GeV to 17.5 at 7.7 GeV.
+            charge_per_baryon: n_Q/n_B, as for `neutral`.
+            outside: What a point outside the `domain` gives: "raise" or "nan".
+
+        Example:
+            >>> path = qgptables.EquationOfState().isentrope([0.2, 0.15], entropy_per_baryon=51)
+            >>> print(path.mu_b.round(2))
+            [0.24 0.17]
+        """
         ratio = checked_charge_per_baryon(charge_per_baryon)
         function = partial(lookup.neutral, self._model, charge_per_baryon=ratio, is_isentrope=True)
         names = f"n_Q/n_B = {ratio:g} and (T in GeV, s/n_B)"
@@ -205,7 +276,17 @@ class EquationOfState:
     ) -> Thermodynamics:
         """Return the `neutral` state at the chemical freeze-out of central collisions.
 
-        `energy_gev` is sqrt(s_NN), from 2.7 up. T and mu_B are those of arXiv:1710.09425.
+        T and mu_B are those of the fit to hadron yields in arXiv:1710.09425.
+
+        Args:
+            energy_gev: The collision energy sqrt(s_NN) in GeV, from 2.7 up.
+            charge_per_baryon: n_Q/n_B, as for `neutral`.
+            outside: What a lower energy, or a state outside the `domain`, gives: "raise" or "nan".
+
+        Example:
+            >>> state = qgptables.EquationOfState().freeze_out(7.7)
+            >>> print(f"T = {state.temperature:.3f} GeV, mu_B = {state.mu_b:.3f} GeV")
+            T = 0.138 GeV, mu_B = 0.406 GeV
         """
         ratio = checked_charge_per_baryon(charge_per_baryon)
         function = partial(lookup.freeze_out, self._model, charge_per_baryon=ratio)

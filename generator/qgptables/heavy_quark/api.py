@@ -59,29 +59,38 @@ def upsilon_raa(
     release: ReleaseLike | None = None,
     release_dir: str | Path | None = None,
 ) -> xr.Dataset:
-    """Return `raa_n_part` and `raa_pt` of prompt Upsilon states, from the Schroedinger equation.
+    """Return R_AA, the suppression of prompt Upsilon states in a nuclear collision, as a Dataset.
 
-    `pt` is in GeV, and `impact_parameter` in fm. Beside each `raa_AXIS` are `double_ratio_AXIS`,
-    which is each state's over that of the 1S, and `ratio_3s_2s_AXIS`. A fit's are taken draw by
-    draw.
+    Bottom pairs evolve by the Schroedinger equation in the expanding plasma. For the states 1S, 2S
+    and 3S, `raa_n_part` is R_AA against the number of participants, and `raa_pt` against `pt` in
+    GeV. `impact_parameter` is in fm. Beside each `raa_AXIS` are `double_ratio_AXIS`, which is each
+    state's R_AA over that of the 1S, and `ratio_3s_2s_AXIS`. A fit's ratios are taken draw by draw.
 
     Args:
-        potential: For another functional form, subclass `Potential` and override `hot`. The name
-            of a fit, such as "joint", runs its draws, and gives each variable an axis `quantile`.
+        potential: A `Potential`, or the name of a fit, such as "joint". A fit runs its draws, and
+            gives each variable an axis `quantile`. For another functional form, subclass
+            `Potential` and override `hot`.
+        system: The nuclei and sqrt(s_NN) in GeV, as in "pbpb_5020", "auau_200" or "oo_5360".
         centrality_bins: In per cent: rising edges, or pairs of them. They add `raa_centrality_bin`.
         pt_bins: The same in GeV. They add `raa_pt_bin`.
         pt_centrality: The low and the high centrality, in per cent, of the events against pT. By
             default they are those of the system's acceptance.
         sigma_abs: The cross section for absorption in the nuclei, in mb. It acts at any energy,
             but the fits have it only at RHIC, so leave it out at the LHC.
-        regeneration: As in the table `hq_posterior`.
-        draws: How many of a fit's are run. By default 400, or as for `hq_raa` if that is fewer.
+        regeneration: How strongly unbound pairs bind again: the equilibrium number of 2S states
+            over their direct yield in pp, as in the table `hq_posterior`. 0 leaves that out.
+        draws: How many of a fit's draws are run: by default 400, or those of `hq_raa` if fewer.
             "joint" needs none, unless `pt_centrality` is given: it takes those of `hq_raa`.
         variant: "paper" leaves out transitions between states, and the size of shadowing.
         solver: For a form of your own, "fast" is checked against "crank_nicolson" on a few
             histories, and gives way to it if they differ.
         release: A `Release`, or its name or folder. Without it, the model is the package's own.
         release_dir: The same as `release`, for a folder.
+
+    Example:
+        >>> band = qgptables.upsilon_raa("joint", system="pbpb_5020", centrality_bins=[0, 20, 80])
+        >>> print(band["raa_centrality_bin"].sel(state="1S", quantile=0.5).values.round(2))
+        [0.33 0.46]
     """
     require_choice("variant", variant, VARIANTS)
     require_choice("solver", solver, _SOLVERS)

@@ -81,11 +81,15 @@ class Coefficients(NamedTuple):
 
 
 class Transport:
-    """Evaluates the recommended setup: the package's own, or that of a release, as for `Release`.
+    """Viscosities, conductivity, diffusion and relaxation times, from the quasi-particle model.
 
-    The paper's setups have no finite density. If a release recommends one, this is `collisions`.
+    It needs no table, and evaluates the recommended setup, which by default is `collisions`. The
+    paper's setups have no finite density, so if a release recommends one, this is `collisions` too.
 
     Args:
+        release: A `Release`, or its name or folder. Without it, the model is the package's own.
+        source: The folder or URL that holds the named release, as for `Release`.
+        registry_sha256: The hash that the release must have, as for `Release`.
         member: 0 is the central fit. The others span its uncertainty, and member K goes with
             member K of `EquationOfState`.
         variation: The uncertainty as up to 9 independent unit normals, in place of a member. The
@@ -111,7 +115,7 @@ class Transport:
 
     @property
     def setup(self) -> str:
-        """The name of the setup."""
+        """The name of the setup, which is the way in which the model was fitted."""
         return self._setup
 
     @property
@@ -128,10 +132,34 @@ class Transport:
         *,
         outside: Outside = "raise",
     ) -> Coefficients:
-        """Return all coefficients at T and mu, in GeV. The arguments broadcast against each other.
+        """Return all transport coefficients at a temperature and three chemical potentials.
 
-        Below the crossover `t_c` they are continued, with status 1. A point outside the `domain`
-        raises `OutOfRangeError`. With outside="nan" it gives NaN and status 2.
+        The arguments broadcast against each other. The result is a named tuple with the variables
+        of the table `transport_dense`:
+
+        - `eta_over_s` and `zeta_over_s`, the shear and bulk viscosities over the entropy density;
+        - `eta_t_over_enthalpy` and `zeta_t_over_enthalpy`, the same times T over e + p, which a
+          hydro code should take;
+        - `sigma_over_t`, the electric conductivity over T;
+        - `kappa_bb` to `kappa_ss`, the diffusion matrix of the three charges, over T^2;
+        - `tau_shear`, `tau_bulk` and `tau_diffusion`, the relaxation times in fm;
+        - the quasi-particles' coupling `g2`, and in GeV `mass_gluon`, `width_gluon` and so on;
+        - `t_c`, the crossover in GeV. Below it the coefficients are only a smooth continuation;
+        - `status` for eta, `status_zeta` for zeta and `status_predictions` for the rest. Each is 0
+          where collisions test the value, and 1 for a prediction.
+
+        Args:
+            temperature: T in GeV.
+            mu_b: The baryon chemical potential in GeV.
+            mu_q: That of electric charge, in GeV.
+            mu_s: That of strangeness, in GeV.
+            outside: A point outside the `domain` raises `OutOfRangeError`. With "nan" it gives
+                NaN and status 2.
+
+        Example:
+            >>> cell = qgptables.Transport().at(0.2, mu_b=0.2)
+            >>> print(f"eta/s = {cell.eta_over_s:.2f}, tau_shear = {cell.tau_shear:.1f} fm")
+            eta/s = 0.15, tau_shear = 0.9 fm
         """
         require_choice("outside", outside, get_args(Outside))
         given = stacked_point(temperature, mu_b, mu_q, mu_s)

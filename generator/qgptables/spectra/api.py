@@ -78,7 +78,11 @@ def reconstruct(
     shape: float | None = None,
     cutoff: int | None = None,
 ) -> xr.Dataset:
-    """Return the spectrum `rho`, and `rho_smeared` with its 95% band, as functions of `omega`.
+    """Return the spectral function behind a Euclidean correlator, as a Dataset against `omega`.
+
+    This inverts G(tau) = Int dw measure K(tau, w) rho(w). Noisy data cannot fix the fine structure
+    of `rho`, so quote `rho_smeared`, which is rho smeared with a Gaussian. Its 95% band is
+    `rho_smeared_low` to `rho_smeared_high`.
 
     Frequencies are in the inverse of tau's unit, and rho is in the unit of G times that of tau.
     The attributes give the lowest peak's position, width and weight, and the transport
@@ -86,13 +90,16 @@ def reconstruct(
     each `sample`. If the spectrum misses the data, this warns, and `describes_data` is 0.
 
     Args:
+        correlator: G with its errors, from `Correlator.with_errors`, `with_covariance` or
+            `from_samples`.
+        kernel: K and the measure. By default they are exp(-w tau) and dw/2pi.
         method: "default", "hlt", "rbf_gaussian", "rbf_multiquadric", "tsvd", "tikhonov" or "mem".
         sign: What the default method assumes of rho. "auto" is positive if that can fit.
         tau_min: Earlier times are left out.
-        tau_max: Later ones are. With a period, this is after folding.
+        tau_max: Later times are left out. With a period, this is after folding.
         omega_min: Where the spectrum is known to start. With the kernel zero it may be negative,
             and by default the window starts below zero if the data need that.
-        omega_max: Where it is known to end.
+        omega_max: Where the spectrum is known to end.
         omega_top: Where the reported window ends. The spectrum may go on above. By default, the
             window follows from the data.
         uv_power: The power of omega that rho is known to follow at high frequencies.
@@ -100,8 +107,17 @@ def reconstruct(
         sharp: The lowest state has no width, as at zero temperature. Its error is then smaller.
         smearing: The Gaussian's standard deviation. By default, a fixed share of the window.
         transport_smearing: That of the transport coefficient's half Gaussian. By default, 3 T.
-        shape: The RBF network's a. By default, a fixed share of the window.
-        cutoff: How many singular values RBF and TSVD keep: by default 10, and with 0 Picard's.
+        shape: The width of the RBF methods' basis functions. By default, a share of the window.
+        cutoff: How many singular values RBF and TSVD keep: by default 10. With 0, the Picard
+            criterion chooses.
+
+    Example:
+        >>> tau = np.arange(1, 21)
+        >>> value = np.exp(-0.5 * tau) + 0.5 * np.exp(-1.6 * tau)
+        >>> correlator = qgptables.Correlator.with_errors(tau, value, value / 1000)
+        >>> result = qgptables.reconstruct(correlator, qgptables.Kernel(measure="dw"))
+        >>> print(f"{result.attrs['lowest_peak']:.3f}")
+        0.500
     """
     if not (isinstance(correlator, Correlator) and isinstance(kernel, Kernel)):
         raise QgpTablesError(

@@ -76,11 +76,20 @@ class StoredRelease:
         return "Release()" if self.is_package else f"Release({self._shown!r})"
 
     def table(self, name: str, format: Format = "netcdf") -> xr.Dataset:
-        """Return a verified table, whose values are read on use.
+        """Return a whole table as a Dataset, once its checksum is verified.
 
-        If its files are changed or moved later on, it gives the values that were verified, or
-        raises. Its attribute `validation` holds the verdict. One that has not passed validation
-        comes with a `ValidationWarning`.
+        Each variable states its `units`. Values are read on use: if the files are changed or moved
+        later on, the table gives the values that were verified, or raises. Its attribute
+        `validation` holds the verdict. One that has not passed comes with a `ValidationWarning`.
+
+        Args:
+            name: The table, such as "eos" or "transport".
+            format: Which copy to read, "netcdf" or "zarr". Their values are equal.
+
+        Example:
+            >>> shear = qgptables.Release("v1").table("transport")["eta_over_s"]
+            >>> print(f"{shear.sel(setup='collisions', temperature=0.2):.2f}")
+            0.15
         """
         table = self.open(name, format)
         if self._file or ATTRIBUTE not in table.attrs:  # format 1 does not hold it
@@ -97,7 +106,11 @@ class StoredRelease:
         return open_path(self.folder / path.name, hashes)  # `folder` vouches for those lines
 
     def verdict(self, name: str | None = None) -> Verdict:
-        """Return what validation found of one table, or of all: a `state` and its `reason`."""
+        """Return what validation found of the table with this name, or else of the whole release.
+
+        Its `state` is "passed", "failed", "incomplete" if some checks lacked their reference data,
+        or "unknown". Its `reason` says why, in words.
+        """
         if name is not None:
             self._require_table(name)
         return self._file.verdict if self._file else read_verdict(self.folder, name)
