@@ -11,6 +11,7 @@ validation:
   omitted_files: warn
 nav:
   - README.md
+  - docs/choosing.md
   - Tutorials:
       - docs/tutorials/hydro.md
       - docs/tutorials/own-code.md
