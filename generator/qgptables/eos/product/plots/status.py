@@ -47,12 +47,11 @@ def status_plot(model: Model) -> Plot:
 
 def _status(model: Model) -> Figure:
     figure = Figure(_SIZE_INCHES, layout="constrained")
-    rows = figure.add_gridspec(2, 1, height_ratios=[3, 2])
-    along, across = (figure.add_subplot(cell) for cell in rows[0].subgridspec(1, 2))
-    _along_the_band(along, model)
-    _across_the_band(across, model)
-    for charge, cell in enumerate(rows[1].subgridspec(1, len(POTENTIALS))):
-        _one_potential(figure.add_subplot(cell), model, charge)
+    grid = figure.add_gridspec(2, 6, height_ratios=[3, 2])
+    _along_the_band(figure.add_subplot(grid[0, :3]), model)
+    _across_the_band(figure.add_subplot(grid[0, 3:]), model)
+    for charge in range(len(POTENTIALS)):
+        _one_potential(figure.add_subplot(grid[1, 2 * charge : 2 * charge + 2]), model, charge)
 
     patches = [Patch(color=_COLOURS[status], label=status.name.lower()) for status in Status]
     outside = Patch(facecolor="white", edgecolor="0.6", label="outside the domain")
