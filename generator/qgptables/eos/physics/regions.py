@@ -54,8 +54,11 @@ class Box(_Region):
     """The largest |mu| of each charge."""
 
     mu_b_gev: float = Field(gt=0, le=1)
+    """The largest |mu_B|."""
     mu_q_gev: float = Field(gt=0, le=1)
+    """The largest |mu_Q|."""
     mu_s_gev: float = Field(gt=0, le=1)
+    """The largest |mu_S|."""
 
     @property
     def corner_gev(self) -> Array:
@@ -170,13 +173,17 @@ class Band(_Region):
     """
 
     mu_b_gev: float = Field(gt=0, le=0.85)
+    """The largest |mu_B| in cold matter."""
     mu_b_over_t: float = Field(gt=0, le=10)
     """|mu_B| goes up to the larger of mu_b_gev and this times T."""
     mu_q_over_mu_b: Interval
+    """The range of mu_Q/mu_B, before the margin is added."""
     mu_s_over_mu_b: Interval
+    """The range of mu_S/mu_B, before the margin is added."""
     mu_q_margin_gev: Positive
-    """It is added on both sides of the range of mu_Q."""
+    """What is added on both sides of the range of mu_Q."""
     mu_s_margin_gev: Positive
+    """What is added on both sides of the range of mu_S."""
 
     @property
     def description(self) -> str:

@@ -65,12 +65,17 @@ class Features(Spec):
     """
 
     reference_gev: Positive
+    """The temperature at which the first input is 0."""
     log_t_factor: Positive
     """The first input is this times ln(T / reference_gev)."""
     light_scale: Positive
+    """The scale of the product l^2."""
     isospin_scale: Positive
+    """The scale of the product i^2."""
     strange_scale: Positive
+    """The scale of the product s^2."""
     mixed_scale: Positive
+    """The scale of the product l s."""
 
     @property
     def scales(self) -> Scales:
@@ -81,10 +86,15 @@ class ChargeCurvatures(Spec):
     """The factors, per GeV, of the other products of chemical potentials in the shifted T."""
 
     qq: float
+    """The factor of mu_Q^2, in 1/GeV."""
     ss: float
+    """The factor of mu_S^2, in 1/GeV."""
     bq: float
+    """The factor of mu_B mu_Q, in 1/GeV."""
     bs: float
+    """The factor of mu_B mu_S, in 1/GeV."""
     qs: float
+    """The factor of mu_Q mu_S, in 1/GeV."""
 
 
 class Window(Spec):
@@ -95,9 +105,11 @@ class Window(Spec):
     """
 
     t_range_gev: Interval
-    """In the shifted temperature, T + curvature mu_B^2."""
+    """The ends of the window, in the shifted temperature T + curvature mu_B^2."""
     curvature_per_gev: float = Field(ge=0, le=1)
+    """The factor of mu_B^2 in the shifted temperature."""
     steepness: float = Field(ge=1.5, le=20)
+    """How quickly the quasi-partons' share rises in the middle of the window."""
     charges: ChargeCurvatures
     """Further terms of the shifted temperature, for a window that follows the energy density."""
 

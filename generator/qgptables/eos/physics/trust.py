@@ -40,9 +40,9 @@ class DiluteGas(Spec):
     until_gev: NonNegative
     """The highest shifted temperature. Above it, the lattice must speak."""
     most_baryons_per_fm3: Positive
-    """Baryons and antibaryons together."""
+    """The highest density of baryons and antibaryons together."""
     most_baryon_share: Positive
-    """Their share of the pressure."""
+    """Their largest share of the pressure."""
 
 
 class Trust(NamedTuple):

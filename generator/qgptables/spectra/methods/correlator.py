@@ -26,7 +26,11 @@ _HOW_TO_COMBINE = {
 
 @dataclass(frozen=True)
 class Correlator:
-    """G(tau), with tau and G each in any unit. Errors that state another are converted to G's."""
+    """A Euclidean correlator G(tau) with its uncertainty, as `reconstruct` takes it.
+
+    Make one by `with_errors`, `with_covariance` or `from_samples`. tau and G may each have any
+    unit, such as the lattice spacing. Errors that state another unit are converted to that of G.
+    """
 
     tau: Array
     value: Array
@@ -40,7 +44,13 @@ class Correlator:
 
     @classmethod
     def with_errors(cls, tau: ArrayLike, value: ArrayLike, error: ArrayLike) -> "Correlator":
-        """Return a correlator whose points have these standard errors, and are independent."""
+        """Return a correlator whose points are independent.
+
+        Args:
+            tau: From 4 to 1000 Euclidean times, none of them negative.
+            value: G at each time.
+            error: The standard error of each value, in the unit of G.
+        """
         times = _times(tau)
         if is_per_cent(stated_unit(error)):
             raise QgpTablesError("The error is in per cent. Give it in the unit of the correlator.")
@@ -62,7 +72,13 @@ class Correlator:
     def with_covariance(
         cls, tau: ArrayLike, value: ArrayLike, covariance: ArrayLike
     ) -> "Correlator":
-        """Return a correlator whose values have this covariance, as (times, times)."""
+        """Return a correlator whose points are correlated.
+
+        Args:
+            tau: From 4 to 1000 Euclidean times, none of them negative.
+            value: G at each time.
+            covariance: That of those values, not of single measurements, as (times, times).
+        """
         times = _times(tau)
         values = _finite("correlator", value)
         matrix = _finite("covariance", covariance, f"({_unit_of(value)})^2")
@@ -162,7 +178,7 @@ class Correlator:
 
     @property
     def is_correlated(self) -> bool:
-        """Whether any two times are."""
+        """Whether the errors at any two times are correlated."""
         return bool(np.count_nonzero(self.covariance) > len(self.tau))
 
     @property

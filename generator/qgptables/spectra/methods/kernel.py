@@ -15,12 +15,17 @@ _MEASURES = {"dw/2pi": 1 / (2 * np.pi), "dw/pi": 1 / np.pi, "dw": 1.0}
 
 @dataclass(frozen=True)
 class Kernel:
-    """How a correlator follows from its spectrum.
+    """How a correlator follows from its spectrum: G(tau) = Int dw measure K(tau, w) rho(w).
 
     zero:          K = exp(-w tau)
     periodic:      K = exp(-w tau) + exp(-w (period - tau))
     antiperiodic:  K = exp(-w tau) - exp(-w (period - tau))
     thermal:       K = that of periodic, over 1 - exp(-w period)
+
+    Args:
+        name: One of those four.
+        period: 1/T, or the lattice's extent in time, in the unit of tau. "zero" has none.
+        measure: "dw/2pi", "dw/pi" or "dw", which decides how rho is normalised.
     """
 
     name: KernelName = "zero"

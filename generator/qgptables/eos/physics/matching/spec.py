@@ -21,10 +21,13 @@ class Fade(Spec):
     """A sum of exp(-rate z) for four rates: `slow`, `fast`, and `middle` +- i `frequency`."""
 
     slow: Positive
+    """The slowest rate, which sets how long the correction lasts."""
     middle: Positive
+    """The rate of the two terms that oscillate."""
     frequency: Positive
+    """Their frequency in z."""
     fast: Positive
-    """It sets how sharply cs2 turns away from the gas's."""
+    """The fastest rate, which sets how sharply cs2 turns away from the gas's."""
 
     @model_validator(mode="after")
     def _has_distinct_rates(self) -> Self:
@@ -53,10 +56,11 @@ class Decay(Spec):
     """How the correction dies out above one switch."""
 
     switch_gev_fm3: Positive
+    """The switch for which these numbers hold."""
     zero_density: Fade
-    """For the correction at mu = 0."""
+    """How the correction at mu = 0 dies out."""
     finite_density: Fade
-    """For what the chemical potentials add to it."""
+    """How what the chemical potentials add to it dies out."""
     closing: Triple[NonNegative]
     """That part is taken from y = (mu/T) exp(-closing z^4) at the switch, for B, Q and S."""
 
@@ -65,9 +69,9 @@ class Penalties(Spec):
     """Weights on the differences of a spline's neighbouring coefficients."""
 
     roughness: Positive
-    """On the third differences."""
+    """The weight on the third differences."""
     levelling: Positive
-    """On the first, which decide where there are no states."""
+    """The weight on the first differences, which decide where there are no states."""
 
 
 class Splines(Spec):
@@ -76,12 +80,13 @@ class Splines(Spec):
     scales: Triple[Positive]
     """The knots are even in tanh(y/scale), for B, Q and S."""
     cells: Triple[Annotated[int, Field(ge=2, le=40)]]
+    """The number of cells between the knots, for B, Q and S."""
     points: int = Field(ge=100, le=10**5)
     """States at the switch that they are fitted to, in each region of the domain."""
     widening: float = Field(ge=1, le=1.5)
     """Those come from a domain this many times as wide."""
     tight: Penalties
-    """For the value and the slope in z, which keep T, mu and p continuous."""
+    """The penalties for the value and the slope in z, which keep T, mu and p continuous."""
     loose: Penalties
     """For the two higher derivatives. Far from neutral matter they hold ripples of the base's own
     window, which would make the model unstable if they were carried upwards."""
@@ -93,16 +98,19 @@ class Matching(Spec):
     switch_gev_fm3: float = Field(ge=SWITCH_RANGE_GEV_FM3[0], le=SWITCH_RANGE_GEV_FM3[1])
     """The energy density up to which a matched model is its gas, unless the user asks otherwise."""
     gas_table: GasTable
+    """The temperatures at which each afterburner's gas is tabulated."""
     decays: Many[Decay] = Field(min_length=1)
-    """Between their switches every number moves linearly. Outside them the nearest holds."""
+    """How the correction dies out, for some switches. Between those every number moves linearly,
+    and outside them the nearest holds."""
     splines: Splines
     seam: Positive
-    """Up to this z the gas's state fades out, which hides the splines' errors of about 1e-5."""
+    """Up to this z = ln(e/switch) the gas's state fades out, which hides the splines' errors."""
     ball_from_gev: Positive
     """The ball starts well above the gas, whose pions would condense in its far parts."""
     mu_q_gev: Positive
     """The largest |mu_Q| in the part of the small ball that is gas."""
     mu_s_gev: Positive
+    """The largest |mu_S| in the part of the small ball that is gas."""
     most_change: Positive
     """The base's status 0 carries over where matching changes it by no more, relatively."""
 

@@ -53,9 +53,25 @@ PARAMETERS = _Parameters._fields
 
 
 class Potential(_Parameters):
-    """The six parameters. They may be arrays that broadcast against T and r.
+    """The complex potential V_R + i V_I between a bottom quark and its antiquark in the plasma.
 
-    On its own it has the paper's alpha and sigma. A model that evolves it gives it the model's.
+    Call it with T in GeV and r in fm, or pass it to `upsilon_raa`. Its parameters may be arrays
+    that broadcast against T and r. On its own it has the vacuum potential of arXiv:2604.09198, and
+    a model that evolves it gives it the model's.
+
+    Args:
+        a0: The power of T in V_I = -T^a0 (a1 r + a2 r^a3), with V_I and T in GeV and r in fm.
+        a1: The factor of the term that is linear in r.
+        a2: The factor of the term r^a3.
+        a3: The power of r in that term.
+        a4: The strength of screening in V_R: the Debye mass over its leading-order value.
+        t_switch: The temperature in GeV below which the potential is that of the vacuum.
+
+    Example:
+        >>> potential = qgptables.Potential(a0=1.2, a1=0.1, a2=0.5, a3=2.5, a4=0.6, t_switch=0.175)
+        >>> real, imaginary = potential(0.3, 0.5)
+        >>> print(f"V_R = {real:.3f} GeV, V_I = {imaginary:.3f} GeV")
+        V_R = 0.311 GeV, V_I = -0.033 GeV
     """
 
     vacuum = Cornell(alpha=np.pi / 12, sigma_gev2=0.2)
