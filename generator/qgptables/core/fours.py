@@ -7,6 +7,7 @@ import math
 import operator
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
 from numba.extending import overload
 
 from qgptables.core.arrays import Array
@@ -62,6 +63,11 @@ UNIT = Four(
     Four(0.0, 0.0, 1.0, 0.0),
     Four(0.0, 0.0, 0.0, 1.0),
 )
+
+
+def flat_copy(vectors: Array) -> Array:
+    """Return vectors (..., 4) as kernels take them: (n, 4), contiguous, and free to be written."""
+    return np.array(vectors, dtype=float, order="C").reshape(-1, 4)
 
 
 @helper

@@ -12,8 +12,8 @@ from scipy.special import expit
 from support.eos import random_model, with_regions
 from support.plain_eos import nested_autograd, parton_pressure, torch_jets
 
+from qgptables.core.exponential import exp
 from qgptables.eos.physics.evaluator import ideal_gas
-from qgptables.eos.physics.evaluator.exponential import exp
 from qgptables.eos.physics.spec import MASS_NETWORKS, ChargeCurvatures, Features
 from qgptables.eos.physics.trained import GasBlend
 from qgptables.eos.training import ideal_gas as torch_gas

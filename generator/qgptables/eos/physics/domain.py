@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Spec
-from qgptables.eos.physics.limits import SLACK, move_inside, reaches
+from qgptables.eos.physics.limits import SLACK, moved_inside, reaches
 from qgptables.eos.physics.regions import Ball, Band, Box, CutBall, Region, points_at
 
 # Edges are sampled by drawing from a region this much larger, and moving the points back.
@@ -71,8 +71,7 @@ class Domain(Spec):
 
     def reach_to(self, points: Array) -> Array:
         """Return the factor by which the domain must be `widened` to hold the points."""
-        flat = np.array(points, dtype=float, order="C").reshape(-1, 4)
-        return reaches(self.limits, flat).reshape(points.shape[:-1])
+        return reaches(self.limits, points)
 
     def widened(self, reach: float) -> Self:
         low, high = self.t_range_gev
@@ -90,9 +89,7 @@ class Domain(Spec):
 
         This is for solvers. A result must never be moved.
         """
-        moved = np.array(points, dtype=float, order="C")
-        move_inside(self.limits, moved)
-        return moved
+        return moved_inside(self.limits, points)
 
     def sample(self, count: int, *, seed: int) -> Array:
         """Return quasi-random points (count, 4), equally many in each region."""

@@ -10,7 +10,17 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled, helper, shared
-from qgptables.core.fours import Four, Vector, clipped, dot, four_at, largest, put_four, with_t
+from qgptables.core.fours import (
+    Four,
+    Vector,
+    clipped,
+    dot,
+    flat_copy,
+    four_at,
+    largest,
+    put_four,
+    with_t,
+)
 
 SLACK = 1 + 1e-9  # grid nodes on a boundary are inside it, however they were rounded
 _T_LEVERAGE = 6  # a step in T moves the densities about this many times as much as one in mu
@@ -33,8 +43,18 @@ class Limits(NamedTuple):
     s_margin_gev: float = math.inf
 
 
-@compiled
 def reaches(domain: Array, points: Array) -> Array:
+    """Return `reach_to` at points (..., 4)."""
+    return _reaches(domain, flat_copy(points)).reshape(points.shape[:-1])
+
+
+def moved_inside(domain: Array, points: Array) -> Array:
+    """Return `held_inside` at points (..., 4)."""
+    return _move_inside(domain, flat_copy(points)).reshape(points.shape)
+
+
+@compiled
+def _reaches(domain: Array, points: Array) -> Array:
     found = np.empty(len(points))
     for n in range(len(points)):
         found[n] = reach_to(domain, four_at(points, n, 0))
@@ -42,9 +62,10 @@ def reaches(domain: Array, points: Array) -> Array:
 
 
 @compiled
-def move_inside(domain: Array, points: Array) -> None:
+def _move_inside(domain: Array, points: Array) -> Array:
     for n in range(len(points)):
         put_four(points, n, 0, held_inside(domain, four_at(points, n, 0)))
+    return points
 
 
 @helper

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
+from qgptables.core.fours import flat_copy
 from qgptables.core.pickling import LightPickle
 from qgptables.eos.physics.domain import Domain
 from qgptables.eos.physics.spec import Bounds
@@ -41,7 +42,7 @@ class Model(LightPickle, ABC):
 
     def unchecked(self, points: Array) -> State:
         """Return the state, even where a stencil steps just over the edge of the domain."""
-        rows = self.rows_at(np.array(points, dtype=float, order="C").reshape(-1, 4))
+        rows = self.rows_at(flat_copy(points))
         return State(rows.reshape(*points.shape[:-1], WIDTH))
 
     @abstractmethod
@@ -90,7 +91,7 @@ class Model(LightPickle, ABC):
         self, points: Array, is_physical: NDArray[np.bool_], names: Iterable[Flag]
     ) -> dict[str, NDArray[np.int8]]:
         """Return each of these flags at the points."""
-        flat = np.array(points, dtype=float, order="C").reshape(-1, 4)
+        flat = flat_copy(points)
         return {
             name: flags_at(self.rules[name], flat, is_physical.flatten()).reshape(is_physical.shape)
             for name in names

@@ -132,7 +132,8 @@ def _advance(
         is_off = abs(reached.t - here.t) > _STUCK * here.t  # it was only near
         has_converged = size <= _CONVERGED and not is_off
         # A band need not hold mu_Q = 0.
-        solved[row] = has_converged and (point.q == 0 or not math.isnan(charge_per_baryon))
+        is_right = point.q == 0 or not math.isnan(charge_per_baryon)
+        solved[row] = has_converged and is_right and limits.reach_to(domain, point) <= limits.SLACK
         put_four(found, row, 0, point)
         for i in range(HINT_SIZE):
             last_hints[row, i] = hints[n, i]

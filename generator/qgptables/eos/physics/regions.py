@@ -16,7 +16,7 @@ from pydantic import Field
 
 from qgptables.core.arrays import Array
 from qgptables.core.spec import Interval, Positive, Spec
-from qgptables.eos.physics.limits import Limits, cross_section, move_inside, reaches
+from qgptables.eos.physics.limits import Limits, cross_section, moved_inside, reaches
 
 
 class _Region(Spec):
@@ -25,14 +25,12 @@ class _Region(Spec):
     def limits(self) -> Limits: ...
 
     def reach_to(self, points: Array) -> Array:
-        """Return the factor by which it must be `widened` to hold each of the points (n, 4)."""
-        return reaches(np.array([self.limits]), np.array(points, order="C"))
+        """Return the factor by which it must be `widened` to hold each of the points."""
+        return reaches(np.array([self.limits]), points)
 
     def nearest(self, points: Array) -> Array:
         """Return the points (n, 4), moved onto it by a short way."""
-        moved = np.array(points, order="C")
-        move_inside(np.array([self.limits]), moved)
-        return moved
+        return moved_inside(np.array([self.limits]), points)
 
     def shrunk(self, points: Array) -> Array:
         """Return the points (n, 4), moved onto it by scaling their mu/T."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from qgptables.core import jet
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled, helper
-from qgptables.core.fours import UNIT, Vector, dot, four_at, put_four, solve, with_t
+from qgptables.core.fours import UNIT, Vector, dot, flat_copy, four_at, put_four, solve, with_t
 from qgptables.core.jet import Jet
 from qgptables.lattice.hadrons.gas import HadronGas
 
@@ -113,7 +113,7 @@ class State:
 
     def step_to(self, missing: Array) -> Array:
         """Return the change of (T, mu)/T that adds these small `densities`."""
-        sides = np.array(missing, dtype=float, order="C").reshape(-1, 4)
+        sides = flat_copy(missing)
         return _steps(self._flat, sides).reshape(missing.shape)
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qgptables.core.arrays import Array
+from qgptables.core.fours import flat_copy
 from qgptables.eos.physics.evaluator import network, pressure
 from qgptables.eos.physics.evaluator.network import Network, Stack
 from qgptables.eos.physics.model import Model
@@ -39,7 +40,7 @@ class TrainedModel(Model):
         return self._evaluate(points)[0]
 
     def with_masses(self, points: Array) -> tuple[State, dict[str, Array]]:
-        rows, masses_gev = self._evaluate(np.array(points, dtype=float, order="C").reshape(-1, 4))
+        rows, masses_gev = self._evaluate(flat_copy(points))
         shape = points.shape[:-1]
         return State(rows.reshape(*shape, WIDTH)), {
             name: masses_gev[:, i].reshape(shape) for i, name in enumerate(MASS_NETWORKS)

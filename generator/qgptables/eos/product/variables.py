@@ -10,7 +10,7 @@ from qgptables.core.status import Status
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.cumulants import baryon_cumulants
 from qgptables.eos.physics.model import Model
-from qgptables.eos.physics.neutrality import solve_neutral
+from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, search
 from qgptables.eos.physics.state import State
 from qgptables.eos.physics.trust import Flag
 from qgptables.eos.physics.variables import GRADIENT, HESSIAN
@@ -48,8 +48,8 @@ def neutral_variables(
     model: Model, t_gev: Array, mu_b_gev: Array, *, with_cumulants: bool
 ) -> Values:
     """Return the variables of `eos_neutral` and `eos_matched` at flat arrays of T and mu_B."""
-    points, solved = solve_neutral(model, t_gev, mu_b_gev)
-    state = model(points)
+    points, solved, hints = search(model, np.column_stack([t_gev, mu_b_gev]), CHARGE_PER_BARYON)
+    state = State(model.rows_at(points, hints))
     values = {
         **thermodynamics(state),
         "chi_b2": state.hessian[:, 1, 1],

@@ -22,6 +22,7 @@ from scipy.special import kve
 from qgptables.core import jet
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
+from qgptables.core.fours import flat_copy
 from qgptables.core.pickling import LightPickle
 from qgptables.core.spec import Positive, Spec
 from qgptables.lattice.flavour import charge_directions
@@ -85,7 +86,7 @@ class HadronGas(LightPickle):
 
         `points` is (n, 4), in GeV. The results are (n,), (n, 4) and (n, 4, 4).
         """
-        jets = series.jets(self.sectors, np.array(points, dtype=float, order="C"))
+        jets = series.jets(self.sectors, flat_copy(points))
         for undefined in points[np.isnan(jets[:, jet.VALUE])]:
             self.refuse(undefined)
         return jet.parts_of(jets)

@@ -8,9 +8,11 @@ import numpy as np
 from qgptables.core import jet
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled, helper, helper_with, inlined
+from qgptables.core.exponential import exp
 from qgptables.core.fours import UNIT, Four, Vector, clipped, dot, four_at, largest
 
 E_FOLDS = 28  # a series stops where its terms have fallen by exp(-28) = 7e-13
+_LOGARITHMS = np.log(np.arange(1, 100))  # of the terms' numbers
 DEGREE = 5  # of the splines
 THRESHOLD = 3  # the column of `Sectors.properties`
 
@@ -136,7 +138,8 @@ def _term(
     sectors: Sectors, sector: int, k: int, inverse_t: float, log_t: float, gap_gev: float
 ) -> tuple[float, float, float]:
     """Return +-F(T/k) exp(k |mu|/T) / (2 T^4), and two derivatives of ln F in ln T."""
-    value, slope, curvature = log_boltzmann(sectors, sector, log_t - math.log(k), k * inverse_t)
+    log_k = _LOGARITHMS[k - 1] if k <= len(_LOGARITHMS) else math.log(k)
+    value, slope, curvature = log_boltzmann(sectors, sector, log_t - log_k, k * inverse_t)
     is_fermion = int(sectors.properties[sector, 0]) % 2 == 1
     half = -0.5 if is_fermion and k % 2 == 0 else 0.5
-    return half * math.exp(value - gap_gev * k * inverse_t - 4 * log_t), slope, curvature
+    return half * exp(value - gap_gev * k * inverse_t - 4 * log_t), slope, curvature

@@ -13,7 +13,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import helper_with, inlined
-from qgptables.eos.physics.evaluator.exponential import exp
+from qgptables.core.exponential import exp
 
 GLUON_STATES = 16
 QUARK_STATES = 6  # per flavour; antiquarks have as many again

@@ -15,8 +15,8 @@ import numpy as np
 from qgptables.core import jet
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled, inlined
+from qgptables.core.exponential import exp
 from qgptables.core.fours import Four, Vector, outer
-from qgptables.eos.physics.evaluator.exponential import exp
 
 INPUTS = 5  # at most
 _BLOCK = 30  # points at a time, so that their layers stay in the processor's cache

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from qgptables.core import jet
 from qgptables.core.arrays import Array
+from qgptables.core.fours import flat_copy
 from qgptables.core.units import to_per_fm3
 from qgptables.eos.physics.matching import search
 from qgptables.eos.physics.matching.correction import Correction, Terms
@@ -55,7 +56,7 @@ class MatchedModel(Model):
     def without_seam(self, points: Array) -> State:
         """Return the corrected states at points (n, 4), even at the switch itself."""
         hints = np.zeros((len(points), HINT_SIZE))
-        return State(self._search(np.ascontiguousarray(points), hints, 0.0, is_exact=True))
+        return State(self._search(flat_copy(points), hints, 0.0, is_exact=True))
 
     def with_masses(self, points: Array) -> tuple[State, dict[str, Array]]:
         """The masses are the base's, at the same T and mu."""
@@ -66,7 +67,7 @@ class MatchedModel(Model):
         }
 
     def is_gas(self, points: Array) -> NDArray[np.bool_]:
-        flat = np.array(points, dtype=float, order="C").reshape(-1, 4)
+        flat = flat_copy(points)
         _, depths, _, _ = self._begin(flat, np.zeros((len(flat), HINT_SIZE)), self.hottest_gas_gev)
         return depths.reshape(points.shape[:-1]) <= 0
 

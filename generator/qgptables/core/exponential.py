@@ -1,6 +1,6 @@
 """exp(x) without a call into the C library, so that the loops around it can be vectorised.
 
-That makes it several times as fast, and a point needs 300 of them.
+That makes it several times as fast.
 """
 
 import math
