@@ -3,6 +3,7 @@
 from typing import get_args
 
 import numpy as np
+from numcodecs import BitRound
 
 from qgptables.eos.physics.domain import at_zero_density, grid_points
 from qgptables.eos.physics.model import Model
@@ -18,13 +19,24 @@ from qgptables.lattice.flavour import table_name
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.result import Results
 
+# Eleven digits are enough for second differences. The others would add half to these tables' size.
+_DIGITS = BitRound(keepbits=36)
+
 
 def _eos_coordinates(settings: EosSettings) -> Arrays:
     return {name: getattr(settings.grid, name).nodes() for name in POINT}
 
 
 def _eos(_settings: EosSettings, results: Results, coordinates: Arrays) -> Arrays:
-    return eos_variables(model_from(results), grid_points(*(coordinates[name] for name in POINT)))
+    points = grid_points(*(coordinates[name] for name in POINT))
+    return _rounded(eos_variables(model_from(results), points))
+
+
+def _rounded(values: Arrays) -> Arrays:
+    return {
+        name: _DIGITS.encode(array.copy()).view(float) if array.dtype == float else array
+        for name, array in values.items()
+    }
 
 
 def _member_coordinates(settings: EosSettings) -> Arrays:
@@ -49,7 +61,7 @@ def _neutral_plane(model: Model, coordinates: Arrays, *, with_cumulants: bool) -
     values = neutral_variables(
         model, t_gev.ravel(), mu_b_gev.ravel(), with_cumulants=with_cumulants
     )
-    return {name: array.reshape(t_gev.shape) for name, array in values.items()}
+    return {name: array.reshape(t_gev.shape) for name, array in _rounded(values).items()}
 
 
 def _matched_coordinates(settings: EosSettings) -> Arrays:
