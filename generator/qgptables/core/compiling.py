@@ -17,6 +17,7 @@ _KERNEL_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cf
 HELPER_OPTIONS: Any = {
     "error_model": "numpy",
     "fastmath": {"contract"},
+    "forceinline": True,
     "_nrt": False,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,

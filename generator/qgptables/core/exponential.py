@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from qgptables.core.compiling import helper_with
+from qgptables.core.compiling import helper
 
 _LARGEST = 700.0  # exp of this and of its negative are still normal numbers
 # ln 2 in two parts. The first ends in 21 zero bits, so that its whole multiples are exact.
@@ -19,7 +19,7 @@ _EXPONENT_BIAS = 1023  # of float64
 _MANTISSA_BITS = 52
 
 
-@helper_with(forceinline=True)
+@helper
 def exp(x: float) -> float:
     """Return exp(x), to 3e-16. Past |x| = 700 it stops changing."""
     x = _LARGEST if x > _LARGEST else x  # unlike min and max, these let a NaN through

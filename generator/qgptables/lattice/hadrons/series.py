@@ -7,7 +7,7 @@ import numpy as np
 
 from qgptables.core import jet
 from qgptables.core.arrays import Array
-from qgptables.core.compiling import compiled, helper, helper_with, inlined
+from qgptables.core.compiling import compiled, helper, inlined
 from qgptables.core.exponential import exp
 from qgptables.core.fours import UNIT, Four, Vector, clipped, dot, four_at, largest
 
@@ -69,7 +69,7 @@ def charges_of(sectors: Sectors, sector: int) -> Vector:
     return Four(0.0, own[sector, 0], own[sector, 1], own[sector, 2])
 
 
-@helper_with(forceinline=True)
+@helper
 def log_boltzmann(
     sectors: Sectors, sector: int, log_t: float, inverse_t: float
 ) -> tuple[float, float, float]:
