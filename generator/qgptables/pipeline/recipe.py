@@ -155,7 +155,7 @@ def _suggestion(location: Sequence[str | int]) -> str:
     for name in tables:
         known = known[name] if name in known else _keys_of_siblings(known)
     close = difflib.get_close_matches(unknown.lower(), list(map(str, known)), n=1)
-    return f"Did you mean {close[0]}?" if close else "schemas/recipe.json lists the keys."
+    return f"Did you mean {close[0]}?" if close else "docs/recipe-keys.md lists the keys."
 
 
 def _keys_of_siblings(table: Any) -> dict[str, Any]:
