@@ -17,9 +17,11 @@ from numpy.typing import NDArray
 from qgptables.core.errors import QgpTablesError
 from qgptables.core.spec import stored_as
 from qgptables.store.files import replacing
+from qgptables.store.packing import Packing, is_worth_packing, packed, unpacked
 
 Part = TypeVar("Part")
 _HEADER = "header_json"  # the array of an .npz file that holds all but the arrays
+_PACKINGS = "packings"  # the header's key that lists the packed arrays, if there are any
 
 
 def digest(value: Any) -> str:
@@ -58,15 +60,21 @@ class Result:
         return digest([arrays, self._dims(), self.info, self.spec])
 
     def save(self, path: Path) -> None:
-        """Write an .npz file of arrays and JSON, never pickle."""
+        """Write an .npz file of arrays and JSON, never pickle. Large arrays are packed."""
+        arrays: dict[str, Any] = self._all_arrays()
+        packings = {}
+        for name, array in self._all_arrays().items():
+            if is_worth_packing(array):
+                arrays[name], packings[name] = packed(array)
         header = {
             "dims": self._dims(),
             "labels": list(self.data.coords),
             "info": self.info,
             "spec": self.spec,
             "origin": self.origin,
+            _PACKINGS: packings,
         }
-        arrays: dict[str, Any] = {_HEADER: json.dumps(header).encode(), **self._all_arrays()}
+        arrays[_HEADER] = json.dumps(header).encode()
         with replacing(path) as partial, partial.open("wb") as file:
             np.savez_compressed(file, allow_pickle=False, **arrays)
 
@@ -93,7 +101,10 @@ def read_archive(path: Path, json_name: str) -> tuple[Any, dict[str, NDArray[Any
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
-        return json.loads(arrays.pop(json_name).item()), arrays
+        header = json.loads(arrays.pop(json_name).item())
+        for name, packing in header.pop(_PACKINGS, {}).items():
+            arrays[name] = unpacked(arrays[name], Packing(*packing))
+        return header, arrays
     except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError) as error:
         raise QgpTablesError(
             f"The stage result {path} is damaged. Delete it and run again."
