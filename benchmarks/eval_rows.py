@@ -1,6 +1,7 @@
-"""Time and memory of `eval --points` on 1e6 rows, against 1e5, for the largest group of variables.
+"""CPU time and memory of `eval` on one point and on many rows, for each table's largest variables.
 
 Usage: eval_rows.py RELEASE_DIR [TABLE ...]
+The environment variable ROWS lists the numbers of rows. By default it is "1 100000".
 """
 
 import os
@@ -14,48 +15,49 @@ import pandas as pd
 import xarray as xr
 
 from qgptables.store.contents.manifest import read_manifest
+from qgptables.store.contents.schema import BY_DENSITIES
 
 RELEASE = Path(sys.argv[1])
-RANDOM = np.random.default_rng(0)
+ROWS = [int(count) for count in os.environ.get("ROWS", "1 100000").split()]
 
 
 def random_points(name, schema, rows):
     """Return points all over the table, with every coordinate of the variables that have most."""
+    random = np.random.default_rng(0)
+    if schema.declares(BY_DENSITIES):
+        energy = 10 ** random.uniform(-1, 1.5, rows)
+        baryons = energy**0.75 * random.uniform(0, 0.2, rows)
+        return pd.DataFrame({"e": energy, "nb": baryons, "nq": 0.4 * baryons})
     dims = max((variable.dims for variable in schema.variables.values()), key=len)
     with xr.open_dataset(RELEASE / f"{name}.nc") as table:
         axes = {dim: table[dim].values for dim in dims}
     return pd.DataFrame(
         {
-            dim: RANDOM.choice(axis, rows)
+            dim: random.choice(axis, rows)
             if schema.coordinates[dim].is_discrete
-            else RANDOM.uniform(axis[0], axis[-1], rows)
+            else random.uniform(axis[0], axis[-1], rows)
             for dim, axis in axes.items()
         }
     )
 
 
-def cost(name, path):
-    """Return the command's seconds of CPU, and its peak memory in GB."""
-    command = [sys.executable, "-m", "qgptables", "eval", RELEASE, name, "--nan", "--points", path]
+def cost(name, points, path):
+    """Return the command's seconds of CPU and its peak memory, as text."""
+    points.to_csv(path, index=False)
+    typed = [f"{dim}={points[dim][0]}" for dim in points]
+    given = typed if len(points) == 1 else ["--points", path]
+    command = [sys.executable, "-m", "qgptables", "eval", RELEASE, name, "--nan", *given]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(map(str, command))} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+    return f"{usage.ru_utime + usage.ru_stime:8.2f} s {usage.ru_maxrss / 1e6:5.2f} GB"
 
 
 tables = read_manifest(RELEASE).tables
+print(f"{'rows':<18}", *(f"{rows:>19}" for rows in ROWS))
 with tempfile.TemporaryDirectory() as folder:
-    path = Path(folder) / "points.csv"
     for name in sys.argv[2:] or tables:
-        costs = []
-        for rows in (10**5, 10**6):
-            random_points(name, tables[name].description, rows).to_csv(path, index=False)
-            costs.append(cost(name, path))
-        (few_seconds, _), (seconds, memory) = costs
-        ratio = seconds / few_seconds
-        print(
-            f"{name}: {seconds:.0f} s, {ratio:.1f} times the {few_seconds:.1f} s of 1e5 rows",
-            end="",
-        )
-        print(f"; {memory:.2f} GB", flush=True)
+        listed = [random_points(name, tables[name].description, rows) for rows in ROWS]
+        costs = [cost(name, points, Path(folder) / "points.csv") for points in listed]
+        print(f"{name:<18}", *costs, flush=True)
