@@ -11,6 +11,7 @@ from qgptables.core.garbage import collect_less_garbage
 _INTERRUPTED = 130  # as a shell reports it
 _STDERR = 2
 _RETRY_S = 0.05
+_WITHOUT_DASK = {"check", "diff", "eval", "export", "fetch", "info", "reconstruct"}
 _stopping = threading.Event()
 
 
@@ -23,6 +24,9 @@ def main() -> None:
     # Our matrices are small, and we share the work among the cores ourselves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_less_garbage()
+    if _WITHOUT_DASK.intersection(sys.argv[1:2]):
+        # Else xarray imports all of it, only to find that an array is not one of its own.
+        sys.modules["dask"] = None  # type: ignore[assignment]
     try:
         from qgptables.cli import app
 

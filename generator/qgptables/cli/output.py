@@ -6,9 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from rich import progress
 from rich.console import Console
-from rich.table import Table
 
 from qgptables.core.errors import ExportWarning, ValidationWarning
 
@@ -27,6 +25,8 @@ Item = TypeVar("Item")
 
 
 def track(items: Iterable[Item], title: str) -> Iterable[Item]:
+    from rich import progress
+
     return progress.track(
         items, title, console=console, transient=True, disable=not console.is_terminal
     )
@@ -102,6 +102,8 @@ def print_manifest(manifest: "Manifest", checks: Sequence["CheckResult"]) -> Non
 
 
 def print_table(table: "xr.Dataset") -> None:
+    from rich.table import Table
+
     from qgptables.store.contents.manifest import AxisSummary
 
     console.print(table.attrs.get("title", "Not a qgptables table"), style="bold")

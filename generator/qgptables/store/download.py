@@ -8,13 +8,10 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pooch
-
 from qgptables.core.errors import MismatchError
+from qgptables.store.hashing import file_sha256
 from qgptables.store.hosts.address import Address
-from qgptables.store.hosts.file_systems import FileSystem
 from qgptables.store.hosts.transfer import Transfer
-from qgptables.store.hosts.web import copy_from_web
 
 _PARALLEL_DOWNLOADS = 8
 _UNFINISHED = ".unfinished"
@@ -24,16 +21,14 @@ Keeper = Callable[[Path], None]
 
 
 def cache_dir() -> Path:
-    return (
-        Path(os.environ.get("QGPTABLES_CACHE") or pooch.os_cache("qgptables"))
-        .expanduser()
-        .absolute()
-    )
+    from pooch import os_cache  # it is slow to import
+
+    return Path(os.environ.get("QGPTABLES_CACHE") or os_cache("qgptables")).expanduser().absolute()
 
 
 def download(base: Address, name: str, sha256: str, target: Path) -> Path:
     """Copy the file `name` under `base` to `target`, unless that has this hash already."""
-    if not target.is_file() or pooch.file_hash(target) != sha256:
+    if not target.is_file() or file_sha256(target) != sha256:
         keep = partial(keep_file, origin=base / name, sha256=sha256, target=target)
         download_all(base, {name: keep}, target.parent)
     return target
@@ -51,6 +46,10 @@ def download_all(base: Address, keepers: Mapping[str, Keeper], folder: Path) -> 
     """Hand each named file to its keeper. What is cut short waits in `folder` for the next call."""
     if not keepers:
         return
+    # Their libraries are slow to import, and most releases are on the user's own disk.
+    from qgptables.store.hosts.file_systems import FileSystem
+    from qgptables.store.hosts.web import copy_from_web
+
     copy = partial(copy_from_web, base) if base.is_on_the_web else FileSystem(base).copy
     transfer = Transfer(len(keepers))
 
@@ -77,7 +76,7 @@ def download_all(base: Address, keepers: Mapping[str, Keeper], folder: Path) -> 
 
 
 def keep_file(arrived: Path, origin: Address, sha256: str, target: Path) -> None:
-    if pooch.file_hash(arrived) != sha256:
+    if file_sha256(arrived) != sha256:
         raise corrupt(origin)
     target.parent.mkdir(parents=True, exist_ok=True)
     arrived.replace(target)

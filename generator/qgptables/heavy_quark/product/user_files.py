@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pooch
 from pydantic import Field, ValidationInfo
 from pydantic.json_schema import SkipJsonSchema
 
@@ -16,6 +15,7 @@ from qgptables.heavy_quark.data.raa_table import RaaFile, read_raa_table
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.inference.measurements import DataSet
 from qgptables.pipeline.settings import beside_recipe, note_reading
+from qgptables.store.hashing import file_sha256
 
 
 class MusicFile(Spec):
@@ -46,7 +46,7 @@ def _completed(entry: Any, info: ValidationInfo) -> Any:
     if isinstance(entry, str):
         if not place.is_file():
             raise ValueError(f"there is no file {place}")
-        keys["sha256"] = pooch.file_hash(place)
+        keys["sha256"] = file_sha256(place)
     folder = beside_recipe("", info)
     is_within = place.is_relative_to(folder) and ".." not in place.relative_to(folder).parts
     shown = place.relative_to(folder).as_posix() if is_within else place.name

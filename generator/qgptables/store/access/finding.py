@@ -4,14 +4,13 @@ import os
 import re
 from pathlib import Path
 
-import pooch
-
 from qgptables.core.errors import QgpTablesError
 from qgptables.store.access.flat import MARKER
 from qgptables.store.access.remote import is_local_and_flat, mirror, not_pinned
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import MANIFEST, REGISTRY, read_registry
 from qgptables.store.files import is_release_name, release_name
+from qgptables.store.hashing import file_sha256
 from qgptables.store.hosts.address import Address, local_folder
 
 
@@ -35,7 +34,7 @@ def find_folder(
         if (folder / MARKER).is_file():
             return mirror(Address(str(folder)), read_manifest(folder).name, pin)
     read_registry(folder / REGISTRY)  # it says so if this is no release
-    if pin and pooch.file_hash(folder / REGISTRY) != pin:
+    if pin and file_sha256(folder / REGISTRY) != pin:
         raise not_pinned(folder)
     return folder
 

@@ -12,12 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-import pooch
-
 from qgptables.core.errors import MismatchError, QgpTablesError
 from qgptables.store.contents.manifest import read_manifest
 from qgptables.store.contents.registry import REGISTRY, read_registry
 from qgptables.store.download import corrupt
+from qgptables.store.hashing import file_sha256
 from qgptables.store.hosts.address import Address
 
 MARKER = "flat.txt"  # it holds the registry's SHA-256, by which one that is cut off shows
@@ -61,7 +60,7 @@ def _flat_name(name: str) -> str:
 def flat_files(release: Path, scratch: Path) -> dict[str, Path]:
     """Return each flat file but the registry. Those that are new are written into `scratch`."""
     files = {MARKER: scratch / MARKER}
-    files[MARKER].write_text(pooch.file_hash(release / REGISTRY) + "\n")
+    files[MARKER].write_text(file_sha256(release / REGISTRY) + "\n")
     for flat_name, names in by_flat_name(read_registry(release / REGISTRY)).items():
         if is_archive(flat_name):
             files[flat_name] = scratch / flat_name

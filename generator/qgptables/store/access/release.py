@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-import pooch
 import xarray as xr
 
 from qgptables.core.errors import QgpTablesError, ValidationWarning, require_choice, warn
@@ -24,6 +23,7 @@ from qgptables.store.contents.registry import (
 )
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.contents.verdict import ATTRIBUTE, Verdict, read_verdict
+from qgptables.store.hashing import file_sha256
 from qgptables.store.migrations import evaluation_keys
 from qgptables.store.recipe_file import RECIPE, default_section, read_toml
 
@@ -47,7 +47,7 @@ class StoredRelease:
             folder = find_folder(release, source, registry_sha256)
             self._shown = str(folder)
             self._folder = folder.absolute()
-            self._registry_sha256 = pooch.file_hash(folder / REGISTRY)
+            self._registry_sha256 = file_sha256(folder / REGISTRY)
             if (folder / MANIFEST).is_file():
                 read_manifest(folder)  # it refuses a later format
         elif source is not None or registry_sha256 is not None:
@@ -133,7 +133,7 @@ class StoredRelease:
                 "which `qgptables build --release v1` writes."
             )
         registry = self._folder / REGISTRY
-        if not registry.is_file() or pooch.file_hash(registry) != self._registry_sha256:
+        if not registry.is_file() or file_sha256(registry) != self._registry_sha256:
             raise QgpTablesError(f"{self} has changed since it was opened. Open it again.")
         return self._folder
 

@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
-
 from qgptables.core.errors import (
     DownloadError,
     ForbiddenError,
@@ -32,6 +30,7 @@ from qgptables.store.contents.registry import (
 )
 from qgptables.store.download import Keeper, cache_dir, download_all, keep_file, read_text
 from qgptables.store.files import write_text
+from qgptables.store.hashing import file_sha256
 from qgptables.store.hosts.address import Address, local_folder
 
 _KEY_DIGITS = 16
@@ -105,7 +104,7 @@ def _key(source: Address, release: str) -> str:
 
 def _origin_of(release: Path) -> _Origin | None:
     record = release.resolve().parent / _ORIGIN
-    if record.parent.parent != _mirrors().resolve() or not record.is_file():
+    if not record.is_file() or record.parent.parent != _mirrors().resolve():
         return None
     recorded, flat_sha256 = json.loads(record.read_text(encoding="utf-8"))
     base = Address.of(recorded)
@@ -181,13 +180,13 @@ def _keeper(base: Address, folder: Path, served: str, name: str, sha256: str) ->
 def _download_registry(origin: _Origin, folder: Path, pin: str | None) -> None:
     registry = folder / REGISTRY
     sha256 = pin or origin.flat_sha256 or _indexed(origin)
-    if registry.is_file() and pooch.file_hash(registry) == sha256:
+    if registry.is_file() and file_sha256(registry) == sha256:
         return
 
     def keep(arrived: Path) -> None:
         if not _has_its_end(arrived):
             raise _cut_off(origin)
-        if sha256 not in (None, pooch.file_hash(arrived)):
+        if sha256 not in (None, file_sha256(arrived)):
             raise not_pinned(origin.base) if pin else _cut_off(origin)
         folder.mkdir(exist_ok=True)
         arrived.replace(registry)

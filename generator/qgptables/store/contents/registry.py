@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from qgptables.core.errors import QgpTablesError
@@ -26,13 +27,19 @@ def read_registry(path: Path) -> dict[str, str]:
             f"{path.parent} is not a release: it has no {REGISTRY}. Name a folder such as "
             "tables/v1, give the source that holds it, or make one with `qgptables build`."
         )
-    text = path.read_text(encoding="ascii", errors="replace")
-    lines = [_LINE.fullmatch(line) for line in text.splitlines()]
-    if not lines or not all(lines):
+    hashes = _parsed(path.read_text(encoding="ascii", errors="replace"))
+    if not hashes:
         raise QgpTablesError(
             f"{path} is not a registry: each line must be a relative name and a SHA-256."
         )
-    return {line[1]: line[2] for line in lines if line}
+    return dict(hashes)
+
+
+@lru_cache(maxsize=2)  # each step of a reader looks at the registry again
+def _parsed(text: str) -> dict[str, str]:
+    """Return nothing if any line is faulty."""
+    lines = [_LINE.fullmatch(line) for line in text.splitlines()]
+    return {line[1]: line[2] for line in lines if line} if all(lines) else {}
 
 
 def file_names(release: Path) -> list[str]:
