@@ -114,10 +114,8 @@ def flags_of(schema: TableSchema, name: str, among: Iterable[str]) -> list[str]:
     """Return the flags that speak for a variable: its own, and the table's that it is within."""
     variable = schema.variables[name]
     of_others = _own_flags(schema) - {variable.own_flag}
-    within = _variables_within(schema, set(variable.dims))
-    return [
-        flag for flag in among if flag in schema.flags and flag in within and flag not in of_others
-    ]
+    candidates = set(schema.flags).intersection(_variables_within(schema, set(variable.dims)))
+    return [flag for flag in among if flag in candidates and flag not in of_others]
 
 
 def _own_flags(schema: TableSchema) -> set[str | None]:

@@ -1,6 +1,7 @@
 """Interpolates the variables of a table, and keeps the order among those that have one."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,33 +17,40 @@ class Interpolator:
     def __init__(self, table: xr.Dataset, schema: TableSchema, names: Sequence[str]) -> None:
         self._schema = schema
         self._names = names
+        self._flags = {name: flags_of(schema, name, names) for name in names}
         chosen = [schema.variables[name] for name in names]
         centres = [centre for each in chosen if (centre := each.at_most or each.at_least)]
-        self._table = table[list({*names, *centres})].compute()
+        needed = table[list({*names, *centres})].variables
+        self._arrays = {name: np.ascontiguousarray(each) for name, each in needed.items()}
 
     def __call__(self, points: Values) -> Values:
         """Return the variables at points inside the table, which lie on its discrete nodes."""
         stencils = {dim: self._stencil(dim, x) for dim, x in points.items()}
+        count = len(next(iter(points.values())))
         values = {}
         is_clear = {}  # by flag: whether a point's cubic would reach no stand-in
         for name in (name for name in self._names if name in self._schema.flags):
             own = [stencils[dim] for dim in self._schema.variables[name].dims]
-            block = gather(self._table[name].values, own)
-            is_clear[name] = (block != Status.UNPHYSICAL).reshape(len(block), -1).all(axis=1)
+            block = gather(self._arrays[name], own)
+            is_clear[name] = (block != Status.UNPHYSICAL).reshape(-1, count).all(axis=0)
             values[name] = worst_status(block, own)
+
+        @cache  # each bound needs its centre too
+        def found(name: str, *flags: str) -> np.ndarray:
+            smooth = np.all([np.ones(count, bool), *(is_clear[flag] for flag in flags)], axis=0)
+            return self._in_order(name, stencils, smooth)
+
         for name in (name for name in self._names if name not in values):
-            smooth = np.ones(len(next(iter(points.values()))), dtype=bool)
-            for flag in flags_of(self._schema, name, is_clear):
-                smooth &= is_clear[flag]
-            values[name] = self._in_order(name, stencils, smooth)
+            flags = self._flags[name]
+            values[name] = found(name, *flags)
             variable = self._schema.variables[name]
             if centre := variable.at_most or variable.at_least:
                 bound = np.minimum if variable.at_most else np.maximum
-                values[name] = bound(values[name], self._in_order(centre, stencils, smooth))
+                values[name] = bound(values[name], found(centre, *flags))
         return values
 
     def _stencil(self, dim: str, x: np.ndarray) -> Stencil:
-        axis = self._table[dim].values
+        axis = self._arrays[dim]
         if self._schema.coordinates[dim].is_discrete:
             return Stencil.at(pd.Index(axis).get_indexer(x))
         return Stencil.around(axis, x)
@@ -53,10 +61,10 @@ class Interpolator:
         dim = next((dim for dim in dims if self._schema.coordinates[dim].is_quantile), None)
         if dim is None:
             return self._interpolated(name, stencils, smooth)
-        wanted = stencils[dim].indices[:, 0]
+        wanted = stencils[dim].indices[0]
         at_each = [
             self._interpolated(name, stencils | {dim: Stencil.at(0 * wanted + index)}, smooth)
-            for index in range(self._table.sizes[dim])
+            for index in range(len(self._arrays[dim]))
         ]
         return np.sort(at_each, axis=0)[wanted, np.arange(len(wanted))]
 
@@ -64,4 +72,4 @@ class Interpolator:
         self, name: str, stencils: dict[str, Stencil], smooth: np.ndarray
     ) -> np.ndarray:
         own = [stencils[dim] for dim in self._schema.variables[name].dims]
-        return interpolate(gather(self._table[name].values, own), own, smooth)
+        return interpolate(gather(self._arrays[name], own), own, smooth)
