@@ -23,6 +23,8 @@ _REMARK = re.compile(rf"(?<=[\d)\]])\s+(?:{_HASH}|!).*")
 _NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(?:[.,]?\d|nan$|inf(?:inity)?$)|#|n/?a$", re.IGNORECASE)
 _SPACE_BETWEEN_NUMBERS = re.compile(r"[\d)] +[-+]?\.?\d")
 _PARTS_OF_ONE_CELL = re.compile(rf"\s*\[[^\]]*\]|\s+\(?{UNIT}|\s+(?:±|\+/?-)\s*", re.IGNORECASE)
+_BARE_NUMBERS = re.compile(r"[-+.0-9eE \t]*")
+_BARE_WORDS = re.compile(r"[-+.0-9a-zA-Z_]*")
 _HEADINGS = (
     re.compile(r"(.*?)\s*\[(.*)\]"),
     re.compile(rf"(.+?)(?:[\s_/(]+|(?=%))({UNIT}[^)]*)\)?", re.IGNORECASE),
@@ -98,6 +100,16 @@ def split_cells(line: str, separator: str) -> list[str]:
     except csv.Error as error:
         raise QgpTablesError(f"A line starting {line[:20]!r} is no row of a table.") from error
     return [cell.strip() for cell in cells]
+
+
+def simple_rows(lines: list[str], separator: str) -> list[list[str]] | None:
+    """Return what `split_cells` gives, far sooner, if these lines need none of its care."""
+    content = "".join(lines)
+    if separator == " ":
+        is_simple = _BARE_NUMBERS.fullmatch(content) and "+-" not in content
+        return [line.split() for line in lines] if is_simple else None
+    is_simple = _BARE_WORDS.fullmatch(content.replace(separator, ""))
+    return [line.split(separator) for line in lines] if is_simple else None
 
 
 def split_heading(heading: str) -> tuple[str, str | None]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -44,10 +43,10 @@ class TextFile:
         if not header:
             self._refuse_sizes_line(rows)
         cells = np.empty((len(rows), len(names)), dtype=np.dtypes.StringDType())
-        split = (self._checked_cells(line, len(names)) for line in rows.tolist())
         at_once = _CELLS_AT_ONCE // len(names) + 1
         for start in range(0, len(rows), at_once):
-            cells[start : start + at_once] = list(islice(split, at_once))
+            part = slice(start, start + at_once)
+            cells[part] = self._rows_of_cells(rows[part].tolist(), len(names))
         line_numbers = rows + 1
         columns = [
             Column(name, cells[:, i], unit, self.source, line_numbers, name if header else "")
@@ -189,6 +188,12 @@ class TextFile:
                     f"{self.source}, line {line + 1}: these headings differ from those before. "
                     "Split the file there."
                 )
+
+    def _rows_of_cells(self, lines: Sequence[int], width: int) -> list[list[str]]:
+        rows = text.simple_rows([self.lines[line] for line in lines], self.separator)
+        if rows and set(map(len, rows)) == {width}:
+            return rows
+        return [self._checked_cells(line, width) for line in lines]
 
     def _checked_cells(self, line: int, width: int) -> list[str]:
         cells = [""] * width if text.is_blank(self.lines[line]) else self._cells(line)
