@@ -14,7 +14,6 @@ from qgptables.cli.options import (
     split_names,
 )
 from qgptables.cli.output import plain_warnings
-from qgptables.cli.values import count_continued, count_gaps, print_account, print_csv, print_point
 from qgptables.core.errors import QgpTablesError
 
 
@@ -43,6 +42,13 @@ def evaluate(
     eos also takes energy_density, with baryon_density, charge_density and strangeness_density,
     and then member and afterburner too. fluid takes only those four and afterburner.
     """
+    from qgptables.cli.values import (
+        count_continued,
+        count_gaps,
+        print_account,
+        print_csv,
+        print_point,
+    )
     from qgptables.inputs.table import Layout
     from qgptables.query.points import as_queried, coordinates_of, listed_points, typed_point
     from qgptables.release import Release
