@@ -2,7 +2,7 @@
 
 A `place` is ln T0 and the three flavours' mu/T, where T0 is the temperature at which zero density
 has the same coupling. As in the DQPM (arXiv:1903.10257), m^2 grows as T^2 + mu^2/pi^2 at a fixed
-coupling, and gamma as T.
+coupling, and gamma as T. `at_foot` holds the fit's functions at T0, in the order of `tables`.
 """
 
 import math
@@ -28,7 +28,7 @@ from qgptables.quasiparticles.physics.coefficients import (
     fill_coefficients,
 )
 from qgptables.quasiparticles.physics.dense import tables
-from qgptables.quasiparticles.physics.dense.spline import Spline, in_box, on_line
+from qgptables.quasiparticles.physics.dense.spline import Spline, fill_on_line, in_box
 from qgptables.quasiparticles.physics.species import VERTICES
 
 # The columns of a result. Densities, masses and widths are by kind, with s in the gluons' place.
@@ -64,16 +64,20 @@ def fill_rows(rows: Array, looked_up: Tables, t_gev: Array, quark_mu_gev: Array)
     matrices = np.empty((2, 4, 4))
     gas = np.empty((KIND_COUNT, PROPERTIES))
     integrals = np.empty((KIND_COUNT, moments.COUNT))
+    at_foot = np.empty(tables.COUNT)
+    curvatures = np.empty(tables.CURVATURES + 2)
     for n in range(len(t_gev)):
         for flavour in range(3):
             place[1 + flavour] = quark_mu_gev[n, flavour] / t_gev[n]
-        _solve_for_foot(place, looked_up.fit, math.log(t_gev[n]))
-        per_gev = math.exp(-place[0])
-        _fill_state(states[0], looked_up, place)
-        for direction in range(len(place)):
-            place[direction] += _STEP
-            _fill_state(states[1 + direction], looked_up, place)
-            place[direction] -= _STEP
+        _solve_for_foot(place, curvatures, looked_up.fit, math.log(t_gev[n]))
+        for axis in range(len(place)):
+            on_axis = place[axis]
+            place[axis] += _STEP
+            if axis <= 1:  # the later ones have the same T0
+                fill_on_line(at_foot, looked_up.fit, math.exp(-place[0]))
+            _fill_state(states[1 + axis], looked_up, at_foot, place)
+            place[axis] = on_axis
+        _fill_state(states[0], looked_up, at_foot, place)
         _fill_gas(gas, states, matrices, place)
         for kind in range(KIND_COUNT):
             for moment in range(moments.COUNT):
@@ -83,53 +87,52 @@ def fill_rows(rows: Array, looked_up: Tables, t_gev: Array, quark_mu_gev: Array)
             rows[n, _WIDTHS + kind] = gas[kind, WIDTH]
         fill_coefficients(rows[n], gas, integrals)
         for vertex in range(len(VERTICES)):
-            rows[n, _VERTICES + vertex] = on_line(looked_up.fit, tables.VERTEX + vertex, per_gev)
-        rows[n, G2] = on_line(looked_up.fit, tables.G2, per_gev)
+            rows[n, _VERTICES + vertex] = at_foot[tables.VERTEX + vertex]
+        rows[n, G2] = at_foot[tables.G2]
 
 
 @helper
-def _solve_for_foot(place: Array, fit: Spline, log_t: float) -> None:
+def _solve_for_foot(place: Array, at_foot: Array, fit: Spline, log_t: float) -> None:
     """Set the place's ln T0 so that it has this T, by Newton's method."""
     place[0] = max(log_t, _STEP - math.log(fit.knots[0].stop))
     for _ in range(_MOST_STEPS):
-        here = _log_temperature(fit, place[0], place)
+        fill_on_line(at_foot, fit, math.exp(-place[0]))
+        here = place[0] - _log_cooling(at_foot, place)
         if abs(here - log_t) < _SOLVED:
             return
-        slope = (_log_temperature(fit, place[0] + _STEP, place) - here) / _STEP
+        fill_on_line(at_foot, fit, math.exp(-place[0] - _STEP))
+        slope = (place[0] + _STEP - _log_cooling(at_foot, place) - here) / _STEP
         place[0] += (log_t - here) / slope
     place[0] = np.nan
 
 
 @helper
-def _log_temperature(fit: Spline, log_foot: float, place: Array) -> float:
-    per_gev = math.exp(-log_foot)
-    light = on_line(fit, tables.CURVATURES, per_gev) * (place[1] ** 2 + place[2] ** 2)
-    strange = on_line(fit, tables.CURVATURES + 1, per_gev) * place[3] ** 2
-    return log_foot - math.log1p(2 * (light + strange)) / 2
+def _log_cooling(at_foot: Array, place: Array) -> float:
+    """Return ln(T0/T)."""
+    light = at_foot[tables.CURVATURES] * (place[1] ** 2 + place[2] ** 2)
+    strange = at_foot[tables.CURVATURES + 1] * place[3] ** 2
+    return math.log1p(2 * (light + strange)) / 2
 
 
 @helper
-def _fill_state(state: Array, looked_up: Tables, place: Array) -> None:
+def _fill_state(state: Array, looked_up: Tables, at_foot: Array, place: Array) -> None:
     """Write the kinds' masses, widths and mu, and s with the flavours' densities."""
-    fit = looked_up.fit
-    per_gev = math.exp(-place[0])
-    gain = on_line(fit, tables.MU_GAIN, per_gev)
+    gain = at_foot[tables.MU_GAIN]
     mean_squared_mu = (place[1] ** 2 + place[2] ** 2 + place[3] ** 2) / 3
-    state[_LOG_T, 0] = _log_temperature(fit, place[0], place)
+    state[_LOG_T, 0] = place[0] - _log_cooling(at_foot, place)
     for kind in range(KIND_COUNT):
         squared_mu = place[kind] ** 2 if kind else mean_squared_mu
         growth = math.log1p(squared_mu / math.pi**2) / 2
-        state[_LOG_MASS, kind] = on_line(fit, tables.LOG_MASSES + _SPECIES[kind], per_gev) + growth
-        state[_LOG_WIDTH, kind] = on_line(fit, tables.LOG_WIDTHS + _SPECIES[kind], per_gev)
+        state[_LOG_MASS, kind] = at_foot[tables.LOG_MASSES + _SPECIES[kind]] + growth
+        state[_LOG_WIDTH, kind] = at_foot[tables.LOG_WIDTHS + _SPECIES[kind]]
         state[_MU, kind] = gain * place[kind] if kind else 0.0
 
     # The mean field is proportional to the density, and is solved for to third order in mu.
     whole = linear = 0.0
     for kind in range(1, KIND_COUNT):
         density_over_mu = STATES[kind] * _integral(looked_up, state, kind, moments.DENSITY)
-        susceptibility = on_line(fit, tables.SUSCEPTIBILITIES + _SPECIES[kind] - 1, per_gev)
         whole += place[kind] ** 2 * density_over_mu
-        linear += place[kind] ** 2 * susceptibility
+        linear += place[kind] ** 2 * at_foot[tables.SUSCEPTIBILITIES + _SPECIES[kind] - 1]
     feedback = (gain - 1) * (whole / linear - 1) if linear > 0 else 0.0
     further_gain = 1 + feedback / math.sqrt(1 + (feedback / looked_up.most_feedback) ** 2)
 

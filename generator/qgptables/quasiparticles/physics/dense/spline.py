@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.interpolate import BSpline
 
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import helper
@@ -19,14 +18,19 @@ class Knots(NamedTuple):
 
     def sites(self) -> Array:
         """Return one for each coefficient: the knots, and the middles of the two end cells."""
-        places = np.sort(np.r_[: self.cells + 1, 0.5, self.cells - 0.5])
-        return self.start + (self.stop - self.start) * places / self.cells
+        return self.start + (self.stop - self.start) * self._places() / self.cells
+
+    def _places(self) -> Array:
+        return np.sort(np.r_[: self.cells + 1, 0.5, self.cells - 0.5])
 
     def design(self) -> Array:
         """Return the matrix that takes the coefficients to the values at the sites."""
-        places = (self.sites() - self.start) / (self.stop - self.start) * self.cells
-        knots = np.arange(-_DEGREE, self.cells + _DEGREE + 1.0)
-        return BSpline.design_matrix(places, knots, _DEGREE, extrapolate=True).toarray()
+        places = self._places()
+        matrix = np.zeros((len(places), len(places)))
+        for row, place in zip(matrix, places, strict=True):
+            first, weights = _cell.py_func(Knots(0, self.cells, self.cells), place)  # type: ignore[attr-defined]
+            row[first:][: len(weights)] = weights
+        return matrix
 
 
 class Spline(NamedTuple):
@@ -43,12 +47,14 @@ class Spline(NamedTuple):
 
 
 @helper
-def on_line(spline: Spline, function: int, x: float) -> float:
+def fill_on_line(values: Array, spline: Spline, x: float) -> None:
+    """Write the first functions at x, as many as there is room for."""
     first, weights = _cell(spline.knots[0], x)
-    total = 0.0
-    for i in range(_DEGREE + 1):
-        total += weights[i] * spline.coefficients[function, first + np.uintp(i)]
-    return total
+    for function in range(len(values)):
+        total = 0.0
+        for i in range(_DEGREE + 1):
+            total += weights[i] * spline.coefficients[function, first + np.uintp(i)]
+        values[function] = total
 
 
 @helper
@@ -58,12 +64,14 @@ def in_box(spline: Spline, function: int, x: float, y: float, z: float) -> float
     layer, z_weights = _cell(spline.knots[2], z)
     total = 0.0
     for i in range(_DEGREE + 1):
+        plane = 0.0  # short sums can run side by side in the processor
         for j in range(_DEGREE + 1):
             line = 0.0
             for k in range(_DEGREE + 1):
                 at = (function, row + np.uintp(i), column + np.uintp(j), layer + np.uintp(k))
                 line += z_weights[k] * spline.coefficients[at]
-            total += x_weights[i] * y_weights[j] * line
+            plane += y_weights[j] * line
+        total += x_weights[i] * plane
     return total
 
 

@@ -13,7 +13,8 @@ from qgptables.quasiparticles.physics.species import VERTICES, PartonsAt
 
 # The first of each group of functions of 1/T0. There are three of a species or a vertex, and two
 # of a light and a strange quark.
-LOG_MASSES, LOG_WIDTHS, VERTEX, CURVATURES, SUSCEPTIBILITIES, MU_GAIN, G2 = 0, 3, 6, 9, 11, 13, 14
+CURVATURES, SUSCEPTIBILITIES, LOG_MASSES, LOG_WIDTHS, VERTEX, MU_GAIN, G2 = 0, 2, 4, 7, 10, 13, 14
+COUNT = G2 + 1
 _CELLS_ALONG_T = 120
 _MARGIN = 1.001  # past the series, for the differences and the rounding at its very ends
 
@@ -45,7 +46,7 @@ def tabulated_fit(partons: PartonsAt, curvatures: Curvatures, series: Series) ->
         vertices = [getattr(at, name) for name in VERTICES]
         logarithms = np.log([*at.masses.T, *at.widths.T])
         by_flavour = [*curvatures(1 / per_gev), *bare_susceptibilities(at)]
-        return np.array([*logarithms, *vertices, *by_flavour, at.mu_gain, at.g2])
+        return np.array([*by_flavour, *logarithms, *vertices, at.mu_gain, at.g2])
 
     knots = Knots(1 / (_MARGIN * series.highest_gev), _MARGIN / series.lowest_gev, _CELLS_ALONG_T)
     return Spline.of(functions, [knots])
