@@ -5,13 +5,15 @@ import signal
 import sys
 import threading
 from types import FrameType
+from typing import Any
 
 from qgptables.core.garbage import collect_less_garbage
 
 _INTERRUPTED = 130  # as a shell reports it
 _STDERR = 2
 _RETRY_S = 0.05
-_WITHOUT_DASK = {"check", "diff", "eval", "export", "fetch", "info", "reconstruct"}
+_READING_COMMANDS = {"check", "diff", "eval", "export", "fetch", "info", "reconstruct"}
+_ARRAY_LIBRARIES = ("dask", "pint")
 _stopping = threading.Event()
 
 
@@ -24,16 +26,29 @@ def main() -> None:
     # Our matrices are small, and we share the work among the cores ourselves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_less_garbage()
-    if _WITHOUT_DASK.intersection(sys.argv[1:2]):
-        # Else xarray imports all of it, only to find that an array is not one of its own.
-        sys.modules["dask"] = None  # type: ignore[assignment]
     try:
+        if _READING_COMMANDS.intersection(sys.argv[1:2]) and "--help" not in sys.argv:
+            _load_xarray_alone()
         from qgptables.cli import app
 
         app.main()
     finally:
         if _stopping.is_set():
             sys.exit(_INTERRUPTED)  # whatever a library has made of the interruption
+
+
+def _load_xarray_alone() -> None:
+    """Hide the libraries that xarray would import, for 0.25 s, only to recognise their arrays.
+
+    It looks for them once. These commands hand it none of those, and can still import them.
+    """
+    hidden: dict[str, Any] = {name: None for name in _ARRAY_LIBRARIES if name not in sys.modules}
+    sys.modules.update(hidden)
+    import xarray as xr
+
+    xr.Variable("x", [0]).to_numpy()
+    for name in hidden:
+        del sys.modules[name]
 
 
 def _stop(_signal: int, _frame: FrameType | None) -> None:
