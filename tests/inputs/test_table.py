@@ -277,3 +277,13 @@ def test_gzip_is_read_within_the_limit(tmp_path, monkeypatch):
 def test_a_file_of_many_arrays_is_sent_to_python(tmp_path, name):
     with pytest.raises(QgpTablesError, match=r"Release\(RELEASE\)\.evaluate"):
         listed_points(COORDINATES, tmp_path / name, Layout())
+
+
+@pytest.mark.parametrize("separator", [" ", ",", ";", "\t", "|"])
+def test_the_quick_way_to_split_rows_gives_the_same_cells(separator):
+    rng = np.random.default_rng(0)
+    pieces = [*'1.e+-a#"%', " ", "\t", "MeV", *[separator] * 4]
+    lines = ["1" + "".join(rng.choice(pieces, rng.integers(6))) for _ in range(5000)]
+    quick = {line: rows[0] for line in lines if (rows := text.simple_rows([line], separator))}
+    assert len(quick) > 100
+    assert quick == {line: text.split_cells(line, separator) for line in quick}

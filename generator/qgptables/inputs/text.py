@@ -106,10 +106,10 @@ def simple_rows(lines: list[str], separator: str) -> list[list[str]] | None:
     """Return what `split_cells` gives, far sooner, if these lines need none of its care."""
     content = "".join(lines)
     if separator == " ":
-        is_simple = _BARE_NUMBERS.fullmatch(content) and "+-" not in content
-        return [line.split() for line in lines] if is_simple else None
-    is_simple = _BARE_WORDS.fullmatch(content.replace(separator, ""))
-    return [line.split(separator) for line in lines] if is_simple else None
+        are_numbers = _BARE_NUMBERS.fullmatch(content) and "+-" not in content
+        return [line.split() for line in lines] if are_numbers else None
+    are_words = _BARE_WORDS.fullmatch(content.replace(separator, ""))
+    return [line.split(separator) for line in lines] if are_words else None
 
 
 def split_heading(heading: str) -> tuple[str, str | None]:
