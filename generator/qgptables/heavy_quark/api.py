@@ -1,6 +1,6 @@
 """The forward model, for a potential of the user's own or for the draws of a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -16,7 +16,12 @@ from qgptables.heavy_quark.forward.cold_matter import Combination, ForwardAssump
 from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.collision.systems import System
 from qgptables.heavy_quark.forward.observables import UPSILONS, VARIANTS, ByNode, Nodes, Variant
-from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import (
+    PARAMETERS,
+    Cornell,
+    Potential,
+    Ranges,
+)
 from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
     checked_split_operator,
     crank_nicolson,
@@ -254,3 +259,9 @@ def _require_tested(potential: Potential, tested: Ranges, solver: str) -> None:
             raise OutOfRangeError(
                 f"{name} = {value} is outside the tested range, {low} to {high}; {cure}."
             )
+
+
+def central_potential(numbers: Mapping[str, float]) -> Potential:
+    """Return a fit's central draw, from its numbers as the table `hq_potential` names them."""
+    vacuum = Cornell(alpha=numbers["alpha"], sigma_gev2=numbers["string_tension"])
+    return Potential(*(numbers[f"{name}_central"] for name in PARAMETERS)).with_vacuum(vacuum)

@@ -6,7 +6,7 @@ from typing import Any
 import xarray as xr
 
 from qgptables.core.errors import QgpTablesError, require_choice
-from qgptables.query import arrays, evaluation
+from qgptables.query import arrays, evaluation, potential
 from qgptables.query.evaluation import Evaluator, Values
 from qgptables.query.interpolator import Interpolator
 from qgptables.query.points import (
@@ -94,4 +94,6 @@ def _evaluator(
     with release.open(schema.name) as table:
         axes = {name: table[name].values for name in schema.coordinates}
         seen = release.schema(schema.name).with_members(table) if of_members else table
-        return axes, Interpolator(seen, schema, names)
+        has_jump = set(names).intersection(potential.CURVES)
+        kind = potential.PotentialInterpolator if has_jump else Interpolator
+        return axes, kind(seen, schema, names)
