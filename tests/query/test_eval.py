@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from support.command import run
 
-from qgptables import EquationOfState, Release, open_table
+from qgptables import EquationOfState, Potential, Release, open_table
 from qgptables.eos.api import Matter
 from qgptables.eos.physics.variables import POINT
 from qgptables.eos.product.results import model_from
+from qgptables.heavy_quark.forward.quarkonium.potential import Cornell
 from qgptables.heavy_quark.product.schemas import QUANTILES
 from qgptables.query.interpolation import Stencil, gather, interpolate
 
@@ -84,6 +85,29 @@ def test_between_nodes_the_potential_absorbs_and_its_quantiles_are_in_order(eval
     assert np.all(found[["v_imag", "v_imag_central"]] <= 0)
     for name in ("v_real", "v_imag"):
         assert np.all(np.diff(found[name].values.reshape(-1, len(QUANTILES))) >= 0)
+
+
+@pytest.mark.parametrize("fit", ["joint", "paper"])
+def test_the_central_draw_jumps_at_its_switch_and_not_before(default_release, fit):
+    release = Release(default_release)
+    stored = release.table("hq_potential").sel(fit=fit)
+    potential = Potential(*(stored[f"{name}_central"].item() for name in Potential._fields))
+    t_gev = potential.t_switch + np.array([-3e-3, -1e-6, 1e-6, 3e-3])
+    found = release.evaluate("hq_potential", fit=fit, temperature=t_gev, radius=0.53)
+    vacuum = Cornell(alpha=stored["alpha"].item(), sigma_gev2=stored["string_tension"].item())
+    real, imaginary = potential.with_vacuum(vacuum)(t_gev, 0.53)
+    np.testing.assert_allclose(found["v_real_central"], real, rtol=1e-12)
+    np.testing.assert_allclose(found["v_imag_central"], imaginary, rtol=1e-12)
+    assert imaginary[1] == 0 > imaginary[2]
+
+
+def test_an_export_is_told_from_a_release(tmp_path, capsys):
+    (tmp_path / "fluid.sha256").touch()
+    (tmp_path / "fluid.nc").touch()
+    status, printed = run(capsys, "eval", tmp_path, "fluid", "e=1")
+    assert status == 1
+    assert "holds an export" in printed
+    assert f"its table {tmp_path / 'fluid.nc'}" in printed
 
 
 def test_between_nodes_a_value_stays_in_its_envelope(evaluate_at):

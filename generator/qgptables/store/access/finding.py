@@ -33,10 +33,21 @@ def find_folder(
         folder = Path(release).expanduser()
         if (folder / MARKER).is_file():
             return mirror(Address(str(folder)), read_manifest(folder).name, pin)
+    _refuse_export(folder)
     read_registry(folder / REGISTRY)  # it says so if this is no release
     if pin and file_sha256(folder / REGISTRY) != pin:
         raise not_pinned(folder)
     return folder
+
+
+def _refuse_export(folder: Path) -> None:
+    if (folder / REGISTRY).exists() or not any(folder.glob("*.sha256")):
+        return
+    tables = [f", or its table {path}" for path in sorted(folder.glob("*.nc"))]
+    raise QgpTablesError(
+        f"{folder} holds an export for a hydro code, and is not a release. "
+        f"Name a release, such as tables/v1{''.join(tables)}."
+    )
 
 
 def _root(source: str | Path | None = None) -> Address:
