@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from importlib.util import find_spec
+from typing import Protocol, runtime_checkable
 
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.cache import stage_cache, stored
@@ -11,6 +12,13 @@ from qgptables.pipeline.workers import Workers
 from qgptables.store.access.models import shipped_results
 
 _TRAINING_LIBRARIES = ("torch", "sklearn")  # the extra `train`
+
+
+@runtime_checkable
+class Renaming(Protocol):
+    """A stage's spec that holds some of the recipe's keys under other names."""
+
+    def recipe_key(self, key: str) -> str: ...
 
 
 def require_extra(stages: Sequence[Stage], retrain: Collection[str], workers: Workers) -> None:
@@ -47,5 +55,6 @@ def _why(stage: Stage, retrain: Collection[str]) -> str:
     theirs = dict(leaves(shipped.spec))
     for key in ours | theirs:
         if ours.get(key) != theirs.get(key):
-            return f"the recipe changes {key}"
+            named = stage.spec.recipe_key(key) if isinstance(stage.spec, Renaming) else key
+            return f"the recipe changes {named}"
     return "its inputs may not be the shipped ones"

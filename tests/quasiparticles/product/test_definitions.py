@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from qgptables.pipeline.notice import training_notice
+from qgptables.pipeline.recipe import load_recipe
+from qgptables.products import PRODUCTS
 from qgptables.quasiparticles.product import series
 from qgptables.quasiparticles.product.results import SURROGATE_STAGE, ensemble_from, setup_stage
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
@@ -131,3 +134,10 @@ def test_left_out_keys_are_those_of_a_whichever_setup_is_recommended(settings, c
 def test_a_wrong_section_names_the_cause(changed, change, message):
     with pytest.raises(ValidationError, match=message):
         changed(**change)
+
+
+def test_the_notice_names_a_changed_key_as_the_recipe_does(tmp_path):
+    (tmp_path / "mine.toml").write_text("quasiparticles.collisions.curvature_power = 1.234")
+    stages = load_recipe(tmp_path / "mine.toml", PRODUCTS).stages
+    notice = training_notice([each for each in stages if each.name.endswith("_collisions")], [])
+    assert "the recipe changes collisions.curvature_power" in notice

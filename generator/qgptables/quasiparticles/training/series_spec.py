@@ -10,7 +10,7 @@ from qgptables.core.arrays import Array
 from qgptables.core.spec import Many, NonNegative, Positive, Seed, Spec
 from qgptables.quasiparticles.physics.ensemble import local_values
 from qgptables.quasiparticles.physics.kubo import CONDUCTIVITY_UNIT
-from qgptables.quasiparticles.physics.spec import Domain, Dqpm, Series
+from qgptables.quasiparticles.physics.spec import CALIBRATED, COLLISIONS, Domain, Dqpm, Series
 from qgptables.quasiparticles.physics.species import PartonsAt
 from qgptables.quasiparticles.training.spec import Steps
 
@@ -203,3 +203,8 @@ class CalibrationSpec(Spec):
     members: LatticeMembers
     domain: Domain
     dqpm: Dqpm
+
+    def recipe_key(self, key: str) -> str:
+        """A recipe holds `calibration` under its setup's name."""
+        setup = COLLISIONS if isinstance(self.calibration, Collisions) else CALIBRATED
+        return key.replace("calibration.", f"{setup}.", 1)
