@@ -1,6 +1,7 @@
 """`transport_dense` and its model, against the other tables, and for shape and causality."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import xarray as xr
@@ -34,6 +35,7 @@ _SLACK = 1e-9  # so that rounding does not put a node on a limit beyond it
 _OF_EOS = {"entropy_over_t3": "entropy_density", "baryon_density_over_t3": "baryon_density"}
 _SUSCEPTIBILITIES = [name.replace("kappa", "chi") for name in DIFFUSION]
 _STATES = 100_000
+_STATES_AT_ONCE = 5000  # so many fit the processor's cache
 # Along T, eta may have a minimum and zeta a peak. A turn counts if it is deeper than this share.
 _MOST_TURNS = {"eta_t_over_enthalpy": 1, "zeta_t_over_enthalpy": 1, "kappa_bb": 0, "kappa_qq": 0}
 _MOST_TURNS |= dict.fromkeys(RELAXATION_TIMES, 1)  # times T, which follows the coupling
@@ -114,18 +116,27 @@ def _causality(fits: Fits, eos: xr.Dataset) -> Iterator[Check]:
     state = {
         name: eos[name].transpose(*POINT).values[nodes] for name in ("cs2", *_SUSCEPTIBILITIES)
     }
-    susceptibility = charge_matrix(state, "chi")
-    t_gev = points[:, 0]
-    sound, diffusion = [], []
-    for plasma in fits.plasmas:
-        values = plasma(points)
-        exists = np.isfinite(values["zeta_over_s"])  # a recipe may reach too far
-        sound.append(sound_front(values, t_gev, state["cs2"])[exists].max(initial=0))
-        tau_times_t = from_fm(values["tau_diffusion"]) * t_gev
-        given = (charge_matrix(values), tau_times_t, susceptibility)
-        diffusion.append(diffusion_front(*(each[exists] for each in given)).max(initial=0))
+    blocks = np.array_split(np.arange(len(points)), math.ceil(len(points) / _STATES_AT_ONCE))
+    fastest = [
+        _fastest(fits, points[rows], {name: each[rows] for name, each in state.items()})
+        for rows in blocks
+    ]
+    sound, diffusion = np.transpose(fastest)
     # Beside an unstable state chi vanishes, and no diffusion is causal. That fault is the table's.
     kind: Kind = "invariant" if len(sound_nodes) == eos["status"].size else "validation"
     for name, speeds in [("sound", sound), ("diffusion", diffusion)]:
         title = f"{_DENSE}: largest squared speed of {name} in all members, on states of eos"
         yield judge(title, kind, "identity", np.max(speeds), limit=1, tables=_OWN)
+
+
+def _fastest(fits: Fits, points: Array, state: Mapping[str, Array]) -> tuple[float, float]:
+    """Return the largest squared speeds of sound and of diffusion, in any member."""
+    found = [plasma(points) for plasma in fits.plasmas]
+    values = {name: np.array([each[name] for each in found]) for name in found[0]}
+    exists = np.isfinite(values["zeta_over_s"])  # a recipe may reach too far
+    t_gev = points[:, 0]
+    sound = sound_front(values, t_gev, state["cs2"])
+    kappa = np.where(exists[..., None, None], charge_matrix(values), 0)
+    tau_times_t = from_fm(values["tau_diffusion"]) * t_gev
+    diffusion = diffusion_front(kappa, tau_times_t, charge_matrix(state, "chi"))
+    return sound[exists].max(initial=0), diffusion[exists].max(initial=0)
