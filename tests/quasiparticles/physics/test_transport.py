@@ -6,6 +6,7 @@ from scipy.integrate import quad
 from support.plain_quasiparticles import fast_integrals, slope
 
 from qgptables.quasiparticles.physics.coefficients import at_zero_density
+from qgptables.quasiparticles.physics.integrals import spectra_of
 from qgptables.quasiparticles.physics.kubo import kubo_transport
 from qgptables.quasiparticles.physics.thermodynamics import entropy_over_t3
 
@@ -37,7 +38,7 @@ def zeta_of(masses, widths, cs2, mass_slopes):
 def test_narrow_widths_give_kinetic_theory():
     masses = np.array([1e-3, 3.0, 3.5])
     widths = np.array([1e-5, 2e-3, 3e-3])
-    entropy = entropy_over_t3(masses, widths)
+    entropy = entropy_over_t3(spectra_of(masses, widths))
     result = kubo_transport(masses, widths)
 
     gluons, quarks = kinetic_shear(masses, widths)

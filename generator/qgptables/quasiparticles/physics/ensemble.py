@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import scipy  # so that `interpolate` loads on first use, which `Transport` never makes
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError
 from qgptables.core.units import to_fm
 from qgptables.quasiparticles.physics.coefficients import at_zero_density
+from qgptables.quasiparticles.physics.integrals import spectra_of
 from qgptables.quasiparticles.physics.kubo import kubo_transport
 from qgptables.quasiparticles.physics.spec import Domain, PhysicalLimits
 from qgptables.quasiparticles.physics.species import SPECIES, VERTICES, Partons, PartonsAt, in_gev
@@ -36,16 +37,17 @@ class Ensemble:
 
         Masses and widths are in GeV, and all else is dimensionless.
         """
-        if not self.domain.holds(t_gev.min(), t_gev.max()):
-            raise OutOfRangeError(f"The quasi-particle model holds from {self.domain}.")
-        values = local_values(self.partons, t_gev)
-        entropy = values["entropy_over_t3"]
-        pressure = self._pressure_gev4(t_gev) / t_gev**4
-        return values | {
-            "pressure_over_t4": pressure,
-            "energy_over_t4": entropy - pressure,
-            "trace_anomaly": entropy - 4 * pressure,
-        }
+        return self._with_pressure(self.for_transport(t_gev), t_gev)
+
+    def for_partons(self, t_gev: Array) -> dict[str, Array]:
+        """Return those without the transport coefficients."""
+        self._require_within(t_gev)
+        return self._with_pressure(_thermal_values(self.partons, t_gev), t_gev)
+
+    def for_transport(self, t_gev: Array) -> dict[str, Array]:
+        """Return those that need no pressure."""
+        self._require_within(t_gev)
+        return local_values(self.partons, t_gev)
 
     @property
     def size(self) -> int:
@@ -59,33 +61,53 @@ class Ensemble:
         """Return the partons of the seed at this place, as a function of T in GeV."""
         return partial(_one_of, self.partons, seed)
 
+    def _require_within(self, t_gev: Array) -> None:
+        if not self.domain.holds(t_gev.min(), t_gev.max()):
+            raise OutOfRangeError(f"The quasi-particle model holds from {self.domain}.")
+
+    def _with_pressure(self, values: dict[str, Array], t_gev: Array) -> dict[str, Array]:
+        entropy = values["entropy_over_t3"]
+        pressure = self._pressure_gev4(t_gev) / t_gev**4
+        return values | {
+            "pressure_over_t4": pressure,
+            "energy_over_t4": entropy - pressure,
+            "trace_anomaly": entropy - 4 * pressure,
+        }
+
     def _pressure_gev4(self, t_gev: Array) -> Array:
         """Return p(Tc) + Int s dT: arXiv:2311.15984, Eq. (18)."""
         nodes_gev = np.geomspace(self.domain.t_c_gev, self.domain.highest_gev, _PRESSURE_NODES)
-        entropy = CubicSpline(nodes_gev, _entropy_gev3(self.partons, nodes_gev), axis=-1)
+        at_nodes = _entropy_gev3(self.partons, nodes_gev)
+        entropy = scipy.interpolate.CubicSpline(nodes_gev, at_nodes, axis=-1)
         return self.pressure_at_t_c_gev4 + entropy.antiderivative()(t_gev)
 
 
 def local_values(partons_at: PartonsAt, t_gev: Array) -> dict[str, Array]:
     """Return the variables that need no integral over T. They go on a little past the domain."""
+    values = _thermal_values(partons_at, t_gev)
     partons = partons_at(t_gev)
     masses, widths = partons.masses, partons.widths
-    values = thermodynamics(masses, widths, mu_gain=partons.mu_gain)
-    entropy = values["entropy_over_t3"]
-    cs2 = entropy * t_gev**3 / _log_derivative(partial(_entropy_gev3, partons_at), t_gev)
     mass_slopes = _log_derivative(lambda t_gev: np.log(partons_at(t_gev).masses), t_gev)
-    bare = at_zero_density(masses, widths, cs2, mass_slopes)
+    bare = at_zero_density(masses, widths, values["cs2"], mass_slopes)
+    return values | {
+        "zeta_over_s": partons.vertex_bulk * bare["zeta"] / values["entropy_over_t3"],
+        "tau_shear": to_fm(partons.vertex_shear * bare["tau_shear"] / t_gev),
+        "tau_bulk": to_fm(partons.vertex_bulk * bare["tau_bulk"] / t_gev),
+        "tau_diffusion": to_fm(partons.vertex_current * bare["tau_diffusion"] / t_gev),
+        **kubo_transport(masses, widths, partons.vertex_shear, partons.vertex_current),
+    }
+
+
+def _thermal_values(partons_at: PartonsAt, t_gev: Array) -> dict[str, Array]:
+    partons = partons_at(t_gev)
+    values = thermodynamics(partons.masses, partons.widths, mu_gain=partons.mu_gain)
+    entropy_gev3 = values["entropy_over_t3"] * t_gev**3
     return values | {
         **{name: getattr(partons, name) for name in ("g2", "mu_gain", *VERTICES)},
         "factor_gluon": partons.gluon_factor,
         "factor_light": partons.light_factor,
-        "cs2": cs2,
-        "zeta_over_s": partons.vertex_bulk * bare["zeta"] / entropy,
-        "tau_shear": to_fm(partons.vertex_shear * bare["tau_shear"] / t_gev),
-        "tau_bulk": to_fm(partons.vertex_bulk * bare["tau_bulk"] / t_gev),
-        "tau_diffusion": to_fm(partons.vertex_current * bare["tau_diffusion"] / t_gev),
-        **in_gev(masses, widths, t_gev),
-        **kubo_transport(masses, widths, partons.vertex_shear, partons.vertex_current),
+        "cs2": entropy_gev3 / _log_derivative(partial(_entropy_gev3, partons_at), t_gev),
+        **in_gev(partons.masses, partons.widths, t_gev),
     }
 
 
@@ -95,7 +117,7 @@ def _one_of(partons_at: PartonsAt, place: int, t_gev: Array) -> Partons:
 
 def _entropy_gev3(partons_at: PartonsAt, t_gev: Array) -> Array:
     partons = partons_at(t_gev)
-    return entropy_over_t3(partons.masses, partons.widths) * t_gev**3
+    return entropy_over_t3(spectra_of(partons.masses, partons.widths)) * t_gev**3
 
 
 def _log_derivative(function: Callable[[Array], Array], t_gev: Array) -> Array:

@@ -87,8 +87,14 @@ class Spectrum:
         weights = xp.concat([weights_below, weights_above], axis=-1)
         energy = mass + offset
         # m^2 - w^2 is factored, so that it keeps its digits beside the mass shell.
-        conjugate_root = xp.sqrt(-offset * (energy + mass) + 2j * width * energy)
-        return cls(energy, weights, real=conjugate_root.real, imaginary=conjugate_root.imag)
+        distance = abs(offset) * (energy + mass)
+        damping = 2 * width * energy
+        # The root's two parts, which a complex square root would take four times as long to give.
+        larger = xp.sqrt((xp.sqrt(distance**2 + damping**2) + distance) / 2)
+        smaller = damping / (2 * larger)
+        is_below = offset < 0
+        real, imaginary = xp.where(is_below, larger, smaller), xp.where(is_below, smaller, larger)
+        return cls(energy, weights, real, imaginary)
 
     def entropy(self, *, boson: bool) -> Values:
         """Return s/T^3 = (1/pi) Int dw w F |Im M|^3/(6 pi): Eq. (15a)."""

@@ -33,7 +33,7 @@ def kubo_transport(
     def kubo(species: Species, vertex: Vertex) -> Array:
         return species.states * spectra[species].kubo(vertex, boson=species.is_boson)
 
-    per_entropy = vertex_shear / entropy_over_t3(masses, widths)
+    per_entropy = vertex_shear / entropy_over_t3(spectra)
     of_gluons = per_entropy * kubo(GLUON, GLUON_SHEAR)
     of_quarks = per_entropy * (kubo(LIGHT, QUARK_SHEAR) + kubo(STRANGE, QUARK_SHEAR))
     values = {

@@ -1,12 +1,12 @@
 """The entropy and the susceptibilities of gluons, light quarks and strange quarks together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from qgptables.core.arrays import Array
-from qgptables.quasiparticles.physics.integrals import Spectrum, spectra_of
+from qgptables.quasiparticles.physics.integrals import Spectrum
 from qgptables.quasiparticles.physics.namespace import Values
 from qgptables.quasiparticles.physics.species import (
     GLUON,
@@ -14,6 +14,7 @@ from qgptables.quasiparticles.physics.species import (
     QUARK_BARYON_NUMBER,
     SPECIES,
     STRANGE,
+    Species,
 )
 
 
@@ -38,9 +39,8 @@ def closed_form(mass: Values, width: Values) -> PerState:
     )
 
 
-def entropy_over_t3(masses: Array, widths: Array) -> Array:
+def entropy_over_t3(spectra: Mapping[Species, Spectrum]) -> Array:
     """Return that of `thermodynamics` alone, in half the time."""
-    spectra = spectra_of(masses, widths)
     parts = [each.states * spectra[each].entropy(boson=each.is_boson) for each in SPECIES]
     return np.sum(parts, axis=0)
 

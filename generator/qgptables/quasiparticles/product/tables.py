@@ -1,5 +1,8 @@
 """Evaluates every setup on the recipe's temperatures."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,11 +14,12 @@ from qgptables.lattice.fit.curves import Curves
 from qgptables.lattice.fit.measurement import PULL_FLOOR
 from qgptables.lattice.product.results import curves_from
 from qgptables.pipeline.product import Arrays, Table
-from qgptables.quasiparticles.physics.ensemble import is_physical
+from qgptables.quasiparticles.physics.ensemble import Ensemble, is_physical
 from qgptables.quasiparticles.product import schemas
 from qgptables.quasiparticles.product.checks import invariants
 from qgptables.quasiparticles.product.choice import PREDICTIONS, Fits
 from qgptables.quasiparticles.product.settings import QuasiparticleSettings
+from qgptables.store.contents.schema import TableSchema
 from qgptables.store.result import Results
 
 
@@ -27,35 +31,46 @@ def _coordinates(settings: QuasiparticleSettings) -> Arrays:
     }
 
 
-def _transport(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
-    """Return the variables of both tables, with the flags of `transport`."""
+def _by_setup(
+    row_of: Callable[[Fits, Array], Arrays],
+    settings: QuasiparticleSettings,
+    results: Results,
+    coordinates: Arrays,
+) -> Arrays:
     t_gev = coordinates["temperature"]
-    rows = [_row(Fits(settings, results, setup), t_gev) for setup in coordinates["setup"]]
+    rows = [row_of(Fits(settings, results, setup), t_gev) for setup in coordinates["setup"]]
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
-def _partons(settings: QuasiparticleSettings, results: Results, coordinates: Arrays) -> Arrays:
-    values = _transport(settings, results, coordinates)
-    return {**values, "status": values[PREDICTIONS]}
+def _transport_row(fits: Fits, t_gev: Array) -> Arrays:
+    return _row(fits, t_gev, Ensemble.for_transport, schemas.TRANSPORT)
 
 
-def _row(fits: Fits, t_gev: Array) -> Arrays:
-    by_seed = fits.seeds(t_gev)
+def _partons_row(fits: Fits, t_gev: Array) -> Arrays:
+    row = _row(fits, t_gev, Ensemble.for_partons, schemas.QUASIPARTICLES)
+    status = row[PREDICTIONS]
+    follows = _follows_the_lattice(row, curves_from(fits.results), t_gev)
+    earned = np.where(follows & (status != Status.UNPHYSICAL), Status.CONSTRAINED, status)
+    return {**row, "status": status, "status_thermodynamics": earned}
+
+
+def _row(
+    fits: Fits, t_gev: Array, evaluate: Callable[[Ensemble, Array], Arrays], schema: TableSchema
+) -> Arrays:
+    """Return one setup's variables of this table, with the flags of `transport`."""
+    by_seed = evaluate(fits.seeds, t_gev)
     # The paper's setups have only their seeds to span a band.
-    by_member = fits.members(t_gev) if fits.is_series else by_seed
+    by_member = evaluate(fits.members, t_gev) if fits.is_series else by_seed
 
-    row = with_bands(fits.seeds.of_best(by_seed), by_member, schemas.BANDS)
-    for name, values in by_seed.items():
-        row[f"{name}_min"] = values.min(axis=0)
-        row[f"{name}_max"] = values.max(axis=0)
+    row = with_bands(fits.seeds.of_best(by_seed), by_member, schema.bands)
+    for name in schema.bands:
+        row[f"{name}_min"] = by_seed[name].min(axis=0)
+        row[f"{name}_max"] = by_seed[name].max(axis=0)
         others = by_member[name].take(schemas.MEMBERS[1:] - 1, axis=0, mode="wrap")
         row[name + schemas.BY_MEMBER] = np.vstack([row[name], others])
 
     physical = is_physical(by_seed, t_gev, fits.keys.physical)[fits.seeds.best]
-    flags = fits.tested.flags(np.outer(t_gev, [1, 0, 0, 0]), physical)
-    is_earned = physical & _follows_the_lattice(row, curves_from(fits.results), t_gev)
-    of_thermodynamics = np.where(is_earned, Status.CONSTRAINED, flags[PREDICTIONS])
-    return {**row, **flags, "status_thermodynamics": of_thermodynamics}
+    return row | fits.tested.flags(np.outer(t_gev, [1, 0, 0, 0]), physical)
 
 
 def _follows_the_lattice(row: Arrays, curves: Curves, t_gev: Array) -> NDArray[np.bool_]:
@@ -69,14 +84,14 @@ TABLES = (
     Table(
         schema=schemas.QUASIPARTICLES,
         coordinates=_coordinates,
-        evaluate=_partons,
+        evaluate=partial(_by_setup, _partons_row),
         invariants=[invariants.THERMODYNAMICS_FOLLOW],
         facts=schemas.facts,
     ),
     Table(
         schema=schemas.TRANSPORT,
         coordinates=_coordinates,
-        evaluate=_transport,
+        evaluate=partial(_by_setup, _transport_row),
         invariants=[invariants.NOT_NEGATIVE],
         facts=schemas.facts,
     ),

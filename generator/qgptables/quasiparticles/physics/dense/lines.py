@@ -10,6 +10,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.quasiparticles.physics.coefficients import KINDS, STATES
+from qgptables.quasiparticles.physics.integrals import spectra_of
 from qgptables.quasiparticles.physics.moments import ENTROPY, closed_moments
 from qgptables.quasiparticles.physics.species import LIGHT, STRANGE, Partons, PartonsAt
 from qgptables.quasiparticles.physics.thermodynamics import closed_form, entropy_over_t3
@@ -35,7 +36,7 @@ def by_maxwell(partons: PartonsAt, t_gev: Array) -> Array:
     # What s/T^3 gains over (mu_f/T)^2: by Maxwell's relation, and at a fixed coupling.
     needed = susceptibilities(here) + log_slope(susceptibilities) / 2
     at_fixed_coupling = np.array([_entropy_gain(here, each) for each in _ONE_OF_EACH.values()])
-    entropy_slope = log_slope(lambda at: entropy_over_t3(at.masses, at.widths))
+    entropy_slope = log_slope(lambda at: entropy_over_t3(spectra_of(at.masses, at.widths)))
     return (needed - at_fixed_coupling) / entropy_slope
 
 
