@@ -1,11 +1,11 @@
 """Quantiles over the posterior's draws, for the tables, the checks and the plots."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.collision import glauber
@@ -17,7 +17,6 @@ from qgptables.heavy_quark.forward.quarkonium.potential import (
     Potential,
     Ranges,
 )
-from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.schemas import MEASURED_SHARE, MEDIAN, QUANTILES
 from qgptables.store.contents.checks import Invariant
@@ -30,7 +29,7 @@ _ONE_SIGMA = (QUANTILES.index(0.16), QUANTILES.index(0.84))
 
 
 class PotentialBands(NamedTuple):
-    """V_R and V_I in GeV, each (QUANTILES, radius)."""
+    """V_R and V_I in GeV, each (QUANTILES, radius) or (QUANTILES, T, radius)."""
 
     real: Array
     imaginary: Array
@@ -42,31 +41,39 @@ class PotentialDraws(NamedTuple):
 
     @classmethod
     def of_fit(cls, stored: Results, fit: str) -> "PotentialDraws":
-        vacuum = results.vacuum_of(stored[results.stage_name("fit", fit)])
+        vacuum = results.bottomonium_of(stored, fit).vacuum
         return cls(np.concatenate(results.draws_from(stored, fit)), vacuum)
 
     @classmethod
-    def of_prior(cls, stored: Results, fit: str) -> "PotentialDraws":
+    def of_prior(cls, prior: Ranges, vacuum: Cornell) -> "PotentialDraws":
         """All switch on early. Else the prior's V_I would reach 0, and any band be narrower."""
-        result = stored[results.stage_name("fit", fit)]
         unit = np.random.default_rng(0).random((_PRIOR_DRAWS, len(PARAMETERS)))
         unit[:, PARAMETERS.index("t_switch")] = 0
-        return cls(result.spec_of("prior", Ranges).from_unit_cube(unit), results.vacuum_of(result))
+        return cls(prior.from_unit_cube(unit), vacuum)
 
     @classmethod
     def of_paper_mock(cls, stored: Results) -> "PotentialDraws":
-        vacuum = results.vacuum_of(stored[results.CLOSURE_STAGE])
+        vacuum = stored[results.CLOSURE_STAGE].spec_of("bottomonium.vacuum", Cornell)
         return cls(results.closure_from(stored).paper_draws, vacuum)
 
     def evenly(self, most: int) -> list[Potential]:
-        some = self.parameters[:: math.ceil(len(self.parameters) / most)]
-        return [Potential(*draw).with_vacuum(self.vacuum) for draw in some]
+        return [Potential(*draw).with_vacuum(self.vacuum) for draw in self._some(most)]
 
-    def bands(self, t_gev: float, r_fm: Array) -> PotentialBands:
-        some = self.parameters[:: math.ceil(len(self.parameters) / _MOST_DRAWS)]
-        parts = Potential(*some.T).with_vacuum(self.vacuum)(t_gev, r_fm[:, None])
-        in_order = np.sort(parts)  # several times as fast as the search for each quantile
-        return PotentialBands(*(np.quantile(part, QUANTILES, axis=-1) for part in in_order))
+    def bands(self, t_gev: Array | float, r_fm: Array) -> PotentialBands:
+        potential = Potential(*self._some(_MOST_DRAWS).T).with_vacuum(self.vacuum)
+        parts = potential(np.asarray(t_gev)[..., None, None], r_fm[:, None])
+        return PotentialBands(*map(_quantiles, parts))
+
+    def _some(self, most: int) -> Array:
+        return self.parameters[:: math.ceil(len(self.parameters) / most)]
+
+
+def _quantiles(draws: Array) -> Array:
+    """Return `np.quantile` of the last axis, which this sorts. That is several times as fast."""
+    draws.sort()
+    places = np.array(QUANTILES) * (draws.shape[-1] - 1)
+    below, above = (draws[..., rounded(places).astype(int)] for rounded in (np.floor, np.ceil))
+    return np.moveaxis(below + (above - below) * (places % 1), -1, 0)
 
 
 def median(bands: Array) -> Array:
@@ -97,7 +104,7 @@ def _breadth(bands: Array) -> Array:
 
 def is_complete(stored: Results, fit: str) -> bool:
     """Return whether a fit has every effect that we know to matter. No other earns status 0."""
-    given = stored[results.stage_name("fit", fit)].spec_of("assumptions", Assumptions)
+    given = results.assumptions_of(stored, fit)
     has_effects = given.variant == "full" and given.absorption and given.most_regeneration
     return bool(has_effects and given.wilson_lines)
 
@@ -130,6 +137,11 @@ def raa_curves(
 def quantiles_by_state(draws: Array) -> Array:
     """Take (draw, UPSILONS, node) to (UPSILONS, QUANTILES, node)."""
     return np.quantile(draws, QUANTILES, axis=0).swapaxes(0, 1)
+
+
+def as_slab(**variables: ArrayLike) -> dict[str, NDArray[Any]]:
+    """Give each variable the table's first axis, of length one."""
+    return {name: np.asarray(values)[None] for name, values in variables.items()}
 
 
 def _disordered_quantiles(table: xr.Dataset) -> float:

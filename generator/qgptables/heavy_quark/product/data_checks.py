@@ -10,7 +10,6 @@ from qgptables.heavy_quark.forward.cold_matter import mean_shadowing_effect
 from qgptables.heavy_quark.forward.observables import UPSILONS
 from qgptables.heavy_quark.forward.quarkonium.potential import Potential
 from qgptables.heavy_quark.inference.measurements import DataSet
-from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.inference.wilson_lines import WilsonLines
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import PotentialDraws, predicted_system
@@ -79,7 +78,7 @@ def _nuisances(stored: Results) -> Iterator[Check]:
     sigmas = {name: draws.mean() for name, draws in extras.items()}
     sigma_mb = sigmas.pop("sigma_abs")
     del sigmas["regeneration"]  # its prior has no centre
-    if absorption := _assumptions(stored).absorption:
+    if absorption := results.assumptions_of(stored, JOINT).absorption:
         sigmas["sigma_abs"] = (sigma_mb - absorption.mean_mb) / absorption.error_mb
     for name, shift in sigmas.items():
         title = f"{JOINT}: {name}, in sigma from its prior's centre"
@@ -146,7 +145,7 @@ def _wilson_lines(built: Built) -> Check:
         f"{JOINT}: median V_R against the Wilson lines, in its change with T at each r: "
         f"rms pull, with the extraction's error ({WILSON_SOURCE})"
     )
-    is_fitted = _assumptions(built.results).wilson_lines
+    is_fitted = results.assumptions_of(built.results, JOINT).wilson_lines
     if not built.settings.data.published:  # a fit to the user's data alone does not claim V_R
         return judge(title, "finding", "independent", pull, _MOST_WILSON_PULL)
     evidence: Evidence = "fitted" if is_fitted else "independent"
@@ -180,7 +179,3 @@ def _order_of_suppression(built: Built) -> Check:
         ratios.append(np.median(third / second, axis=0)[is_suppressed])
     title = f"largest median 3S/2S in any system, where the 2S is under {_SUPPRESSED_BELOW}"
     return judge(title, "validation", "identity", np.concatenate(ratios).max(), 1)
-
-
-def _assumptions(stored: Results) -> Assumptions:
-    return stored[results.stage_name("fit", JOINT)].spec_of("assumptions", Assumptions)

@@ -1,5 +1,8 @@
 """The table `hq_potential`: each fit's bands, and one whole draw for another code to evolve."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 import xarray as xr
 from scipy.special import ndtri
@@ -7,22 +10,29 @@ from scipy.special import ndtri
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
 from qgptables.heavy_quark.forward.cold_matter import Ingredients
-from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Potential
+from qgptables.heavy_quark.forward.quarkonium.potential import (
+    PARAMETERS,
+    Cornell,
+    Potential,
+    Ranges,
+)
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (
     ORDERED,
     PotentialDraws,
+    as_slab,
     breadth_over_prior,
     hottest_gev,
     is_complete,
     is_narrower,
 )
-from qgptables.heavy_quark.product.results import bottomonium_of, extras_from
+from qgptables.heavy_quark.product.results import bottomonium_of, extras_from, prior_of
 from qgptables.heavy_quark.product.settings import HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.contents.checks import Invariant
 from qgptables.store.result import Results
 
+_TEMPERATURES_AT_ONCE = 4
 _PROBES_GEV = np.array([0.25, 0.35, 0.45])
 _PROBES_FM = np.array([0.2, 0.4, 0.7, 1.0])
 _NODE_STEP_GEV = 0.01
@@ -64,15 +74,15 @@ def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
 def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
     (fit,) = coordinates["fit"]
     grid = (coordinates["temperature"], coordinates["radius"])
-    variables = {**_bands(results, fit, *grid), **_for_another_code(results, fit, *grid)}
-    return {name: np.asarray(values)[None] for name, values in variables.items()}
+    return as_slab(**_bands(results, fit, *grid), **_for_another_code(results, fit, *grid))
 
 
 def _bands(results: Results, fit: str, t_gev: Array, r_fm: Array) -> Arrays:
     draws = PotentialDraws.of_fit(results, fit)
-    real, imaginary = np.stack([draws.bands(each, r_fm) for each in t_gev], axis=2)
-    prior = PotentialDraws.of_prior(results, fit)
-    prior_real, prior_imaginary = np.stack([prior.bands(each, r_fm) for each in t_gev], axis=2)
+    real, imaginary = _on_grid(draws, t_gev, r_fm)
+    prior_real, prior_imaginary = _prior_on_grid(
+        prior_of(results, fit), draws.vacuum, tuple(t_gev), tuple(r_fm)
+    )
     is_probed = (t_gev[:, None] <= hottest_gev(results, fit)) & (r_fm <= schemas.PROBED_UP_TO_FM)
     is_measured = is_probed & is_narrower(imaginary, prior_imaginary) & is_complete(results, fit)
     return {
@@ -82,6 +92,19 @@ def _bands(results: Results, fit: str, t_gev: Array, r_fm: Array) -> Arrays:
         "status": np.where(is_measured, Status.CONSTRAINED, Status.EXTRAPOLATED),
         "status_real": np.full(is_measured.shape, Status.EXTRAPOLATED),
     }
+
+
+def _on_grid(draws: PotentialDraws, t_gev: Array, r_fm: Array) -> Array:
+    """A few temperatures at a time share the powers of r, and still fit the processor's cache."""
+    parts = np.array_split(t_gev, math.ceil(len(t_gev) / _TEMPERATURES_AT_ONCE))
+    return np.concatenate([draws.bands(part, r_fm) for part in parts], axis=2)
+
+
+@lru_cache(maxsize=2)  # all fits but the paper's have one prior
+def _prior_on_grid(
+    prior: Ranges, vacuum: Cornell, t_gev: tuple[float, ...], r_fm: tuple[float, ...]
+) -> Array:
+    return _on_grid(PotentialDraws.of_prior(prior, vacuum), np.array(t_gev), np.array(r_fm))
 
 
 def _for_another_code(

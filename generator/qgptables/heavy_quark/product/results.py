@@ -11,13 +11,14 @@ from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.collision.medium import Medium, Storage
 from qgptables.heavy_quark.forward.dipoles import Dipoles, Timing
 from qgptables.heavy_quark.forward.observables import PARTS, UPSILONS, ByNode, Nodes
-from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Cornell, Ranges
+from qgptables.heavy_quark.forward.quarkonium.potential import PARAMETERS, Ranges
 from qgptables.heavy_quark.forward.quarkonium.schroedinger import Histories
 from qgptables.heavy_quark.forward.suppression import Bottomonium
 from qgptables.heavy_quark.inference.design import Solved
 from qgptables.heavy_quark.inference.emulator import Cnn, Emulator, Layer, Layers, OutputLayout
 from qgptables.heavy_quark.inference.measurements import Coverage
 from qgptables.heavy_quark.inference.posterior import Closure, FittedSet, Posterior
+from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.pipeline.stage import Input
 from qgptables.store.result import Result, Results
 
@@ -178,9 +179,12 @@ def _fitted_set(row: xr.Dataset) -> FittedSet:
     )
 
 
-def vacuum_of(result: Result) -> Cornell:
-    """Return the alpha and sigma that the parameters of a fit, or of the closure test, go with."""
-    return result.spec_of("bottomonium", Bottomonium).vacuum
+def assumptions_of(results: Results, fit: str) -> Assumptions:
+    return results[stage_name("fit", fit)].spec_of("assumptions", Assumptions)
+
+
+def prior_of(results: Results, fit: str) -> Ranges:
+    return results[stage_name("fit", fit)].spec_of("prior", Ranges)
 
 
 def bottomonium_of(results: Results, fit: str) -> Bottomonium:

@@ -16,12 +16,13 @@ from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (
     ORDERED,
     PotentialDraws,
+    as_slab,
     hottest_gev,
     is_complete,
     is_narrower,
     median,
 )
-from qgptables.heavy_quark.product.results import bottomonium_of, draws_input, stage_name
+from qgptables.heavy_quark.product.results import bottomonium_of, draws_input, prior_of, stage_name
 from qgptables.heavy_quark.product.settings import RAA_ONLY, HeavyQuarkSettings
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.pipeline.settings import Axis
@@ -60,18 +61,17 @@ def states_stages(settings: HeavyQuarkSettings) -> list[Stage]:
 
 def _solve_states(spec: StatesStage, job: Job) -> Result:
     t_gev = spec.temperature.nodes()
-    bands = state_bands(job.results, spec.fit, t_gev, spec.draws)
-    variables = {name: (_DIMS, values) for name, values in bands.items()}
+    solver = bottomonium_of(job.results, spec.fit).schroedinger
+    potentials = PotentialDraws.of_fit(job.results, spec.fit).evenly(spec.draws)
+    found = np.array([properties(solver, potential, t_gev) for potential in potentials])
+    bands = np.quantile(found, schemas.QUANTILES, axis=0).transpose(1, 0, 3, 2)
+    variables = {name: (_DIMS, values) for name, values in zip(_PROPERTIES, bands, strict=True)}
     return Result(xr.Dataset(variables, _LABELS | {"temperature": t_gev}))
 
 
-def state_bands(results: Results, fit: str, t_gev: Array, draws: int) -> dict[str, Array]:
+def state_bands(results: Results, fit: str) -> xr.Dataset:
     """Return each property as (QUANTILES, STATES, T)."""
-    spec = bottomonium_of(results, fit).schroedinger
-    potentials = PotentialDraws.of_fit(results, fit).evenly(draws)
-    found = np.array([properties(spec, potential, t_gev) for potential in potentials])
-    bands = np.quantile(found, schemas.QUANTILES, axis=0).transpose(1, 0, 3, 2)
-    return dict(zip(_PROPERTIES, bands, strict=True))
+    return results[stage_name("states", fit)].data.sel(_LABELS).transpose(*_DIMS)
 
 
 def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
@@ -86,29 +86,28 @@ def _coordinates(settings: HeavyQuarkSettings) -> Arrays:
 def _evaluate(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -> Arrays:
     (fit,) = coordinates["fit"]
     t_gev = coordinates["temperature"]
-    stored = results[stage_name("states", fit)].data.sel(_LABELS)
-    bands = {name: stored[name].transpose(*_DIMS).values for name in _PROPERTIES}
+    stored = state_bands(results, fit)
+    bands = {name: stored[name].values for name in _PROPERTIES}
     is_measured = is_narrower(bands["width"], _prior_widths(results, fit, t_gev))
     is_measured &= (t_gev <= hottest_gev(results, fit)) & is_complete(results, fit)
     of_binding = np.where(
         median(bands["binding_energy"]) > 0, Status.EXTRAPOLATED, Status.UNPHYSICAL
     )
     is_constrained = is_measured & (of_binding != Status.UNPHYSICAL)
-    flags = {
-        "status": np.where(is_constrained, Status.CONSTRAINED, of_binding),
-        "status_binding": of_binding,
-    }
-    return {name: values[None] for name, values in (bands | flags).items()}
+    status = np.where(is_constrained, Status.CONSTRAINED, of_binding)
+    return as_slab(**bands, status=status, status_binding=of_binding)
 
 
 def _prior_widths(results: Results, fit: str, t_gev: Array) -> Array:
     """Return (QUANTILES, STATES, T). First order will do for the breadth of a band."""
-    spec = bottomonium_of(results, fit).schroedinger
+    model = bottomonium_of(results, fit)
+    spec = model.schroedinger
+    prior = PotentialDraws.of_prior(prior_of(results, fit), model.vacuum)
 
     def widths_gev(potential: Potential) -> Array:
         return first_order_widths_gev(spec, potential, t_gev).T * (t_gev >= potential.t_switch)
 
-    widths = [widths_gev(each) for each in PotentialDraws.of_prior(results, fit).evenly(_DRAWS)]
+    widths = [widths_gev(each) for each in prior.evenly(_DRAWS)]
     return np.quantile(widths, schemas.QUANTILES, axis=0)
 
 

@@ -15,6 +15,7 @@ from qgptables.heavy_quark.inference.posterior import FittedSet, Posterior
 from qgptables.heavy_quark.product import schemas
 from qgptables.heavy_quark.product.bands import (
     ORDERED,
+    as_slab,
     is_complete,
     predicted_system,
     quantiles_by_state,
@@ -80,7 +81,7 @@ def _raa(_settings: HeavyQuarkSettings, results: Results, coordinates: Arrays) -
     sets = [data for data in posterior_from(results, JOINT).sets if data.system == system]
     tested = sets if is_complete(results, JOINT) else []
     head_on = glauber.participants(spec, b_fm=0)
-    return _as_slab(
+    return as_slab(
         **{f"raa_{axis}": quantiles_by_state(draws) for axis, draws in curves.items()},
         **{
             f"double_ratio_{axis}": quantiles_by_state(draws / draws[:, :1])
@@ -100,11 +101,6 @@ def _status(sets: Sequence[FittedSet], axis: str, nodes: Array) -> NDArray[np.in
             is_covered = (nodes >= data.coverage.low) & (nodes <= data.coverage.high)
             status[UPSILONS.index(data.state), is_covered] = Status.CONSTRAINED
     return status
-
-
-def _as_slab(**variables: NDArray[np.generic]) -> Arrays:
-    """Give each variable the table's first axis, of length one."""
-    return {name: values[None] for name, values in variables.items()}
 
 
 def _best_fits_outside_hpd(table: xr.Dataset) -> float:

@@ -42,8 +42,6 @@ _STEP_FM = 0.02
 _SNAPSHOT_STEPS = 75
 _SNAPSHOTS = 5
 _SHOWN_RADIUS_FM = 2.0
-_STATE_T_GEV = np.linspace(0.17, 0.5, 12)
-_STATE_DRAWS = 60
 _HOT_GEV = np.linspace(0.19, 0.37, 10)
 _DIPOLE_FM = 0.224
 
@@ -130,12 +128,13 @@ def _wave_functions(stored: Results, system: str) -> Figure:
 
 
 def _states(stored: Results) -> Figure:
-    bands = state_bands(stored, JOINT, _STATE_T_GEV, _STATE_DRAWS)
+    bands = state_bands(stored, JOINT)
+    t_gev = bands["temperature"].values
     figure, panels = plotting.panels(len(bands), _COLUMNS)
-    for axes, (name, values) in zip(panels, bands.items(), strict=True):
+    for axes, (name, band) in zip(panels, bands.items(), strict=True):
         for index, state in enumerate(STATES):
-            draw_bands(axes, _STATE_T_GEV, values[:, index], f"C{index}", state_label(state))
-        axes.set(xlabel=TEMPERATURE, ylabel=LABELS[name])
+            draw_bands(axes, t_gev, band.values[:, index], f"C{index}", state_label(state))
+        axes.set(xlabel=TEMPERATURE, ylabel=LABELS[str(name)])
     panels[0].axhline(0, color="k", linewidth=0.6)
     plotting.legend_above(figure)
     return figure
@@ -143,16 +142,17 @@ def _states(stored: Results) -> Figure:
 
 def _net_loss(built: Built) -> Figure:
     figure, (width_panel, kappa_panel) = plotting.panels(2, 2)
-    widths = state_bands(built.results, JOINT, _HOT_GEV, _STATE_DRAWS)["width"]
+    widths = state_bands(built.results, JOINT)["width"].sel(temperature=slice(*_HOT_GEV[[0, -1]]))
+    t_gev = widths["temperature"].values
     for state, reference in comparisons.WIDTHS.items():
         index = STATES.index(state)
-        draw_bands(width_panel, _HOT_GEV, widths[:, index], f"C{index}", state_label(state))
+        draw_bands(width_panel, t_gev, widths.values[:, index], f"C{index}", state_label(state))
         width_panel.plot(*comparisons.read_widths(built.files[reference]), "o", color=f"C{index}")
     width_panel.plot([], "o", color="grey", label=comparisons.WIDTHS_SOURCE)
     width_panel.set(xlim=_HOT_GEV[[0, -1]], ylabel=LABELS["width"])
 
     draws = PotentialDraws.of_fit(built.results, JOINT)
-    imaginary = np.hstack([draws.bands(t, np.array([_DIPOLE_FM])).imaginary for t in _HOT_GEV])
+    imaginary = draws.bands(_HOT_GEV, np.array([_DIPOLE_FM])).imaginary[..., 0]
     kappa = -2 * imaginary / from_fm(_DIPOLE_FM) ** 2 / _HOT_GEV**3
     label = rf"$2|V_I|/(r^2 T^3)$ at {_DIPOLE_FM} fm"
     draw_bands(kappa_panel, _HOT_GEV, kappa, plotting.MODEL_COLOUR, label)
@@ -169,13 +169,13 @@ def _wilson_lines(stored: Results, lattice: WilsonLines) -> Figure:
     figure, panels = plotting.panels(len(lattice.r_fm), _COLUMNS)
     for fit, colour in colours_of(stored, [JOINT, RAA_ONLY]).items():
         draws = PotentialDraws.of_fit(stored, fit)
-        real_gev = np.dstack([draws.bands(t, lattice.r_fm).real for t in _HOT_GEV])
-        for axes, quantiles in zip(panels, real_gev.swapaxes(0, 1), strict=True):
+        real_gev = draws.bands(_HOT_GEV, lattice.r_fm).real
+        for axes, quantiles in zip(panels, np.moveaxis(real_gev, -1, 0), strict=True):
             draw_bands(axes, _HOT_GEV, quantiles, colour, fit_label(fit))
 
     joint = PotentialDraws.of_fit(stored, JOINT)
     t_gev = lattice.t_gev.ravel()
-    misses_gev = [median(joint.bands(t, lattice.r_fm).real) for t in t_gev] - lattice.value_gev
+    misses_gev = median(joint.bands(t_gev, lattice.r_fm).real) - lattice.value_gev
     moved_gev = lattice.value_gev + np.average(misses_gev, axis=0, weights=lattice.error_gev**-2)
     for index, axes in enumerate(panels):
         errors_gev = lattice.error_gev[:, index]
