@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # so that `stats` loads on first use, and not with the products
 from pydantic import Field
 from scipy.linalg import block_diag
-from scipy.stats import qmc
 
 from qgptables.core.arrays import Array
 from qgptables.core.errors import QgpTablesError
@@ -49,11 +49,11 @@ class Dipoles:
             raise QgpTablesError(
                 "This release has R_AA against pT only over all its centralities. Build it again."
             )
-        weights = np.tensordot(over_impact, self.cell_weights, 1)
-        shadowing = weights.sum(axis=1) + 1 - over_impact.sum()
+        shares = np.tensordot(over_impact, self.cell_weights, 1)
+        weights, shadowing = _normalised(shares, over_impact.sum())
         return replace(
             self,
-            weights=replace(self.weights, pt=weights / shadowing[:, None]),
+            weights=replace(self.weights, pt=weights),
             shadowing=replace(self.shadowing, pt=shadowing),
         )
 
@@ -103,7 +103,7 @@ def _starts(system: System, b_fm: float, count: int, rng: np.random.Generator) -
     x_width_fm = np.sqrt(_VARIANCE_FACTOR * np.average(axis**2, weights=density.sum(axis=1)))
     y_width_fm = np.sqrt(_VARIANCE_FACTOR * np.average(axis**2, weights=density.sum(axis=0)))
     while True:
-        radial, azimuth, heading = qmc.Sobol(3, rng=rng).random(count).T
+        radial, azimuth, heading = scipy.stats.qmc.Sobol(3, rng=rng).random(count).T
         radius = np.sqrt(-2 * np.log1p(-radial))
         x_fm = x_width_fm * radius * np.cos(2 * np.pi * azimuth)
         y_fm = y_width_fm * radius * np.sin(2 * np.pi * azimuth)
@@ -137,9 +137,15 @@ def _weights(system: System, nodes: Nodes, shares: Array) -> tuple[ByNode, ByNod
         impact=np.einsum("ni,j,ijd->nijd", np.eye(len(over_impact)), over_pt, shares),
         pt=np.einsum("nj,i,ijd->nijd", np.eye(len(over_pt)), over_impact, shares),
     ).map(lambda part: part.reshape(len(part), -1))
-    past_the_last_node = 1 - over_impact.sum()  # there is neither a medium nor shadowing
-    shadowing = ByNode(
-        impact=weights.impact.sum(axis=1),
-        pt=weights.pt.sum(axis=1) + past_the_last_node,
-    )
-    return weights.map(lambda part, mean: part / mean[:, None], shadowing), shadowing
+    by_impact, impact_shadowing = _normalised(weights.impact, covered=1)
+    by_pt, pt_shadowing = _normalised(weights.pt, over_impact.sum())
+    return ByNode(by_impact, by_pt), ByNode(impact_shadowing, pt_shadowing)
+
+
+def _normalised(weights: Array, covered: float) -> tuple[Array, Array]:
+    """Return the weights (node, dipole) over each node's mean shadowing, and that mean.
+
+    The impact parameters cover a share of the collisions. The rest has no medium or shadowing.
+    """
+    shadowing = weights.sum(axis=1) + (1 - covered)
+    return weights / shadowing[:, None], shadowing

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import qmc
+import scipy  # so that `stats` loads on first use, and not with the products
 
 from qgptables.core.arrays import Array
 from qgptables.heavy_quark.forward.observables import ByNode
@@ -22,7 +22,8 @@ def draw_potentials(spec: Design) -> tuple[Array, Array]:
     The first are a Latin hypercube. The others are independent draws, as a closure test needs.
     """
     rng = np.random.default_rng(spec.seed)
-    hypercube = qmc.LatinHypercube(len(PARAMETERS), rng=rng).random(spec.potentials - spec.held_out)
+    sampler = scipy.stats.qmc.LatinHypercube(len(PARAMETERS), rng=rng)
+    hypercube = sampler.random(spec.potentials - spec.held_out)
     held_out = rng.uniform(-1, 1, (spec.held_out, len(PARAMETERS)))
     return toward_faces(2 * hypercube - 1), held_out
 

@@ -60,7 +60,7 @@ class Space:
     def lattice_chi2(self, unit: Tensor) -> Tensor:
         if self._lattice is None:
             return torch.zeros(unit.shape[:-1])
-        low, high = tensor(self.prior.bounds())
+        low, high = self._bounds
         potential = Potential(*(low + unit[..., : len(PARAMETERS)] * (high - low)).unbind(-1))
         chi2: Tensor = self._lattice.chi2(self.vacuum, potential.a4, potential.t_switch)
         return chi2
@@ -74,6 +74,10 @@ class Space:
         if self.assumptions.most_regeneration:
             regeneration = rng.uniform(0, self.assumptions.most_regeneration, count)
         return Ingredients(tensor(sigma_mb), tensor(regeneration))
+
+    @cached_property
+    def _bounds(self) -> Tensor:
+        return tensor(self.prior.bounds())
 
     @cached_property
     def _lattice(self) -> WilsonLines | None:

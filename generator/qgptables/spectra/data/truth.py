@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 import numpy as np
+import scipy  # so that `signal` loads on first use, and not with the products
 from pydantic import AfterValidator, Field
-from scipy.signal import lfilter
 from scipy.special import roots_legendre
 
 from qgptables.core.arrays import Array
@@ -111,7 +111,8 @@ class ChainNoise(Noise):
         count = round(draw(self.configurations, rng))
         memory = np.exp(-1 / draw(self.autocorrelation_time, rng))
         kicks = rng.standard_normal((2 * count, len(tau)))
-        chain = lfilter([1 - memory], [1, -memory], kicks, axis=0)[count:]  # once it has settled
+        unsettled = scipy.signal.lfilter([1 - memory], [1, -memory], kicks, axis=0)
+        chain = unsettled[count:]
         samples = exact + np.sqrt(count) * chain @ root.T
         if self.given == "samples":
             return Correlator.from_samples(tau, samples, "raw")

@@ -105,8 +105,8 @@ def reconstruction_of(
 
     problem = posed(window)
     may_be_lowered = not kernel.period and window.omega_min is None and request.sign != "signed"
-    lowered = window.lowered(correlator, spec.window.reach_below_times_last_tau)
-    if not (may_be_lowered and lowered):
+    lowered = may_be_lowered and window.lowered(correlator, spec.window.reach_below_times_last_tau)
+    if not lowered:
         return analysed(problem)
     from_zero = cache(lambda: analysed(problem))
     if problem.positive_fits and not from_zero().is_cut_below:

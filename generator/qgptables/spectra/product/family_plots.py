@@ -6,7 +6,6 @@ import numpy as np
 import xarray as xr
 from matplotlib import colormaps
 from matplotlib.figure import Figure
-from scipy.stats import norm
 
 from qgptables.pipeline.product import Built, Plot
 from qgptables.pipeline.report import plotting
@@ -70,6 +69,6 @@ def _trials_figure(scores: xr.Dataset) -> Figure:
     errors.set_title(SMEARED_RHO)
     figure.legend(fontsize=8, loc="outside lower center", ncols=6, markerscale=3)
     for axes, title in [(peaks, "lowest peak"), (transport, "transport coefficient")]:
-        axes.plot(_PULL_BINS, norm.pdf(_PULL_BINS), "k--", linewidth=1)
+        axes.plot(_PULL_BINS, np.exp(-(_PULL_BINS**2) / 2) / np.sqrt(2 * np.pi), "k--", linewidth=1)
         axes.set(xlabel="pull", ylabel="probability density", title=title)
     return figure

@@ -4,8 +4,8 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # so that `stats` loads on first use, and not with the products
 import xarray as xr
-from scipy.stats import truncnorm
 
 from qgptables.core.arrays import Array
 from qgptables.core.status import Status
@@ -196,7 +196,7 @@ def _recover_diffusion(spec: DiffusionStage, job: Job) -> Result:
     ]
 
     cut = spec.paper.mass_noise_sigmas
-    pulls = truncnorm.rvs(-cut, cut, size=spec.draws, random_state=rng)
+    pulls = scipy.stats.truncnorm.rvs(-cut, cut, size=spec.draws, random_state=rng)
     mass_errors_gev = spec.paper.mass_noise_gev * pulls
     noiseless = [by_rbf(spec.model, spec.paper, t_gev) for t_gev in spec.temperature]
     with_mass_noise = [
