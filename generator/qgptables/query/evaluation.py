@@ -100,11 +100,17 @@ def evaluate(
 def in_batches(
     evaluator: Evaluator, given: Values, schema: TableSchema, names: Sequence[str], count: int
 ) -> Values:
-    """Return the evaluator's variables at all points. Batches keep its working memory small."""
+    """Return the evaluator's variables at all points. Batches keep its working memory small.
+
+    Points with the same labels go together, since a label may choose another model.
+    """
+    columns = {dim: np.broadcast_to(x, count) for dim, x in given.items()}
+    labels = [x for x in columns.values() if x.dtype.kind != "f"]
+    order = np.lexsort(labels) if labels else np.arange(count)
     values = {name: np.empty(count, np.int8 if name in schema.flags else float) for name in names}
     for start in range(0, count, _BATCH):
-        rows = slice(start, start + _BATCH)
-        found = evaluator({dim: np.broadcast_to(x, count)[rows] for dim, x in given.items()})
+        rows = order[start : start + _BATCH]
+        found = evaluator({dim: x[rows] for dim, x in columns.items()})
         for name in names:
             values[name][rows] = found[name]
     return values
