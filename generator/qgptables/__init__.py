@@ -3,7 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from qgptables.core.errors import ExportWarning, OutOfRangeError, QgpTablesError, ValidationWarning
+from qgptables.core.errors import (
+    ExportWarning,
+    FitWarning,
+    OutOfRangeError,
+    QgpTablesError,
+    ValidationWarning,
+)
 
 if TYPE_CHECKING:
     from qgptables.eos.api import EquationOfState
@@ -20,6 +26,7 @@ __all__ = [
     "Correlator",
     "EquationOfState",
     "ExportWarning",
+    "FitWarning",
     "Kernel",
     "OutOfRangeError",
     "Potential",

@@ -1,5 +1,6 @@
 """The command's process. It is ready for Ctrl-C before it imports any library."""
 
+import logging
 import os
 import signal
 import sys
@@ -26,6 +27,7 @@ def main() -> None:
     # Our matrices are small, and we share the work among the cores ourselves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_less_garbage()
+    _show_notices()
     try:
         if _READING_COMMANDS.intersection(sys.argv[1:2]) and "--help" not in sys.argv:
             _load_xarray_alone()
@@ -35,6 +37,13 @@ def main() -> None:
     finally:
         if _stopping.is_set():
             sys.exit(_INTERRUPTED)  # whatever a library has made of the interruption
+
+
+def _show_notices() -> None:
+    """They say what a command waits for."""
+    logger = logging.getLogger("qgptables")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
 
 
 def _load_xarray_alone() -> None:

@@ -1,5 +1,6 @@
 """Compiling kernels with numba, wherever the package is installed."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -89,6 +90,12 @@ class _OptionalCache(FunctionCache):
         stamps = [_stamp_of(folder) for folder in (own_folder, *_COMMON_FOLDERS)]
         self._cache_file._source_stamp = (self._cache_file._source_stamp, *stamps)
 
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        if found is None:
+            _announce_compiling()
+        return found
+
     def save_overload(self, sig: Any, data: Any) -> None:
         try:
             super().save_overload(sig, data)  # type: ignore[no-untyped-call]
@@ -96,6 +103,13 @@ class _OptionalCache(FunctionCache):
             with suppress(OSError):
                 # The index is written first, and must not lead to older code.
                 self.flush()  # type: ignore[no-untyped-call]
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("qgptables").info(
+        "Compiling the model for this machine, which takes up to 20 s. Later runs reuse the result."
+    )
 
 
 @cache

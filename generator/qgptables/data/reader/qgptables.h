@@ -582,7 +582,7 @@ static inline const char *qgp_load(int file, qgp_table *t) {
 
 QGP_API qgp_table *qgp_open(const char *path, char *error, size_t error_size) {
     qgp_table *table = (qgp_table *)calloc(1, sizeof *table);
-    const char *fault = "it is cut short, or no NetCDF file. Copy or export it again";
+    const char *fault = "it is cut short, or no NetCDF file. Name the file fluid.nc, or export again";
     int file;
     const int code = path ? nc_open(path, NC_NOWRITE, &file) : NC_EINVAL;
     if (code == NC_NOERR) {

@@ -12,7 +12,7 @@ import numpy as np
 
 from qgptables.core.arrays import Array
 from qgptables.core.compiling import compiled, helper
-from qgptables.core.linear import solve_in_place
+from qgptables.core.fours import Four, Vector, four_at, solve
 from qgptables.quasiparticles.physics import coefficients, moments
 from qgptables.quasiparticles.physics.coefficients import (
     KIND_COUNT,
@@ -61,7 +61,7 @@ def fill_rows(rows: Array, looked_up: Tables, t_gev: Array, quark_mu_gev: Array)
     """Write a row of `COLUMNS` for each point. One that the tables do not reach gets NaN."""
     place = np.empty(4)
     states = np.empty((1 + len(place), _PARTS, KIND_COUNT))
-    matrices = np.empty((2, 4, 4))
+    system = np.empty((4, 5))
     gas = np.empty((KIND_COUNT, PROPERTIES))
     integrals = np.empty((KIND_COUNT, moments.COUNT))
     at_foot = np.empty(tables.COUNT)
@@ -78,7 +78,7 @@ def fill_rows(rows: Array, looked_up: Tables, t_gev: Array, quark_mu_gev: Array)
             _fill_state(states[1 + axis], looked_up, at_foot, place)
             place[axis] = on_axis
         _fill_state(states[0], looked_up, at_foot, place)
-        _fill_gas(gas, states, matrices, place)
+        _fill_gas(gas, states, system)
         for kind in range(KIND_COUNT):
             for moment in range(moments.COUNT):
                 integrals[kind, moment] = _integral(looked_up, states[0], kind, moment)
@@ -146,17 +146,20 @@ def _fill_state(state: Array, looked_up: Tables, at_foot: Array, place: Array) -
 
 
 @helper
-def _fill_gas(gas: Array, states: Array, matrices: Array, direction: Array) -> None:
+def _fill_gas(gas: Array, states: Array, system: Array) -> None:
     """Find the direction in which s and all densities fall as the volume grows, and the rates.
 
     The first state is at the place itself, and each other one a step along one of its axes.
     """
     for kind in range(KIND_COUNT):
-        direction[kind] = states[0, _DENSITY, kind]
+        system[kind, 4] = states[0, _DENSITY, kind]
         for axis in range(4):
             by_warming = 3 * states[0, _DENSITY, kind] * _slope(states, axis, _LOG_T, 0)
-            matrices[0, kind, axis] = _slope(states, axis, _DENSITY, kind) + by_warming
-    solve_in_place(matrices[0], direction, matrices[1])
+            system[kind, axis] = _slope(states, axis, _DENSITY, kind) + by_warming
+    matrix = Four(
+        four_at(system, 0, 0), four_at(system, 1, 0), four_at(system, 2, 0), four_at(system, 3, 0)
+    )
+    direction, _ = solve(matrix, Four(system[0, 4], system[1, 4], system[2, 4], system[3, 4]))
     for kind in range(KIND_COUNT):
         gas[kind, MASS] = math.exp(states[0, _LOG_MASS, kind])
         gas[kind, WIDTH] = math.exp(states[0, _LOG_WIDTH, kind])
@@ -167,7 +170,7 @@ def _fill_gas(gas: Array, states: Array, matrices: Array, direction: Array) -> N
 
 
 @helper
-def _rate(states: Array, direction: Array, part: int, kind: int) -> float:
+def _rate(states: Array, direction: Vector, part: int, kind: int) -> float:
     rate = 0.0
     for axis in range(4):
         rate += direction[axis] * _slope(states, axis, part, kind)
