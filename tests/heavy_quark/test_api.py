@@ -8,8 +8,6 @@ from qgptables.heavy_quark.forward.quarkonium.potential import PAPER_BEST_FIT, P
 from qgptables.heavy_quark.inference.design import from_scaled
 from qgptables.heavy_quark.product.results import predictive_from
 
-pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
-
 
 def assert_gives_its_design(design, ranges, **options):
     first = design.data.isel(held_out=0)

@@ -17,8 +17,6 @@ from qgptables.heavy_quark.product.tables import TABLES
 from qgptables.store.contents.checks import read_checks
 from qgptables.store.contents.manifest import read_manifest
 
-pytestmark = pytest.mark.xdist_group("heavy_quark_releases")
-
 WITHOUT_TRAINING_LIBRARIES = """
 import sys
 from qgptables import Potential, Release, upsilon_raa
