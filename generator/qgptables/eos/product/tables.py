@@ -19,8 +19,8 @@ from qgptables.lattice.flavour import table_name
 from qgptables.pipeline.product import Arrays, Table
 from qgptables.store.result import Results
 
-# Eleven digits are enough for second differences. The others would add half to these tables' size.
-_DIGITS = BitRound(keepbits=36)
+# Thirteen digits are more than any difference needs. The others would add a seventh to the size.
+_DIGITS = BitRound(keepbits=44)
 
 
 def _eos_coordinates(settings: EosSettings) -> Arrays:
