@@ -14,8 +14,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.contents.registry import file_faults, hash_files
+from qgptables.store.contents.registry import hash_files
 from qgptables.store.files import write_text
+from qgptables.store.hashing import has_sha256
 
 CHECKSUMS = ".sha256"
 _JOURNAL = "journal.json"
@@ -54,7 +55,7 @@ class Delivery:
             moved = json.loads(journal.read_bytes())
             for name in reversed(_checksums_last(moved["new"])):
                 has_arrived = not (self.new / name).exists()
-                if has_arrived and _has_hash(self._to, name, moved["new"][name]):
+                if has_arrived and has_sha256(self._to / name, moved["new"][name]):
                     _move(name, self._to, self.new)
             for name in _checksums_last(moved["old"]):
                 if (self._old / name).exists() and not (self._to / name).exists():
@@ -67,7 +68,7 @@ class Delivery:
         to = self._to
         there = [name for name in new if (to / name).exists()]
         for name in there:
-            if not any(_has_hash(to, name, known.get(name, "")) for known in (new, earlier)):
+            if not any(has_sha256(to / name, known.get(name)) for known in (new, earlier)):
                 raise QgpTablesError(
                     f"{to / name} is not from an export of this format, or was changed since, so "
                     "nothing was exported. Move it away, or choose another --to."
@@ -119,10 +120,6 @@ def vouched_by(checksums: Collection[Path], root: Path) -> Hashes:
 
 def _checksums_last(names: Collection[str]) -> list[str]:
     return sorted(names, key=lambda name: name.endswith(CHECKSUMS))
-
-
-def _has_hash(folder: Path, name: str, sha256: str) -> bool:
-    return not any(file_faults(folder, {name: sha256}))
 
 
 def _move(name: str, source: Path, target: Path) -> None:

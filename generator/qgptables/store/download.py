@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from qgptables.core.errors import MismatchError
-from qgptables.store.hashing import file_sha256
+from qgptables.store.hashing import file_sha256, has_sha256
 from qgptables.store.hosts.address import Address
 from qgptables.store.hosts.transfer import Transfer
 
@@ -28,7 +28,7 @@ def cache_dir() -> Path:
 
 def download(base: Address, name: str, sha256: str, target: Path) -> Path:
     """Copy the file `name` under `base` to `target`, unless that has this hash already."""
-    if not target.is_file() or file_sha256(target) != sha256:
+    if not has_sha256(target, sha256):
         keep = partial(keep_file, origin=base / name, sha256=sha256, target=target)
         download_all(base, {name: keep}, target.parent)
     return target

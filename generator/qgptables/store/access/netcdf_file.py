@@ -3,9 +3,6 @@
 Its file stays open, and so outlasts a replacement or a move. Each read is held to the file's hash.
 """
 
-import hashlib
-import mmap
-import os
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -14,7 +11,7 @@ from xarray.backends import CachingFileManager, NetCDF4DataStore
 from xarray.backends.netCDF4_ import NetCDF4ArrayWrapper
 from xarray.core import indexing
 
-from qgptables.store.hashing import no_longer_verified, remembered
+from qgptables.store.hashing import no_longer_verified, shared_file_sha256
 from qgptables.store.netcdf import mapped_dataset
 
 
@@ -51,17 +48,9 @@ class _HeldFile:
             file = self._file = self._file or self._path.open("rb")
         except (FileNotFoundError, NotADirectoryError) as error:
             raise no_longer_verified(self._path) from error
-        if self._sha256 and remembered(file.fileno(), lambda: _sha256_of(file)) != self._sha256:
+        if self._sha256 and shared_file_sha256(file) != self._sha256:
             raise no_longer_verified(self._path)
         return file
-
-
-def _sha256_of(file: BinaryIO) -> str:
-    """It is mapped and not read, since threads and forked processes share its position."""
-    if not os.fstat(file.fileno()).st_size:
-        return hashlib.sha256().hexdigest()
-    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        return hashlib.sha256(content).hexdigest()
 
 
 class _VerifiedArray(NetCDF4ArrayWrapper):

@@ -23,7 +23,7 @@ from qgptables.store.contents.registry import (
 )
 from qgptables.store.contents.schema import TableSchema
 from qgptables.store.contents.verdict import ATTRIBUTE, Verdict, read_verdict
-from qgptables.store.hashing import file_sha256
+from qgptables.store.hashing import file_sha256, has_sha256
 from qgptables.store.migrations import evaluation_keys
 from qgptables.store.recipe_file import RECIPE, default_section, read_toml
 
@@ -132,8 +132,7 @@ class StoredRelease:
                 "The package holds models, but no tables. Name a release, such as tables/v1, "
                 "which `qgptables build --release v1` writes."
             )
-        registry = self._folder / REGISTRY
-        if not registry.is_file() or file_sha256(registry) != self._registry_sha256:
+        if not has_sha256(self._folder / REGISTRY, self._registry_sha256):
             raise QgpTablesError(f"{self} has changed since it was opened. Open it again.")
         return self._folder
 

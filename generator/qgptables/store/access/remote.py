@@ -23,14 +23,13 @@ from qgptables.store.contents.registry import (
     MANIFEST,
     REGISTRY,
     REPORT_CHECKS,
-    file_faults,
     listed_entries,
     read_registry,
     require_whole,
 )
 from qgptables.store.download import Keeper, cache_dir, download_all, keep_file, read_text
 from qgptables.store.files import write_text
-from qgptables.store.hashing import file_sha256
+from qgptables.store.hashing import file_sha256, has_sha256
 from qgptables.store.hosts.address import Address, local_folder
 
 _KEY_DIGITS = 16
@@ -151,7 +150,7 @@ def _serves_folders(base: Address) -> bool:
 
 def _download_files(origin: _Origin, folder: Path, item: str) -> None:
     entries = listed_entries(folder, item)
-    lacking = [name for name in entries if any(file_faults(folder, {name: entries[name]}))]
+    lacking = [name for name in entries if not has_sha256(folder / name, entries[name])]
     groups = flat.by_flat_name(lacking) if origin.flat_sha256 else {n: [n] for n in lacking}
     keepers = {
         served: _keeper(origin.base, folder, served, names[0], entries[names[0]])
@@ -180,7 +179,7 @@ def _keeper(base: Address, folder: Path, served: str, name: str, sha256: str) ->
 def _download_registry(origin: _Origin, folder: Path, pin: str | None) -> None:
     registry = folder / REGISTRY
     sha256 = pin or origin.flat_sha256 or _indexed(origin)
-    if registry.is_file() and file_sha256(registry) == sha256:
+    if has_sha256(registry, sha256):
         return
 
     def keep(arrived: Path) -> None:

@@ -65,7 +65,7 @@ def publish(
         _require_bucket(store, root)
         target = f"{root}/{name}"
         _require_one_layout(store, target, is_flat=is_flat)
-        is_there = _is_there(store, root, name, registry)
+        is_there = _is_there(store, root, name, registry, pin)
         _claim(store, root, name, pin)
         with TemporaryDirectory() as scratch:
             files = flat_files(release, Path(scratch)) if is_flat else _files_of(release)
@@ -98,13 +98,13 @@ def _require_one_layout(store: Any, target: str, *, is_flat: bool) -> None:
         raise QgpTablesError(f"{target} is there in the other layout. Choose another --to.")
 
 
-def _is_there(store: Any, root: str, name: str, registry: bytes) -> bool:
+def _is_there(store: Any, root: str, name: str, registry: bytes, pin: str) -> bool:
     """Return whether this release is in its place already. Refuse anything else that is there."""
     target = f"{root}/{name}"
     if store.exists(f"{target}/{REGISTRY}"):
         if store.cat_file(f"{target}/{REGISTRY}") == registry:
             return True
-        if _holder(store, claim_of(root, name)) == hashlib.sha256(registry).hexdigest().encode():
+        if _holder(store, claim_of(root, name)) == pin.encode():
             return False  # the name is ours, so its registry is only damaged
         raise QgpTablesError(
             f"{root} holds another release named {name}, which never changes. "

@@ -10,10 +10,11 @@ import netCDF4
 
 from qgptables.store.contents.checks import Check
 from qgptables.store.contents.manifest import read_manifest
-from qgptables.store.contents.registry import REGISTRY, hash_files, read_registry, write_registry
+from qgptables.store.contents.registry import REGISTRY, read_registry, write_registry
 from qgptables.store.contents.values import VALUES_SHA256
 from qgptables.store.contents.verdict import ATTRIBUTE, verdict_of
 from qgptables.store.files import replacing
+from qgptables.store.hashing import file_sha256
 from qgptables.store.netcdf import writing_netcdf
 
 
@@ -47,7 +48,7 @@ def stamp(release: Path, tables: Iterable[str], checks: Sequence[Check]) -> None
                 copy = moves.enter_context(replacing(release / name))
                 shutil.copyfile(release / name, copy)
                 edit(copy, {ATTRIBUTE: text})
-                hashes[name] = hash_files(copy.parent, [copy.name])[copy.name]
+                hashes[name] = file_sha256(copy)
         write_registry(release, hashes)
 
 

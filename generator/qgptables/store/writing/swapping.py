@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from qgptables.core.errors import QgpTablesError
-from qgptables.store.contents.registry import REGISTRY, file_faults, read_registry
+from qgptables.store.contents.registry import REGISTRY, read_registry
 from qgptables.store.files import final_name
+from qgptables.store.hashing import has_sha256
 
 _LITTER = ".DS_Store"  # what a file browser leaves behind
 
@@ -71,7 +72,7 @@ def unvouched_files(release: Path) -> list[str]:
     def is_vouched(name: str) -> bool:
         if name not in hashes or (release / name).is_symlink():
             return False
-        return not any(file_faults(release, {name: hashes[name]}))
+        return has_sha256(release / name, hashes[name])
 
     names = [name for name in _contents(release) if Path(name).name != _LITTER]
     return [name for name in names if name != REGISTRY and not is_vouched(name)]

@@ -22,7 +22,7 @@ from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.settings import DipoleSettings, HeavyQuarkSettings
 from qgptables.lattice.product.results import PRESSURE_CURVE, pressure_curve_from
 from qgptables.pipeline.stage import Job, Stage
-from qgptables.store.hashing import file_sha256
+from qgptables.store.hashing import has_sha256
 from qgptables.store.result import Result
 
 # Measured on one core, for the estimates of the stages' times.
@@ -132,7 +132,7 @@ def _music_stage(settings: HeavyQuarkSettings, name: str) -> Stage:
 
 def _read_media(spec: MusicStage, job: Job) -> Result:
     for path, sha256 in zip(spec.paths, spec.music_sha256, strict=True):
-        if not Path(path).is_file() or file_sha256(Path(path)) != sha256:
+        if not has_sha256(Path(path), sha256):
             raise QgpTablesError(
                 f"{path} is not the file that the recipe records. Give the path of each file alone."
             )
