@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from qgptables.core.errors import MismatchError, QgpTablesError
 from qgptables.store.contents.manifest import read_manifest
-from qgptables.store.contents.registry import REGISTRY, read_registry
+from qgptables.store.contents.registry import REGISTRY, file_faults, read_registry
 from qgptables.store.download import corrupt
 from qgptables.store.hashing import file_sha256
 from qgptables.store.hosts.address import Address
@@ -87,6 +87,24 @@ def is_whole_and_nested(archive: Path, release: Path) -> bool:
         is_nested = f"{archive.stem}/.zgroup" in packed.namelist()
         return is_nested and all(_verified_members(archive, Address(str(archive)), release))
     return False
+
+
+def faults(folder: Path) -> Iterator[str]:
+    """Compare a flat folder with its registry, without unpacking it."""
+    hashes = read_registry(folder / REGISTRY)
+    for served, names in by_flat_name(hashes).items():
+        if not is_archive(served):
+            yield from file_faults(folder, {served: hashes[names[0]]})
+        elif _packed_hashes(folder / served) != sorted(hashes[name] for name in names):
+            yield f"{folder / served} is missing or changed"
+
+
+def _packed_hashes(archive: Path) -> list[str]:
+    try:
+        with ZipFile(archive) as packed:
+            return sorted(hashlib.sha256(packed.read(n)).hexdigest() for n in packed.namelist())
+    except _DAMAGE:
+        return []
 
 
 def _member_name(name: str) -> str:

@@ -1,10 +1,7 @@
 """Checks that need nothing but the files: checksums, schemas and physical invariants."""
 
-import hashlib
-import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 import zarr
 
@@ -45,7 +42,7 @@ def check_path(path: Path, known: KnownTables) -> list[Check]:
 def check_copy(path: Path) -> list[Check]:
     """Check only that a release or a table is as it was built. A mirror may lack files."""
     if (path / flat.MARKER).is_file():
-        return [fault_check("checksums", list(_flat_faults(path)))]
+        return [fault_check("checksums", list(flat.faults(path)))]
     if not is_table(path):
         on_demand = read_registry(path / REGISTRY) if is_mirror(path) else {}
         return [check_files(path, {name for name in on_demand if not (path / name).exists()})]
@@ -69,21 +66,12 @@ def check_tables(release: Path, known: KnownTables) -> list[Check]:
     """Check every table of a release, by the schema that the release itself records."""
     checks = []
     for entry in read_manifest(release).tables.values():
-        invariants = _invariants(known, entry.description)
-        checks += check_twins(release, entry.description, invariants, entry.values_sha256).checks
+        schema = entry.description
+        # Equal values have equal invariants, so one format shows them.
+        netcdf = check_table(release / f"{schema.name}.nc", schema, ())
+        twin = check_table(release / f"{schema.name}.zarr", schema, _invariants(known, schema))
+        checks += joined(schema.name, netcdf, twin, entry.values_sha256).checks
     return checks
-
-
-def check_twins(
-    release: Path,
-    schema: TableSchema,
-    invariants: Sequence[Invariant],
-    recorded_sha256: str | None = None,
-) -> Outcome:
-    """Check both formats of a table. Equal values have equal invariants, so one copy shows them."""
-    netcdf = check_table(release / f"{schema.name}.nc", schema, ())
-    twin = check_table(release / f"{schema.name}.zarr", schema, invariants)
-    return joined(schema.name, netcdf, twin, recorded_sha256)
 
 
 def joined(
@@ -99,23 +87,6 @@ def joined(
             faults.append(f"the values of {name}.nc are not those that {MANIFEST} records")
         checks.append(fault_check(f"{name}: NetCDF and Zarr agree", faults, (name,)))
     return Outcome(checks, netcdf.entry)
-
-
-def _flat_faults(folder: Path) -> Iterator[str]:
-    hashes = read_registry(folder / REGISTRY)
-    for served, names in flat.by_flat_name(hashes).items():
-        if not flat.is_archive(served):
-            yield from file_faults(folder, {served: hashes[names[0]]})
-        elif _packed_hashes(folder / served) != sorted(hashes[name] for name in names):
-            yield f"{folder / served} is missing or changed"
-
-
-def _packed_hashes(archive: Path) -> list[str]:
-    try:
-        with ZipFile(archive) as packed:
-            return sorted(hashlib.sha256(packed.read(n)).hexdigest() for n in packed.namelist())
-    except (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error):
-        return []
 
 
 def _missing_chunks(path: Path) -> list[str]:
