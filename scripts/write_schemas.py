@@ -25,6 +25,30 @@ not hold for names its own flag. The ranges are those of the default [recipe](re
 """
 
 
+def table_schema(table):
+    """Return a JSON Schema of a table's `xarray.Dataset.to_dict(data=False)`."""
+
+    def fields(**properties):
+        return {"type": "object", "required": list(properties), "properties": properties}
+
+    def describe(variable):
+        units = {"units": {"const": variable.units}} if variable.units else {}
+        return {"description": variable.long_name} | fields(
+            dims={"const": list(variable.dims)},
+            dtype={"type": "string"} if variable.dtype == "str" else {"const": variable.dtype},
+            attrs=fields(long_name={"type": "string"}, **units),
+        )
+
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": table.title}
+    return header | fields(
+        attrs=fields(table={"const": table.name}),
+        coords=fields(**{name: describe(variable) for name, variable in table.coordinates.items()}),
+        data_vars=fields(
+            **{name: describe(variable) for name, variable in table.variables.items()}
+        ),
+    )
+
+
 def recipe_schema():
     """Every key is optional, since a recipe overrides a built-in one."""
     schema = recipe_model(PRODUCTS).model_json_schema()
@@ -46,7 +70,7 @@ def contents():
         for product in PRODUCTS
         for table in product.tables
     ]
-    schemas = {table.name: table.json_schema() for table in tables}
+    schemas = {table.name: table_schema(table) for table in tables}
     schemas |= {"manifest": Manifest.model_json_schema(), "recipe": recipe_schema()}
     for name, schema in schemas.items():
         yield ROOT / "schemas" / f"{name}.json", json.dumps(schema, indent=1) + "\n"

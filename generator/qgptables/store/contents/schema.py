@@ -187,28 +187,3 @@ class TableSchema(BaseModel):
             is_numeric_axis = name in self.coordinates and dtype != "str"
             if is_numeric_axis and not np.all(np.diff(found.values) > 0):
                 yield f"axis {name} is not sorted in rising order"
-
-    def json_schema(self) -> dict[str, Any]:
-        """Return a JSON Schema of this table's `xarray.Dataset.to_dict(data=False)`."""
-
-        def fields(**properties: Any) -> dict[str, Any]:
-            return {"type": "object", "required": list(properties), "properties": properties}
-
-        def describe(variable: Variable) -> dict[str, Any]:
-            units = {"units": {"const": variable.units}} if variable.units else {}
-            return {"description": variable.long_name} | fields(
-                dims={"const": list(variable.dims)},
-                dtype={"type": "string"} if variable.dtype == "str" else {"const": variable.dtype},
-                attrs=fields(long_name={"type": "string"}, **units),
-            )
-
-        header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": self.title}
-        return header | fields(
-            attrs=fields(table={"const": self.name}),
-            coords=fields(
-                **{name: describe(variable) for name, variable in self.coordinates.items()}
-            ),
-            data_vars=fields(
-                **{name: describe(variable) for name, variable in self.variables.items()}
-            ),
-        )
