@@ -29,7 +29,7 @@ from qgptables.heavy_quark.forward.quarkonium.schroedinger import (
 )
 from qgptables.heavy_quark.forward.suppression import ForwardModel
 from qgptables.heavy_quark.product.results import (
-    draws_from,
+    pooled_draws_from,
     predictive_from,
     predictive_of,
     stage_name,
@@ -167,7 +167,7 @@ def _of_fit(
     if fit == JOINT and draws is None and centralities is None:
         return predictive_from(results, system).map(lambda part: part.astype(float))
     count = min(spec.draws, _USUAL_DRAWS) if draws is None else whole_number(draws, "draws")
-    stored = len(np.concatenate(draws_from(results, fit)))
+    stored = len(pooled_draws_from(results, fit))
     if not _FEWEST_DRAWS <= count <= stored:
         raise QgpTablesError(f"draws must be a whole number from {_FEWEST_DRAWS} to {stored}.")
     assumptions = results[stage_name("fit", fit)].spec["assumptions"]

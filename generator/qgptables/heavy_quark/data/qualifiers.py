@@ -77,7 +77,7 @@ def require_state(block: Block, heading: str, state: str) -> None:
     """Raise unless the heading of R_AA, and the reactions, are of this Upsilon alone."""
     if words(heading).count("raa") > 1 or re.search(r"/|ratio|(?<!u)psi", heading, re.I):
         raise QgpTablesError(f"{heading!r} is a ratio, or not of an Upsilon. It cannot be fitted.")
-    reactions = [value for name, value in block.qualifiers if is_a(_REACTION, name)]
+    reactions = _reactions(block)
     for text in [heading, *reactions]:
         if _states(text) - {state}:
             raise QgpTablesError(f"{text!r} is not of the recipe's state, {state}, alone.")
@@ -115,7 +115,7 @@ def require_mid_rapidity(qualifier: Qualifier) -> None:
 
 def require_beams(block: Block, heading: str, system: System) -> None:
     """Raise unless each place that names the beams has the system's among them."""
-    reactions = [value for name, value in block.qualifiers if is_a(_REACTION, name)]
+    reactions = _reactions(block)
     keywords = block.keywords.get("reactions", "").split("|")
     stated = [
         [_ARROW.split(each)[0] for each in listed if _ARROW.search(each)]
@@ -130,6 +130,10 @@ def require_beams(block: Block, heading: str, system: System) -> None:
                 f"It is of {beams[0].strip()}, but its system has two nuclei of mass number "
                 f"{system.nucleus.mass_number}. Name a system with its nuclei, or define one."
             )
+
+
+def _reactions(block: Block) -> list[str]:
+    return [value for name, value in block.qualifiers if is_a(_REACTION, name)]
 
 
 def _may_be(beams: str, mass_number: int) -> bool:

@@ -40,6 +40,10 @@ class ByNode:
             pt=function(self.pt, *(other.pt for other in others)),
         )
 
+    def joined(self) -> Array:
+        """Return all nodes along the last axis: those of impact parameter, then those of pT."""
+        return np.concatenate([self.impact, self.pt], axis=-1)
+
     @staticmethod
     def stack(items: "list[ByNode]") -> "ByNode":
         """Return the items along a new first axis."""

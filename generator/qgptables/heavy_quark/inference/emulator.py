@@ -25,7 +25,7 @@ class OutputLayout:
 
     def flatten(self, values: ByNode) -> Array:
         """Take (..., PARTS, UPSILONS, node) to (..., output)."""
-        joined = np.concatenate([values.impact, values.pt], axis=-1)
+        joined = values.joined()
         return np.ascontiguousarray(joined).reshape(*joined.shape[:-3], -1)
 
     def unflatten(self, outputs: Any) -> ByNode:

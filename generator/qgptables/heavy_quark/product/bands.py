@@ -42,7 +42,7 @@ class PotentialDraws(NamedTuple):
     @classmethod
     def of_fit(cls, stored: Results, fit: str) -> "PotentialDraws":
         vacuum = results.bottomonium_of(stored, fit).vacuum
-        return cls(np.concatenate(results.draws_from(stored, fit)), vacuum)
+        return cls(results.pooled_draws_from(stored, fit), vacuum)
 
     @classmethod
     def of_prior(cls, prior: Ranges, vacuum: Cornell) -> "PotentialDraws":

@@ -62,9 +62,8 @@ def emulated_and_true(results: Results, system: str) -> tuple[Array, Array]:
     Each is (potential, part, state, node).
     """
     held_out = solved_from(results, system, "held_out")
-    both = (emulator_from(results, system)(held_out.scaled), held_out.raa)
-    emulated, true = (np.concatenate([each.impact, each.pt], axis=-1) for each in both)
-    return emulated, true
+    emulated = emulator_from(results, system)(held_out.scaled)
+    return emulated.joined(), held_out.raa.joined()
 
 
 def _emulator_error(results: Results, system: str) -> Iterator[Check]:

@@ -174,7 +174,7 @@ def _order_of_suppression(built: Built) -> Check:
     ratios = [np.zeros(1)]
     for name in results.subjects_in(built.results, "dipoles"):
         raa = results.predictive_from(built.results, name)
-        _, second, third = np.concatenate([raa.impact, raa.pt], axis=-1).swapaxes(0, 1)
+        _, second, third = raa.joined().swapaxes(0, 1)
         is_suppressed = np.median(second, axis=0) < _SUPPRESSED_BELOW
         ratios.append(np.median(third / second, axis=0)[is_suppressed])
     title = f"largest median 3S/2S in any system, where the 2S is under {_SUPPRESSED_BELOW}"

@@ -148,6 +148,11 @@ def draws_from(results: Results, fit: str) -> Array:
     return _read(results[stage_name("fit", fit)].data, "draws", ("chain", "draw", "parameter"))
 
 
+def pooled_draws_from(results: Results, fit: str) -> Array:
+    """Return the parameters (draw, parameter), one chain after another."""
+    return np.concatenate(draws_from(results, fit))
+
+
 def extras_from(results: Results, fit: str) -> dict[str, Array]:
     """Return what was fitted beside the potential, by name, each as (chain, draw)."""
     extras = results[stage_name("fit", fit)].data["extras"].transpose("extra", "chain", "draw")

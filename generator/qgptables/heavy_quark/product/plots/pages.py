@@ -15,7 +15,6 @@ from qgptables.heavy_quark.forward.quarkonium.potential import (
     PAPER_MOCK,
     PARAMETERS,
     Potential,
-    Ranges,
 )
 from qgptables.heavy_quark.product.bands import COMPARISON_T_GEV, PotentialDraws
 from qgptables.heavy_quark.product.checks import emulated_and_true
@@ -31,7 +30,12 @@ from qgptables.heavy_quark.product.plots.labels import (
 )
 from qgptables.heavy_quark.product.plots.physics import physics_plots
 from qgptables.heavy_quark.product.plots.raa import raa_plots
-from qgptables.heavy_quark.product.results import closure_from, draws_from, extras_from, stage_name
+from qgptables.heavy_quark.product.results import (
+    closure_from,
+    draws_from,
+    extras_from,
+    prior_of,
+)
 from qgptables.heavy_quark.product.schemas import EXTRAS
 from qgptables.heavy_quark.product.settings import FITS_TO_ALL, JOINT
 from qgptables.pipeline.product import Built, Plot
@@ -126,10 +130,6 @@ def _potentials(built: Built) -> Figure:
     return figure
 
 
-def _prior(results: Results, fit: str) -> dict[str, tuple[float, float]]:
-    return dict(results[stage_name("fit", fit)].spec_of("prior", Ranges))
-
-
 def _by_parameter(results: Results, fit: str) -> dict[str, Array]:
     """Return each parameter's draws, (chain, draw)."""
     return dict(zip(PARAMETERS, np.moveaxis(draws_from(results, fit), -1, 0), strict=True))
@@ -139,7 +139,7 @@ def _corner(results: Results) -> Figure:
     figure = Figure((13, 11))
     figure.subplots_adjust(left=0.06, bottom=0.05, right=0.98, top=0.98, wspace=0.22, hspace=0.15)
     grid = figure.add_gridspec(len(PARAMETERS), len(PARAMETERS))
-    prior = _prior(results, JOINT)
+    prior = dict(prior_of(results, JOINT))
     colours = colours_of(results, FITS_TO_ALL)
     draws = {fit: _by_parameter(results, fit) for fit in colours}
     for (column, x), (row, y) in combinations_with_replacement(enumerate(PARAMETERS), 2):
@@ -185,7 +185,7 @@ def _draw_contours(axes: Axes, x: Array, y: Array, colour: str) -> None:
 def _marginals(results: Results, fits: Sequence[str]) -> Figure:
     figure, panels = plotting.panels(len(PARAMETERS), _COLUMNS, height=2.4)
     for fit in fits:
-        prior = _prior(results, fit)
+        prior = dict(prior_of(results, fit))
         for axes, (name, draws) in zip(panels, _by_parameter(results, fit).items(), strict=True):
             heights, edges = np.histogram(draws, 25, prior[name], density=True)
             axes.stairs(heights, edges, label=fit_label(fit), linewidth=2.5 if fit == JOINT else 1)

@@ -10,7 +10,6 @@ from qgptables.heavy_quark.forward.collision import glauber
 from qgptables.heavy_quark.forward.observables import UPSILONS, ByNode
 from qgptables.heavy_quark.forward.suppression import of_variant
 from qgptables.heavy_quark.inference.design import to_scaled
-from qgptables.heavy_quark.inference.spec import Assumptions
 from qgptables.heavy_quark.product import results
 from qgptables.heavy_quark.product.bands import predicted_system, quantiles_by_state, raa_curves
 from qgptables.heavy_quark.product.data_checks import fitted_sets
@@ -52,8 +51,8 @@ def raa_plots(built: Built) -> Iterator[Plot]:
 
 def _of_paper_fit(stored: Results, system: str) -> ByNode:
     emulator = results.emulator_from(stored, system)
-    draws = np.concatenate(results.draws_from(stored, PAPER))[::_EVERY_NTH_DRAW]
-    assumptions = stored[results.stage_name("fit", PAPER)].spec_of("assumptions", Assumptions)
+    draws = results.pooled_draws_from(stored, PAPER)[::_EVERY_NTH_DRAW]
+    assumptions = results.assumptions_of(stored, PAPER)
     return of_variant(emulator(to_scaled(draws, emulator.ranges)), assumptions.variant)
 
 

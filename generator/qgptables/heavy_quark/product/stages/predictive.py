@@ -110,7 +110,7 @@ def raa_of_draws(
 
     The pT nodes hold these centralities, or else the system's.
     """
-    parameters = np.concatenate(results.draws_from(stored, fit))
+    parameters = results.pooled_draws_from(stored, fit)
     chosen = np.linspace(0, len(parameters) - 1, spec.draws).astype(int)
     extras = {key: each.ravel()[chosen] for key, each in results.extras_from(stored, fit).items()}
 
