@@ -178,14 +178,7 @@ class DiscreteStates(_Family):
         tau = self._tau(rng)
         count = round(draw(self.states, rng))
         steps = [draw(self.mass, rng), *(draw(self.gap, rng) for _ in range(count - 1))]
-        return Truth(
-            kernel=Kernel("periodic", period=2 * tau[-1]),
-            tau=tau,
-            energies=np.cumsum(steps),
-            weights=np.array([draw(self.weight, rng) for _ in steps]),
-            lowest_peak=steps[0],
-            lowest_width=0,
-        )
+        return _sharp_states(Kernel("periodic", period=2 * tau[-1]), tau, steps, self.weight, rng)
 
 
 class Tower(_Family):
@@ -210,14 +203,22 @@ class Tower(_Family):
         tau = self._tau(rng)
         gaps = [self.gap] * (round(draw(self.excited_states, rng)) - 1)
         steps = [draw(each, rng) for each in (self.mass, self.first_gap, *gaps)]
-        return Truth(
-            kernel=Kernel(self.kernel, 2 * tau[-1] if self.kernel == "periodic" else None),
-            tau=tau,
-            energies=np.cumsum(steps),
-            weights=np.array([draw(self.weight, rng) for _ in steps]),
-            lowest_peak=steps[0],
-            lowest_width=0,
-        )
+        kernel = Kernel(self.kernel, 2 * tau[-1] if self.kernel == "periodic" else None)
+        return _sharp_states(kernel, tau, steps, self.weight, rng)
+
+
+def _sharp_states(
+    kernel: Kernel, tau: Array, steps: list[float], weight: Range, rng: np.random.Generator
+) -> Truth:
+    """Return states that rise by these steps in energy from zero, with random weights."""
+    return Truth(
+        kernel=kernel,
+        tau=tau,
+        energies=np.cumsum(steps),
+        weights=np.array([draw(weight, rng) for _ in steps]),
+        lowest_peak=steps[0],
+        lowest_width=0,
+    )
 
 
 class ThermalVector(_Family):

@@ -25,6 +25,12 @@ def best_weights(design: Array, data: Array) -> Array:
     return weights
 
 
+def least_chi2(design: Array, data: Array) -> float:
+    """Return |design @ weights - data|^2 at the best weights."""
+    misfit = design @ best_weights(design, data) - data
+    return float(misfit @ misfit)
+
+
 def state_positions(design_at: Callable[[Array], Array], data: Array, grid: Grid) -> Array:
     """Return one frequency per cell: that of the best fit's state in it, or else its node."""
     omega = grid.omega

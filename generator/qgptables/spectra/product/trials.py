@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from qgptables.core.arrays import Array
+from qgptables.core.arrays import Array, rms
 from qgptables.core.errors import QgpTablesError
 from qgptables.pipeline.stage import Job, Stage
 from qgptables.spectra.data.families import Family, draw_mock
@@ -85,7 +85,7 @@ def _score(family: Family, seed: int, spec: TrialsStage) -> dict[str, float]:
     peak, width = found.lowest_peak.energy, found.lowest_peak.width
     true_transport = truth.integral(lambda w: half_gaussian(w, found.transport_smearing) / w)
     transport_miss = found.transport.value - float(true_transport)
-    return _score_band(truth, found, found.omega) | {
+    return _score_band(truth, found) | {
         "describes_data": float(found.describes_data),
         "true_peak": truth.lowest_peak,
         "peak": peak.value,
@@ -96,7 +96,8 @@ def _score(family: Family, seed: int, spec: TrialsStage) -> dict[str, float]:
     }
 
 
-def _score_band(truth: Truth, found: Reconstruction, omega: Array) -> dict[str, float]:
+def _score_band(truth: Truth, found: Reconstruction) -> dict[str, float]:
+    omega = found.omega
     true = truth.smeared(omega, found.smearing)
     value, low, high = (found.curves[f"rho_smeared{edge}"] for edge in ("", "_low", "_high"))
     sigma = (high - low) / (2 * SIGMAS_FOR_95_PERCENT)
@@ -168,8 +169,8 @@ def _bias_checks(name: str, all_pulls: Array) -> Iterator[Check]:
 
 def _pull_check(title: str, pulls: Array) -> Check:
     least, most = _RMS_PULLS
-    rms = np.sqrt(np.mean(_finite(pulls) ** 2)) if np.isfinite(pulls).any() else None
-    return judge(title, "validation", "prior", rms, most, lower_limit=least)
+    rms_pull = rms(_finite(pulls)) if np.isfinite(pulls).any() else None
+    return judge(title, "validation", "prior", rms_pull, most, lower_limit=least)
 
 
 def _finite(values: Array) -> Array:

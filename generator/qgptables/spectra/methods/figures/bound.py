@@ -23,8 +23,7 @@ def upper_bound(problem: Problem) -> float:
             start + _TRIALS_TIMES_TAU / tau[-1], problem.positions[problem.positions > start]
         ]
         design = problem.projection @ problem.kernel(tau, trials)
-        misfit = design @ positive.best_weights(design, problem.data) - problem.data
-        return float(misfit @ misfit - most_chi2)
+        return positive.least_chi2(design, problem.data) - most_chi2
 
     lowest, highest = problem.positions[0], problem.grid.top
     if not excess(lowest) < 0 < excess(highest):

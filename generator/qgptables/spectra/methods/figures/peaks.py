@@ -126,9 +126,7 @@ def _chi2_without_peak(problem: Problem, free_above: float) -> float:
     if problem.kernel.name == "thermal":
         by_slope = bound * problem.positions[~is_free]
         columns += [_from_each_cell_on(by_slope), by_slope.cumsum(axis=1)]
-    shapes = np.hstack(columns)
-    misfit = shapes @ positive.best_weights(shapes, problem.data) - problem.data
-    return float(misfit @ misfit) + problem.unseen_chi2
+    return positive.least_chi2(np.hstack(columns), problem.data) + problem.unseen_chi2
 
 
 def _from_each_cell_on(design: Array) -> Array:
