@@ -1,4 +1,4 @@
-"""Neutral matter on grids, isentropes and surfaces of equal energy density."""
+"""Planes of the box, and neutral matter on grids, isentropes and surfaces of equal energy."""
 
 import numpy as np
 
@@ -25,6 +25,15 @@ def isentrope(model: Model, t_gev: Array, entropy_per_baryon: float) -> State:
     """Return neutral matter with this s/n_B, at those of the T at which the domain holds it."""
     points, solved = solve_isentrope(model, t_gev, np.full(len(t_gev), entropy_per_baryon))
     return model(points[solved])
+
+
+def box_plane(model: Model, charge: int, t_gev: Array, *, lines: int) -> tuple[Array, Array]:
+    """Return one charge's mu from 0 to the edge of the box, and the points (mu, T, 4) there."""
+    mu_gev = np.linspace(0, model.domain.box.corner_gev[charge], lines)
+    points = np.zeros((lines, len(t_gev), 4))
+    points[..., 0] = t_gev
+    points[..., 1 + charge] = mu_gev[:, None]
+    return mu_gev, points
 
 
 def common_reach_gev(model: Model) -> float:

@@ -17,7 +17,7 @@ from qgptables.eos.product.plots.labels import LABELS, MASSES, MU_B, POTENTIALS,
 from qgptables.eos.product.plots.lattice import lattice_plots, temperature_axis
 from qgptables.eos.product.plots.status import status_plot
 from qgptables.eos.product.results import all_models, gas_to_compare
-from qgptables.eos.product.surfaces import excess_over_gas, neutral_state
+from qgptables.eos.product.surfaces import box_plane, excess_over_gas, neutral_state
 from qgptables.lattice.data import catalogue
 from qgptables.lattice.data.readers import read_freeze_out
 from qgptables.lattice.fit import t_prime
@@ -83,15 +83,6 @@ def plots(built: Built) -> Iterator[Plot]:
         )
 
 
-def _plane(model: Model, charge: int, t_gev: Array, *, lines: int) -> tuple[Array, Array]:
-    """Return one charge's mu from 0 to the edge of the box, and the points (mu, T, 4) there."""
-    mu_gev = np.linspace(0, model.domain.box.corner_gev[charge], lines)
-    points = np.zeros((lines, len(t_gev), 4))
-    points[..., 0] = t_gev
-    points[..., 1 + charge] = mu_gev[:, None]
-    return mu_gev, points
-
-
 def _thermal(state: State) -> Array:
     return np.array([state.pressure_over_t4, state.energy_over_t4, state.entropy_over_t3])
 
@@ -134,7 +125,7 @@ def _planes(model: Model) -> Figure:
     figure, panels = plotting.panels(9, columns=3, height=2.9)
     t_gev = np.linspace(_COLDEST_GEV, _PLANES_UNTIL_GEV, num=71)
     for charge, potential in enumerate(POTENTIALS):
-        mu_gev, points = _plane(model, charge, t_gev, lines=25)
+        mu_gev, points = box_plane(model, charge, t_gev, lines=25)
         row = panels[3 * charge : 3 * (charge + 1)]
         for axes, values, title in zip(row, _thermal(model(points)), _THERMAL, strict=True):
             figure.colorbar(axes.contourf(t_gev, mu_gev, values, levels=20))
@@ -146,7 +137,7 @@ def _sound(model: Model) -> Figure:
     figure, panels = plotting.panels(6, columns=3)
     t_gev = np.geomspace(_COLDEST_GEV, model.domain.t_range_gev[1], num=300)
     for charge, potential in enumerate(POTENTIALS):
-        mu_gev, points = _plane(model, charge, t_gev, lines=5)
+        mu_gev, points = box_plane(model, charge, t_gev, lines=5)
         state = model(points)
         quantities = {"heat_capacity": state.heat_capacity_over_t3, "cs2": state.cs2}
         column = panels[charge::3]
@@ -163,7 +154,7 @@ def _masses(models: Sequence[Model], *, from_gev: float) -> Figure:
     figure, panels = plotting.panels(3, columns=3)
     central = models[0]
     t_gev = np.geomspace(from_gev, central.domain.t_range_gev[1], num=100)
-    mu_b_gev, points = _plane(central, CHARGES.index("B"), t_gev, lines=3)
+    mu_b_gev, points = box_plane(central, CHARGES.index("B"), t_gev, lines=3)
     masses_gev = [model.with_masses(points)[1] for model in models]
     for species, axes in zip(MASS_NETWORKS, panels, strict=True):
         for line, (mu, colour) in enumerate(plotting.shades(mu_b_gev.tolist())):

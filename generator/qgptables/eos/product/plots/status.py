@@ -14,7 +14,7 @@ from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
 from qgptables.eos.product.plots.labels import MU_B, POTENTIALS, TEMPERATURE
 from qgptables.eos.product.plots.lattice import temperature_axis
-from qgptables.eos.product.surfaces import isentrope
+from qgptables.eos.product.surfaces import box_plane, isentrope
 from qgptables.pipeline.product import Plot
 from qgptables.pipeline.report import plotting
 
@@ -96,10 +96,7 @@ def _across_the_band(axes: Axes, model: Model) -> None:
 
 def _one_potential(axes: Axes, model: Model, charge: int) -> None:
     t_gev = np.geomspace(*model.domain.t_range_gev, num=200)
-    mu_gev = np.linspace(0, model.domain.box.corner_gev[charge], num=50)
-    points = np.zeros((len(mu_gev), len(t_gev), 4))
-    points[..., 0] = t_gev
-    points[..., 1 + charge] = mu_gev[:, None]
+    mu_gev, points = box_plane(model, charge, t_gev, lines=50)
     _paint(axes, t_gev, mu_gev, model, points)
     axes.set_ylabel(POTENTIALS[charge])
     temperature_axis(axes)
