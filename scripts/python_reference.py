@@ -16,6 +16,10 @@ The examples assume `import qgptables`, `import numpy as np` and a release in `t
 """
 LINE_WIDTH = 100
 INHERITED = {qgptables.Release: ("table", "verdict")}  # the rest of its base is for our own code
+FOR_OUR_OWN_CODE = {
+    qgptables.Correlator: ("scaled", "mapped", "is_correlated"),
+    qgptables.Kernel: ("mirror_sign",),
+}
 
 
 def python_reference():
@@ -32,7 +36,8 @@ def members(owner):
     yield from ((key, getattr(owner, key)) for key in INHERITED.get(owner, ()))
     for key, member in vars(owner).items():
         is_code = isinstance(member, property | classmethod) or inspect.isfunction(member)
-        if is_code and (key == "__call__" or not key.startswith("_")):
+        is_private = key.startswith("_") and key != "__call__"
+        if is_code and not is_private and key not in FOR_OUR_OWN_CODE.get(owner, ()):
             yield key, getattr(owner, key)
 
 
