@@ -319,7 +319,18 @@ def test_it_is_pickled_small_after_use_and_a_worker_keeps_its_copy(afterburner):
     copy = pickle.loads(pickled)
     assert copy.description == eos.description
     np.testing.assert_array_equal(copy.inverse([0.01, 1], baryon_density=0.001), expected)
-    assert pickle.loads(pickle.dumps(eos)) is copy
+    assert pickle.loads(pickle.dumps(eos))._prepared is copy._prepared
+
+
+class Labelled(EquationOfState):
+    def __init__(self, label):
+        super().__init__()
+        self.label = label
+
+
+def test_a_subclass_is_pickled_with_its_own_attributes():
+    copies = pickle.loads(pickle.dumps([Labelled("a"), Labelled("b")]))
+    assert [(type(copy), copy.label) for copy in copies] == [(Labelled, "a"), (Labelled, "b")]
 
 
 @pytest.mark.parametrize("afterburner", [None, "urqmd"])

@@ -59,7 +59,7 @@ def test_isentropes_have_one_softest_point(matched):
 
 def test_the_whole_domain_is_stable_and_inverts(matched):
     eos = matched[0]
-    domain = eos._model.domain
+    domain = eos._prepared.model.domain
     points = np.vstack([domain.sample(3000, seed=5), domain.sample_edges(3000, seed=5)])
     state = eos.forward(points[:, 0], mu_b=points[:, 1], mu_q=points[:, 2], mu_s=points[:, 3])
     assert state.cs2.max() < 0.4

@@ -1,10 +1,9 @@
 """The equation of state itself, in both directions. It needs no torch and no table."""
 
-import pickle
 from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +12,6 @@ from qgptables.core.arguments import checked_charge_per_baryon, stacked, stacked
 from qgptables.core.arrays import Array
 from qgptables.core.errors import OutOfRangeError, QgpTablesError
 from qgptables.eos.physics import tilde
-from qgptables.eos.physics.continuation.by_densities import Continuation
 from qgptables.eos.physics.continuation.by_points import at_points
 from qgptables.eos.physics.continuation.extension import extended, mirrored
 from qgptables.eos.physics.continuation.layout import axes_for
@@ -22,7 +20,6 @@ from qgptables.eos.physics.domain import grid_points
 from qgptables.eos.physics.freeze_out import LOWEST_ENERGY_GEV
 from qgptables.eos.physics.hydro import line, surface, tilde_grid
 from qgptables.eos.physics.hydro.matter import Matter, require_physical, samples_in_four_dimensions
-from qgptables.eos.physics.inverse import Solver
 from qgptables.eos.physics.model import Model
 from qgptables.eos.physics.neutrality import CHARGE_PER_BARYON, solve_neutral
 from qgptables.eos.physics.regions import Ball
@@ -32,6 +29,7 @@ from qgptables.eos.product import lookup
 from qgptables.eos.product.choice import Chosen, Models
 from qgptables.eos.product.exact import ExactTable
 from qgptables.eos.product.lookup import Thermodynamics
+from qgptables.eos.product.prepared import Prepared
 from qgptables.eos.product.schemas import package_schema
 from qgptables.store.access.release import ReleaseLike, StoredRelease
 
@@ -70,7 +68,6 @@ __all__ = [
 
 Outside = Literal["raise", "nan", "continue"]
 RaiseOrNan = Literal["raise", "nan"]
-_KEPT_COPIES = 4
 _ANY_OUTSIDE = get_args(Outside)
 _RAISE_OR_NAN = get_args(RaiseOrNan)
 
@@ -118,19 +115,21 @@ class EquationOfState:
     ) -> None:
         found = StoredRelease(release, source, registry_sha256)
         models = Models(found.models(), str(found))
-        self._chosen = models.chosen(member, afterburner, switch, variation)
-        is_tabulated = afterburner and self._chosen.afterburner in models.afterburners
+        chosen = models.chosen(member, afterburner, switch, variation)
+        self._prepared = Prepared(chosen)
+        is_tabulated = afterburner and chosen.afterburner in models.afterburners
         found.warn_of("eos_matched" if is_tabulated else "eos")
 
     @property
     def description(self) -> str:
         """Which model this is, in words, and what a hadron list of your own was read as."""
-        return "\n".join([self._chosen.description, *self._chosen.reading])
+        chosen = self._prepared.chosen
+        return "\n".join([chosen.description, *chosen.reading])
 
     @property
     def domain(self) -> str:
         """Where the model is defined, in words."""
-        return self._model.domain.description
+        return self._prepared.model.domain.description
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -138,7 +137,7 @@ class EquationOfState:
 
         Every combination of them is inside. The whole `domain` reaches further in mu.
         """
-        domain = self._model.domain
+        domain = self._prepared.model.domain
         mu_ranges = [(-most, most) for most in domain.box.corner_gev.tolist()]
         return dict(zip(POINT, [domain.t_range_gev, *mu_ranges], strict=True))
 
@@ -165,7 +164,7 @@ class EquationOfState:
             >>> print(f"p = {state.pressure:.3f} GeV/fm^3, cs2 = {state.cs2:.2f}")
             p = 0.063 GeV/fm^3, cs2 = 0.16
         """
-        function = partial(lookup.forward, self._model, continued=outside == "continue")
+        function = partial(lookup.forward, self._prepared.model, continued=outside == "continue")
         given = stacked_point(temperature, mu_b, mu_q, mu_s)
         names = "(T, mu_b, mu_q, mu_s) in GeV"
         return self._look_up(function, given, names, outside, _ANY_OUTSIDE)
@@ -195,8 +194,8 @@ class EquationOfState:
             >>> print(f"T = {cell.temperature:.3f} GeV, mu_B = {cell.mu_b:.2f} GeV")
             T = 0.159 GeV, mu_B = 0.25 GeV
         """
-        beyond = self._continuation if outside == "continue" else None
-        function = partial(lookup.inverse, self._solver, beyond=beyond)
+        beyond = self._prepared.continuation if outside == "continue" else None
+        function = partial(lookup.inverse, self._prepared.solver, beyond=beyond)
         given = stacked(
             energy_density=(energy_density, "GeV fm^-3"),
             baryon_density=(baryon_density, "fm^-3"),
@@ -231,7 +230,7 @@ class EquationOfState:
             mu_Q = -0.010 GeV, mu_S = 0.082 GeV
         """
         ratio = checked_charge_per_baryon(charge_per_baryon)
-        function = partial(lookup.neutral, self._model, charge_per_baryon=ratio)
+        function = partial(lookup.neutral, self._prepared.model, charge_per_baryon=ratio)
         names = f"n_Q/n_B = {ratio:g} and (T, mu_b) in GeV"
         given = stacked(temperature=(temperature, "GeV"), mu_b=(mu_b, "GeV"))
         return self._look_up(function, given, names, outside, _RAISE_OR_NAN)
@@ -260,7 +259,9 @@ class EquationOfState:
             [0.24 0.17]
         """
         ratio = checked_charge_per_baryon(charge_per_baryon)
-        function = partial(lookup.neutral, self._model, charge_per_baryon=ratio, is_isentrope=True)
+        function = partial(
+            lookup.neutral, self._prepared.model, charge_per_baryon=ratio, is_isentrope=True
+        )
         names = f"n_Q/n_B = {ratio:g} and (T in GeV, s/n_B)"
         given = stacked(
             temperature=(temperature, "GeV"), entropy_per_baryon=(entropy_per_baryon, "1")
@@ -289,7 +290,7 @@ class EquationOfState:
             T = 0.138 GeV, mu_B = 0.406 GeV
         """
         ratio = checked_charge_per_baryon(charge_per_baryon)
-        function = partial(lookup.freeze_out, self._model, charge_per_baryon=ratio)
+        function = partial(lookup.freeze_out, self._prepared.model, charge_per_baryon=ratio)
         given = stacked(energy_gev=(energy_gev, "GeV"))
         if outside == "raise" and (given < LOWEST_ENERGY_GEV).any():
             raise OutOfRangeError(
@@ -298,26 +299,6 @@ class EquationOfState:
             )
         names = f"n_Q/n_B = {ratio:g} and sqrt(s_NN) in GeV"
         return self._look_up(function, given, names, outside, _RAISE_OR_NAN)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pool sends it with every task, so it travels without what it has worked out."""
-        return _unpickled, (self._pickled,)
-
-    @cached_property
-    def _pickled(self) -> bytes:
-        return pickle.dumps(self._chosen)
-
-    @cached_property
-    def _model(self) -> Model:
-        return self._chosen.model
-
-    @cached_property
-    def _solver(self) -> Solver:
-        return Solver(self._model)
-
-    @cached_property
-    def _continuation(self) -> Continuation:
-        return Continuation(self._model)
 
     def _look_up(
         self,
@@ -343,11 +324,3 @@ class EquationOfState:
             f"The model has no physical state at {names} = {first} "
             f"({len(failed)} of {given[0].size} points fail). {cure}"
         )
-
-
-@lru_cache(_KEPT_COPIES)
-def _unpickled(chosen: bytes) -> EquationOfState:
-    """A worker's tasks share one copy, so that only the first waits for the inverse's tables."""
-    eos = EquationOfState.__new__(EquationOfState)
-    eos._chosen = pickle.loads(chosen)
-    return eos
