@@ -1,4 +1,7 @@
 import errno
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -21,6 +24,17 @@ def test_compiled_code_is_kept():
     again = compiled(double)
     assert again(2) == 4
     assert again.stats.cache_hits
+
+
+def test_a_command_says_once_that_it_waits_for_the_compiler(tmp_path):
+    command = [sys.executable, "-m", "qgptables", "export", "music-1d", "--to"]
+    fresh = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "compiled")}
+    first, second = (
+        subprocess.run([*command, tmp_path / name], env=fresh, capture_output=True, check=True)
+        for name in ("first", "second")
+    )
+    assert first.stderr.count(b"Compiling") == 1
+    assert b"Compiling" not in second.stderr
 
 
 def test_a_used_up_quota_stops_no_kernel(monkeypatch):
