@@ -23,12 +23,11 @@ _DIRECTIONS = 4
 
 def fingerprint(result: Result) -> Fingerprint:
     """Return JSON that stands for a result's arrays, info and spec."""
-    arrays = {str(name): variable.values for name, variable in result.data.variables.items()}
-    dims = {str(name): variable.dims for name, variable in result.data.variables.items()}
+    arrays = result.all_arrays()
     arrays |= {path: np.array(value) for path, value in leaves(result.info, "info")}
     exact = {name: _exact_part(array) for name, array in arrays.items()}
     return {
-        "exact": digest([result.spec, dims, exact]),
+        "exact": digest([result.spec, result.dims(), exact]),
         "floats": {
             name: _projected(array)
             for name, array in arrays.items()

@@ -55,19 +55,19 @@ class Result:
         """The hash of the contents, whatever the file's compression."""
         arrays = {
             name: [array.dtype.str, array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
-            for name, array in self._all_arrays().items()
+            for name, array in self.all_arrays().items()
         }
-        return digest([arrays, self._dims(), self.info, self.spec])
+        return digest([arrays, self.dims(), self.info, self.spec])
 
     def save(self, path: Path) -> None:
         """Write an .npz file of arrays and JSON, never pickle. Large arrays are packed."""
-        arrays: dict[str, Any] = self._all_arrays()
+        arrays: dict[str, Any] = self.all_arrays()
         packings = {}
-        for name, array in self._all_arrays().items():
+        for name, array in self.all_arrays().items():
             if is_worth_packing(array):
                 arrays[name], packings[name] = packed(array)
         header = {
-            "dims": self._dims(),
+            "dims": self.dims(),
             "labels": list(self.data.coords),
             "info": self.info,
             "spec": self.spec,
@@ -85,10 +85,10 @@ class Result:
         data = xr.Dataset(variables).set_coords(header["labels"])
         return cls(data, header["info"], header["spec"], header["origin"])
 
-    def _all_arrays(self) -> dict[str, NDArray[Any]]:
+    def all_arrays(self) -> dict[str, NDArray[Any]]:
         return {str(name): variable.values for name, variable in self.data.variables.items()}
 
-    def _dims(self) -> dict[str, Any]:
+    def dims(self) -> dict[str, Any]:
         return {str(name): variable.dims for name, variable in self.data.variables.items()}
 
 

@@ -54,15 +54,11 @@ def solve_neutral(
 
 
 def solve_isentrope(
-    model: Model,
-    t_gev: Array,
-    entropy_per_baryon: Array,
-    *,
-    charge_per_baryon: float | None = CHARGE_PER_BARYON,
+    model: Model, t_gev: Array, entropy_per_baryon: Array
 ) -> tuple[Array, NDArray[np.bool_]]:
     """Return the neutral points with these T and s/n_B, in the manner of `solve_neutral`."""
     given = np.column_stack([t_gev, entropy_per_baryon])
-    return search(model, given, charge_per_baryon, is_isentrope=True)[:2]
+    return search(model, given, CHARGE_PER_BARYON, is_isentrope=True)[:2]
 
 
 def search(
