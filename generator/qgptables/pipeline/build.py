@@ -41,6 +41,8 @@ from qgptables.store.result import Results
 from qgptables.store.writing.stamping import stamp_new
 from qgptables.store.writing.swapping import Swap, unvouched_files
 
+_Hashes = dict[str, str]  # of the results, by the name of the stage
+
 # Only training needs torch, so it may be absent.
 _LIBRARIES = ("numpy", "scipy", "torch", "xarray", "netCDF4", "zarr", "dask")
 _FORMATS_PER_TABLE = 2
@@ -107,9 +109,9 @@ def build(
         # A build takes long, so what stands in its place is judged again at the end.
         require_free = partial(_require_replaceable, release, plan, allowed=replace)
         with swap.new_release(require_free) as folder:
-            results = obtain(plan.stages, workers, references, again)
-            _write_zarr_tables(folder, plan, results, workers)
-            checks = _complete(folder, plan, results, files, workers)
+            models = _write_models(folder, plan, obtain(plan.stages, workers, references, again))
+            _write_zarr_tables(folder, plan, models, workers)
+            checks = _complete(folder, plan, models, files, workers)
             stamp_new(folder, checks)
             registry.write_registry(folder, registry.hash_files(folder))
         forget_retraining(again)
@@ -215,15 +217,19 @@ def _require_space(out: Path, plan: _Plan) -> None:
         )
 
 
-def _write_zarr_tables(folder: Path, plan: _Plan, results: Results, workers: Workers) -> None:
-    """Write the recipe, the models, and from those the tables."""
+def _write_models(folder: Path, plan: _Plan, results: Results) -> _Hashes:
+    """Write them with their recipe. Everything else is made from these files."""
     write_text(folder / RECIPE, plan.recipe.to_toml())
     save_models(folder, results)
+    return _hashes(results)
+
+
+def _write_zarr_tables(folder: Path, plan: _Plan, models: _Hashes, workers: Workers) -> None:
     attributes = {"release": plan.name, "source": f"qgptables {__version__}", "license": "MIT"}
     with ExitStack() as queue:
         futures = {}
         for table, settings in plan.tables:
-            own = attributes | {MADE_FROM: _made_from(folder, table, plan.recipe, results)}
+            own = attributes | {MADE_FROM: _made_from(folder, table, plan.recipe, models)}
             tasks = prepare_zarr(folder, table, settings, results_in(folder), own)
             futures[table.name] = queue.enter_context(workers.queued(tasks))
         for name in futures:
@@ -231,15 +237,15 @@ def _write_zarr_tables(folder: Path, plan: _Plan, results: Results, workers: Wor
             workers.console.print(f"Wrote {name}.")
 
 
-def _made_from(folder: Path, table: Table, recipe: Recipe, results: Results) -> str:
+def _made_from(folder: Path, table: Table, recipe: Recipe, models: _Hashes) -> str:
     (product,) = makers_of([table.name], recipe.products)
     section = read_toml(folder / RECIPE)[product.name]
-    models = {stage.name: results[stage.name].sha256 for stage in recipe.stages_for([table.name])}
-    return json.dumps({"recipe": {product.name: section}, "models": models})
+    used = {stage.name: models[stage.name] for stage in recipe.stages_for([table.name])}
+    return json.dumps({"recipe": {product.name: section}, "models": used})
 
 
 def _complete(
-    folder: Path, plan: _Plan, results: Results, files: Mapping[Reference, Path], workers: Workers
+    folder: Path, plan: _Plan, models: _Hashes, files: Mapping[Reference, Path], workers: Workers
 ) -> list[Check]:
     """Add the NetCDF copies, the manifest and the report, and return all the checks."""
     names = [table.name for table, _ in plan.tables]
@@ -252,7 +258,7 @@ def _complete(
         outcomes = list(map(joined, names, found[::2], found[1::2]))
         invariants = [check for outcome in outcomes for check in outcome.checks]
         require_invariants(invariants, _STOPPED)
-        manifest = _manifest(plan, results, [each.entry for each in outcomes if each.entry])
+        manifest = _manifest(plan, models, [each.entry for each in outcomes if each.entry])
         write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
         write_text(folder / _DATA_SHEET, render_data_sheet(manifest))
         checks = finish_report(invariants)
@@ -277,7 +283,7 @@ def _copy_and_check(folder: Path, schema: TableSchema) -> Outcome:
     return check_table(folder / f"{schema.name}.nc", schema, ())
 
 
-def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Manifest:
+def _manifest(plan: _Plan, models: _Hashes, tables: Sequence[TableEntry]) -> Manifest:
     fitted_to = (reference for stage in plan.stages for reference in stage.references)
     return Manifest(
         format_version=FORMAT_VERSION,
@@ -285,11 +291,11 @@ def _manifest(plan: _Plan, results: Results, tables: Sequence[TableEntry]) -> Ma
         code_version=__version__,
         code_sha256=CODE_SHA256,
         libraries={name: version(name) for name in _LIBRARIES if find_spec(name)},
-        stages=_hashes(results),
+        stages=models,
         references=list(dict.fromkeys(fitted_to)),
         tables={entry.description.name: entry for entry in tables},
     )
 
 
-def _hashes(results: Results) -> dict[str, str]:
+def _hashes(results: Results) -> _Hashes:
     return {name: result.sha256 for name, result in results.items()}

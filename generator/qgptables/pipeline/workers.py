@@ -29,9 +29,11 @@ _CONNECT_S = 10
 _WAIT_S = 10
 _MOST_WAITS_WITHOUT_WORKERS = 6
 # Dask makes glibc hand every freed array back to the system, which doubles the cost of temporaries.
+# So some are kept, in one heap: with a heap for each thread, every thread would keep its own.
 _KEEP_FREED_MEMORY = {
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**28,
-    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**25,
+    "distributed.nanny.pre-spawn-environ.MALLOC_ARENA_MAX": 1,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 2**26,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 2**24,
 }
 # Its scratch folder may be on a file system without locks.
 _NO_LOCKS = {"distributed.worker.use-file-locking": False}

@@ -23,7 +23,7 @@ from qgptables.store.download import cache_dir
 from qgptables.store.result import Result, digest
 
 _FIT_VERSION = 1  # raise it whenever the code changes a `Distance`
-_KEPT_MATCHERS = 2  # each holds about 100 MB
+_KEPT_MATCHERS = 2  # each holds about 50 MB
 _KEY_DIGITS = 32
 _DIMS = {"at_zero_density": ("order",), "coefficients": ("b", "q", "s", "order")}
 
