@@ -14,7 +14,6 @@ temperature = { step = 0.13 }
 mu_b = { step = 0.3 }
 neutral_mu_b = { step = 0.4 }
 """
-ONE_AFTERBURNER = "[eos.afterburners]\nsmash = false\nsmash33 = false\n"  # each takes long to check
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +37,7 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
     release = tmp_path / "mine"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("QGPTABLES_REFERENCE_URL", closed_url)
-        status, printed = build(SMALL_GRID + ONE_AFTERBURNER, "--only", "eos_neutral")
+        status, printed = build(SMALL_GRID, "--only", "eos_neutral")
         assert (status, printed.count("Cannot reach")) == (0, 1)
         assert "Computed" not in printed
         assert "qgptables validate" in printed
@@ -51,7 +50,7 @@ def test_with_no_network_a_new_grid_builds_and_is_validated_later(
     monkeypatch.setattr("qgptables.products.PRODUCTS", without_plots())
     assert run(capsys, "validate", release)[0] == 0
     assert not select(read_checks(release), "validation", "not_run")
-    assert "up to date" in build(SMALL_GRID + ONE_AFTERBURNER, "--only", "eos_neutral")[1]
+    assert "up to date" in build(SMALL_GRID, "--only", "eos_neutral")[1]
 
 
 def test_a_stage_that_needs_missing_data_says_how_to_get_them(
